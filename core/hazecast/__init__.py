@@ -1,0 +1,1 @@
+"""What every part shares: quantities, units, time, averaging, AQI, messages and settings."""

@@ -1,0 +1,59 @@
+"""Each measured quantity has one name, one unit and one range of possible values."""
+
+from typing import Literal, TypeAlias, get_args
+
+Pollutant: TypeAlias = Literal["pm25", "pm10", "so2", "no2", "co", "o3"]
+Weather: TypeAlias = Literal[
+    "temperature", "dew_point", "humidity", "pressure", "wind_speed", "wind_direction", "precipitation"
+]
+Quantity: TypeAlias = Literal[Pollutant, Weather, "battery"]
+
+# A quantity that is missing has no key. It is never zero and never NaN.
+Values: TypeAlias = dict[Quantity, float]
+
+POLLUTANTS: tuple[Pollutant, ...] = get_args(Pollutant)
+WEATHER: tuple[Weather, ...] = get_args(Weather)
+QUANTITIES: tuple[Quantity, ...] = get_args(Quantity)
+# The battery belongs to a node, not to a place, so it has no hourly value.
+AMBIENT: tuple[Quantity, ...] = (*POLLUTANTS, *WEATHER)
+
+UNITS: dict[Quantity, str] = {
+    "pm25": "µg/m³",
+    "pm10": "µg/m³",
+    "so2": "µg/m³",
+    "no2": "µg/m³",
+    "co": "mg/m³",
+    "o3": "µg/m³",
+    "temperature": "°C",
+    "dew_point": "°C",
+    "humidity": "%",
+    "pressure": "hPa",
+    "wind_speed": "m/s",
+    "wind_direction": "°",
+    "precipitation": "mm",
+    "battery": "V",
+}
+
+# Wide enough for the worst real episodes, narrow enough to leave out sentinels such as -999 and
+# 99999. Small negative concentrations are instrument noise, and dropping them would bias means.
+POSSIBLE_RANGE: dict[Quantity, tuple[float, float]] = {
+    "pm25": (-20, 5_000),
+    "pm10": (-20, 20_000),
+    "so2": (-20, 5_000),
+    "no2": (-20, 5_000),
+    "co": (-0.5, 200),
+    "o3": (-20, 2_000),
+    "temperature": (-70, 70),
+    "dew_point": (-80, 45),
+    "humidity": (0, 105),
+    "pressure": (450, 1_100),
+    "wind_speed": (0, 90),
+    "wind_direction": (0, 360),
+    "precipitation": (0, 400),
+    "battery": (0, 60),
+}
+
+
+def is_possible(quantity: Quantity, value: float) -> bool:
+    low, high = POSSIBLE_RANGE[quantity]
+    return low <= value <= high

@@ -1,0 +1,130 @@
+"""Settings: `hazecast.toml` in the home folder, overridden by `HAZECAST_*` variables."""
+
+import os
+import re
+import socket
+import tomllib
+from dataclasses import dataclass, field
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import unquote, urlsplit
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
+
+from hazecast.aqi import StandardChoice
+from hazecast.errors import HazecastError, describe_invalid
+from hazecast.names import GATEWAY_ID_PATTERN
+
+ENV_PREFIX = "HAZECAST_"
+DEFAULT_HOME = Path("~/.hazecast")
+DEFAULT_MQTT_PORT = 1883
+
+
+@dataclass(frozen=True)
+class Broker:
+    host: str
+    port: int
+    tls: bool = False
+    username: str | None = None
+    password: str | None = field(default=None, repr=False)
+
+    @classmethod
+    def from_url(cls, url: str) -> "Broker":
+        try:
+            parts = urlsplit(url)
+            port = parts.port
+        except ValueError:  # its text may quote the password
+            parts, port = urlsplit(""), None
+        if parts.scheme not in ("mqtt", "mqtts") or not parts.hostname:
+            raise ValueError("write it like mqtt://user:password@host:1883, or with mqtts:// for TLS")
+        tls = parts.scheme == "mqtts"
+        username, password = (text and unquote(text) for text in (parts.username, parts.password))
+        return cls(parts.hostname, port or (8883 if tls else DEFAULT_MQTT_PORT), tls, username, password)
+
+    def __str__(self) -> str:
+        return f"{self.host}:{self.port}"
+
+
+def _host_name() -> str:
+    return re.sub(r"[^A-Za-z0-9]+", "-", socket.gethostname()).strip("-")[:64] or "gateway"
+
+
+class Settings(BaseModel):
+    """docs/settings.md describes each one."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    home: Path = DEFAULT_HOME.expanduser()
+    timezone: ZoneInfo = ZoneInfo("Asia/Shanghai")
+    standard: StandardChoice = "cn"
+    notice: str = "These figures are not an official publication."
+    database_url: SecretStr | None = None
+    mqtt_url: SecretStr | None = None
+    gateway_id: Annotated[str, Field(pattern=GATEWAY_ID_PATTERN, default_factory=_host_name)]
+    baud: Annotated[int, Field(ge=1200, le=1_000_000)] = 9600
+    api_host: str = "127.0.0.1"
+    # HJ 633 allows an hourly report to be an hour late, so the next is due two hours after an hour ends.
+    stale_after_minutes: Annotated[int, Field(ge=60, le=10_080)] = 120
+    retrain_every_hours: Annotated[int, Field(ge=1, le=87_600)] = 24
+    training_steps: Annotated[int, Field(ge=10, le=1_000_000)] = 1200
+    training_seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+
+    @field_validator("home")
+    @classmethod
+    def _absolute(cls, home: Path) -> Path:
+        return home.expanduser().absolute()
+
+    @field_validator("mqtt_url")
+    @classmethod
+    def _broker_url(cls, url: SecretStr | None) -> SecretStr | None:
+        if url is not None:
+            Broker.from_url(url.get_secret_value())
+        return url
+
+    @property
+    def broker(self) -> Broker:
+        if self.mqtt_url is None:
+            return Broker("127.0.0.1", DEFAULT_MQTT_PORT)
+        return Broker.from_url(self.mqtt_url.get_secret_value())
+
+    @property
+    def stale_after(self) -> timedelta:
+        return timedelta(minutes=self.stale_after_minutes)
+
+    def home_file(self, name: str) -> Path:
+        """A path in the home folder, which is made on first use."""
+        self.home.mkdir(parents=True, exist_ok=True, mode=0o700)
+        return self.home / name
+
+
+def load_settings() -> Settings:
+    from_environment = {
+        name: value for name in Settings.model_fields if (value := os.environ.get(ENV_PREFIX + name.upper()))
+    }
+    path = Path(from_environment.get("home", DEFAULT_HOME)).expanduser() / "hazecast.toml"
+    try:
+        return Settings.model_validate(_read_file(path) | from_environment)
+    except ValidationError as error:
+        name = str(error.errors()[0]["loc"][0])
+        where = f"the variable {ENV_PREFIX}{name.upper()}" if name in from_environment else str(path)
+        if name not in Settings.model_fields:
+            known = ", ".join(Settings.model_fields)
+            raise HazecastError(f"{where} has the unknown setting {name!r}. Use one of: {known}.") from None
+        hint = " Use a name such as Asia/Shanghai." if name == "timezone" else ""
+        raise HazecastError(f"Bad setting, {describe_invalid(error)}.{hint} Correct it in {where}.") from None
+
+
+def _read_file(path: Path) -> dict[str, Any]:
+    try:
+        content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        return {}
+    except UnicodeDecodeError:
+        raise HazecastError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise HazecastError(f'{path} is not valid TOML: {error}. Write lines like name = "text".') from None
+    if "home" in content:
+        raise HazecastError(f"{path} cannot move its own folder. Remove 'home' and set {ENV_PREFIX}HOME.")
+    return content

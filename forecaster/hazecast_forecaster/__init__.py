@@ -1,0 +1,1 @@
+"""Features, models, training, backtests and the service that issues forecasts."""

@@ -1,0 +1,1 @@
+"""From the coordinator radio to MQTT, through a disk outbox."""

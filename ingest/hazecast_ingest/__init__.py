@@ -1,0 +1,1 @@
+"""Every way data comes in, and the hourly values that follow from it."""
