@@ -1,0 +1,50 @@
+"""Column types that behave alike on SQLite and PostgreSQL."""
+
+import math
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from sqlalchemy import BigInteger, DateTime, Dialect, TypeDecorator
+from sqlalchemy.types import TypeEngine
+
+from hazecast.quantities import Quantity, Values
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+
+
+def to_microseconds(moment: datetime | None) -> int | None:
+    """Fails for a datetime without a zone."""
+    return None if moment is None else (moment - _EPOCH) // _MICROSECOND
+
+
+class UtcTime(TypeDecorator[datetime]):
+    """An instant. SQLite would drop the offset of a datetime, so there it is microseconds since 1970."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def load_dialect_impl(self, dialect: Dialect) -> TypeEngine[Any]:
+        return BigInteger() if dialect.name == "sqlite" else DateTime(timezone=True)
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | int | None:
+        if value is None:
+            return None
+        microseconds = to_microseconds(value)
+        return microseconds if dialect.name == "sqlite" else value
+
+    def process_result_value(self, value: datetime | int | None, dialect: Dialect) -> datetime | None:
+        if isinstance(value, int):
+            return _EPOCH + value * _MICROSECOND
+        return value and value.astimezone(UTC)
+
+
+def to_cells(values: Values, quantities: tuple[Quantity, ...]) -> list[float | None]:
+    """SQLite would store NaN as NULL and PostgreSQL as NaN, so neither gets one."""
+    if not math.isfinite(sum(values.values())):
+        raise ValueError(f"{values} is not finite")
+    return list(map(values.get, quantities))
+
+
+def from_cells(cells: list[float | None], quantities: tuple[Quantity, ...]) -> Values:
+    return {quantity: cell for quantity, cell in zip(quantities, cells, strict=True) if cell is not None}

@@ -1,0 +1,138 @@
+"""Connections and transactions on SQLite and PostgreSQL."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+import psycopg
+from filelock import FileLock
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, func, make_url, select
+
+from hazecast.errors import HazecastError
+
+__all__ = ["Connection", "Database", "StoreUnavailableError"]
+
+CONNECT_TIMEOUT_S = 5
+# SQLite has one writer at a time, and a large import is one transaction.
+SQLITE_WAIT_S = 120
+
+
+class StoreUnavailableError(HazecastError):
+    """The database cannot be used for now. The transaction did not commit, or it is not known to have."""
+
+
+class Database:
+    def __init__(self, location: str | Path) -> None:
+        """From a URL, or the path of a SQLite file."""
+        is_path = isinstance(location, Path)
+        self._url = URL.create("sqlite", database=str(location)) if is_path else _checked(str(location))
+        self._sqlite = self._url.drivername == "sqlite"
+        self._engine = _sqlite_engine(self._url) if self._sqlite else _postgresql_engine(self._url)
+
+    def __str__(self) -> str:
+        """Where it is, without credentials."""
+        url = self._url
+        return (
+            str(url.database)
+            if self._sqlite
+            else f"{url.host or 'localhost'}:{url.port or 5432}/{url.database}"
+        )
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """All statements see one moment of the database."""
+        with self._connect() as connection:
+            if self._sqlite:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
+    @contextmanager
+    def write(
+        self, lock: Literal["migrate", "network", "hourly", "models"] | None = None
+    ) -> Iterator[Connection]:
+        """One transaction, durable on return. Writers that name the same lock take turns."""
+        with self._connect() as connection:
+            if self._sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            elif lock:
+                connection.execute(
+                    select(func.pg_advisory_xact_lock(zlib.crc32(f"hazecast {lock}".encode())))
+                )
+            yield connection
+            connection.commit()
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def _connect(self) -> Iterator[Connection]:
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except (exc.DBAPIError, exc.TimeoutError, psycopg.Error) as error:
+            cause = error.orig if isinstance(error, exc.DBAPIError) else error
+            if not _is_outage(cause):
+                raise
+            remedy = (
+                "that the file is a Hazecast database on a disk with room, which you may write to"
+                if self._sqlite
+                else "that the server runs and lets this user create tables"
+            )
+            raise StoreUnavailableError(
+                f"Cannot use the database at {self}: {str(cause).splitlines()[0].rstrip('.')}. "
+                f"Check the database_url setting, and {remedy}."
+            ) from error
+
+
+def _is_outage(error: BaseException | None) -> bool:
+    """As opposed to a fault in our statement. A damaged SQLite file raises the bare DatabaseError."""
+    outages = (
+        sqlite3.OperationalError,
+        psycopg.OperationalError,
+        psycopg.errors.InsufficientPrivilege,
+        psycopg.errors.ReadOnlySqlTransaction,
+        exc.TimeoutError,
+    )
+    return isinstance(error, outages) or type(error) is sqlite3.DatabaseError
+
+
+def _checked(text: str) -> URL:
+    try:
+        url = make_url(text)
+    except (exc.ArgumentError, ValueError):
+        url = URL.create("unknown")
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
+        return url.set(drivername="sqlite")
+    raise HazecastError(
+        "Bad setting, database_url: write it like postgresql://user:password@host/name or sqlite:////path/file.db."
+    )
+
+
+def _postgresql_engine(url: URL) -> Engine:
+    options = {"connect_timeout": CONNECT_TIMEOUT_S, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
+    return create_engine(url, pool_pre_ping=True, connect_args=options)
+
+
+def _sqlite_engine(url: URL) -> Engine:
+    # The driver would begin transactions late and leave schema changes out, so Database begins them.
+    engine = create_engine(url, connect_args={"timeout": SQLITE_WAIT_S, "isolation_level": None})
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        if connection.execute("PRAGMA journal_mode").fetchone() != ("wal",):
+            # SQLite does not wait when two processes make this switch at once: one of them fails.
+            with FileLock(Path(f"{url.database}.lock")):
+                connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute(
+            "PRAGMA synchronous = FULL"
+        )  # a receipt promises that the row survives a power cut
+        connection.execute("PRAGMA foreign_keys = ON")
+
+    return engine
