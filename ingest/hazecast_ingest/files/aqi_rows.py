@@ -1,0 +1,78 @@
+"""Adding the AQI to a table of independent rows of concentrations."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from hazecast.aqi.standard import Inputs, Language, Period, Standard, Status
+from hazecast.errors import HazecastError
+from hazecast.quantities import POLLUTANTS, UNITS, Pollutant, is_possible
+from hazecast.units import Conversion, conversion
+from hazecast_ingest.files.numbers import NumberReader, plain, readings_of
+from hazecast_ingest.files.sources import plain_source
+from hazecast_ingest.files.table import Heading, open_table
+
+ADDED_COLUMNS = ("aqi", "category", "primary")
+NOT_MONITORED = "/"  # as in HJ 633-2026
+_PERIODS: tuple[Period, ...] = ("1h", "8h", "24h", "nowcast")
+_KEYS = {f"{pollutant}{suffix}" for pollutant in POLLUTANTS for suffix in ("", *_PERIODS)}
+
+
+class _Column(NamedTuple):
+    pollutant: Pollutant
+    period: Period
+    position: int
+    convert: Conversion
+
+
+class AqiTable:
+    def __init__(self, path: Path, standard: Standard, *, daily: bool, encoding: str) -> None:
+        expected = f"a column for at least one of {', '.join(POLLUTANTS)}"
+        self._table = open_table(plain_source(path), _has_pollutant, expected, encoding)
+        self._standard, self._daily = standard, daily
+        self.columns = list(self._find_columns())
+        self.statuses: Counter[Status] = Counter()
+
+    def rows(self, language: Language) -> Iterator[list[str]]:
+        """The header, then each row. A column that the file already has under an added name is renamed."""
+        names = [each.text + ("_input" if each.key in ADDED_COLUMNS else "") for each in self._table.headings]
+        yield [*map(_as_text, names), *ADDED_COLUMNS]
+        numbers = NumberReader(self._table, [column.position for column in self.columns])
+        for line, cells in self._table.rows():
+            inputs: Inputs = {}
+            for pollutant, period, position, convert in self.columns:
+                try:
+                    number = numbers.read(cells[position])
+                except HazecastError as error:
+                    raise self._table.error(line, error) from None
+                if number is not None and is_possible(pollutant, float(value := convert.apply(number))):
+                    inputs.setdefault(pollutant, {})[period] = value
+            monitored = {
+                each.pollutant for each in self.columns if plain(cells[each.position]) != NOT_MONITORED
+            }
+            index = self._standard.index(inputs, monitored, daily=self._daily)
+            self.statuses[index.status] += 1
+            result = [str(index.aqi), index.category.name[language]] if index.category else ["", ""]
+            yield [*map(_as_text, cells), *result, "+".join(index.primary)]
+
+    def _find_columns(self) -> Iterator[_Column]:
+        for pollutant in self._standard.pollutants:
+            main = self._standard.main_period(pollutant, daily=self._daily)
+            for period in _PERIODS:
+                position = self._table.position(pollutant + period, *([pollutant] if period == main else []))
+                if position is not None:
+                    unit = self._table.headings[position].unit or UNITS[pollutant]
+                    yield _Column(pollutant, period, position, conversion(pollutant, unit))
+
+
+def _has_pollutant(headings: Sequence[Heading]) -> bool:
+    return any(heading.key in _KEYS for heading in headings)
+
+
+def _as_text(cell: str) -> str:
+    """A spreadsheet would run a cell that looks like a formula."""
+    is_formula = (
+        len(cell.strip()) > 1 and cell.lstrip().startswith(tuple("=+-@")) and not readings_of(plain(cell))
+    )
+    return f"'{cell}" if is_formula else cell

@@ -1,0 +1,54 @@
+"""From a file's wall-clock stamps to periods in UTC."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from datetime import UTC, datetime, timedelta
+from itertools import pairwise
+from zoneinfo import ZoneInfo
+
+from hazecast.errors import HazecastError
+from hazecast.times import DAY, HOUR
+
+
+class Zoner:
+    """Remembers the times that come twice when the clocks go back, to tell the second from the first."""
+
+    def __init__(self, zone: ZoneInfo) -> None:
+        self._zone = zone
+        self._seen_once: set[tuple[Hashable, datetime]] = set()
+
+    def instant(self, wall: datetime, series: Hashable) -> datetime:
+        if wall.tzinfo is not None:
+            return wall.astimezone(UTC)
+        early, late = (wall.replace(tzinfo=self._zone, fold=fold).astimezone(UTC) for fold in (0, 1))
+        if early > late:
+            raise HazecastError(
+                f"{wall} does not exist in {self._zone}. Give the file's zone with --timezone."
+            )
+        if early < late:
+            if (series, wall) in self._seen_once:
+                return late
+            self._seen_once.add((series, wall))
+        return early
+
+    def steady_instants(self, walls: Sequence[datetime]) -> list[datetime] | None:
+        """The same for many at once, or None if one has its own offset or is near a change of the clocks."""
+        if any(wall.tzinfo for wall in walls):
+            return None
+        days = {datetime.fromordinal(day) for day in set(map(datetime.toordinal, walls))}
+        if len({self._zone.utcoffset(day + near * DAY) for day in days for near in (-1, 0, 2)}) > 1:
+            return None
+        first = self.instant(walls[0], None)
+        return [first + (wall - walls[0]) for wall in walls]
+
+
+def usual_interval(starts: Sequence[datetime], series: Sequence[Hashable]) -> timedelta | None:
+    """The commonest step within a series, and at most an hour. None if the values are daily or rarer."""
+    times: dict[Hashable, set[datetime]] = defaultdict(set)
+    for start, name in zip(starts, series, strict=True):
+        times[name].add(start)
+    steps = Counter(later - earlier for each in times.values() for earlier, later in pairwise(sorted(each)))
+    if steps and min(steps) >= 23 * HOUR:
+        return None
+    usual = min(steps, key=lambda step: (-steps[step], step), default=HOUR)
+    return timedelta(seconds=max(min(usual, HOUR).seconds, 1))

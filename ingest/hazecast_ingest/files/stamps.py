@@ -1,0 +1,117 @@
+"""Dates and times as people write them. Day and month are never guessed."""
+
+import re
+import warnings
+from contextlib import suppress
+from datetime import datetime, timedelta
+from functools import cached_property, lru_cache
+from typing import Literal, TypeAlias
+
+from dateutil import parser
+
+from hazecast.errors import HazecastError
+from hazecast.times import DAY, EARLIEST, HOUR, LATEST
+from hazecast_ingest.files.numbers import plain, readings_of
+from hazecast_ingest.files.table import Table
+
+DateOrder: TypeAlias = Literal["dmy", "mdy"]
+
+_YEAR_LAST = re.compile(r"(?:[a-z]+,? )?(\d{1,2})[/.-](\d{1,2})[/.-](\d{4}|\d{2})(?!\d)")
+_END_OF_DAY = re.compile(r"(?<=[ t])24(?=:00(?::00)?(?![:\d]))")
+# dateutil fills what a text leaves out from a default, so a text must give the same date under both.
+_DEFAULTS = [datetime.fromisoformat(day) for day in ("2000-01-01", "2001-03-02")]
+
+
+@lru_cache(1024)
+def read_day(year: str, month: str, day: str) -> datetime:
+    try:
+        return _in_range(datetime(_whole(year), _whole(month), _whole(day)))  # noqa: DTZ001 (a wall-clock time)
+    except (ValueError, OverflowError):
+        raise HazecastError(
+            f"year {year[:9]!r}, month {month[:9]!r} and day {day[:9]!r} make no date. Correct it."
+        ) from None
+
+
+@lru_cache(128)
+def read_hour(hour: str) -> timedelta:
+    """Hour 24 is the midnight that ends the day."""
+    with suppress(ValueError):
+        if 0 <= (hours := _whole(hour.strip().removesuffix(":00").removesuffix(":00"))) <= 24:
+            return hours * HOUR
+    raise HazecastError(f"{hour[:9]!r} is not an hour from 0 to 24. Correct it.")
+
+
+def _whole(cell: str) -> int:
+    try:
+        return int(cell)
+    except ValueError:  # such as 2,013 or 5.0
+        meanings = {number for number in readings_of(plain(cell)).values() if number == int(number)}
+        return int(max(meanings))
+
+
+def _in_range(moment: datetime) -> datetime:
+    if not EARLIEST.year < moment.year < LATEST.year:
+        raise ValueError
+    return moment
+
+
+class StampReader:
+    """Reads one column of stamps. The result has a zone only if the text has an offset."""
+
+    def __init__(self, table: Table, position: int, date_order: DateOrder | None) -> None:
+        self._table = table
+        self._position = position
+        self._given_order = date_order
+
+    def read(self, cell: str) -> datetime:
+        text = re.sub(r"[年月](?=\d)", "-", plain(cell)[:60]).replace("日", " ").replace("时", ":00")
+        text, next_day = _END_OF_DAY.subn("00", text)
+        try:
+            return _in_range(self._parse(text) + next_day * DAY)
+        except (ValueError, OverflowError, parser.UnknownTimezoneWarning):
+            raise HazecastError(
+                f"{cell[:40]!r} is not a date and time. Write it like 2018-01-31 13:00."
+            ) from None
+
+    def _parse(self, text: str) -> datetime:
+        if found := _YEAR_LAST.match(text):
+            first, second, year = found.groups()
+            order = self._order if first != second or self._given_order else "dmy"
+            if order is None:
+                raise HazecastError(
+                    f"in {text!r} the day and month could be swapped. Add --date-order dmy or mdy."
+                )
+            day, month = (first, second) if order == "dmy" else (second, first)
+            if len(year) == 2:
+                year = ("19" if int(year) > EARLIEST.year % 100 else "20") + year
+            text = f"{year}-{month:0>2}-{day:0>2}{text[found.end() :]}"
+            datetime.fromisoformat(text[:10])  # dateutil would swap an impossible month and day
+        text = re.sub(
+            r"(?<= \d\d)\.(\d\d)(?:\.(\d\d))?$", lambda time: f":{time[1]}:{time[2] or '00'}", text.upper()
+        )
+        try:
+            return datetime.fromisoformat(text)
+        except ValueError:
+            return _parse_spelled(text)
+
+    @cached_property
+    def _order(self) -> DateOrder | None:
+        if self._given_order:
+            return self._given_order
+        for _, cells in self._table.rows():
+            if found := _YEAR_LAST.match(plain(cells[self._position])):
+                if int(found[1]) > 12:
+                    return "dmy"
+                if int(found[2]) > 12:
+                    return "mdy"
+        return None
+
+
+def _parse_spelled(text: str) -> datetime:
+    if re.fullmatch(r"[\d.,]+", text) or re.search(r"(UTC|GMT) ?[+-]", text):
+        raise ValueError  # dateutil would make a date of a serial number, and flips the sign of GMT+8
+    with warnings.catch_warnings(action="error", category=parser.UnknownTimezoneWarning):
+        one, other = (parser.parse(text, default=default) for default in _DEFAULTS)
+    if one != other:
+        raise ValueError
+    return one

@@ -1,0 +1,170 @@
+"""The one table reader: finds the header, whatever the separator and the title above it, and streams rows."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, NamedTuple, TypeVar
+
+from hazecast.errors import HazecastError
+from hazecast_ingest.files.sources import MAX_TABLE_BYTES, Source
+
+SEPARATORS = ",;\t|"
+MAX_TITLE_LINES = 100
+MAX_LINE_CHARS = 1_000_000
+DEFAULT_ENCODING = "utf-8"
+
+_T = TypeVar("_T")
+
+
+class UnknownLayoutError(HazecastError):
+    """The file is readable, but is not a table that was expected."""
+
+
+class Heading(NamedTuple):
+    """ "PM2.5 (µg/m³)" has the label "PM2.5", the key "pm25" and the unit "µg/m³"."""
+
+    text: str
+    label: str
+    key: str
+    unit: str | None
+
+    @classmethod
+    def parse(cls, text: str) -> "Heading":
+        label, unit = unicodedata.normalize("NFKC", text).strip(), None
+        if bracketed := re.fullmatch(r"([^(\[]+)[(\[]([^()\[\]]*)[)\]]", label):
+            label, unit = bracketed[1].strip(), bracketed[2].strip() or None
+        return cls(text, label, re.sub(r"[\W_]", "", label.casefold()), unit)
+
+
+@dataclass
+class Table:
+    source: Source
+    encoding: str
+    separator: str
+    header_line: int
+    headings: list[Heading]
+    # Lines of prose between or below the rows, such as a footer.
+    note_lines: set[int] = field(default_factory=set)
+
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Line number and cells, one for each heading. Empty rows and repeated headers are left out."""
+        header = [heading.text for heading in self.headings]
+        width = len(header)
+        with _lines(self.source, self.encoding) as lines:
+            reader = csv.reader(
+                islice(lines, self.header_line, None), delimiter=self.separator, skipinitialspace=True
+            )
+            try:
+                for cells in reader:
+                    line = self.header_line + reader.line_num
+                    if len(cells) == width > 1 and cells[1].strip() and cells != header:  # nearly every row
+                        yield line, cells
+                        continue
+                    if not "".join(cells).strip():
+                        continue
+                    if _is_note(cells, width):
+                        self.note_lines.add(line)
+                        continue
+                    if len(cells) < width or "".join(cells[width:]).strip():
+                        raise self.error(
+                            line,
+                            f"it has {len(cells)} cells and the header has {width}. "
+                            "Mend the line, or fetch the file again if it is cut short.",
+                        )
+                    if cells[:width] != header:
+                        yield line, cells[:width]
+            except csv.Error as error:
+                line = self.header_line + reader.line_num
+                raise self.error(line, f"{error}. Look for a stray quote at or above it.") from None
+
+    def position(self, *keys: str) -> int | None:
+        """The column headed by the first of these keys that the table has."""
+        for key in keys:
+            found = [position for position, heading in enumerate(self.headings) if heading.key == key]
+            if len(found) > 1:
+                name = self.headings[found[0]].text
+                raise self.error(self.header_line, f"two columns are named {name!r}. Remove or rename one.")
+            if found:
+                return found[0]
+        return None
+
+    def read_column(self, lines: Sequence[int], read: Callable[..., _T], *columns: Iterable[Any]) -> list[_T]:
+        """`read` applied down the columns. Its error is given the line."""
+        results: list[_T] = []
+        try:
+            results.extend(map(read, *columns))
+        except HazecastError as error:
+            raise self.error(lines[len(results)], error) from None
+        return results
+
+    def error(self, line: int, message: object) -> HazecastError:
+        return HazecastError(f"{self.source.name}, line {line}: {message}")
+
+
+def open_table(
+    source: Source,
+    is_header: Callable[[Sequence[Heading]], bool],
+    expected: str,
+    encoding: str = DEFAULT_ENCODING,
+) -> Table:
+    """`expected` tells the user which header was looked for, if none is found."""
+    with _lines(source, encoding) as lines:
+        for number, line in enumerate(islice(lines, MAX_TITLE_LINES + 1), 1):
+            for separator in [each for each in SEPARATORS if each in line] or SEPARATORS[:1]:
+                headings = _headings(line, separator)
+                if is_header(headings):
+                    return Table(source, encoding, separator, number, headings)
+    raise UnknownLayoutError(f"{source.name} has no header that Hazecast knows. It needs {expected}.")
+
+
+def _is_note(cells: list[str], width: int) -> bool:
+    """Words in the first cell and nothing else. A single word in a full row may be a station's id."""
+    if "".join(cells[1:]).strip() or not re.search(r"[^\W\d]{3}", cells[0]):
+        return False
+    return len(cells) != width or len(cells[0].split()) > 2 or cells[0].casefold() in ("end", "total")
+
+
+def _headings(line: str, separator: str) -> list[Heading]:
+    try:
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    except csv.Error:
+        return []
+    while cells and not cells[-1].strip():
+        cells.pop()
+    return [Heading.parse(cell) for cell in cells]
+
+
+@contextmanager
+def _lines(source: Source, encoding: str) -> Iterator[Iterable[str]]:
+    with source.open() as stream:
+        try:
+            text = io.TextIOWrapper(
+                stream, "utf-8-sig" if encoding == DEFAULT_ENCODING else encoding, newline=""
+            )
+        except LookupError:
+            raise HazecastError(f"{encoding!r} is not an encoding. Try gb18030, cp1252 or utf-16.") from None
+        try:
+            yield _bounded(text, source.name)
+        except UnicodeError:
+            raise HazecastError(
+                f"{source.name} is not {encoding} text. Save it as CSV UTF-8, or name its encoding: "
+                "--encoding gb18030 (Chinese Windows), cp1252 (Western Windows) or utf-16."
+            ) from None
+
+
+def _bounded(text: io.TextIOBase, name: str) -> Iterator[str]:
+    """A gzip file does not tell its true size, so the limit is kept while reading."""
+    total_chars = 0
+    while line := text.readline(MAX_LINE_CHARS):
+        total_chars += len(line)
+        if len(line) == MAX_LINE_CHARS or total_chars > MAX_TABLE_BYTES:
+            raise HazecastError(
+                f"{name} is over the limit of {MAX_TABLE_BYTES // 10**6} MB, or of {MAX_LINE_CHARS} "
+                "characters in a line. Check that it is a table, and split it."
+            )
+        yield line
