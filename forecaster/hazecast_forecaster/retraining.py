@@ -1,0 +1,99 @@
+"""Scheduled training, in a child process: its memory goes back afterwards, and a crash stops no forecast."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import sys
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from multiprocessing.process import BaseProcess
+
+from hazecast.errors import HazecastError
+from hazecast.logs import configure_logging
+from hazecast.settings import Settings
+from hazecast.times import Clock, utc_now
+from hazecast_forecaster.contract import NotEnoughHistoryError, Training
+from hazecast_forecaster.models import TRAINABLE
+from hazecast_forecaster.training import train, training_history
+from hazecast_store import hourly, model_versions
+from hazecast_store.database import Database
+from hazecast_store.model_versions import ModelVersion
+from hazecast_store.opening import open_database
+
+log = logging.getLogger(__name__)
+
+# A model that could not be trained is tried again after this long, or once older history is imported.
+RETRY_AFTER = timedelta(hours=1)
+
+
+def due_models(latest: Mapping[str, ModelVersion], now: datetime, every: timedelta) -> list[str]:
+    return [name for name in TRAINABLE if name not in latest or now - latest[name].trained_at >= every]
+
+
+class Retrainer:
+    def __init__(self, database: Database, settings: Settings, clock: Clock) -> None:
+        self._database, self._settings, self._clock = database, settings, clock
+        self._child: BaseProcess | None = None
+        self._attempt: tuple[datetime, datetime] | None = None
+
+    def poll(self) -> None:
+        if self._child is not None:
+            if self._child.is_alive():
+                return
+            if self._child.exitcode:
+                log.error(
+                    "Training failed with exit code %d. The earlier models stay in use.", self._child.exitcode
+                )
+            self._child = None
+        now = self._clock()
+        with self._database.read() as connection:
+            every = timedelta(hours=self._settings.retrain_every_hours)
+            due = due_models(model_versions.latest(connection), now, every)
+            extent = hourly.pollutant_extent(connection, now)
+        if not due or extent is None:
+            return
+        if self._attempt and now - self._attempt[0] < RETRY_AFTER and extent[0] >= self._attempt[1]:
+            return
+        self._attempt = now, extent[0]
+        self._child = multiprocessing.get_context("spawn").Process(
+            target=_train_in_child, args=(self._settings, due)
+        )
+        self._child.start()
+
+    def close(self) -> None:
+        if self._child is not None:
+            self._child.kill()  # a version is stored in one transaction, so nothing is left half done
+            self._child.join()
+
+
+def _train_in_child(settings: Settings, names: list[str]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends this process
+    configure_logging("training")
+    os.nice(5)
+    try:
+        database = open_database(settings)
+        with database.read() as connection:
+            history = training_history(connection, utc_now(), settings.timezone)
+        training = Training(settings.training_seed, settings.training_steps, on_step=_exit_if_orphaned)
+        for name in names:
+            try:
+                log.info(
+                    "Training %s on %d days of %d stations",
+                    name,
+                    history.hours // 24,
+                    len(history.station_ids),
+                )
+                log.info(
+                    "Trained %s version %d", name, train(database, name, history, training, utc_now).version
+                )
+            except NotEnoughHistoryError as error:
+                log.info("Not trained yet: %s", error)
+    except HazecastError as error:
+        log.error("%s", error)
+        sys.exit(1)
+
+
+def _exit_if_orphaned() -> None:
+    if (parent := multiprocessing.parent_process()) and not parent.is_alive():
+        sys.exit(1)
