@@ -1,0 +1,1 @@
+"""The commands, by subject. Each parses options, calls one of the parts, and prints."""

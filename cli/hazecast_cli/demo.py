@@ -1,0 +1,136 @@
+"""The real services on a simulated radio network, in a folder apart from real data."""
+
+import json
+import logging
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from hazecast.errors import HazecastError
+from hazecast.forecasts import MODEL_NAMES
+from hazecast.settings import ENV_PREFIX, Settings
+from hazecast.times import utc_now
+from hazecast_api.server import base_url, listen
+from hazecast_cli import demo_data
+from hazecast_cli.lifetime import stop_on_signals
+from hazecast_cli.supervisor import Supervisor
+from hazecast_simulator.coordinator import Coordinator
+from hazecast_simulator.node import Node
+from hazecast_store import forecasts, readings, touched
+from hazecast_store.database import Database
+from hazecast_store.opening import open_database
+
+log = logging.getLogger(__name__)
+
+MADE_UP_NOTICE = "Simulated data: this city is made up, and none of its figures is real."
+REPLAY_NOTICE = (
+    "Simulated feed: past measurements, shifted by whole days and replayed. This is not today's air."
+)
+_MARK = "# Written by `hazecast demo`, which empties this folder each time it starts."
+_INHERITED = ("timezone", "standard", "api_host", "training_seed")
+BACKLOG_TIMEOUT_S = 30
+# Half the usual training, so that a newcomer sees the networks within minutes.
+TRAINING_STEPS = 600
+
+
+def run_demo(users: Settings, history: Path | None, port: int) -> None:
+    listen(users.api_host, port).close()
+    notice = REPLAY_NOTICE if history else MADE_UP_NOTICE
+    url = base_url(users.api_host, port)
+    with ExitStack() as stack:
+        settings = stack.enter_context(_fresh_home(users, notice))
+        database = stack.enter_context(closing(open_database(settings)))
+        print(f"{notice}\nThe demo will be at {url}/docs. Ctrl-C stops it.", flush=True)
+        nodes = _prepare(database, settings, history)
+
+        stop = stop_on_signals()
+        coordinator = stack.enter_context(closing(Coordinator(nodes)))
+        radio = stack.enter_context(ThreadPoolExecutor(1)).submit(coordinator.run, stop)
+        environment = {name: value for name, value in os.environ.items() if not name.startswith(ENV_PREFIX)}
+        supervisor = stack.enter_context(
+            closing(Supervisor(environment | {"HAZECAST_HOME": str(settings.home)}))
+        )
+        stack.callback(stop.set)
+        supervisor.start_broker()
+        supervisor.start("api", "--port", str(port))
+        supervisor.start("ingest")
+        supervisor.start("gateway", "--serial", coordinator.port)
+        for _ in _story(supervisor, database, nodes, url):
+            supervisor.check()
+            if radio.done():
+                radio.result()
+            if stop.wait(0.5):
+                break
+        log.info("Stopping")
+
+
+def _prepare(database: Database, settings: Settings, history: Path | None) -> list[Node]:
+    log.info("Reading %s", history or "a made-up history")
+    zone = settings.timezone
+    blocks = demo_data.replayed(history, utc_now(), zone) if history else demo_data.made_up(utc_now(), zone)
+    log.info("Importing the older history of %d stations", len({block.place for block in blocks}))
+    return demo_data.install(database, blocks, utc_now(), zone)
+
+
+def _story(supervisor: Supervisor, database: Database, nodes: list[Node], url: str) -> Iterator[None]:
+    """The demo's stages. It yields whenever it has to wait."""
+    log.info("Sending the last 48 hours as XBee frames through gateway, MQTT and ingest")
+    give_up_s = time.monotonic() + BACKLOG_TIMEOUT_S
+    while time.monotonic() < give_up_s and not _backlog_is_stored(database, nodes):
+        yield
+    log.info("%d reports have come by radio", sum(node.acknowledged for node in nodes))
+    print(f"Current AQI: {url}/v1/aqi", flush=True)
+    supervisor.start("forecaster")
+    awaited = list(MODEL_NAMES)
+    while not all(node.finished for node in nodes):
+        with database.read() as connection:
+            issued = [name for name in awaited if forecasts.find_run(connection, utc_now(), name)]
+        for name in issued:
+            awaited.remove(name)
+            print(f"Forecast by {name}: {url}/v1/forecast?model={name}", flush=True)
+        yield
+    log.info("The history has played to its end. From here on the data goes stale.")
+    while True:
+        yield
+
+
+def _backlog_is_stored(database: Database, nodes: list[Node]) -> bool:
+    if not all(node.is_caught_up(utc_now()) for node in nodes):
+        return False
+    with database.read() as connection:
+        stored = readings.count_live(connection)
+        return stored >= sum(node.acknowledged for node in nodes) and not touched.pending(connection, limit=1)
+
+
+@contextmanager
+def _fresh_home(users: Settings, notice: str) -> Iterator[Settings]:
+    home = users.home_file("demo")
+    try:
+        lock = FileLock(users.home_file("demo.lock")).acquire(timeout=0)
+    except Timeout:
+        raise HazecastError(
+            f"A demo already runs in {home}. Stop it, or set another HAZECAST_HOME."
+        ) from None
+    with lock:
+        file = home / "hazecast.toml"
+        if home.exists() and any(home.iterdir()):
+            if not (file.is_file() and file.read_bytes().startswith(_MARK.encode())):
+                raise HazecastError(
+                    f"The demo would empty {home}, but did not make it. Move that folder away."
+                )
+            shutil.rmtree(home)
+        home.mkdir(exist_ok=True)
+        chosen = users.model_dump(mode="json", include=set(_INHERITED)) | {
+            "notice": notice,
+            "gateway_id": "demo",
+            "training_steps": min(users.training_steps, TRAINING_STEPS),
+        }
+        lines = [_MARK, *(f"{name} = {json.dumps(value)}" for name, value in chosen.items()), ""]
+        file.write_text("\n".join(lines), encoding="utf-8")
+        yield Settings(home=home, **chosen)

@@ -1,0 +1,65 @@
+"""The demo's data: a history to import, and nodes that play the rest."""
+
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from hazecast.blocks import Block
+from hazecast.errors import HazecastError
+from hazecast.places import Place
+from hazecast.times import DAY, HOUR, hour_start
+from hazecast_ingest.files.history import ReadOptions
+from hazecast_ingest.files.reading import read_file
+from hazecast_ingest.files.sources import find_files
+from hazecast_ingest.hourly import refresh_hours
+from hazecast_ingest.importer import Importer
+from hazecast_simulator.city import City, made_up_city
+from hazecast_simulator.coordinator import nodes_for
+from hazecast_simulator.node import Node
+from hazecast_simulator.replay import shifted_to
+from hazecast_store import nodes
+from hazecast_store.database import Database
+
+BY_RADIO = 48 * HOUR
+MADE_UP_PAST, MADE_UP_FUTURE = 400 * DAY, 60 * DAY
+
+
+def made_up(now: datetime, zone: ZoneInfo) -> list[Block]:
+    hour = hour_start(now, zone)
+    city = made_up_city(hour - MADE_UP_PAST, hour + MADE_UP_FUTURE, zone)
+    return [Block.from_rows(place, HOUR.seconds, hours) for place, hours in city.items()]
+
+
+def replayed(path: Path, now: datetime, zone: ZoneInfo) -> list[Block]:
+    blocks: list[Block] = []
+    listed: dict[str, Place] = {}
+    for file in find_files([path]):
+        for content in read_file(file, ReadOptions(), zone, skipped=[]):
+            listed |= {place.id.casefold(): place for place in content.places}
+            blocks += content.blocks
+    if {block.interval_s for block in blocks} != {HOUR.seconds}:
+        raise HazecastError(f"The demo replays hourly values, and {path} holds none or also finer ones.")
+    located = [
+        replace(block, place=listed.setdefault(block.place.id.casefold(), block.place)) for block in blocks
+    ]
+    return shifted_to(located, now)
+
+
+def install(database: Database, history: list[Block], now: datetime, zone: ZoneInfo) -> list[Node]:
+    """Imports the older hours, and places one node at each station to send the others."""
+    radio_from = hour_start(now, zone) - BY_RADIO
+    city: City = {}
+    with database.write(lock="network") as connection:
+        importer = Importer(connection, "demo", now, simulated=True)
+        for block in history:
+            is_older = [start < radio_from for start in block.starts]
+            if any(is_older):
+                importer.add_block(block.where(is_older), "the history")
+            city.setdefault(block.place, {}).update(block.where([not older for older in is_older]).rows())
+        played = nodes_for(city)
+        keys = nodes.register(connection, {node.address: True for node in played})
+        for place, node in zip(city, played, strict=True):
+            nodes.place(connection, keys[node.address], importer.add_place(place).key, radio_from)
+    refresh_hours(database, zone)
+    return played

@@ -1,0 +1,62 @@
+"""The `hazecast` command, and the one place where errors become messages."""
+
+import gc
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from hazecast.errors import HazecastError
+from hazecast_cli.commands import files, forecasts, network, services
+from hazecast_cli.lifetime import stop_with_parent
+from hazecast_cli.output import print_error
+
+_EXTRA_OF_MODULE = {
+    **dict.fromkeys(
+        ("alembic", "amqtt", "dateutil", "fastapi", "psycopg", "sqlalchemy", "starlette", "uvicorn"), "server"
+    ),
+    **dict.fromkeys(("keras", "numpy", "statsmodels", "tensorflow"), "forecaster"),
+}
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for commands in (services.app, network.app, files.app, forecasts.app):
+    app.add_typer(commands)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(version("hazecast"))
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    _: Annotated[bool, typer.Option("--version", help="Print the version.", callback=_print_version)] = False,
+    supervised: Annotated[bool, typer.Option("--supervised", hidden=True)] = False,
+) -> None:
+    """Air-quality monitoring and forecasting for a city. Try `hazecast demo`."""
+    if supervised:
+        stop_with_parent()
+
+
+def run() -> None:
+    gc.set_threshold(
+        50_000
+    )  # imports make millions of small rows, which the default would scan over and over
+    try:
+        app(prog_name="hazecast")
+    except HazecastError as error:
+        message = str(error)
+    except ModuleNotFoundError as error:
+        if (extra := _EXTRA_OF_MODULE.get((error.name or "").partition(".")[0])) is None:
+            raise
+        message = (
+            f"This command needs the {extra} extra. In a clone of Hazecast, run: pip install '.[{extra}]'"
+        )
+    except OSError as error:
+        if error.filename is None:
+            raise
+        message = f"Cannot use {error.filename}: {error.strerror}. Check the path and its permissions."
+    print_error(message)
+    sys.exit(1)
