@@ -1,0 +1,113 @@
+import random
+
+import pytest
+from digi.xbee.models.address import XBee16BitAddress, XBee64BitAddress
+from digi.xbee.models.mode import OperatingMode
+from digi.xbee.packets.common import ExplicitRXIndicatorPacket, ReceivePacket, TransmitPacket
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hazecast_gateway.frames import MAX_BODY_BYTES, Fault, Frame, FrameReader, encode_frame
+from hazecast_gateway.packets import Packet, parse_packet, transmit_frame
+from tests.support.data import NODE, read_csv
+
+HEADER = bytes.fromhex(f"90{NODE}7D8401")
+both_modes = pytest.mark.parametrize("mode", [1, 2])
+
+
+def bodies_in(*chunks, reader=None):
+    reader = reader or FrameReader()
+    events = [event for chunk in chunks for event in reader.feed(chunk)] + reader.silence()
+    return [event.body for event in events if isinstance(event, Frame)]
+
+
+def numbered(count):
+    return [HEADER + index.to_bytes(4) for index in range(count)]
+
+
+def line(bodies, mode):
+    return b"".join(encode_frame(body, mode) for body in bodies)
+
+
+def test_frames_from_manuals_and_captures(real_data):
+    rows = read_csv(real_data / "xbee-frames.csv")
+    assert len(rows) == 32
+    for row in rows:
+        raw = bytes.fromhex(row["hex"])
+        expected = [] if row["meaning"].startswith("INVALID") else [raw]
+        for chunks in ([raw], [bytes([byte]) for byte in raw]):
+            assert [encode_frame(body, int(row["api_mode"])) for body in bodies_in(*chunks)] == expected, row
+
+
+@both_modes
+@given(payloads=st.lists(st.binary(max_size=255), min_size=1, max_size=5), size=st.integers(1, 100))
+def test_any_payload_in_any_chunks_is_read_at_once_and_tells_the_mode(mode, payloads, size):
+    data, reader = line([HEADER + payload for payload in payloads], mode), FrameReader()
+    events = [
+        event for first in range(0, len(data), size) for event in reader.feed(data[first : first + size])
+    ]
+    assert (events, reader.mode) == ([Frame(HEADER + payload) for payload in payloads], mode)
+
+
+@given(st.lists(st.binary(max_size=400) | st.just(b"\x7e\x00\x20"), max_size=8))
+def test_noise_never_raises_or_piles_up(chunks):
+    reader = FrameReader()
+    for chunk in chunks:
+        reader.feed(chunk)
+        assert len(reader._buffer) <= 2 * (MAX_BODY_BYTES + 4)
+    reader.silence()
+    assert bodies_in(line(numbered(3), 2), reader=reader) == numbered(3)
+
+
+@both_modes
+@pytest.mark.parametrize("noise", ["7E7A31", "7E00129000 13", "7E0120", "7E", "7D", "0000"])
+def test_no_good_frame_is_lost_behind_noise(mode, noise):
+    assert bodies_in(bytes.fromhex(noise) + line(numbered(600), mode)) == numbered(600)
+
+
+@both_modes
+def test_a_stub_is_counted_after_silence(mode):
+    reader = FrameReader()
+    assert Fault.CUT_SHORT in reader.feed(bytes.fromhex("7E0012900013")) + reader.silence()
+    assert reader.feed(line(numbered(1), mode)) == [Frame(numbered(1)[0])]
+
+
+@both_modes
+def test_a_radio_that_changes_mode_loses_nothing(mode):
+    bodies = numbered(10)
+    assert bodies_in(line(bodies[:5], mode), line(bodies[5:], 3 - mode)) == bodies
+
+
+def test_in_mode_2_faults_cost_only_the_damaged_frames():
+    generator, data, intact = random.Random(1), bytearray(), []
+    for index in range(4000):
+        body = HEADER + generator.randbytes(40)
+        frame = bytearray(encode_frame(body, 2))
+        if index % 4 == 3:
+            frame[generator.randrange(len(frame))] ^= 1 << generator.randrange(8)
+        else:
+            intact.append(body)
+        data += frame
+    found, wanted = bodies_in(bytes(data)), set(intact)
+    assert [body for body in found if body in wanted] == intact
+    # A damaged escape shifts the rest of its frame, and then one checksum in 256 fits by chance.
+    assert len(found) - len(intact) <= 1
+
+
+@pytest.mark.parametrize("escaped", [False, True])
+def test_packets_agree_with_digis_library(escaped):
+    addresses = XBee64BitAddress.from_hex_string(NODE), XBee16BitAddress.from_hex_string("7D84")
+    data = b"\x7e\x11data"
+    packet = Packet(NODE, 0x7D84, data)
+    for digi in (
+        ReceivePacket(*addresses, 1, rf_data=bytearray(data)),
+        ExplicitRXIndicatorPacket(*addresses, 0xE8, 0xE8, 0x0011, 0xC105, 1, rf_data=bytearray(data)),
+    ):
+        assert list(map(parse_packet, bodies_in(bytes(digi.output(escaped))))) == [packet]
+    sent = TransmitPacket(0, *addresses, 0, 0, rf_data=bytearray(data), op_mode=OperatingMode.API_MODE)
+    assert transmit_frame(packet, 2 if escaped else 1) == sent.output(escaped)
+
+
+@pytest.mark.parametrize("body", ["8A06", "9000", f"91{NODE}7D84 0000 0013 0000 01 AA"])
+def test_other_frames_hold_no_packet(body):
+    assert parse_packet(bytes.fromhex(body)) is None

@@ -1,0 +1,38 @@
+from datetime import timedelta
+
+from hazecast.averaging import Reading, average_hour
+from hazecast.blocks import Block
+from hazecast.places import Place
+from hazecast.times import DAY, HOUR
+from hazecast_gateway.payload import ACK_WINDOW, decode_sample, encode_ack
+from hazecast_simulator.node import RESEND_AFTER, Node, samples_of
+from hazecast_simulator.replay import shifted_to
+from tests.support.data import CLEAN_AIR, NODE, at, steady
+
+START = at("2026-06-01T10:00")
+
+
+def test_samples_average_back_to_the_hour():
+    values = CLEAN_AIR | {"precipitation": 0.1, "wind_direction": 337.5}
+    samples = list(samples_of({START: values}, 300, phase=0.9))
+    assert all(START <= moment < START + HOUR for moment, _ in samples)
+    assert average_hour([Reading(1, moment, 300, each) for moment, each in samples]).values == values
+
+
+def test_a_node_repeats_samples_until_they_are_acknowledged_and_keeps_to_its_window():
+    node = Node(NODE, 60, [(START + timedelta(minutes=n), {"pm25": n}) for n in range(100)])
+    now = START + HOUR
+    sent = [decode_sample(each) for each in node.payloads_due(now)]
+    assert [each.sequence for each in sent] == list(range(ACK_WINDOW))
+    for each in sent[1:]:
+        node.receive(encode_ack(each.boot, each.sequence))
+    assert list(node.payloads_due(now)) == []
+    [again] = map(decode_sample, node.payloads_due(now + RESEND_AFTER))
+    assert (again.sequence, again.age_s, again.simulated) == (0, 3600 + RESEND_AFTER.seconds, True)
+
+
+def test_history_moves_by_whole_days_with_three_weeks_ahead():
+    block = Block.from_rows(Place("roof"), 3600, steady(at("2015-01-01T05:00"), 2400, CLEAN_AIR))
+    [shifted] = shifted_to([block], START)
+    assert (shifted.starts[0] - block.starts[0]) % DAY == timedelta(0)
+    assert 21 * DAY <= shifted.starts[-1] - START <= 22 * DAY
