@@ -1,0 +1,9 @@
+# One image for every service. Build it from the root of the repository.
+FROM python:3.11-slim-bookworm
+COPY . /source
+RUN pip install --no-cache-dir --constraint /source/constraints.txt '/source[all]' \
+    && useradd --create-home --groups dialout hazecast \
+    && install --directory --owner hazecast /data
+USER hazecast
+ENV HAZECAST_HOME=/data
+ENTRYPOINT ["hazecast"]
