@@ -15,10 +15,10 @@ import httpx
 import psutil
 from harness import command, environment, print_header, print_row
 
-from hazecast.forecasts import MODEL_NAMES
 from hazecast_cli.broker import free_port
 
 GIVE_UP_S = 900
+MODELS = ("persistence", "climatology", "rnn", "stl-convlstm-gru", "auto")
 
 
 def is_served(url: str) -> bool:
@@ -38,7 +38,7 @@ def resident_bytes(root: psutil.Process) -> int:
 
 def main(history: str = "") -> None:
     port = free_port()
-    waiting = {"Current AQI": "aqi"} | {name: f"forecast?hours=1&model={name}" for name in MODEL_NAMES}
+    waiting = {"Current AQI": "aqi"} | {name: f"forecast?hours=1&model={name}" for name in MODELS}
     print_header(f"Demo on {Path(history).name or 'a made-up city'}", "Seconds until served")
     with TemporaryDirectory() as folder:
         arguments = command("demo", "--port", port, *(["--history", history] if history else []))

@@ -5,7 +5,17 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterable
+from contextlib import closing
+from datetime import datetime
 from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from hazecast.settings import Settings
+from hazecast.times import HOUR, parse_time, utc_now
+from hazecast_forecaster.loading import load_panel
+from hazecast_forecaster.panel import Panel
+from hazecast_store import hourly, stations
+from hazecast_store.opening import open_database
 
 
 def command(*arguments: object) -> list[str]:
@@ -36,3 +46,19 @@ def print_header(*names: object) -> None:
     print()
     print_row(names)
     print_row("---" for _ in names)
+
+
+def imported_panel(data: Path, home: Path) -> Panel:
+    """Everything in the files, as the forecaster sees it."""
+    hazecast(home, "import", data)
+    with closing(open_database(settings := Settings(home=home))) as database, database.read() as connection:
+        first, end = hourly.pollutant_extent(connection, utc_now())
+        return load_panel(connection, stations.every(connection), first, end, settings.timezone)
+
+
+def before(panel: Panel, end: datetime) -> Panel:
+    return panel.window(end, (end - panel.start) // HOUR)
+
+
+def beijing_time(text: str) -> datetime:
+    return parse_time(text, ZoneInfo("Asia/Shanghai"))

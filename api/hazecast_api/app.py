@@ -1,5 +1,6 @@
 """The application: routes, probes and documentation."""
 
+import asyncio
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -8,14 +9,18 @@ from fastapi import FastAPI
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from hazecast.settings import Settings
 from hazecast.times import Clock, utc_now
+from hazecast_api import weather
 from hazecast_api.problems import add_problem_handlers
 from hazecast_api.replies import Health, Problem, Readiness
 from hazecast_api.routes import Now, router
 from hazecast_store import forecasts, hourly
-from hazecast_store.database import Database
+from hazecast_store.database import POOL_SIZE, Database
+
+MAX_BODY_BYTES = 2_000_000
 
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
     code: {"model": Problem, "description": "A problem, as application/problem+json"} for code in ("4XX", 503)
@@ -32,8 +37,11 @@ def create_app(database: Database, settings: Settings, clock: Clock = utc_now) -
         redoc_url=None,
     )
     app.state.database, app.state.settings, app.state.clock = database, settings, clock
+    app.state.turns = asyncio.Semaphore(POOL_SIZE)
     add_problem_handlers(app)
     app.include_router(router, responses=_PROBLEMS)
+    app.include_router(weather.router, responses=_PROBLEMS)
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
     app.get("/healthz", tags=["health"])(liveness)
     app.get("/readyz", tags=["health"], responses=_PROBLEMS)(readiness)
     app.get("/docs", include_in_schema=False)(_docs)

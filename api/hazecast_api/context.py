@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from hazecast.aqi import StandardChoice, standard_for
+from hazecast.aqi import STANDARDS, StandardChoice, standard_for
 from hazecast.aqi.standard import Index, Standard
+from hazecast.forecasts import DayOutlook
 from hazecast.quantities import UNITS
 from hazecast.settings import Settings
 from hazecast.times import Span
@@ -32,9 +33,9 @@ class Context:
     def labels(self, simulated: bool) -> dict[str, Any]:
         return {"simulated": simulated, "notice": self.settings.notice}
 
-    def headline(self, index: Index, period: Span | None) -> dict[str, Any]:
+    def headline(self, index: Index | DayOutlook, period: Span | None) -> dict[str, Any]:
         """The fields of replies.Headline."""
-        category = index.category
+        category = None if index.aqi is None else STANDARDS[index.standard].category(index.aqi)
         return {
             "start": period and self.local(period.start),
             "end": period and self.local(period.end),

@@ -6,13 +6,23 @@ from typing import Any
 
 from hazecast.aqi.series import LOOK_BACK, Series, period_index
 from hazecast.aqi.standard import Index
-from hazecast.forecasts import HORIZON_HOURS, MODEL_NAMES, Quantiles, unpack_quantiles
+from hazecast.forecasts import MODEL_NAMES, Quantiles, unpack_quantiles
 from hazecast.quantities import POLLUTANTS, UNITS, Values
-from hazecast.times import DAY, HOUR, Span, days_ending_between, hours_between
+from hazecast.times import DAY, HOUR, Span, hours_between
+from hazecast.weather import CREDITS
 from hazecast_api.context import Context
 from hazecast_api.observations import city_fields
 from hazecast_api.problems import NotFoundError
-from hazecast_api.replies import Band, CityForecast, CityPeriod, ForecastHour, Source, StationForecast
+from hazecast_api.replies import (
+    Band,
+    CityForecast,
+    CityPeriod,
+    ForecastDay,
+    ForecastHour,
+    Source,
+    StationForecast,
+    WeatherInput,
+)
 from hazecast_store import forecasts, hourly, stations
 from hazecast_store.forecasts import Forecast, Run
 from hazecast_store.stations import Station
@@ -23,11 +33,11 @@ class _Outlook:
 
     def __init__(self, context: Context, station: Station, run_key: int, run: Run) -> None:
         self._context, self._origin = context, run.origin
-        rows = forecasts.of_station(context.connection, run_key, station.key)
+        rows = forecasts.of_run(context.connection, run_key, [station.key])
         self.rows = sorted(rows, key=lambda row: POLLUTANTS.index(row.quantity))
         self.bands = {row.quantity: unpack_quantiles(row.quantiles) for row in self.rows}
-        # Rolling means and today's index reach back before the origin.
-        observed = hourly.between(context.connection, station.key, run.origin - LOOK_BACK - DAY, run.origin)
+        # Rolling means reach back before the origin.
+        observed = hourly.between(context.connection, station.key, run.origin - LOOK_BACK, run.origin)
         self._observed = {hour.start: hour.values for hour in observed}
 
     def indices(self, quantile: str, periods: Sequence[Span]) -> list[Index]:
@@ -71,6 +81,7 @@ def station_forecast(
             for lead, period in enumerate(periods)
         ],
         **_issue_fields(context, run, outlook.rows, station.simulated),
+        **_outlook_fields(context, run_key, station.key),
     )
 
 
@@ -83,27 +94,27 @@ def city_forecast(context: Context, model: str | None, hours: int, issued_by: da
         each for each in every if (until := _observed_until(each.rows)) and run.origin - until <= DAY
     ] or every
 
-    def replies(periods: Sequence[Span]) -> list[CityPeriod]:
-        by_period = zip(*(outlook.indices("q50", periods) for outlook in outlooks), strict=True)
-        return [CityPeriod(**city_fields(context, *each)) for each in zip(by_period, periods, strict=True)]
-
+    periods = _hours(run, hours)
+    by_period = zip(*(outlook.indices("q50", periods) for outlook in outlooks), strict=True)
     rows = [row for outlook in outlooks for row in outlook.rows]
     return CityForecast(
-        hours=replies(_hours(run, hours)),
-        days=replies(
-            days_ending_between(run.origin, run.origin + HORIZON_HOURS * HOUR, context.settings.timezone)
-        ),
+        hours=[CityPeriod(**city_fields(context, *each)) for each in zip(by_period, periods, strict=True)],
         **_issue_fields(context, run, rows, any(station.simulated for station in known)),
+        **_outlook_fields(context, run_key, stations.CITY_KEY),
     )
+
+
+def check_model(model: str | None) -> None:
+    if model is not None and model not in MODEL_NAMES:
+        raise NotFoundError(
+            "unknown_model", f"There is no such model. Choose one of: {', '.join(MODEL_NAMES)}."
+        )
 
 
 def _served_run(
     context: Context, model: str | None, issued_by: datetime, station: Station | None
 ) -> tuple[int, Run]:
-    if model is not None and model not in MODEL_NAMES:
-        raise NotFoundError(
-            "unknown_model", f"There is no such model. Choose one of: {', '.join(MODEL_NAMES)}."
-        )
+    check_model(model)
     if found := forecasts.find_run(context.connection, issued_by, model, station.key if station else None):
         return found
     wanted = f"{model + ' ' if model else ''}forecast for {station.id if station else 'the city'}"
@@ -131,3 +142,18 @@ def _issue_fields(context: Context, run: Run, rows: Sequence[Forecast], simulate
         "origin": context.local(run.origin),
         "stale": context.is_stale(_observed_until(rows)),
     }
+
+
+def _outlook_fields(context: Context, run_key: int, station_key: int) -> dict[str, Any]:
+    outlook = forecasts.outlooks_of(context.connection, run_key, [station_key])[station_key]
+    use = outlook.weather
+    weather = WeatherInput(
+        used=use.hours > 0,
+        credit=" ".join(CREDITS[source] for source in use.sources if source in CREDITS) or None,
+        **use.model_dump() | {"issued_at": use.issued_at and context.local(use.issued_at)},
+    )
+    days = [
+        ForecastDay(**day.model_dump() | context.headline(day, Span(day.start, day.end)))
+        for day in outlook.days
+    ]
+    return {"weather": weather, "days": days}

@@ -41,9 +41,9 @@ def _handle(request: Request, error: Exception) -> JSONResponse:
         case NotFoundError():
             return _problem(404, error.code, str(error))
         case RequestValidationError():
-            return _problem(
-                422, "bad_request", "; ".join(f"{each['loc'][1]}: {each['msg']}" for each in error.errors())
-            )
+            return _problem(422, "bad_request", "; ".join(_fault(**each) for each in error.errors()[:5]))
+        case HTTPException(status_code=401):
+            return _problem(401, "unauthorized", error.detail, {"WWW-Authenticate": "Bearer"})
         case HTTPException():
             return _problem(
                 error.status_code,
@@ -52,6 +52,10 @@ def _handle(request: Request, error: Exception) -> JSONResponse:
                 dict(error.headers or {}),
             )
     return _problem(422, "bad_request", str(error))
+
+
+def _fault(loc: tuple[object, ...], msg: str, **_: object) -> str:
+    return f"{'.'.join(str(part)[:40] for part in loc[1:] or loc)}: {msg}"
 
 
 def _problem(status: int, code: str, detail: str, headers: dict[str, str] | None = None) -> JSONResponse:

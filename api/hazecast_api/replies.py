@@ -7,6 +7,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict
 from hazecast.aqi.standard import Period, StandardName, Status
 from hazecast.averaging import Flag
 from hazecast.quantities import Pollutant, Quantity
+from hazecast.scores import Scores
 
 
 class Reply(BaseModel):
@@ -130,8 +131,30 @@ class Source(Reply):
     fallback_reason: str | None
     """Why `requested_model` did not make this forecast."""
     observed_until: AwareDatetime | None
-    """The end of the last hour seen. Null if there was none in the four weeks before the origin."""
+    """The end of the last hour seen. Null if there was none in the 30 days before the origin."""
     unit: str
+
+
+class ForecastDay(Headline):
+    """Under the standard that it was issued for. Today includes the hours already observed."""
+
+    aqi_low: int | None
+    aqi_high: int | None
+    """The day's AQI lies between these four times in five. Null where the model has no daily calibration."""
+    probability_above: dict[int, float] | None
+    """Of an AQI above 100, 150 and 200."""
+
+
+class WeatherInput(Reply):
+    used: bool
+    """Without a weather forecast, errors beyond the first hours are about twice as large."""
+    hours: int
+    """How many forecast hours had weather."""
+    sources: list[str]
+    issued_at: AwareDatetime | None
+    absent_reason: str | None
+    credit: str | None
+    """To be shown with the forecast."""
 
 
 class Issued(Labelled):
@@ -144,6 +167,9 @@ class Issued(Labelled):
     """The start of the first forecast hour. No later reading was used."""
     stale: bool
     """True if a newer forecast is overdue, or if this one saw no recent reading."""
+    weather: WeatherInput
+    days: list[ForecastDay]
+    """The local day of the origin, and the next three."""
 
 
 class StationForecast(Issued):
@@ -153,11 +179,23 @@ class StationForecast(Issued):
 
 
 class CityForecast(Issued):
-    """From the stations' medians. A daily mean of medians tends to run low in heavy pollution."""
-
     hours: list[CityPeriod]
-    days: list[CityPeriod]
-    """The local days that end within the horizon. Today includes the hours already observed."""
+    """From the stations' medians."""
+
+
+class ModelScores(Scores):
+    runs: int
+
+
+class Scorecard(Labelled):
+    since: AwareDatetime
+    models: dict[str, ModelScores]
+    """Of the runs that were really issued from `since` on, as far as their hours are observed."""
+
+
+class WeatherStored(Reply):
+    new_hours: int
+    """Hours that were stored before under the same source and issue time are left as they are."""
 
 
 class Health(Reply):
@@ -177,5 +215,6 @@ class Problem(Reply):
     title: str
     status: int
     code: str
-    """Stable: unknown_station, unknown_model, no_forecast, bad_request, store_unavailable, http_error."""
+    """One of unknown_station, unknown_model, no_forecast, bad_request, unauthorized, store_unavailable
+    and http_error."""
     detail: str

@@ -1,7 +1,7 @@
 """The routes under /v1: parameters in, one read of the store, a typed reply out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -9,9 +9,9 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 
 from hazecast.aqi import StandardChoice
 from hazecast.errors import HazecastError
-from hazecast.forecasts import HORIZON_HOURS, MODEL_NAMES
+from hazecast.forecasts import HORIZON_HOURS, MODEL_NAMES, OUTLOOK_HOURS
 from hazecast.times import DAY, HOUR, Span, days_ending_between, hour_start, hours_between, parse_time
-from hazecast_api import observations, outlooks, replies
+from hazecast_api import observations, outlooks, replies, scorecard
 from hazecast_api.context import Context
 from hazecast_api.history_csv import history_csv
 from hazecast_store import hourly, stations
@@ -31,14 +31,21 @@ _Time = Annotated[
     ),
 ]
 _Model = Annotated[
-    str | None, Query(description=f"{', '.join(MODEL_NAMES)}. By default the one that verified best.")
+    str | None, Query(description=f"{', '.join(MODEL_NAMES)}. By default auto, once it is trained.")
 ]
 _Hours = Annotated[int, Query(ge=1, le=HORIZON_HOURS)]
 _Format = Annotated[Literal["json", "csv"], Query(alias="format")]
 
 
+async def _turn(request: Request) -> AsyncIterator[None]:
+    """Requests wait here. Waiting for a connection on a thread would starve those that hold one."""
+    async with request.app.state.turns:
+        yield
+
+
 def read_context(
     request: Request,
+    _: Annotated[None, Depends(_turn, scope="function")],
     standard: Annotated[
         StandardChoice | None, Query(description="`cn` is the edition in force at the time.")
     ] = None,
@@ -120,7 +127,7 @@ def station_aqi(context: Now, station: _Station) -> replies.StationAqi:
 
 @router.get("/forecast", tags=["forecasts"])
 def city_forecast(
-    context: Now, issued_by: _IssuedBy, model: _Model = None, hours: _Hours = HORIZON_HOURS
+    context: Now, issued_by: _IssuedBy, model: _Model = None, hours: _Hours = OUTLOOK_HOURS
 ) -> replies.CityForecast:
     """By hour and by local day. With `issued_at`, the forecast served at that time."""
     return outlooks.city_forecast(context, model, hours, issued_by)
@@ -128,10 +135,21 @@ def city_forecast(
 
 @router.get("/stations/{station_id}/forecast", tags=["forecasts"])
 def station_forecast(
-    context: Now, station: _Station, issued_by: _IssuedBy, model: _Model = None, hours: _Hours = HORIZON_HOURS
+    context: Now, station: _Station, issued_by: _IssuedBy, model: _Model = None, hours: _Hours = OUTLOOK_HOURS
 ) -> replies.StationForecast:
     """Every pollutant that the station measures. With `issued_at`, the forecast served at that time."""
     return outlooks.station_forecast(context, station, model, hours, issued_by)
+
+
+@router.get("/scorecard", tags=["forecasts"], summary="Scorecard")
+def get_scorecard(
+    context: Now,
+    days: Annotated[int, Query(ge=1, le=366)] = 30,
+    model: Annotated[str | None, Query(description="By default all.")] = None,
+) -> replies.Scorecard:
+    """How the forecasts issued in the last `days` compare with what was observed, beside persistence."""
+    outlooks.check_model(model)
+    return scorecard.scorecard(context, context.now - days * DAY, model)
 
 
 @router.get("/history", tags=["history"], response_model=replies.CityHistory, responses=_CSV_TOO)

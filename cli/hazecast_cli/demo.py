@@ -5,7 +5,7 @@ import logging
 import os
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -13,7 +13,6 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from hazecast.errors import HazecastError
-from hazecast.forecasts import MODEL_NAMES
 from hazecast.settings import ENV_PREFIX, Settings
 from hazecast.times import utc_now
 from hazecast_api.server import base_url, listen
@@ -33,7 +32,7 @@ REPLAY_NOTICE = (
     "Simulated feed: past measurements, shifted by whole days and replayed. This is not today's air."
 )
 _MARK = "# Written by `hazecast demo`, which empties this folder each time it starts."
-_INHERITED = ("timezone", "standard", "api_host", "training_seed")
+_INHERITED = ("timezone", "standard", "api_host", "models", "training_seed")
 BACKLOG_TIMEOUT_S = 30
 # Half the usual training, so that a newcomer sees the networks within minutes.
 TRAINING_STEPS = 600
@@ -61,7 +60,7 @@ def run_demo(users: Settings, history: Path | None, port: int) -> None:
         supervisor.start("api", "--port", str(port))
         supervisor.start("ingest")
         supervisor.start("gateway", "--serial", coordinator.port)
-        for _ in _story(supervisor, database, nodes, url):
+        for _ in _story(supervisor, database, nodes, url, settings.models):
             supervisor.check()
             if radio.done():
                 radio.result()
@@ -78,7 +77,9 @@ def _prepare(database: Database, settings: Settings, history: Path | None) -> li
     return demo_data.install(database, blocks, utc_now(), zone)
 
 
-def _story(supervisor: Supervisor, database: Database, nodes: list[Node], url: str) -> Iterator[None]:
+def _story(
+    supervisor: Supervisor, database: Database, nodes: list[Node], url: str, models: Sequence[str]
+) -> Iterator[None]:
     """The demo's stages. It yields whenever it has to wait."""
     log.info("Sending the last 48 hours as XBee frames through gateway, MQTT and ingest")
     give_up_s = time.monotonic() + BACKLOG_TIMEOUT_S
@@ -87,7 +88,7 @@ def _story(supervisor: Supervisor, database: Database, nodes: list[Node], url: s
     log.info("%d reports have come by radio", sum(node.acknowledged for node in nodes))
     print(f"Current AQI: {url}/v1/aqi", flush=True)
     supervisor.start("forecaster")
-    awaited = list(MODEL_NAMES)
+    awaited = ["persistence", *models]
     while not all(node.finished for node in nodes):
         with database.read() as connection:
             issued = [name for name in awaited if forecasts.find_run(connection, utc_now(), name)]

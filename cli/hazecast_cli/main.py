@@ -1,6 +1,7 @@
 """The `hazecast` command, and the one place where errors become messages."""
 
 import gc
+import io
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -8,19 +9,33 @@ from typing import Annotated
 import typer
 
 from hazecast.errors import HazecastError
-from hazecast_cli.commands import files, forecasts, network, services
+from hazecast_cli.commands import backtest, files, models, network, services, tokens, weather
 from hazecast_cli.lifetime import stop_with_parent
 from hazecast_cli.output import print_error
 
 _EXTRA_OF_MODULE = {
     **dict.fromkeys(
-        ("alembic", "amqtt", "dateutil", "fastapi", "psycopg", "sqlalchemy", "starlette", "uvicorn"), "server"
+        ("alembic", "amqtt", "dateutil", "fastapi", "httpx", "psycopg", "sqlalchemy", "starlette", "uvicorn"),
+        "server",
     ),
-    **dict.fromkeys(("keras", "numpy", "statsmodels", "tensorflow"), "forecaster"),
+    **dict.fromkeys(
+        (
+            "jinja2",
+            "keras",
+            "lightgbm",
+            "matplotlib",
+            "numpy",
+            "scipy",
+            "sklearn",
+            "statsmodels",
+            "tensorflow",
+        ),
+        "forecaster",
+    ),
 }
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for commands in (services.app, network.app, files.app, forecasts.app):
+for commands in (services.app, network.app, files.app, models.app, backtest.app, weather.app, tokens.app):
     app.add_typer(commands)
 
 
@@ -44,6 +59,8 @@ def run() -> None:
     gc.set_threshold(
         50_000
     )  # imports make millions of small rows, which the default would scan over and over
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(prog_name="hazecast")
     except HazecastError as error:

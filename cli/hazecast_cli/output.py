@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Protocol
+from typing import Annotated, Protocol, TextIO
 
 import typer
 from rich.console import Console
@@ -60,19 +60,25 @@ def progress_bars() -> Progress:
 
 
 @contextmanager
-def csv_file(path: Path, header: Sequence[str]) -> Iterator[RowWriter]:
+def whole_file(path: Path) -> Iterator[TextIO]:
     """The file appears only when it is complete. A device or a pipe is written as it is."""
     target = path.resolve() if path.is_file() else path
     partial = path if path.exists() and not path.is_file() else target.with_name(f".{target.name}.part")
     try:
         with partial.open("w", encoding="utf-8", newline="") as stream:
-            writer = csv.writer(stream, lineterminator="\n")
-            writer.writerow(header)
-            yield writer
+            yield stream
         if partial != path:
             partial.replace(target)
     except OSError as error:
-        raise HazecastError(f"Cannot write {path}: {error.strerror}. Choose another --out.") from None
+        raise HazecastError(f"Cannot write {path}: {error.strerror}. Choose another path.") from None
     finally:
         if partial != path and partial.exists():
             partial.unlink()
+
+
+@contextmanager
+def csv_file(path: Path, header: Sequence[str]) -> Iterator[RowWriter]:
+    with whole_file(path) as stream:
+        writer = csv.writer(stream, lineterminator="\n")
+        writer.writerow(header)
+        yield writer

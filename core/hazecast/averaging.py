@@ -31,8 +31,10 @@ class Hour(NamedTuple):
 
 class _Sample(NamedTuple):
     value: float
-    weight_s: int
+    weight_s: float
     observed_at: datetime
+    # How much of a summed quantity counts.
+    share: float = 1.0
 
 
 def average_hour(readings: Sequence[Reading]) -> Hour:
@@ -57,17 +59,20 @@ def _complete_series(nodes: list[list[_Sample]]) -> list[list[_Sample]]:
     if alone := [each for each in nodes if sum(sample.weight_s for sample in each) >= MIN_COVERED_S]:
         return alone
     pooled = sorted((sample for each in nodes for sample in each), key=lambda sample: sample.observed_at)
-    covered_s, reached_s = 0.0, 0.0
-    for sample in pooled:
+    trimmed, reached_s = [], 0.0
+    for sample in pooled:  # where the nodes overlap, the time counts once
         start_s = sample.observed_at.timestamp()
-        covered_s += max(0.0, start_s + sample.weight_s - max(start_s, reached_s))
-        reached_s = max(reached_s, start_s + sample.weight_s)
-    return [pooled] if covered_s >= MIN_COVERED_S else []
+        if (new_s := start_s + sample.weight_s - max(start_s, reached_s)) > 0:
+            trimmed.append(sample._replace(weight_s=new_s, share=new_s / sample.weight_s))
+            reached_s = start_s + sample.weight_s
+    return [trimmed] if sum(sample.weight_s for sample in trimmed) >= MIN_COVERED_S else []
 
 
 def _combine(quantity: Quantity, series: list[list[_Sample]]) -> float | None:
     if quantity == "precipitation":
-        return math.fsum(sample.value for samples in series for sample in samples) / len(series)
+        return math.fsum(sample.value * sample.share for samples in series for sample in samples) / len(
+            series
+        )
     shares = []
     for samples in series:
         total_s = sum(sample.weight_s for sample in samples) * len(series)

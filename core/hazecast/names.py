@@ -1,6 +1,7 @@
 """Rules for the names of stations, nodes and gateways, which end up in URLs, topics and CSV files."""
 
 import re
+import unicodedata
 
 from hazecast.errors import HazecastError
 
@@ -12,13 +13,18 @@ MAX_STATION_NAME_CHARS = 200
 
 def station_id(text: str) -> str:
     """An id starts with a letter or digit, so that no spreadsheet takes it for a formula."""
-    name = text.strip()
+    name = unicodedata.normalize("NFKC", text).strip()
     if not (name[:1].isalnum() and name.isprintable() and len(name) <= MAX_STATION_ID_CHARS) or "/" in name:
         raise HazecastError(
             f"{text[:80]!r} cannot be a station id. Start it with a letter or digit, leave out '/', "
             f"and keep it within {MAX_STATION_ID_CHARS} characters."
         )
     return name
+
+
+def folded(station_id: str) -> str:
+    """The same for ids that differ only in letter case or in how their characters are encoded."""
+    return unicodedata.normalize("NFKC", station_id).casefold()
 
 
 def station_name(text: str) -> str:

@@ -11,10 +11,11 @@ from typing import Annotated, Any
 from urllib.parse import unquote, urlsplit
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, HttpUrl, SecretStr, ValidationError, field_validator
 
 from hazecast.aqi import StandardChoice
 from hazecast.errors import HazecastError, describe_invalid
+from hazecast.forecasts import ModelName
 from hazecast.names import GATEWAY_ID_PATTERN
 
 ENV_PREFIX = "HAZECAST_"
@@ -69,12 +70,23 @@ class Settings(BaseModel):
     stale_after_minutes: Annotated[int, Field(ge=60, le=10_080)] = 120
     retrain_every_hours: Annotated[int, Field(ge=1, le=87_600)] = 24
     training_steps: Annotated[int, Field(ge=10, le=1_000_000)] = 1200
+    models: tuple[ModelName, ...] = ("climatology", "rnn", "stl-convlstm-gru", "auto")
+    # Three periods and a day must fit into the 30 days that a forecast is given.
+    stl_period_hours: Annotated[int, Field(ge=2, le=230)] = 24
+    open_meteo_url: HttpUrl | None = None
+    open_meteo_api_key: SecretStr | None = None
+    weather_max_age_hours: Annotated[int, Field(ge=1, le=96)] = 24
     training_seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
 
     @field_validator("home")
     @classmethod
     def _absolute(cls, home: Path) -> Path:
         return home.expanduser().absolute()
+
+    @field_validator("models", mode="before")
+    @classmethod
+    def _listed(cls, names: object) -> object:
+        return names.replace(",", " ").split() if isinstance(names, str) else names
 
     @field_validator("mqtt_url")
     @classmethod

@@ -71,3 +71,12 @@ def parse_time(text: str, zone: ZoneInfo) -> datetime:
     if not EARLIEST <= moment < LATEST:
         raise HazecastError(f"{text!r} is not between {EARLIEST:%Y} and {LATEST:%Y}. Check the year.")
     return moment.astimezone(UTC)
+
+
+def parse_zone(name: str | None) -> ZoneInfo | None:
+    try:
+        return None if name is None else ZoneInfo(name)
+    except (ValueError, KeyError, OSError):
+        raise HazecastError(
+            f"{name!r} is not a time zone. Use a name such as Asia/Shanghai or UTC."
+        ) from None

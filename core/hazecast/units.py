@@ -60,4 +60,4 @@ def _concentration_units(quantity: Quantity) -> dict[str, Conversion]:
 
 def _plain(unit: str) -> str:
     text = unicodedata.normalize("NFKC", unit).casefold().replace("μ", "u")
-    return re.sub(r"[\s°^]", "", text).replace("gm-3", "g/m3")
+    return re.sub(r"g_?m-?3", "g/m3", re.sub(r"[\s°^]", "", text))

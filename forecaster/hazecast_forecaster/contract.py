@@ -1,17 +1,19 @@
 """The one contract of baselines and networks: fit to parameters, load them, predict from a panel."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
+from hazecast.aqi import StandardChoice
 from hazecast.errors import HazecastError
+from hazecast_forecaster.day_errors import DayErrors
 from hazecast_forecaster.panel import Array, Panel
 
-# What a forecast is given: the four weeks before its origin.
-CONTEXT_HOURS = 28 * 24
+# What a forecast is given: the 30 days before its origin.
+CONTEXT_HOURS = 30 * 24
 
 Parameters: TypeAlias = dict[str, Array]
 
@@ -20,18 +22,38 @@ class NotEnoughHistoryError(HazecastError):
     pass
 
 
+class Hyper(NamedTuple):
+    """The five settings that `hazecast tune` searches, for a network or for one of its branches."""
+
+    filters: int
+    units: int
+    learning_rate: float
+    dropout: float
+    # The paper's epochs, as a multiple of Training.steps.
+    length: float
+
+    @classmethod
+    def of(cls, filters: float, units: float, learning_rate: float, dropout: float, length: float) -> "Hyper":
+        return cls(round(filters), round(units), learning_rate, dropout, length)
+
+
+# By branch.
+Hypers: TypeAlias = Mapping[str, Hyper]
+
+
 @dataclass(frozen=True)
 class Training:
     """Steps, not seconds, so that a run repeats on a busy machine."""
 
     seed: int
     steps: int
-    on_step: Callable[[], None] = lambda: None
-
-
-class Fitted(NamedTuple):
-    parameters: Parameters
-    skill: float | None = None
+    stl_period_hours: int = 24
+    # The standard whose daily index is calibrated.
+    standard: StandardChoice = "cn"
+    # By network. One that is not here has its defaults.
+    tuned: Mapping[str, Hypers] = field(default_factory=dict)
+    # Called with the share of a network's training that is done.
+    on_progress: Callable[[float], None] = lambda share: None
 
 
 @dataclass
@@ -40,6 +62,9 @@ class Prediction:
     quantiles: Array
     # Why the model will not answer, as a mask of [station, pollutant] for each reason.
     declined: dict[str, Array] = field(default_factory=dict)
+    # [lead]: where it used the weather forecast.
+    used_weather: Array | bool = False
+    day_errors: DayErrors | None = None
 
 
 Predictor: TypeAlias = Callable[[Panel], Prediction]
@@ -50,7 +75,10 @@ class Model(Protocol):
     def fallbacks(self) -> tuple[str, ...]:
         """The models to ask, in order, where this one declines."""
 
-    def fit(self, history: Panel, training: Training) -> Fitted: ...
+    @property
+    def takes_future_weather(self) -> bool: ...
+
+    def fit(self, history: Panel, training: Training) -> Parameters: ...
 
     def load(self, parameters: Parameters) -> Predictor:
         """The predictor takes the CONTEXT_HOURS that end at the origin."""
@@ -66,3 +94,13 @@ def pack(parameters: Parameters) -> bytes:
 def unpack(packed: bytes) -> Parameters:
     with np.load(io.BytesIO(packed), allow_pickle=False) as archive:
         return dict(archive)
+
+
+def nested(name: str, parameters: Parameters) -> Parameters:
+    """For a model that holds other models."""
+    return {f"{name}.{key}": value for key, value in parameters.items()}
+
+
+def unnested(name: str, parameters: Parameters) -> Parameters:
+    prefix = f"{name}."
+    return {key.removeprefix(prefix): value for key, value in parameters.items() if key.startswith(prefix)}

@@ -5,13 +5,13 @@ import numpy as np
 from hazecast.forecasts import HORIZON_HOURS, QUANTILE_LEVELS
 from hazecast.quantities import POLLUTANTS
 from hazecast_forecaster.backend import keras, tf
-from hazecast_forecaster.contract import Parameters
-from hazecast_forecaster.features import CALENDAR_SIZE, CHANNELS, INPUTS, Features, Scaling, hours_up_to
+from hazecast_forecaster.contract import Hypers, Parameters
+from hazecast_forecaster.features import Features, Scaling, blank_features
 from hazecast_forecaster.models.architecture import Architecture, Tensor
 from hazecast_forecaster.panel import Array
+from hazecast_forecaster.samples import Query
 
 PREDICTION_BATCH = 1024
-OUTPUT_SHAPE = (len(POLLUTANTS), HORIZON_HOURS, len(QUANTILE_LEVELS))
 _LEADS = np.arange(1, HORIZON_HOURS + 1, dtype=np.float32)
 # The share of the last value that the median starts training with, by lead.
 _FIRST_MEMORY = np.tile(np.exp(-_LEADS / 24), (len(POLLUTANTS), 1))
@@ -20,32 +20,36 @@ _OUTPUT_SCALE = np.sqrt(1 - np.exp(-_LEADS / 12))[:, None]
 
 
 class Graph:
-    def __init__(self, architecture: Architecture, scaling: Scaling, constants: Parameters) -> None:
-        self._architecture, self._constants = architecture, constants
-        hours = architecture.window_hours
-        blank = Features(
-            np.zeros((1, hours, len(INPUTS), len(CHANNELS))), np.zeros((hours, CALENDAR_SIZE)), np.zeros(0)
+    def __init__(
+        self, architecture: Architecture, hypers: Hypers, scaling: Scaling, constants: Parameters
+    ) -> None:
+        self.architecture, self._constants = architecture, constants
+        hours = architecture.window_hours(constants)
+        examples = self.inputs(
+            blank_features(hours, scaling), Query.plain(np.array([0]), np.array([hours - 1]))
         )
-        examples = self.inputs(blank, np.array([0]), np.array([hours - 1]))
-        *windows, calendar, last = inputs = [keras.Input(example.shape[1:]) for example in examples]
-        outputs = architecture.outputs(windows, calendar, int(np.prod(OUTPUT_SHAPE)))
-        self.model = keras.Model(inputs, _quantiles(outputs, last, scaling))
+        *own, last = inputs = [keras.Input(example.shape[1:]) for example in examples]
+        shape = (HORIZON_HOURS, len(POLLUTANTS) * len(QUANTILE_LEVELS))
+        branches = {name: architecture.branch(name, own, hypers, shape) for name in architecture.defaults}
+        self.model = keras.Model(inputs, _quantiles(sum(branches.values()), last, scaling))
+        # Each branch trains by its own settings, and the first one trains the shared output too.
+        first, *others = branches
+        self.variables = {name: _upstream_variables(branches[name], own) for name in others}
+        taken = {id(variable) for group in self.variables.values() for variable in group}
+        self.variables[first] = [each for each in self.model.trainable_variables if id(each) not in taken]
         signature = [[tf.TensorSpec(each.shape) for each in inputs]]
         self._forward = tf.function(self.model, input_signature=signature, autograph=False)
 
-    def inputs(self, features: Features, stations: Array, last_hours: Array) -> list[Array]:
-        """The architecture's windows, then the calendar of their steps, then the last values."""
-        windows = self._architecture.inputs(features, stations, last_hours, self._constants)
-        calendar = features.calendar[hours_up_to(last_hours, windows[0].shape[1])]
-        return [*windows, calendar, features.grid[stations, last_hours, : len(POLLUTANTS), 0]]
+    def inputs(self, features: Features, query: Query) -> list[Array]:
+        """The architecture's, then the last values."""
+        last = features.grid[query.stations, query.last_hours, : len(POLLUTANTS), 0]
+        return [*self.architecture.inputs(features, query, self._constants), last]
 
-    def predict(self, features: Features, stations: Array, last_hours: Array) -> Array:
+    def predict(self, inputs: list[Array]) -> Array:
         """[sample, pollutant, lead, quantile]"""
-        parts = [
-            slice(first, first + PREDICTION_BATCH) for first in range(0, len(stations), PREDICTION_BATCH)
-        ]
+        firsts = range(0, len(inputs[0]), PREDICTION_BATCH)
         return np.concatenate(
-            [self._forward(self.inputs(features, stations[part], last_hours[part])) for part in parts]
+            [self._forward([each[first : first + PREDICTION_BATCH] for each in inputs]) for first in firsts]
         )
 
     def weights(self) -> Parameters:
@@ -55,19 +59,22 @@ class Graph:
         self.model.set_weights([parameters[name] for name in self.weights()])
 
 
+def _upstream_variables(output: Tensor, inputs: list[Tensor]) -> list[Tensor]:
+    return list(keras.Model(inputs, [output, *inputs]).trainable_variables)
+
+
 def _quantiles(outputs: Tensor, last: Tensor, scaling: Scaling) -> Tensor:
     """The median is a fading share of the last value plus a correction. The band grows out from it."""
-    ops = keras.ops
+    ops, count = keras.ops, len(POLLUTANTS)
     memory = keras.layers.EinsumDense(
-        "sp,pl->spl", OUTPUT_SHAPE[:2], kernel_initializer=lambda shape, dtype=None: _FIRST_MEMORY
+        "sp,pl->spl", _FIRST_MEMORY.shape, kernel_initializer=lambda shape, dtype=None: _FIRST_MEMORY
     )(last)
-    below, correction, above = ops.split(keras.layers.Reshape(OUTPUT_SHAPE)(outputs), 3, axis=-1)
+    by_pollutant = ops.transpose(keras.layers.Reshape((HORIZON_HOURS, count, -1))(outputs), (0, 2, 1, 3))
+    below, correction, above = ops.split(by_pollutant, 3, axis=-1)
     offsets = ops.concatenate(
         [correction - ops.softplus(below), correction, correction + ops.softplus(above)], -1
     )
-    centre, spread = (
-        np.nan_to_num(each[: len(POLLUTANTS), None, None]) for each in (scaling.centre, scaling.spread)
-    )
+    centre, spread = (np.nan_to_num(each[:count, None, None]) for each in (scaling.centre, scaling.spread))
     roots = (ops.expand_dims(memory, -1) + offsets * _OUTPUT_SCALE) * spread + centre
     return roots * ops.abs(
         roots

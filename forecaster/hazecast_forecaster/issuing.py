@@ -1,24 +1,27 @@
 """Deciding which forecasts are due, and writing them to the store."""
 
-import logging
 from dataclasses import replace
 from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from hazecast.forecasts import Outlook, WeatherUse
 from hazecast.quantities import POLLUTANTS
+from hazecast.scores import LEAD_GROUPS
+from hazecast.settings import Settings
 from hazecast.times import HOUR, Clock, hour_start
-from hazecast_forecaster.cascade import Outlook, forecast
-from hazecast_forecaster.contract import CONTEXT_HOURS, Predictor, unpack
-from hazecast_forecaster.models import BASELINE, MODELS
-from hazecast_forecaster.panel import Panel, hours_since_valid, load_panel
-from hazecast_store import forecasts, hourly, model_versions, stations
-from hazecast_store.database import Database, StoreUnavailableError
+from hazecast_forecaster.adaptation import MEMORY, Adaptation
+from hazecast_forecaster.cascade import Result
+from hazecast_forecaster.contract import CONTEXT_HOURS
+from hazecast_forecaster.loading import issued_weather, load_panel
+from hazecast_forecaster.panel import Array, Panel, hours_since_valid
+from hazecast_forecaster.product import Product, make_product
+from hazecast_forecaster.registry import AUTO, BASELINE, MODELS
+from hazecast_forecaster.serving import ServedModels
+from hazecast_store import forecasts, hourly, stations, verifications, weather
+from hazecast_store.database import Connection, Database
 from hazecast_store.forecasts import Forecast, Run
-from hazecast_store.model_versions import UNTRAINED, ModelVersion
-
-log = logging.getLogger(__name__)
+from hazecast_store.stations import CITY_KEY, Station
 
 # Time for the last reports of an hour to arrive before the next forecast starts from it.
 SETTLE = timedelta(minutes=1)
@@ -29,85 +32,101 @@ REISSUE_AFTER = timedelta(minutes=2)
 def is_due(wanted: Run, issued: Run | None) -> bool:
     if issued is None or issued.version != wanted.version:
         return True
-    return wanted.values_seen != issued.values_seen and wanted.issued_at - issued.issued_at >= REISSUE_AFTER
+    return (
+        wanted.data_checksum != issued.data_checksum and wanted.issued_at - issued.issued_at >= REISSUE_AFTER
+    )
 
 
-def preference(name: str, model: ModelVersion | None) -> float:
-    """A network is served by default only if it beat persistence, whose skill is 0, on held-out weeks."""
-    if name == BASELINE:
-        return 0.0
-    return -1.0 if model is None or model.skill is None else model.skill
+def preference(name: str, skill: float | None) -> float:
+    """Without `auto`, the default is the model with the most skill. That of persistence is 0."""
+    return {AUTO: 1.0, BASELINE: 0.0}.get(name, -1.0 if skill is None else skill)
 
 
 class Issuer:
-    def __init__(self, database: Database, zone: ZoneInfo, clock: Clock) -> None:
-        self._database, self._zone, self._clock = database, zone, clock
-        self._predictors: dict[str, Predictor] = {BASELINE: MODELS[BASELINE].load({})}
-        self._loaded: dict[str, ModelVersion] = {}
-        self._unusable: set[ModelVersion] = set()
+    def __init__(self, database: Database, settings: Settings, clock: Clock) -> None:
+        self._database, self._settings, self._clock = database, settings, clock
+        self._models = ServedModels(database)
 
     def issue_due(self) -> list[Run]:
         """Issues what the store lacks for this hour, so a restart repeats nothing."""
-        self._load_new_versions()
-        now = self._clock()
-        origin = hour_start(now - SETTLE, self._zone)
-        start = origin - CONTEXT_HOURS * HOUR
+        self._models.refresh()
+        settings, now = self._settings, self._clock()
+        origin = hour_start(now - SETTLE, settings.timezone)
+        start, max_age = origin - CONTEXT_HOURS * HOUR, settings.weather_max_age_hours * HOUR
         with self._database.read() as connection:
-            issued = forecasts.newest_runs(connection, origin)
-            values_seen = hourly.count_values(connection, start, origin)
-            wanted = [
-                Run(
-                    origin,
-                    name,
-                    self._version(name),
-                    values_seen,
-                    now,
-                    preference(name, self._loaded.get(name)),
-                )
-                for name in self._predictors
-            ]
-            due = [run for run in wanted if is_due(run, issued.get(run.model))]
+            due = self._due_runs(connection, start, origin, now)
             if not due or not (known := stations.every(connection)):
                 return []
-            recent = load_panel(connection, known, start, origin, self._zone)
+            future, use = issued_weather(connection, known, origin, max_age)
+            recent = replace(load_panel(connection, known, start, origin, settings.timezone), future=future)
+            factors = _band_factors(connection, origin) if any(run.model == AUTO for run in due) else None
         written = []
         for run in due:
-            if rows := self._rows(forecast(run.model, self._predictors, recent), recent, known):
+            own_factors = factors if run.model == AUTO else None
+            product = make_product(run.model, self._models.predictors, recent, settings.standard, own_factors)
+            if rows := self._rows(product.hourly, recent, known):
+                outlooks = _outlooks(run.model, product, use, known)
                 with self._database.write() as connection:
                     run = replace(run, issued_at=self._clock())
-                    written += [run] if forecasts.add_run(connection, run, rows) else []
+                    written += [run] if forecasts.add_run(connection, run, rows, outlooks) else []
         return written
 
-    def _version(self, name: str) -> int:
-        return self._loaded[name].version if name in self._loaded else UNTRAINED
+    def _due_runs(
+        self, connection: Connection, start: datetime, origin: datetime, now: datetime
+    ) -> list[Run]:
+        issued = forecasts.newest_runs(connection, origin)
+        data_checksum = hourly.checksum(connection, start, origin) + weather.count_issued(connection, origin)
+        wanted = (
+            Run(
+                origin=origin,
+                model=name,
+                version=self._models.version(name),
+                revision=issued[name].revision + 1 if name in issued else 1,
+                data_checksum=data_checksum,
+                issued_at=now,
+                preference=preference(name, self._models.skill(name)),
+            )
+            for name in self._models.predictors
+        )
+        # The default first, so that clients never get a lesser model for the moments in between.
+        return sorted(
+            (run for run in wanted if is_due(run, issued.get(run.model))), key=lambda run: -run.preference
+        )
 
-    def _load_new_versions(self) -> None:
-        with self._database.read() as connection:
-            newest_first = model_versions.every(connection)[::-1]
-        for model in newest_first:
-            name = model.name
-            if name not in MODELS or model in self._unusable or model.version <= self._version(name):
-                continue
-            try:
-                with self._database.read() as connection:
-                    packed = model_versions.parameters(connection, model)
-                self._predictors[name], self._loaded[name] = MODELS[name].load(unpack(packed)), model
-            except StoreUnavailableError:
-                raise
-            except Exception:  # one damaged model must not stop the others
-                log.exception(
-                    "Cannot load %s version %d. `hazecast train` makes a new one.", name, model.version
-                )
-                self._unusable.add(model)
-
-    def _rows(self, outlook: Outlook, recent: Panel, known: list[stations.Station]) -> list[Forecast]:
+    def _rows(self, result: Result, recent: Panel, known: list[Station]) -> list[Forecast]:
         age_hours = hours_since_valid(recent.pollutants)[:, -1]
         rows = []
-        for at in map(tuple, np.argwhere(outlook.made_by)):
-            name, quantiles = outlook.made_by[at], outlook.quantiles[at].astype("<f4").tobytes()
-            until: datetime | None = (
-                recent.end - int(age_hours[at]) * HOUR if np.isfinite(age_hours[at]) else None
-            )
+        for at in map(tuple, np.argwhere(result.made_by)):
+            name, quantiles = result.made_by[at], result.quantiles[at].astype("<f4").tobytes()
+            until = recent.end - int(age_hours[at]) * HOUR if np.isfinite(age_hours[at]) else None
             series = (known[at[0]].key, POLLUTANTS[at[1]])
-            rows.append(Forecast(*series, name, self._version(name), outlook.reasons[at], until, quantiles))
+            rows.append(
+                Forecast(*series, name, self._models.version(name), result.reasons[at], until, quantiles)
+            )
         return rows
+
+
+def _band_factors(connection: Connection, origin: datetime) -> Array:
+    adaptation = Adaptation()
+    for run in verifications.since(connection, origin - MEMORY, AUTO):
+        for group in range(len(LEAD_GROUPS)):
+            adaptation.add(run.origin, run.tally, group)
+    return adaptation.factors(origin)
+
+
+def _outlooks(name: str, product: Product, offered: WeatherUse, known: list[Station]) -> dict[int, Outlook]:
+    hours = int(product.hourly.used_weather.sum())
+    if not MODELS[name].takes_future_weather:
+        use = WeatherUse(absent_reason=f"{name} takes no future weather")
+    elif hours or offered.absent_reason:
+        use = offered.model_copy(update={"hours": hours})
+    else:
+        use = WeatherUse(
+            absent_reason=f"{name} was not trained on this weather; it needs 28 days of past weather"
+        )
+    by_fallback = WeatherUse(absent_reason="the fallback takes no future weather") if hours else use
+    outlooks = {CITY_KEY: Outlook(days=product.city_days, weather=use)}
+    for station, days, made_by in zip(known, product.station_days, product.hourly.made_by, strict=True):
+        if any(made_by):
+            outlooks[station.key] = Outlook(days=days, weather=use if name in made_by else by_fallback)
+    return outlooks

@@ -5,70 +5,68 @@ import numpy as np
 from hazecast.forecasts import QUANTILE_LEVELS
 from hazecast.quantities import POLLUTANTS
 from hazecast_forecaster.backend import keras, tf
-from hazecast_forecaster.contract import Parameters, Training
-from hazecast_forecaster.features import INPUTS, Features, Scaling
+from hazecast_forecaster.contract import Hypers, Parameters, Training
+from hazecast_forecaster.dataset import Dataset
 from hazecast_forecaster.graph import Graph
 from hazecast_forecaster.models.architecture import Architecture, Tensor
 from hazecast_forecaster.panel import Array, mean_of_valid
-from hazecast_forecaster.samples import Batch, Samples
+from hazecast_forecaster.samples import Query, Samples
 
-BATCH_SIZE = 128
-VALIDATION_SIZE = 4096
-CHECKPOINTS = 12
+VALIDATION_SIZE = 3072
+CHECKPOINTS = 8
 WEIGHT_DECAY = 0.05
-# In this share of samples half the inputs are hidden, as at a station that lacks those sensors.
-THINNED_SHARE = 0.1
 
 
 def learn(
-    architecture: Architecture,
-    scaling: Scaling,
-    features: Features,
-    train: Samples,
-    validate: Samples,
-    training: Training,
+    architecture: Architecture, hypers: Hypers, data: Dataset, training: Training
 ) -> tuple[Parameters, float]:
-    """The parameters of the checkpoint that did best on held-out weeks, and its skill there."""
+    """The checkpoint that did best on the held-out weeks, and its error there over that of persistence."""
     keras.backend.clear_session()
     keras.utils.set_random_seed(training.seed)
     generator = np.random.default_rng(training.seed)
-    constants = architecture.constants()
-    graph = Graph(architecture, scaling, constants)
+    graph = Graph(architecture, hypers, data.scaling, architecture.constants(training))
 
     # Errors count relative to those of persistence, which makes pollutants and leads comparable.
-    reference = _persistence_errors(features, scaling, train.draw(generator, VALIDATION_SIZE))
-    typical_level = np.nan_to_num(scaling.centre[: len(POLLUTANTS), None]) ** 2
-    reference = np.fmax(mean_of_valid(reference, 0), 0.01 * typical_level + 1e-6)
-    step = _training_step(graph, architecture.learning_rate, training.steps, _lead_weights(reference))
+    reference = mean_of_valid(
+        _persistence_errors(data, data.train, data.train.draw(generator, VALIDATION_SIZE)), 0
+    )
+    typical_level = np.nan_to_num(data.scaling.centre[: len(POLLUTANTS), None]) ** 2
+    weights = (
+        _lead_weights(np.fmax(reference, 0.01 * typical_level + 1e-6))
+        * np.array(architecture.emphasis, np.float32)[:, None]
+    )
+    steps = {name: max(round(training.steps * hyper.length), 1) for name, hyper in hypers.items()}
+    step = _training_step(graph, hypers, steps, weights)
 
-    held_out = validate.draw(generator, VALIDATION_SIZE)
-    to_beat = np.nansum(_persistence_errors(features, scaling, held_out) / reference)
-    best_error, best = np.inf, graph.weights()
-    for done in range(1, training.steps + 1):
-        batch = train.draw(generator, BATCH_SIZE)
-        step(*_thinned(graph.inputs(features, batch.stations, batch.last_hours), batch.targets, generator))
-        training.on_step()
-        if (training.steps - done) % max(training.steps // CHECKPOINTS, 50) == 0:
-            medians = graph.predict(features, held_out.stations, held_out.last_hours)[..., 1]
-            if not np.isfinite(medians).all():
-                raise FloatingPointError(f"training of {architecture.name} diverged at step {done}")
-            error = np.nansum(np.abs(medians - held_out.targets) / reference)
-            if error < best_error:
+    held_out = data.validate.draw(generator, VALIDATION_SIZE)
+    held_out_inputs, held_out_targets = graph.inputs(data.features, held_out), data.validate.targets(held_out)
+    best_error, best, total = np.inf, graph.weights(), max(steps.values())
+    for done in range(1, total + 1):
+        query = data.train.draw(generator, architecture.batch_size)
+        step(graph.inputs(data.features, query), data.train.targets(query))
+        training.on_progress(done / total)
+        if (total - done) % max(total // CHECKPOINTS, 50) == 0:
+            medians = graph.predict(held_out_inputs)[..., 1]
+            error = np.nansum(np.abs(medians - held_out_targets) * weights)
+            if np.isfinite(medians).all() and error < best_error:
                 best_error, best = error, graph.weights()
-    return constants | best, float(1 - best_error / max(to_beat, 1e-6))
+    to_beat = np.nansum(_persistence_errors(data, data.validate, held_out) * weights)
+    return best, float(best_error / max(float(to_beat), 1e-6))
 
 
 def _lead_weights(reference: Array) -> Array:
     """Far leads are many and hold little to learn. Unweighted, they would drown out the first hours."""
-    emphasis = 1 / np.sqrt(np.arange(1, reference.shape[1] + 1))
+    emphasis = np.arange(1, reference.shape[1] + 1) ** -0.6
     return np.asarray(emphasis / emphasis.mean() / reference, np.float32)
 
 
-def _training_step(graph: Graph, learning_rate: float, steps: int, weights: Array) -> Tensor:
-    variables = graph.model.trainable_variables
-    schedule = keras.optimizers.schedules.CosineDecay(learning_rate, steps)
-    optimizer = keras.optimizers.AdamW(schedule, weight_decay=WEIGHT_DECAY, global_clipnorm=1.0)
-    optimizer.build(variables)
+def _training_step(graph: Graph, hypers: Hypers, steps: dict[str, int], weights: Array) -> Tensor:
+    """A branch's learning rate falls to zero over its own number of steps, and stays there."""
+    optimizers = {}
+    for name, variables in graph.variables.items():
+        schedule = keras.optimizers.schedules.CosineDecay(hypers[name].learning_rate, steps[name])
+        optimizers[name] = keras.optimizers.AdamW(schedule, weight_decay=WEIGHT_DECAY, global_clipnorm=1.0)
+        optimizers[name].build(variables)
     levels = np.array(QUANTILE_LEVELS, np.float32)
 
     def step(inputs: list[Tensor], targets: Tensor) -> None:
@@ -77,26 +75,15 @@ def _training_step(graph: Graph, learning_rate: float, steps: int, weights: Arra
             error = tf.where(missing, 0.0, targets)[..., None] - graph.model(inputs, training=True)
             pinball = tf.maximum(levels * error, (levels - 1) * error)
             loss = tf.reduce_mean(pinball * tf.where(missing, 0.0, weights)[..., None])
-        optimizer.apply(tape.gradient(loss, variables), variables)
+        for name, gradients in tape.gradient(loss, graph.variables).items():
+            optimizers[name].apply(gradients, graph.variables[name])
 
-    return tf.function(step, autograph=False)
+    worth_compiling = graph.architecture.compiled and max(steps.values()) > 300
+    return tf.function(step, autograph=False, jit_compile=worth_compiling)
 
 
-def _persistence_errors(features: Features, scaling: Scaling, batch: Batch) -> Array:
-    count = len(POLLUTANTS)
-    roots = (
-        features.grid[batch.stations, batch.last_hours, :count, 0] * scaling.spread[:count]
-        + scaling.centre[:count]
+def _persistence_errors(data: Dataset, samples: Samples, query: Query) -> Array:
+    last = data.scaling.concentrations(
+        data.features.grid[query.stations, query.last_hours, : len(POLLUTANTS), 0]
     )
-    return np.asarray(np.abs(batch.targets - roots[..., None] ** 2))
-
-
-def _thinned(
-    inputs: list[Array], targets: Array, generator: np.random.Generator
-) -> tuple[list[Array], Array]:
-    *windows, calendar, last = inputs
-    kept = (generator.random((len(last), 1)) >= THINNED_SHARE) | (
-        generator.random((len(last), len(INPUTS))) < 0.5
-    )
-    windows = [window * kept[:, None, : window.shape[2], None] for window in windows]
-    return [*windows, calendar, last], np.where(kept[:, : len(POLLUTANTS), None], targets, np.nan)
+    return np.asarray(np.abs(samples.targets(query) - last[..., None]))

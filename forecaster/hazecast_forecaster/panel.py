@@ -1,6 +1,5 @@
 """Hourly values of all stations as one array: all that a model ever sees."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Self, TypeAlias
@@ -9,11 +8,9 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.typing import NDArray
 
-from hazecast.quantities import AMBIENT, POLLUTANTS, Quantity
+from hazecast.forecasts import HORIZON_HOURS
+from hazecast.quantities import AMBIENT, POLLUTANTS
 from hazecast.times import HOUR, hours_between
-from hazecast_store import hourly
-from hazecast_store.database import Connection
-from hazecast_store.stations import Station
 
 Array: TypeAlias = NDArray[Any]
 
@@ -25,6 +22,10 @@ class Panel:
     zone: ZoneInfo
     # [station, hour, quantity in the order of AMBIENT], NaN where missing.
     values: Array
+    # [station, latitude and longitude], NaN where unknown.
+    coordinates: Array
+    # The weather forecast from `end` on: [station, hour, quantity of WEATHER], NaN where missing.
+    future: Array | None = None
 
     @property
     def hours(self) -> int:
@@ -38,8 +39,9 @@ class Panel:
     def pollutants(self) -> Array:
         return self.values[..., : len(POLLUTANTS)]
 
-    def quantity(self, name: Quantity) -> Array:
-        return self.values[..., AMBIENT.index(name)]
+    @property
+    def weather(self) -> Array:
+        return self.values[..., len(POLLUTANTS) :]
 
     def window(self, end: datetime, hours: int) -> Self:
         """A copy of the hours before `end`, so that nothing later can be reached through it."""
@@ -48,21 +50,24 @@ class Panel:
         low, high = max(first, 0), min(first + hours, self.hours)
         if low < high:
             values[:, low - first : high - first] = self.values[:, low:high]
-        return replace(self, start=end - hours * HOUR, values=values)
+        return replace(self, start=end - hours * HOUR, values=values, future=None)
+
+    def of_stations(self, indices: Array) -> Self:
+        ids = tuple(self.station_ids[index] for index in indices)
+        return replace(
+            self,
+            station_ids=ids,
+            values=self.values[indices],
+            coordinates=self.coordinates[indices],
+            future=None,
+        )
+
+    def observed_future(self, origin: datetime, shift_hours: int = 0) -> Array:
+        """The weather that came after `origin`, in place of a forecast. A positive shift makes it late."""
+        return self.window(origin + (HORIZON_HOURS - shift_hours) * HOUR, HORIZON_HOURS).weather
 
     def local_times(self, start: datetime, end: datetime) -> list[datetime]:
         return [hour.astimezone(self.zone) for hour in hours_between(start, end)]
-
-
-def load_panel(
-    connection: Connection, stations: Sequence[Station], start: datetime, end: datetime, zone: ZoneInfo
-) -> Panel:
-    values = np.full((len(stations), (end - start) // HOUR, len(AMBIENT)), np.nan, np.float32)
-    for row, station in zip(values, stations, strict=True):
-        if hours := list(hourly.between(connection, station.key, start, end)):
-            cells = [list(map(hour.values.get, AMBIENT)) for hour in hours]
-            row[[(hour.start - start) // HOUR for hour in hours]] = np.array(cells, np.float32)
-    return Panel(tuple(station.id for station in stations), start, zone, values)
 
 
 def hours_since_valid(values: Array) -> Array:
@@ -82,3 +87,7 @@ def mean_of_valid(values: Array, axis: int | tuple[int, ...]) -> Array:
     """Like nanmean, but NaN without a warning where nothing is valid."""
     with np.errstate(invalid="ignore"):
         return np.asarray(np.nansum(values, axis, np.float64) / np.sum(~np.isnan(values), axis), np.float32)
+
+
+def any_valid(values: Array, axis: int | tuple[int, ...]) -> Array:
+    return np.asarray(~np.isnan(values).all(axis=axis))

@@ -5,7 +5,7 @@ import multiprocessing
 import os
 import signal
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from multiprocessing.process import BaseProcess
 
@@ -13,9 +13,10 @@ from hazecast.errors import HazecastError
 from hazecast.logs import configure_logging
 from hazecast.settings import Settings
 from hazecast.times import Clock, utc_now
-from hazecast_forecaster.contract import NotEnoughHistoryError, Training
-from hazecast_forecaster.models import TRAINABLE
-from hazecast_forecaster.training import train, training_history
+from hazecast_forecaster.contract import NotEnoughHistoryError
+from hazecast_forecaster.loading import training_history
+from hazecast_forecaster.registry import BASELINE
+from hazecast_forecaster.training import train, training_for
 from hazecast_store import hourly, model_versions
 from hazecast_store.database import Database
 from hazecast_store.model_versions import ModelVersion
@@ -27,8 +28,14 @@ log = logging.getLogger(__name__)
 RETRY_AFTER = timedelta(hours=1)
 
 
-def due_models(latest: Mapping[str, ModelVersion], now: datetime, every: timedelta) -> list[str]:
-    return [name for name in TRAINABLE if name not in latest or now - latest[name].trained_at >= every]
+def due_models(
+    names: Sequence[str], latest: Mapping[str, ModelVersion], now: datetime, every: timedelta
+) -> list[str]:
+    return [
+        name
+        for name in names
+        if name != BASELINE and (name not in latest or now - latest[name].trained_at >= every)
+    ]
 
 
 class Retrainer:
@@ -49,7 +56,7 @@ class Retrainer:
         now = self._clock()
         with self._database.read() as connection:
             every = timedelta(hours=self._settings.retrain_every_hours)
-            due = due_models(model_versions.latest(connection), now, every)
+            due = due_models(self._settings.models, model_versions.latest(connection), now, every)
             extent = hourly.pollutant_extent(connection, now)
         if not due or extent is None:
             return
@@ -75,7 +82,7 @@ def _train_in_child(settings: Settings, names: list[str]) -> None:
         database = open_database(settings)
         with database.read() as connection:
             history = training_history(connection, utc_now(), settings.timezone)
-        training = Training(settings.training_seed, settings.training_steps, on_step=_exit_if_orphaned)
+            training = training_for(connection, settings, history.end, _exit_if_orphaned)
         for name in names:
             try:
                 log.info(
@@ -84,9 +91,8 @@ def _train_in_child(settings: Settings, names: list[str]) -> None:
                     history.hours // 24,
                     len(history.station_ids),
                 )
-                log.info(
-                    "Trained %s version %d", name, train(database, name, history, training, utc_now).version
-                )
+                for model in train(database, name, history, training, utc_now):
+                    log.info("Trained %s version %d: %s", model.name, model.version, model.verdict)
             except NotEnoughHistoryError as error:
                 log.info("Not trained yet: %s", error)
     except HazecastError as error:
@@ -94,6 +100,6 @@ def _train_in_child(settings: Settings, names: list[str]) -> None:
         sys.exit(1)
 
 
-def _exit_if_orphaned() -> None:
+def _exit_if_orphaned(_share: float) -> None:
     if (parent := multiprocessing.parent_process()) and not parent.is_alive():
         sys.exit(1)

@@ -1,4 +1,4 @@
-"""The forecaster service: issue what is due, and retrain when it is time."""
+"""The forecaster service: issue what is due, verify what has come, and retrain when it is time."""
 
 import logging
 import threading
@@ -7,6 +7,7 @@ from hazecast.settings import Settings
 from hazecast.times import Clock, local_text, utc_now
 from hazecast_forecaster.issuing import Issuer
 from hazecast_forecaster.retraining import Retrainer
+from hazecast_forecaster.verifying import verify_due
 from hazecast_store.database import StoreUnavailableError
 from hazecast_store.opening import open_database
 
@@ -17,13 +18,14 @@ POLL_EVERY_S = 5.0
 
 def run_forecaster(settings: Settings, stop: threading.Event, clock: Clock = utc_now) -> None:
     database = open_database(settings)
-    issuer = Issuer(database, settings.timezone, clock)
+    issuer = Issuer(database, settings, clock)
     retrainer = Retrainer(database, settings, clock)
     try:
         while not stop.is_set():
             try:
                 for run in issuer.issue_due():
                     log.info("Issued %s from %s", run.model, local_text(run.origin, settings.timezone))
+                verify_due(database, settings.timezone, clock())
                 retrainer.poll()
             except StoreUnavailableError as error:
                 log.error("%s Trying again.", error)

@@ -4,6 +4,9 @@ Without its robust outer loop STL is linear in its input. Decomposing the unit v
 therefore gives a matrix that decomposes any window with one product.
 """
 
+from functools import lru_cache
+from typing import Any
+
 import numpy as np
 
 from hazecast_forecaster.panel import Array
@@ -11,9 +14,21 @@ from hazecast_forecaster.panel import Array
 PARTS = ("trend", "season", "remainder")
 
 
-def stl_matrix(window_hours: int, period_hours: int) -> Array:
-    """[part, hour, hour of the input]."""
+def window_hours(period_hours: int) -> int:
+    return max(7 * 24, 3 * period_hours)
+
+
+def decompose(window: Array, period_hours: int, **options: Any) -> Array:
+    """[part, hour]"""
     from statsmodels.tsa.seasonal import STL  # slow to import, and only training needs it
 
-    fits = (STL(unit, period=period_hours).fit() for unit in np.eye(window_hours))
-    return np.stack([(fit.trend, fit.seasonal, fit.resid) for fit in fits], axis=-1)
+    # The long smoothers are evaluated at every few points and interpolated, as in R's stl().
+    jump = -(-period_hours // 10)
+    fit = STL(window, period=period_hours, trend_jump=jump, low_pass_jump=jump, **options).fit()
+    return np.stack([fit.trend, fit.seasonal, fit.resid])
+
+
+@lru_cache(2)
+def stl_matrix(period_hours: int) -> Array:
+    """[part, hour, hour of the input]"""
+    return np.stack([decompose(unit, period_hours) for unit in np.eye(window_hours(period_hours))], axis=-1)

@@ -1,40 +1,104 @@
-"""Training on stored history, and keeping the result as a new version."""
+"""Training a new version, and deciding whether it replaces the served one."""
 
+from collections.abc import Callable
 from datetime import datetime
-from zoneinfo import ZoneInfo
 
-from hazecast.times import HOUR, Clock
-from hazecast_forecaster.contract import NotEnoughHistoryError, Training, pack
-from hazecast_forecaster.models import model_named
-from hazecast_forecaster.panel import Panel, load_panel
-from hazecast_store import hourly, model_versions, stations
+from hazecast.settings import Settings
+from hazecast.times import Clock
+from hazecast_forecaster import held_out
+from hazecast_forecaster.contract import Hyper, Parameters, Training, pack, unnested
+from hazecast_forecaster.panel import Panel
+from hazecast_forecaster.registry import AUTO, NETWORKS, model_named
+from hazecast_forecaster.samples import held_out_hours, never_trained_hours
+from hazecast_forecaster.serving import load_version
+from hazecast_store import model_versions, stations, trials
 from hazecast_store.database import Connection, Database
-from hazecast_store.model_versions import UNTRAINED, ModelVersion
-
-# Older years describe emissions that a city no longer has.
-MAX_TRAINING_HOURS = 3 * 366 * 24
+from hazecast_store.model_versions import UNTRAINED, ModelVersion, Served
 
 
-def training_history(connection: Connection, until: datetime, zone: ZoneInfo) -> Panel:
-    """The last years with data before `until`. Nothing later has a say, not even in the list of stations."""
-    extent = hourly.pollutant_extent(connection, until)
-    if extent is None:
-        raise NotEnoughHistoryError(
-            f"There are no hourly values before {until.astimezone(zone):%Y-%m-%d %H:%M} to train on. "
-            "Import history with `hazecast import`, or place a node and let it report."
-        )
-    first, end = extent
-    active = hourly.latest_starts(connection, until)
-    known = [station for station in stations.every(connection) if station.key in active]
-    return load_panel(connection, known, max(first, end - MAX_TRAINING_HOURS * HOUR), end, zone)
+def training_for(
+    connection: Connection,
+    settings: Settings,
+    data_until: datetime,
+    on_progress: Callable[[float], None] = lambda share: None,
+) -> Training:
+    """With the best settings of each network's last search, if that saw no data after `data_until`."""
+    best = {
+        name: min(own, key=lambda trial: trial.error)
+        for name, own in trials.newest_studies(connection, data_until).items()
+    }
+    tuned = {
+        name: {branch: Hyper.of(**each) for branch, each in trial.settings.items()}
+        for name, trial in best.items()
+    }
+    return Training(
+        settings.training_seed,
+        settings.training_steps,
+        settings.stl_period_hours,
+        settings.standard,
+        tuned,
+        on_progress,
+    )
 
 
-def train(database: Database, name: str, history: Panel, training: Training, clock: Clock) -> ModelVersion:
-    fitted = model_named(name).fit(history, training)
+def train(
+    database: Database, name: str, history: Panel, training: Training, clock: Clock
+) -> list[ModelVersion]:
+    """The new version. That of `auto` holds a hazenet, which becomes a version of its own too."""
+    fitted = {name: model_named(name).fit(history, training)}
+    if name == AUTO and (hazenet := unnested("hazenet", fitted[name])):
+        fitted["hazenet"] = hazenet
+    return [_keep(database, *each, history, training, clock) for each in fitted.items()]
+
+
+def _keep(
+    database: Database, name: str, parameters: Parameters, history: Panel, training: Training, clock: Clock
+) -> ModelVersion:
+    skill, wins, verdict = _judge(database, name, parameters, history)
     with database.write(lock="models") as connection:
-        used = (station for station in stations.every(connection) if station.id in history.station_ids)
-        simulated = any(station.simulated for station in used)
-        model = ModelVersion(
-            name, UNTRAINED, clock(), history.end, training.seed, training.steps, fitted.skill, simulated
+        served = model_versions.served(connection).get(name)
+        if served and served.pinned:
+            wins, verdict = False, f"{verdict}; version {served.version} is pinned"
+        simulated = any(
+            each.simulated for each in stations.every(connection) if each.id in history.station_ids
         )
-        return model_versions.add(connection, model, pack(fitted.parameters))
+        model = ModelVersion(
+            name, UNTRAINED, clock(), history.end, training.seed, training.steps, skill, simulated, verdict
+        )
+        model = model_versions.add(connection, model, pack(parameters))
+        if wins:
+            model_versions.serve(connection, name, Served(model.version, pinned=False))
+    return model
+
+
+def _judge(
+    database: Database, name: str, parameters: Parameters, history: Panel
+) -> tuple[float | None, bool, str]:
+    """Its skill, whether it should be served, and why."""
+    if name not in (*NETWORKS, AUTO):
+        return None, True, "a baseline is always renewed"
+    challenger, hours = model_named(name).load(parameters), held_out_hours(history)
+    skill = held_out.skill(challenger, history, hours)
+    with database.read() as connection:
+        served = model_versions.served(connection).get(name)
+        old = next(
+            (
+                each
+                for each in model_versions.every(connection)
+                if served and (each.name, each.version) == (name, served.version)
+            ),
+            None,
+        )
+    incumbent = old and load_version(database, old)
+    if not (old and incumbent):
+        return skill, True, "there was no version to compare with"
+    fair = hours & never_trained_hours(history, old.data_until)
+    ours = skill if (fair == hours).all() else held_out.skill(challenger, history, fair)
+    theirs = held_out.skill(incumbent, history, fair)
+    if ours is None or theirs is None:
+        return skill, True, f"too few hours are new to both it and version {old.version} to compare them"
+    return (
+        skill,
+        ours >= theirs,
+        f"skill {ours:.3f} against {theirs:.3f} of version {old.version} on the same hours",
+    )

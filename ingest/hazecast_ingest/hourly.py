@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from itertools import groupby
 from zoneinfo import ZoneInfo
 
 from hazecast.averaging import Hour, Reading, average_hour
@@ -30,12 +31,12 @@ def refresh_hours(database: Database, zone: ZoneInfo) -> None:
         more = len(spans) == SPANS_PER_TRANSACTION
 
 
-def corrected(rows: Iterable[StoredReading]) -> dict[datetime, StoredReading]:
-    """One reading for each time of an import node: a later import's values replace an earlier one's."""
-    latest: dict[datetime, StoredReading] = {}
+def corrected(rows: Iterable[StoredReading]) -> dict[tuple[datetime, int], StoredReading]:
+    """By start and interval, for an import node: a later import's values replace an earlier one's."""
+    latest: dict[tuple[datetime, int], StoredReading] = {}
     for row in rows:
-        earlier = latest.get(row.observed_at)
-        latest[row.observed_at] = row._replace(values=earlier.values | row.values) if earlier else row
+        earlier = latest.get(period := (row.observed_at, row.interval_s))
+        latest[period] = row._replace(values=earlier.values | row.values) if earlier else row
     return latest
 
 
@@ -97,10 +98,24 @@ def _averaged(
     by_hour: dict[datetime, list[Reading]] = defaultdict(list)
     for placement in placements:
         rows = readings.between(connection, placement.node_key, *_during(placement, start, end))
-        for row in corrected(rows).values() if placement.is_import else rows:
-            reading = Reading(row.node_key, row.observed_at, row.interval_s, row.values)
-            by_hour[hour_start(row.observed_at, zone)].append(reading)
+        for hour, group in groupby(rows, key=lambda row: hour_start(row.observed_at, zone)):
+            own = list(group)
+            current = _newest_imported(own) if placement.is_import else own
+            by_hour[hour] += (
+                Reading(row.node_key, row.observed_at, row.interval_s, row.values) for row in current
+            )
     return {hour: average_hour(each) for hour, each in by_hour.items()}
+
+
+def _newest_imported(rows: list[StoredReading]) -> Iterator[StoredReading]:
+    """Of one hour. Where files differ in resolution, each quantity keeps that of its last import."""
+    interval_s = {
+        name: row.interval_s for row in sorted(rows, key=lambda row: row.entry) for name in row.values
+    }
+    for (_, seconds), row in corrected(rows).items():
+        yield row._replace(
+            values={name: value for name, value in row.values.items() if interval_s[name] == seconds}
+        )
 
 
 def _during(placement: nodes.Placement, start: datetime, end: datetime) -> tuple[datetime, datetime]:

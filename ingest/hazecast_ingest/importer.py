@@ -69,12 +69,12 @@ class Importer:
             readings.add_block(self._connection, node_key, self._entry, block)
 
     def _says_more(
-        self, block: Block, stored: Mapping[datetime, StoredReading], source: str
+        self, block: Block, stored: Mapping[tuple[datetime, int], StoredReading], source: str
     ) -> Iterator[bool]:
         """For each row, whether it adds to or corrects what is stored. Earlier values stay stored too."""
         seen: dict[datetime, Values] = {}
         for line, (start, values) in zip(block.lines, block.rows(), strict=True):
-            earlier = stored.get(start)
+            earlier = stored.get((start, block.interval_s))
             known = earlier.values if earlier else {}
             differing = values.items() - known.items()
             twin = seen.setdefault(start, values)

@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from hazecast.errors import describe_invalid
 from hazecast.messages import MAX_MESSAGE_BYTES, Batch, Report, ReportId, Status, split_topic
 from hazecast.names import GATEWAY_ID_PATTERN
+from hazecast.quantities import QUANTITIES
 from hazecast_store.rejected import Rejection
 
 _REPORT_ID: TypeAdapter[str] = TypeAdapter(ReportId)
@@ -46,16 +47,21 @@ class Inbox:
     def _take_batch(self, topic: str, gateway_id: str, batch: Batch) -> None:
         ids = []
         for item in batch.reports:
+            usable, unknown = _known_values(item)
             try:
-                report = Report.model_validate(item)
+                report = Report.model_validate(usable)
             except ValidationError as error:
                 self._reject(topic, json.dumps(item).encode(), describe_invalid(error))
                 ids += _id_if_any(item)
                 continue
             if report.values:
                 self.reports.append((gateway_id, report))
-            else:
-                reason = report.error or "the report has no values"
+            if unknown or not report.values:
+                reason = (
+                    f"unknown quantity: {', '.join(unknown)}"
+                    if unknown
+                    else report.error or "the report has no values"
+                )
                 self._reject(topic, json.dumps(item).encode(), reason, report.node)
             ids.append(report.id)
         self.receipts[gateway_id].append(ids)
@@ -72,6 +78,14 @@ def entry_digest(report: Report) -> int:
     """Equal for two deliveries of one reading, whatever their ids and whichever gateway brought them."""
     content = repr((report.sequence, sorted(report.values.items()))).encode()
     return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest(), signed=True)
+
+
+def _known_values(item: object) -> tuple[object, list[str]]:
+    """A null or a quantity that we do not know must not cost a report its other values."""
+    if not (isinstance(item, dict) and isinstance(values := item.get("values"), dict)):
+        return item, []
+    known = {name: value for name, value in values.items() if name in QUANTITIES and value is not None}
+    return item | {"values": known}, [name for name in values if name not in QUANTITIES]
 
 
 def _id_if_any(item: object) -> list[str]:

@@ -10,6 +10,7 @@ from hazecast.settings import Settings
 from hazecast.times import Clock, utc_now
 from hazecast_ingest.hourly import refresh_hours
 from hazecast_ingest.inbox import Inbox, entry_digest
+from hazecast_ingest.open_meteo import poll_open_meteo
 from hazecast_store import gateways, nodes, readings, rejected
 from hazecast_store.database import Database, StoreUnavailableError
 from hazecast_store.opening import open_database
@@ -25,6 +26,8 @@ def run_ingest(settings: Settings, stop: threading.Event, clock: Clock = utc_now
     database = open_database(settings)
     refresh_at_s = 0.0
     outage = False
+    if settings.open_meteo_url:
+        threading.Thread(target=poll_open_meteo, args=(database, settings, stop, clock), daemon=True).start()
     with Link(settings.broker, [topic("+", "reports"), topic("+", "status")]) as link:
         while not stop.is_set():
             inbox = Inbox(clock())

@@ -13,8 +13,10 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, func,
 
 from hazecast.errors import HazecastError
 
-__all__ = ["Connection", "Database", "StoreUnavailableError"]
+__all__ = ["POOL_SIZE", "Connection", "Database", "StoreUnavailableError"]
 
+# Connections that are kept open. Ten more are made when needed.
+POOL_SIZE = 8
 CONNECT_TIMEOUT_S = 5
 # SQLite has one writer at a time, and a large import is one transaction.
 SQLITE_WAIT_S = 120
@@ -117,12 +119,14 @@ def _checked(text: str) -> URL:
 
 def _postgresql_engine(url: URL) -> Engine:
     options = {"connect_timeout": CONNECT_TIMEOUT_S, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
-    return create_engine(url, pool_pre_ping=True, connect_args=options)
+    return create_engine(url, pool_size=POOL_SIZE, pool_pre_ping=True, connect_args=options)
 
 
 def _sqlite_engine(url: URL) -> Engine:
     # The driver would begin transactions late and leave schema changes out, so Database begins them.
-    engine = create_engine(url, connect_args={"timeout": SQLITE_WAIT_S, "isolation_level": None})
+    engine = create_engine(
+        url, pool_size=POOL_SIZE, connect_args={"timeout": SQLITE_WAIT_S, "isolation_level": None}
+    )
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:

@@ -1,14 +1,15 @@
 """Issued forecasts. A run is written in one transaction and never rewritten."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import Connection, exists, select
 
+from hazecast.forecasts import Outlook
 from hazecast.quantities import Pollutant
-from hazecast_store.schema import forecast_runs, forecasts
+from hazecast_store.schema import forecast_runs, forecasts, outlooks
 from hazecast_store.statements import insert, insert_rows
 
 
@@ -18,8 +19,10 @@ class Run:
     origin: datetime
     model: str
     version: int
-    # How many recent hourly values existed. It grows when late data arrives for the same origin.
-    values_seen: int
+    # Counts the runs of this model from this origin. Two forecasters cannot both issue the same one.
+    revision: int
+    # It changes when late or corrected data arrives for the same origin.
+    data_checksum: int
     issued_at: datetime
     # Of the runs from one origin, the highest is served by default.
     preference: float
@@ -37,21 +40,26 @@ class Forecast(NamedTuple):
     quantiles: bytes
 
 
-_RUN_COLUMNS = [forecast_runs.c[field.name] for field in fields(Run)]
+RUN_COLUMNS = [forecast_runs.c[field.name] for field in fields(Run)]
 
 
-def add_run(connection: Connection, run: Run, rows: Sequence[Forecast]) -> bool:
+def add_run(
+    connection: Connection, run: Run, rows: Sequence[Forecast], by_place: Mapping[int, Outlook]
+) -> bool:
     """False if another forecaster has issued the same run."""
     statement = insert(connection, forecast_runs).values(asdict(run)).on_conflict_do_nothing()
     run_key = connection.scalar(statement.returning(forecast_runs.c.key))
     if run_key is not None:
         insert_rows(connection, forecasts, [[row.station_key, run_key, *row[1:]] for row in rows])
+        insert_rows(
+            connection, outlooks, [[run_key, key, each.model_dump_json()] for key, each in by_place.items()]
+        )
     return run_key is not None
 
 
 def newest_runs(connection: Connection, origin: datetime) -> dict[str, Run]:
     """By model, the run issued last from this origin."""
-    query = select(*_RUN_COLUMNS).where(forecast_runs.c.origin == origin).order_by(forecast_runs.c.key)
+    query = select(*RUN_COLUMNS).where(forecast_runs.c.origin == origin).order_by(forecast_runs.c.key)
     return {row.model: Run(*row) for row in connection.execute(query)}
 
 
@@ -60,7 +68,7 @@ def find_run(
 ) -> tuple[int, Run] | None:
     """The run that was served at `issued_by`, and its key."""
     runs = forecast_runs.c
-    query = select(runs.key, *_RUN_COLUMNS).where(runs.issued_at <= issued_by)
+    query = select(runs.key, *RUN_COLUMNS).where(runs.issued_at <= issued_by)
     if model is not None:
         query = query.where(runs.model == model)
     if station_key is not None:
@@ -75,7 +83,13 @@ def find_run(
     return max(newest.values(), key=lambda found: found[1].preference)
 
 
-def of_station(connection: Connection, run_key: int, station_key: int) -> list[Forecast]:
+def of_run(connection: Connection, run_key: int, station_keys: Sequence[int]) -> list[Forecast]:
     columns = (forecasts.c[name] for name in Forecast._fields)
-    query = select(*columns).where(forecasts.c.station_key == station_key, forecasts.c.run_key == run_key)
+    query = select(*columns).where(forecasts.c.station_key.in_(station_keys), forecasts.c.run_key == run_key)
     return [Forecast(*row) for row in connection.execute(query)]
+
+
+def outlooks_of(connection: Connection, run_key: int, station_keys: Sequence[int]) -> dict[int, Outlook]:
+    """The keys may include stations.CITY_KEY."""
+    query = select(outlooks).where(outlooks.c.run_key == run_key, outlooks.c.station_key.in_(station_keys))
+    return {row.station_key: Outlook.model_validate_json(row.json) for row in connection.execute(query)}

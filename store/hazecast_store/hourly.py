@@ -6,7 +6,7 @@ from functools import reduce
 from operator import add
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, delete, func, literal, or_, select
+from sqlalchemy import BigInteger, Connection, cast, delete, func, literal, or_, select
 
 from hazecast.averaging import Flag, Hour
 from hazecast.quantities import AMBIENT, POLLUTANTS, POSSIBLE_RANGE, Pollutant, Quantity, Values
@@ -66,6 +66,16 @@ def between(connection: Connection, station_key: int, start: datetime, end: date
         yield StoredHour(hour_start, from_cells(cells, AMBIENT), pairs)
 
 
+def table(
+    connection: Connection, station_key: int, start: datetime, end: datetime
+) -> list[tuple[float | None, ...]]:
+    """Like `between`, for arrays: the hours since `start`, then a cell for each of AMBIENT."""
+    query = select(hourly.c.start, *(hourly.c[name] for name in AMBIENT)).where(
+        *_within(station_key, start, end)
+    )
+    return [((row[0] - start) // HOUR, *row[1:]) for row in connection.execute(query).all()]
+
+
 def newest_start(connection: Connection) -> datetime | None:
     newest: datetime | None = connection.scalar(select(func.max(hourly.c.start)))
     return newest
@@ -102,12 +112,14 @@ def last_sensed(
     return {pollutant: hour for pollutant, hour in zip(POLLUTANTS, row, strict=True) if hour is not None}
 
 
-def count_values(connection: Connection, start: datetime, end: datetime) -> int:
-    """The valid pollutant values of all stations in [start, end)."""
-    total = reduce(add, (func.count(hourly.c[pollutant]) for pollutant in POLLUTANTS))
-    return int(
-        connection.execute(select(total).where(hourly.c.start >= start, hourly.c.start < end)).scalar_one()
+def checksum(connection: Connection, start: datetime, end: datetime) -> int:
+    """Of the pollutant values of all stations in [start, end). It changes when one is added or corrected."""
+    terms = (
+        func.coalesce(cast(hourly.c[name] * 1000, BigInteger) + 1, 0) * (2 * index + 1)
+        for index, name in enumerate(POLLUTANTS)
     )
+    query = select(func.sum(reduce(add, terms))).where(hourly.c.start >= start, hourly.c.start < end)
+    return int(connection.scalar(query) or 0)
 
 
 def _within(station_key: Any, start: datetime, end: datetime) -> tuple[Any, ...]:

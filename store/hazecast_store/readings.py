@@ -46,11 +46,13 @@ def add_block(connection: Connection, node_key: int, entry: int, block: Block) -
 def holds_exactly(connection: Connection, node_key: int, block: Block) -> bool:
     """Whether the node's readings from the block's first time to its last are these rows, in this order."""
     time = readings.c.observed_at
-    query = select(time, *(readings.c[quantity] for quantity in block.columns)).where(
+    query = select(time, readings.c.interval_s, *(readings.c[quantity] for quantity in block.columns)).where(
         readings.c.node_key == node_key, time.between(min(block.starts), max(block.starts))
     )
     stored = connection.execute(query.order_by(time).limit(len(block.starts) + 1)).all()
-    return list(map(tuple, stored)) == list(zip(block.starts, *block.columns.values(), strict=True))
+    return list(map(tuple, stored)) == list(
+        zip(block.starts, [block.interval_s] * len(block.starts), *block.columns.values(), strict=True)
+    )
 
 
 def _spans(ordered: Sequence[StoredReading]) -> list[touched.Span]:

@@ -16,7 +16,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-from hazecast.quantities import AMBIENT, QUANTITIES
+from hazecast.quantities import AMBIENT, QUANTITIES, WEATHER
 from hazecast_store.columns import UtcTime
 
 metadata = MetaData()
@@ -129,7 +129,28 @@ model_versions = Table(
     Column("steps", Integer, nullable=False),
     Column("skill", Double),
     Column("simulated", Boolean, nullable=False),
+    Column("verdict", Text),
     Column("parameters", LargeBinary, nullable=False),
+)
+
+served_models = Table(
+    "served_models",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("version", Integer, nullable=False),
+    Column("pinned", Boolean, nullable=False),
+)
+
+tuning_trials = Table(
+    "tuning_trials",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("model", Text, nullable=False),
+    # Trials can be compared only within one study: the same data, steps and STL period.
+    Column("study", Text, nullable=False),
+    Column("data_until", UtcTime, nullable=False),
+    Column("settings", JSON, nullable=False),
+    Column("error", Double, nullable=False),
 )
 
 forecast_runs = Table(
@@ -139,10 +160,11 @@ forecast_runs = Table(
     Column("origin", UtcTime, nullable=False),
     Column("model", Text, nullable=False),
     Column("version", Integer, nullable=False),
-    Column("values_seen", BigInteger, nullable=False),
+    Column("revision", Integer, nullable=False),
+    Column("data_checksum", BigInteger, nullable=False),
     Column("issued_at", UtcTime, nullable=False),
     Column("preference", Double, nullable=False),
-    UniqueConstraint("origin", "model", "version", "values_seen", name="uq_forecast_runs_once"),
+    UniqueConstraint("origin", "model", "revision", name="uq_forecast_runs_once"),
 )
 
 forecasts = Table(
@@ -157,4 +179,41 @@ forecasts = Table(
     Column("observed_until", UtcTime),
     # Little-endian float32: q10, q50 and q90 of lead 1, then of lead 2, and so on.
     Column("quantiles", LargeBinary, nullable=False),
+)
+
+# What a run says of the station, or with key 0 of the city, as a whole: its days, and the weather it used.
+outlooks = Table(
+    "outlooks",
+    metadata,
+    Column("run_key", _BigKey, ForeignKey("forecast_runs.key"), primary_key=True),
+    Column("station_key", Integer, primary_key=True),
+    Column("json", Text, nullable=False),
+)
+
+verifications = Table(
+    "verifications",
+    metadata,
+    Column("run_key", _BigKey, ForeignKey("forecast_runs.key"), primary_key=True),
+    Column("leads", Integer, nullable=False),
+    Column("tally", JSON, nullable=False),
+)
+
+# From outside: forecasts, and past weather for stations without sensors. Station key 0 is the whole city.
+weather = Table(
+    "weather",
+    metadata,
+    Column("start", UtcTime, primary_key=True),
+    Column("station_key", Integer, primary_key=True),
+    Column("issued_at", UtcTime, primary_key=True),
+    Column("source", Text, primary_key=True),
+    *(Column(quantity, Double) for quantity in WEATHER),
+    sqlite_with_rowid=False,
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("created_at", UtcTime, nullable=False),
 )

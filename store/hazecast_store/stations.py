@@ -6,9 +6,13 @@ from difflib import get_close_matches
 from sqlalchemy import Connection, exists, select, update
 
 from hazecast.errors import HazecastError
+from hazecast.names import folded
 from hazecast.places import Place
 from hazecast_store.schema import nodes, placements, stations
 from hazecast_store.statements import insert
+
+# In place of a station's key, for what belongs to the whole city.
+CITY_KEY = 0
 
 
 class UnknownStationError(HazecastError):
@@ -42,7 +46,7 @@ _SELECT = select(
 
 def save(connection: Connection, place: Place) -> Station:
     """Adds the station, or updates what `place` gives of it. Letter case in ids does not count."""
-    folded_id = place.id.casefold()
+    folded_id = folded(place.id)
     if not _find(connection, folded_id):
         connection.execute(
             insert(connection, stations).values(id=place.id, folded_id=folded_id).on_conflict_do_nothing()
@@ -54,7 +58,7 @@ def save(connection: Connection, place: Place) -> Station:
 
 
 def get(connection: Connection, station_id: str) -> Station:
-    if station_id.isprintable() and (found := _find(connection, station_id.casefold())):
+    if station_id.isprintable() and (found := _find(connection, folded(station_id))):
         return found[0]
     close = get_close_matches(station_id[:80], [station.id for station in every(connection)], n=1)
     hint = f" Did you mean {close[0]!r}?" if close else ""

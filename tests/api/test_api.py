@@ -11,6 +11,7 @@ from hazecast.times import DAY, HOUR
 from hazecast_api.app import create_app
 from hazecast_cli.broker import free_port
 from hazecast_forecaster.issuing import Issuer
+from hazecast_forecaster.verifying import verify_due
 from hazecast_store.database import Database
 from tests.support.data import BEIJING, CLEAN_AIR, at, steady, store_hours
 
@@ -147,7 +148,7 @@ def test_history_never_lists_a_period_that_is_not_over(database, get):
 
 def test_forecasts_as_issued(any_database, database, get, clock):
     store_hours(database, {"roof": steady(NOON - DAY, 24, PARTICLES) | {NOON: {"pm25": 115.0, "pm10": 60.0}}})
-    issuer = Issuer(database, BEIJING, clock)
+    issuer = Issuer(database, load_settings(), clock)
     issuer.issue_due()
     first = get("/v1/stations/roof/forecast")
     assert pick(first, "model issued_at stale") == ("persistence", "2026-06-10T12:10:00+08:00", False)
@@ -155,7 +156,9 @@ def test_forecasts_as_issued(any_database, database, get, clock):
     hour = first["hours"][0]
     assert (hour["start"], list(hour["pollutants"])) == ("2026-06-10T12:00:00+08:00", ["pm25", "pm10"])
     assert hour["aqi_low"] < hour["aqi"] < hour["aqi_high"]
-    assert [pick(day, "aqi stations") for day in get("/v1/forecast")["days"]] == [(80, 1)] * 3
+    assert [pick(day, "aqi probability_above") for day in get("/v1/forecast")["days"]] == [(80, None)] * 4
+    assert first["days"][3]["end"] == "2026-06-14T00:00:00+08:00"
+    assert pick(first["weather"], "used absent_reason") == (False, "persistence takes no future weather")
 
     clock.now += HOUR
     issuer.issue_due()
@@ -167,6 +170,34 @@ def test_forecasts_as_issued(any_database, database, get, clock):
     assert get("/v1/stations/roof/forecast")["stale"] is True
     issuer.issue_due()  # a new run from old readings is stale too
     assert get("/v1/stations/roof/forecast")["stale"] is get("/v1/forecast")["stale"] is True
+
+
+def test_the_scorecard_verifies_what_was_issued(any_database, database, get, clock):
+    store_hours(database, {"roof": steady(NOON - 2 * DAY, 48, {"pm25": 50.0})})
+    Issuer(database, load_settings(), clock).issue_due()
+    assert get("/v1/scorecard")["models"] == {}
+    store_hours(
+        database, {"roof": steady(NOON, 12, {"pm25": 50.0}) | steady(NOON + 12 * HOUR, 90, {"pm25": 250.0})}
+    )
+
+    clock.now = NOON + 8 * HOUR
+    assert [verify_due(database, BEIJING, clock.now) for _ in range(2)] == [1, 0]
+    assert get("/v1/scorecard")["models"]["persistence"]["hourly"]["pm25"]["1-24"]["scored"] == 6
+
+    clock.now = NOON + 5 * DAY
+    verify_due(database, BEIJING, clock.now)
+    scores = get("/v1/scorecard?model=persistence")["models"]["persistence"]
+    assert scores["hourly"]["pm25"]["1-24"] == {
+        "scored": 24,
+        "mae": 100,
+        "persistence_mae": 100,
+        "inside_band": 0.5,
+    }
+    names = "level_accuracy aqi_mae hits misses false_alarms"
+    assert [pick(day, names) for day in scores["daily"]["city"].values()] == [(1, 0, 0, 0, 0)] + [
+        (0, 220, 0, 1, 0)
+    ] * 3
+    assert get("/v1/scorecard?days=4")["models"] == {}
 
 
 @pytest.mark.parametrize(

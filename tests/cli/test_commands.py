@@ -22,6 +22,14 @@ def test_aqi_prints_nothing_of_a_damaged_file(hazecast, tmp_path):
     assert (result.out, "line 3" in result.err) == ("", True)
 
 
+def test_aqi_refuses_a_mean_that_it_cannot_use_and_keeps_every_row(hazecast, tmp_path):
+    (tmp_path / "rows.csv").write_text("date,pm25_24h,pm10 raw\n2 Jan 2024,,\n3 Jan 2024,300,1\n")
+    assert "Add --daily" in hazecast("aqi", tmp_path / "rows.csv", "--standard", "cn-2012", code=1).err
+    result = hazecast("aqi", tmp_path / "rows.csv", "--standard", "cn-2012", "--daily")
+    assert [line.split(",")[3] for line in result.out.splitlines()] == ["aqi", "", "350"]
+    assert "Not read: pm10 raw" in result.err
+
+
 def test_a_station_name_is_not_markup(hazecast):
     hazecast("station", "add", "roof", "--name", "[/bold] :smile:", "--lat", "-33.9", "--lon", "18.4")
     assert "[/bold] :smile:" in hazecast("station", "list").out

@@ -48,6 +48,11 @@ def test_two_nodes_in_the_same_half_hour_do_not_make_an_hour():
     assert average_hour(series("pm25", [10, 10]) + series("pm25", [20, 20], node=2)).values == {}
 
 
+def test_rain_is_not_counted_twice_where_two_gauges_overlap():
+    gauges = [series("precipitation", [0.1] * 40, interval_s=60, node=n, first_s=1200 * n) for n in (0, 1)]
+    assert average_hour(gauges[0] + gauges[1]).values == {"precipitation": 6}
+
+
 def test_a_complete_node_is_not_diluted_by_a_stray_sample():
     assert average_hour(series("pm25", [10] * 4) + series("pm25", [900], node=2)).values == {"pm25": 10}
 

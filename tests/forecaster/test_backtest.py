@@ -1,9 +1,15 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 
-from hazecast.times import DAY, HOUR
+from hazecast.settings import load_settings
+from hazecast.times import DAY, HOUR, LATEST
+from hazecast_forecaster import tuning
+from hazecast_forecaster.contract import unpack
+from hazecast_forecaster.training import training_for
 from hazecast_simulator.city import made_up_city
+from hazecast_store import model_versions, trials
 from tests.support.data import BEIJING, at, read_csv, store_hours
 
 ORIGIN = at("2026-02-10T09:00")
@@ -31,7 +37,7 @@ def backtest(hazecast, tmp_path):
     return run
 
 
-@pytest.mark.parametrize("model", ["persistence", "climatology", "rnn", "stl-convlstm-gru"])
+@pytest.mark.parametrize("model", ["persistence", "climatology", "rnn", "stl-convlstm-gru", "auto"])
 def test_changing_everything_after_an_origin_gives_the_same_forecast(database, city, backtest, model):
     _, before = backtest(model)
     changed = {
@@ -65,8 +71,49 @@ def test_scores_agree_with_the_file(city, backtest):
         for row in rows
         if row["quantity"] == "pm25" and int(row["lead"]) <= 24
     ]
-    score = json.loads(out)["scores"]["pm25"]["1-24"]
+    score = json.loads(out)["hourly"]["pm25"]["1-24"]
     assert (score["scored"], score["mae"]) == (96, pytest.approx(sum(errors) / 96, abs=1e-3))
-    baseline = json.loads(backtest("persistence", "--json")[0])["scores"]["pm25"]["1-24"]
+    baseline = json.loads(backtest("persistence", "--json")[0])["hourly"]["pm25"]["1-24"]
     assert score["persistence_mae"] == baseline["mae"]
-    assert "on simulated data" in backtest("climatology")[0]
+    assert "on SIMULATED data" in backtest("climatology")[0]
+
+
+def test_the_report_and_every_output_call_observed_weather_an_upper_bound(database, city, backtest, tmp_path):
+    store_hours(database, {"a<b>": next(iter(city.values()))})
+    out, _ = backtest("climatology", "--weather", "observed", "--report", tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text()
+    assert "UPPER BOUND" in out
+    assert "UPPER BOUND" in page
+    assert json.loads(backtest("persistence", "--weather", "observed", "--json")[0])["upper_bound"] is True
+    assert (page.count("data:image/svg+xml"), "a&lt;b&gt;" in page) == (3, True)
+
+
+def test_a_search_resumes_and_only_later_training_uses_it(database, city, hazecast, monkeypatch):
+    def tune(trials_in_time):
+        """The clock runs out after that many more trials."""
+        with database.read() as connection:
+            before = len(trials.newest_studies(connection, LATEST).get("mlp", []))
+
+        def monotonic():
+            with database.read() as connection:
+                return 60.0 * (len(trials.newest_studies(connection, LATEST).get("mlp", [])) - before)
+
+        monkeypatch.setattr(tuning, "time", SimpleNamespace(monotonic=monotonic))
+        return hazecast("tune", "--model", "mlp", "--steps", 10, "--minutes", trials_in_time).out
+
+    assert "Best of 2 trials" in tune(2)
+    assert "Best of 5 trials" in tune(3)
+    with database.read() as connection:
+        best = min(trials.newest_studies(connection, LATEST)["mlp"], key=lambda trial: trial.error)
+        assert training_for(connection, load_settings(), ORIGIN).tuned == {}
+    hazecast("train", "--model", "mlp", "--steps", 10)
+    with database.read() as connection:
+        stored = unpack(model_versions.parameters(connection, model_versions.latest(connection)["mlp"]))
+    assert stored["hypers"].tolist() == [list(best.settings["whole"].values())]
+
+
+def test_a_worse_version_is_kept_but_not_served(city, hazecast):
+    assert "It is served" in hazecast("train", "--model", "mlp", "--steps", 150).out
+    assert "It is not served: skill" in hazecast("train", "--model", "mlp", "--steps", 10).out
+    assert "It is served" in hazecast("train", "--model", "mlp", "--steps", 150).out  # as good is good enough
+    assert [each["state"] for each in json.loads(hazecast("models", "--json").out)] == [None, None, "served"]

@@ -121,6 +121,7 @@ def test_a_sentinel_is_stored_but_makes_no_hourly_value(any_database, hazecast, 
         lambda text: text.replace("2020-01-13", "2020年1月13日"),
         lambda text: text.replace("2020-01-13 00:00:00", "2020-01-12 24:00"),
         lambda text: text.replace(" 00:00:00", "").replace(" 01:00:00", "T09:00+08:00"),
+        lambda text: text.replace("pm2.5,co", "PM2.5 ug/m3,co_mg_m3").replace("2020-01-13", "13. 01. 2020"),
         lambda text: text + text,
     ],
 )
@@ -157,9 +158,14 @@ def test_a_resaved_file_gives_the_same_values(hazecast, write, stored, resave):
         (OPENAIR.replace("13 01:00", "14 00:00"), "daily.csv", "daily values"),
         (OPENAIR.replace(":00:00", ":30:00"), "half.csv", "out of step with the hours"),
         (OPENAIR.replace("Town", "新建").encode("gbk"), "gbk.csv", "--encoding gb18030"),
-        ("code;date;no2\nTH1;2020-01-13;1,234\n", "comma.csv", "could be 1234 or 1.234"),
+        ("code;date;no2\nTH1;2020-01-13 01:00;1,234\n", "comma.csv", "could be 1234 or 1.234"),
         ("station,lat,lon,time,pm25\nroof,1,2,2020-01-13,5\n", "other.csv", "no header that Hazecast knows"),
         ("station,lat,lon\na,40,116\nb,116,40\n", "list.csv", "line 3: Latitude 116.0"),
+        (OPENAIR.replace("2020-01-13", "18-02-13"), "short.csv", "--date-order"),
+        ("code,date,no2\nA,10:00 01/02/2018,1\n", "last.csv", "not a date and time"),
+        ("code,date,no2\nA,2018-01-01,40\nB,2018-01-01,41\n", "day.csv", "daily values"),
+        (OPENAIR + "B,B,2020-01-13,1,1,1\nB,B,2020-01-14,1,1,1\n", "mixed.csv", "daily values"),
+        ('station,lat,lon,name\na,1,2,"roof\nb,3,4,x\n', "quote.csv", "stray quote"),
         ("", "empty.csv", "no header"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 14 else "",
@@ -231,6 +237,20 @@ def test_quarter_hours_are_averaged(hazecast, write, stored):
     rows = "".join(f"TH1,2020-01-13 0{n // 4}:{n % 4 * 15:02},{n}\n" for n in range(6))
     hazecast("import", write("code,date,so2\n" + rows))
     assert list(stored().values()) == ["1.5", ""]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_one_station_at_two_resolutions(hazecast, write, stored, order):
+    hours = write("code,date,pm25,no2\nA,2020-01-13 00:00,25,40\nA,2020-01-13 01:00,25,40\n", "hours.csv")
+    rows = "".join(f"A,2020-01-13 00:{15 * n:02},{10 * n + 10}\nB,2020-01-13 0{n}:00,7\n" for n in range(4))
+    hazecast("import", *[hours, write("code,date,pm25\n" + rows)][::order])
+    assert list(stored().values()) == ["25.0", "40.0"] * 2 + ["7.0"] * 4
+
+
+def test_ids_that_differ_only_in_their_encoding_are_one_station(hazecast):
+    for station_id in ("Sonuvié", "sonuvie\u0301", "Ｓｏｎｕｖｉé"):
+        hazecast("station", "add", station_id)
+    assert len(json.loads(hazecast("station", "list", "--json").out)) == 1
 
 
 def test_a_station_list_adds_to_what_is_known(any_database, hazecast, write):

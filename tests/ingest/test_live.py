@@ -88,7 +88,7 @@ def test_simulated_and_impossible_readings_are_labelled(database, hazecast, hour
 def test_bad_reports_are_kept_once_with_a_reason_and_a_receipt(database, hazecast, tmp_path):
     changes = {
         "values.pm25": {"values": {"pm25": float("nan")}},
-        "values.radon": {"values": {"radon": 1}},
+        "unknown quantity: radon": {"values": {"radon": 1}},
         "values.co": {"values": {"co": "12"}},
         "timezone": {"observed_at": "2026-06-01T10:00"},
         "observed_at": {"observed_at": "1970-01-01T00:00Z"},
@@ -108,6 +108,14 @@ def test_bad_reports_are_kept_once_with_a_reason_and_a_receipt(database, hazecas
     for expected, content in zip(changes, bad, strict=True):
         assert expected in kept[json.dumps(content)]
     assert [row["value"] for row in exported(hazecast, tmp_path, "--raw")] == ["5.0"]
+
+
+def test_a_null_or_an_unknown_quantity_costs_no_other_value(database, hazecast, tmp_path):
+    deliver(database, [report(START, {"pm25": 3, "o3": None, "co2": 400})])
+    assert [(row["quantity"], row["value"]) for row in exported(hazecast, tmp_path, "--raw")] == [
+        ("pm25", "3.0")
+    ]
+    assert "unknown quantity: co2" in hazecast("rejected").out
 
 
 def test_malformed_messages_are_kept(database, hazecast):

@@ -8,6 +8,8 @@ import httpx
 
 from hazecast_cli.broker import free_port, is_listening
 
+_CLIENT = httpx.Client(trust_env=False, timeout=30, limits=httpx.Limits(max_keepalive_connections=0))
+
 
 def eventually(check, timeout_s=90):
     """The first true result. The time-out guards against hanging, and is no speed target."""
@@ -21,7 +23,7 @@ def eventually(check, timeout_s=90):
 def get_json(port, path):
     """None until the server answers with 200."""
     try:
-        reply = httpx.get(f"http://127.0.0.1:{port}{path}", trust_env=False, timeout=30)
+        reply = _CLIENT.get(f"http://127.0.0.1:{port}{path}")
     except httpx.TransportError:
         return None
     return reply.json() if reply.status_code == 200 else None

@@ -1,10 +1,10 @@
 """`hazecast demo` and `hazecast up`, as a newcomer runs them."""
 
 import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 
-from hazecast.forecasts import MODEL_NAMES
 from hazecast.times import DAY, HOUR, hours_between
 from hazecast_cli.broker import free_port
 from tests.support.data import at
@@ -20,11 +20,12 @@ def test_the_demo_serves_every_model_apart_from_real_data_and_stops_cleanly(serv
     monkeypatch.setenv("HAZECAST_DATABASE_URL", f"sqlite:///{home}/real.db")
     port = free_port()
     demo = services.start("demo", "--port", port)
-    for name in MODEL_NAMES:
+    for name in ("persistence", "climatology", "rnn", "stl-convlstm-gru", "hazenet", "auto"):
         forecast = eventually(
             lambda name=name: get_json(port, f"/v1/stations/centre/forecast?model={name}"), 300
         )
         assert (forecast["model"], forecast["stale"], forecast["simulated"]) == (name, False, True)
+    assert get_json(port, "/v1/forecast")["model"] == "auto"
     city = get_json(port, "/v1/aqi")["city"]
     assert (city["stations"], city["stale"], "made up" in city["notice"]) == (6, False, True)
     children = psutil.Process(demo.pid).children(recursive=True)
@@ -68,6 +69,8 @@ def test_up_reads_the_simulator_and_restarts_a_service_that_dies(services, hazec
     port = free_port()
     up = services.start("up", "--serial", serial, "--port", port)
     eventually(lambda: (get_json(port, "/v1/stations/roof/aqi") or {}).get("aqi"))
+    with ThreadPoolExecutor(80) as clients:  # more than the API has threads or connections
+        assert all(clients.map(lambda _: get_json(port, "/v1/stations/roof/aqi"), range(80)))
     [api] = [child for child in psutil.Process(up.pid).children() if "api" in child.cmdline()]
     api.kill()
     eventually(lambda: "The api service ended" in services.log("up"))

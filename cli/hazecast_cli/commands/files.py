@@ -6,16 +6,14 @@ import sys
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import TYPE_CHECKING, Annotated, Literal
-from zoneinfo import ZoneInfo
 
 import typer
-from pydantic import TypeAdapter, ValidationError
 
 from hazecast.aqi import STANDARDS
 from hazecast.aqi.standard import Language, StandardName
 from hazecast.errors import HazecastError
 from hazecast.settings import load_settings
-from hazecast.times import EARLIEST, utc_now
+from hazecast.times import EARLIEST, parse_zone, utc_now
 from hazecast_cli.output import csv_file, note, print_error, progress_bars
 
 if TYPE_CHECKING:
@@ -24,7 +22,9 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 _PANEL = "Files"
-_Encoding = Annotated[str, typer.Option(help="The text encoding, such as gb18030, cp1252 or utf-16.")]
+Encoding = Annotated[str, typer.Option(help="The text encoding, such as gb18030, cp1252 or utf-16.")]
+Stamp = Annotated[Literal["start", "end"] | None, typer.Option(help="Which end of the hour a stamp marks.")]
+DateOrder = Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="For dates like 01/02/2024.")]
 _SKIPS_SHOWN = 10
 _PERIOD_NAMES = {"1h": "1 h mean", "8h": "8 h mean", "24h": "24 h mean", "nowcast": "NowCast"}
 
@@ -35,14 +35,10 @@ def import_files(
     timezone: Annotated[
         str | None, typer.Option(help="The zone of the stamps. Default: the layout's.")
     ] = None,
-    stamp: Annotated[
-        Literal["start", "end"] | None, typer.Option(help="Which end of the hour a stamp marks.")
-    ] = None,
+    stamp: Stamp = None,
     station: Annotated[str | None, typer.Option(help="Store the file's one station under this id.")] = None,
-    date_order: Annotated[
-        Literal["dmy", "mdy"] | None, typer.Option(help="For dates like 01/02/2024.")
-    ] = None,
-    encoding: _Encoding = "utf-8",
+    date_order: DateOrder = None,
+    encoding: Encoding = "utf-8",
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show how each file is read, and store nothing.")
     ] = False,
@@ -56,7 +52,7 @@ def import_files(
     from hazecast_store.opening import open_database
 
     settings = load_settings()
-    options = ReadOptions(_zone(timezone) if timezone else None, stamp, station, date_order, encoding)
+    options = ReadOptions(parse_zone(timezone), stamp, station, date_order, encoding)
     files = find_files(paths)
     database = open_database(settings)
     failures = 0
@@ -80,15 +76,6 @@ def import_files(
         print("This was a dry run: nothing was stored.")
     if failures:
         raise typer.Exit(1)
-
-
-def _zone(name: str) -> ZoneInfo:
-    try:
-        return TypeAdapter(ZoneInfo).validate_python(name)
-    except (ValidationError, OSError):
-        raise HazecastError(
-            f"{name!r} is not a time zone. Use a name such as Asia/Shanghai or UTC."
-        ) from None
 
 
 def _print_outcome(path: Path, outcome: "Outcome", *, dry_run: bool) -> None:
@@ -147,7 +134,7 @@ def aqi(
     standard: Annotated[StandardName, typer.Option()],
     daily: Annotated[bool, typer.Option("--daily", help="Rows are days, not hours.")] = False,
     language: Annotated[Language, typer.Option(help="Of the category.")] = "en",
-    encoding: _Encoding = "utf-8",
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Print a table of concentrations with aqi, category and primary added. Rows are independent."""
     from hazecast_ingest.files.aqi_rows import AqiTable
@@ -164,4 +151,6 @@ def aqi(
         for name, period, *_ in table.columns
     )
     note(f"Read {', '.join(columns)}.")
+    if unread := table.unread():
+        note(f"Not read: {', '.join(unread)}.")
     note(f"Rows: {', '.join(f'{count} {status}' for status, count in table.statuses.items()) or 'none'}.")

@@ -76,6 +76,9 @@ class Standard(ABC):
         """A city's concentration, from those of its stations."""
         return max(concentrations)
 
+    def category(self, aqi: int) -> Category:
+        return next(each for each in self.categories if aqi <= each.highest_aqi)
+
     def index(self, inputs: Inputs, monitored: Collection[Pollutant], *, daily: bool) -> Index:
         sub_indices = {}
         for pollutant in self.pollutants:
@@ -93,9 +96,8 @@ class Standard(ABC):
             return Index(self.name, "withheld", None, None, (), *evidence)
         status: Status = "partial" if missing else "limited" if not_monitored else "complete"
         aqi = max(highest, self.lowest_aqi)
-        category = next(each for each in self.categories if aqi <= each.highest_aqi)
         primary = tuple(name for name, each in sub_indices.items() if each.value == aqi > self.primary_above)
-        return Index(self.name, status, aqi, category, primary, *evidence)
+        return Index(self.name, status, aqi, self.category(aqi), primary, *evidence)
 
 
 def mean(hours: Hours, at_least: int = 1) -> Decimal | None:

@@ -9,7 +9,6 @@ from hazecast.forecasts import HORIZON_HOURS, QUANTILE_LEVELS
 from hazecast.quantities import POLLUTANTS
 from hazecast.times import HOUR
 from hazecast_forecaster.contract import (
-    Fitted,
     NotEnoughHistoryError,
     Parameters,
     Prediction,
@@ -25,8 +24,9 @@ MIN_POOL = 60
 
 class Climatology:
     fallbacks = ("persistence",)
+    takes_future_weather = False
 
-    def fit(self, history: Panel, training: Training) -> Fitted:
+    def fit(self, history: Panel, training: Training) -> Parameters:
         values = np.maximum(history.pollutants, 0)
         known = np.sum(~np.isnan(values), axis=1) >= MIN_HOURS
         if not known.any():
@@ -42,7 +42,7 @@ class Climatology:
             found = _quantiles(values[:, pool], MIN_POOL // 3 if month is None else MIN_POOL)[:, :, None]
             cells = table[:, :, slice(None) if month is None else slice(month, month + 1), hour]
             np.copyto(cells, found, where=~np.isnan(found) & known[:, :, None, None])
-        return Fitted({"station_ids": np.array(history.station_ids), "table": table})
+        return {"station_ids": np.array(history.station_ids), "table": table}
 
     def load(self, parameters: Parameters) -> Predictor:
         return partial(

@@ -1,25 +1,29 @@
 """The model contract for any architecture: when it can train, when it declines, and what it saves."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from hazecast.forecasts import HORIZON_HOURS, QUANTILE_LEVELS
 from hazecast.quantities import POLLUTANTS
 from hazecast_forecaster.contract import (
-    Fitted,
+    Hyper,
     NotEnoughHistoryError,
     Parameters,
     Prediction,
     Predictor,
     Training,
+    nested,
+    unnested,
 )
-from hazecast_forecaster.features import FILL_HOURS, Scaling, encode
+from hazecast_forecaster.dataset import Dataset
+from hazecast_forecaster.features import FILL_HOURS, Features, Scaling, encode
+from hazecast_forecaster.future_weather import covered_leads
 from hazecast_forecaster.models.architecture import Architecture
-from hazecast_forecaster.panel import Panel
-from hazecast_forecaster.samples import Samples
+from hazecast_forecaster.panel import Array, Panel
+from hazecast_forecaster.samples import Query
 
-MIN_TRAINING_HOURS = 28 * 24
-MIN_VALIDATION_ORIGINS = 48
 MIN_RECENT_HOURS = 48
 
 
@@ -28,58 +32,82 @@ class Network:
     architecture: Architecture
     fallbacks: tuple[str, ...]
 
-    def fit(self, history: Panel, training: Training) -> Fitted:
-        architecture = self.architecture
-        learned = np.sum(~np.isnan(history.pollutants).all(axis=0), axis=0) >= MIN_TRAINING_HOURS
-        too_little = NotEnoughHistoryError(
-            f"{architecture.name} needs {MIN_TRAINING_HOURS // 24} days of hourly values without long gaps."
-        )
-        if not learned.any():
-            raise too_little
-        scaling = Scaling.fit(history)
-        if architecture.needs_weather and np.isnan(scaling.centre[len(POLLUTANTS) :]).all():
-            raise NotEnoughHistoryError(
-                f"{architecture.name} needs weather, and no station has measured any."
-            )
-        features = encode(history, scaling)
-        train, validate = (
-            Samples(history, features, architecture.window_hours, held_out=side) for side in (False, True)
-        )
-        if min(len(train), len(validate)) < MIN_VALIDATION_ORIGINS:
-            raise too_little
+    @property
+    def takes_future_weather(self) -> bool:
+        return self.architecture.takes_future_weather
 
+    def dataset(self, history: Panel) -> Dataset:
+        data = Dataset.of(history, self.architecture.name)
+        if self.architecture.needs_past_weather and np.isnan(data.scaling.centre[len(POLLUTANTS) :]).all():
+            raise NotEnoughHistoryError(f"{self.architecture.name} needs weather, and no station has any.")
+        return data
+
+    def fit(self, history: Panel, training: Training) -> Parameters:
+        return self.fit_to(self.dataset(history), training)
+
+    def fit_to(self, data: Dataset, training: Training) -> Parameters:
         from hazecast_forecaster.learning import learn
 
-        parameters, skill = learn(architecture, scaling, features, train, validate, training)
-        return Fitted(parameters | scaling._asdict() | {"learned": learned}, skill)
+        hypers = training.tuned.get(self.architecture.name, self.architecture.defaults)
+        parameters, copies = self.architecture.constants(training), self.architecture.copies
+        for copy in range(copies):
+            report = partial(_report_share, training, copy, copies)
+            own = replace(training, seed=(training.seed * copies + copy) % 2**31, on_progress=report)
+            parameters |= nested(f"copy {copy}", learn(self.architecture, hypers, data, own)[0])
+        settings = np.array([hypers[name] for name in self.architecture.defaults])
+        return parameters | data.scaling._asdict() | {"learned": data.learned, "hypers": settings}
 
     def load(self, parameters: Parameters) -> Predictor:
-        from hazecast_forecaster.graph import OUTPUT_SHAPE, Graph
+        from hazecast_forecaster.graph import Graph
 
-        scaling = Scaling(*(parameters[name] for name in Scaling._fields))
-        graph = Graph(self.architecture, scaling, parameters)
-        graph.restore(parameters)
+        architecture, scaling = self.architecture, stored_scaling(parameters)
+        hypers = {
+            name: Hyper.of(*row)
+            for name, row in zip(architecture.defaults, parameters["hypers"].tolist(), strict=True)
+        }
+        graphs = [Graph(architecture, hypers, scaling, parameters) for _ in range(architecture.copies)]
+        for copy, graph in enumerate(graphs):
+            graph.restore(unnested(f"copy {copy}", parameters))
 
         def predict(recent: Panel) -> Prediction:
-            window = recent.window(recent.end, self.architecture.window_hours + FILL_HOURS + 1)
-            features = encode(window, scaling)
-            quantiles = np.full((len(recent.station_ids), *OUTPUT_SHAPE), np.nan)
-            # Silent stations stay out of the batch, where they would change the last bits of the others.
-            if (stations := np.flatnonzero(features.anchored[:, -1].any(axis=-1))).size:
-                quantiles[stations] = graph.predict(
-                    features, stations, np.full_like(stations, window.hours - 1)
+            features, query = at_origin(recent, scaling, architecture.window_hours(parameters))
+            quantiles = np.full((*recent.pollutants[:, 0].shape, HORIZON_HOURS, len(QUANTILE_LEVELS)), np.nan)
+            if query.stations.size:
+                inputs = graphs[0].inputs(features, query)
+                quantiles[query.stations] = np.maximum([graph.predict(inputs) for graph in graphs], 0).mean(
+                    axis=0
                 )
-            valid_hours = np.sum(~np.isnan(recent.pollutants), axis=1)
-            declined = {
-                f"no value in the last {FILL_HOURS} hours": ~features.anchored[:, -1],
-                f"under {MIN_RECENT_HOURS} hours of recent history": valid_hours < MIN_RECENT_HOURS,
-                "too little of this pollutant when it was trained": ~parameters["learned"],
-            }
-            if self.architecture.needs_weather:
-                observed = features.grid[:, -FILL_HOURS:, len(POLLUTANTS) :, 1]
-                declined[f"no weather in the last {FILL_HOURS} hours"] = (
-                    observed.sum(axis=(1, 2))[:, None] == 0
-                )
-            return Prediction(np.maximum(quantiles, 0), declined)
+            declined = reasons_to_decline(recent, features, parameters["learned"])
+            if architecture.needs_past_weather:
+                observed = features.grid[:, -FILL_HOURS:, len(POLLUTANTS) :, 1].sum(axis=(1, 2))
+                declined[f"no weather in the last {FILL_HOURS} hours"] = observed[:, None] == 0
+            return Prediction(
+                quantiles, declined, architecture.takes_future_weather and covered_leads(features)
+            )
 
         return predict
+
+
+def _report_share(training: Training, copy: int, copies: int, share: float) -> None:
+    training.on_progress((copy + share) / copies)
+
+
+def stored_scaling(parameters: Parameters) -> Scaling:
+    return Scaling(*(parameters[name] for name in Scaling._fields))
+
+
+def at_origin(recent: Panel, scaling: Scaling, window_hours: int) -> tuple[Features, Query]:
+    """Silent stations stay out of the query, where they would change the last bits of the others' results."""
+    window = replace(recent.window(recent.end, window_hours + FILL_HOURS + 1), future=recent.future)
+    features = encode(window, scaling)
+    stations = np.flatnonzero(features.anchored[:, -1].any(axis=-1))
+    return features, Query.plain(stations, np.full_like(stations, window.hours - 1))
+
+
+def reasons_to_decline(recent: Panel, features: Features, learned: Array) -> dict[str, Array]:
+    valid_hours = np.sum(~np.isnan(recent.pollutants), axis=1)
+    return {
+        f"no value in the last {FILL_HOURS} hours": ~features.anchored[:, -1],
+        f"under {MIN_RECENT_HOURS} hours of recent history": valid_hours < MIN_RECENT_HOURS,
+        "too little of this pollutant when it was trained": ~learned,
+    }

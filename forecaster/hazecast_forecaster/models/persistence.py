@@ -1,13 +1,13 @@
-"""The last value goes on. Its band is how far the city's values moved in the last four weeks."""
+"""The last value goes on. Its band is how far the city's values moved in the last 30 days."""
 
 import numpy as np
 
 from hazecast.forecasts import HORIZON_HOURS, QUANTILE_LEVELS
-from hazecast_forecaster.contract import CONTEXT_HOURS, Fitted, Parameters, Prediction, Predictor, Training
+from hazecast_forecaster.contract import CONTEXT_HOURS, Parameters, Prediction, Predictor, Training
 from hazecast_forecaster.panel import Array, Panel, fill_forward
 
 # The band is measured at these leads and interpolated between them.
-_MEASURED_LEADS = (1, 2, 3, 6, 12, 18, 24, 36, 48, 72)
+_MEASURED_LEADS = (1, 2, 3, 6, 12, 18, 24, 36, 48, 72, 96)
 _MIN_PAIRS = 48
 # Until there are that many pairs, an assumption: the root of a value moves by 10% in an hour, and by
 # the cube root of the lead times that later on.
@@ -16,9 +16,10 @@ _ASSUMED_SHARE = 0.1
 
 class Persistence:
     fallbacks = ("climatology",)
+    takes_future_weather = False
 
-    def fit(self, history: Panel, training: Training) -> Fitted:
-        return Fitted({})
+    def fit(self, history: Panel, training: Training) -> Parameters:
+        return {}
 
     def load(self, parameters: Parameters) -> Predictor:
         return _predict

@@ -1,7 +1,9 @@
 """Adding the AQI to a table of independent rows of concentrations."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,7 +41,7 @@ class AqiTable:
         names = [each.text + ("_input" if each.key in ADDED_COLUMNS else "") for each in self._table.headings]
         yield [*map(_as_text, names), *ADDED_COLUMNS]
         numbers = NumberReader(self._table, [column.position for column in self.columns])
-        for line, cells in self._table.rows():
+        for line, cells in self._table.rows(keep_full_rows=True):
             inputs: Inputs = {}
             for pollutant, period, position, convert in self.columns:
                 try:
@@ -56,14 +58,40 @@ class AqiTable:
             result = [str(index.aqi), index.category.name[language]] if index.category else ["", ""]
             yield [*map(_as_text, cells), *result, "+".join(index.primary)]
 
+    def unread(self) -> list[str]:
+        """Columns that seem to hold a pollutant but were not used, and lines of prose."""
+        used = {column.position for column in self.columns}
+        like = re.compile(rf"({'|'.join(POLLUTANTS)})(?![a-z])|pm(25|10)")
+        names = [
+            each.text
+            for at, each in enumerate(self._table.headings)
+            if at not in used and like.match(each.key)
+        ]
+        return [*names, *(f"line {line}" for line in sorted(self._table.note_lines)[:10])]
+
     def _find_columns(self) -> Iterator[_Column]:
-        for pollutant in self._standard.pollutants:
-            main = self._standard.main_period(pollutant, daily=self._daily)
-            for period in _PERIODS:
-                position = self._table.position(pollutant + period, *([pollutant] if period == main else []))
-                if position is not None:
-                    unit = self._table.headings[position].unit or UNITS[pollutant]
-                    yield _Column(pollutant, period, position, conversion(pollutant, unit))
+        standard, daily = self._standard, self._daily
+        for pollutant in standard.pollutants:
+            main = standard.main_period(pollutant, daily=daily)
+            keys = {period: [pollutant + period, *[pollutant] * (period == main)] for period in _PERIODS}
+            found = {
+                period: at for period in _PERIODS if (at := self._table.position(*keys[period])) is not None
+            }
+            if found and not standard.sub_index(pollutant, dict.fromkeys(found, Decimal(500)), daily=daily):
+                raise self._table.error(
+                    self._table.header_line,
+                    f"the {'daily' if daily else 'hourly'} {standard.name} index needs the {main} value of "
+                    f"{pollutant}. {'Leave out' if daily else 'Add'} --daily, or rename the column.",
+                )
+            hours = [None] * 24
+            used = (
+                standard.daily_means(pollutant, hours, hours)
+                if daily
+                else standard.hourly_means(pollutant, hours)
+            )
+            for period in filter(used.__contains__, found):
+                unit = self._table.headings[found[period]].unit or UNITS[pollutant]
+                yield _Column(pollutant, period, found[period], conversion(pollutant, unit))
 
 
 def _has_pollutant(headings: Sequence[Heading]) -> bool:

@@ -1,30 +1,29 @@
 """From a table in a known layout to readings in Hazecast's units and in UTC."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import lru_cache, partial
 from itertools import islice
 from operator import add
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 from zoneinfo import ZoneInfo
 
 from hazecast.blocks import Block
 from hazecast.errors import HazecastError
 from hazecast.places import Place, checked_place
-from hazecast.quantities import UNITS, Quantity
-from hazecast.times import hour_start
-from hazecast.units import Conversion, conversion
+from hazecast.quantities import Quantity
+from hazecast.times import DAY, HOUR, hour_start
 from hazecast_ingest.files import stamps
-from hazecast_ingest.files.layouts import COMPASS_DEGREES, Layout, Stamp
+from hazecast_ingest.files.layouts import Layout, Stamp
+from hazecast_ingest.files.measures import measure
 from hazecast_ingest.files.numbers import NumberReader, plain
 from hazecast_ingest.files.periods import Zoner, usual_interval
 from hazecast_ingest.files.table import DEFAULT_ENCODING, Table
 
 CHUNK_CELLS = 200_000
-# A column repeats few distinct texts, so remembering them is most of the reader's speed.
-_REMEMBERED_CELLS = 20_000
+_DAILY = "there is one row a day, and daily values cannot be stored as hours. Export hourly values instead."
 _SEVERAL_STATIONS = "the file holds several stations. Leave out --station."
 
 _T = TypeVar("_T")
@@ -41,12 +40,6 @@ class ReadOptions:
     encoding: str = DEFAULT_ENCODING
 
 
-class _Column(NamedTuple):
-    position: int
-    quantity: Quantity
-    read: Callable[[str], float | None]
-
-
 class HistoryReader:
     def __init__(self, table: Table, layout: Layout, options: ReadOptions, city_zone: ZoneInfo) -> None:
         self._table, self._layout, self._options, self._city_zone = table, layout, options, city_zone
@@ -58,10 +51,12 @@ class HistoryReader:
             if (position := table.position(key)) is not None
         }
         by_station = self._station_positions()
-        self._numbers = NumberReader(table, [*positions, *by_station.values()])
-        self._shared = [self._column(*each) for each in positions.items()]
+        numbers = NumberReader(table, [*positions, *by_station.values()])
+        self._shared = [
+            measure(table, numbers, at, name, layout.units.get(name)) for at, name in positions.items()
+        ]
         self._own = {
-            place: self._column(position, layout.station_columns[1])
+            place: measure(table, numbers, position, layout.station_columns[1])
             for place, position in by_station.items()
             if layout.station_columns
         }
@@ -76,11 +71,22 @@ class HistoryReader:
         if self._id_at is None and not (self._own or options.station):
             raise HazecastError(f"{table.source.name} names no station. Give one with --station.")
         self._ids: set[str] = set()
-        self._interval: timedelta | None = None
+        self._intervals: dict[Place, timedelta | None] = {}
 
     def describe_columns(self) -> dict[str, Quantity]:
         columns = (*self._own.values(), *self._shared)
         return {self._table.headings[column.position].text: column.quantity for column in columns}
+
+    def unread_columns(self) -> list[str]:
+        read = {
+            *(each.position for each in (*self._own.values(), *self._shared)),
+            *self._time_positions,
+            self._id_at,
+            self._name_at,
+        }
+        return [
+            heading.text for at, heading in enumerate(self._table.headings) if at not in read and heading.key
+        ]
 
     def blocks(self) -> Iterator[Block]:
         rows = self._table.rows()
@@ -93,12 +99,11 @@ class HistoryReader:
     def _blocks(self, lines: Sequence[int], cells: Sequence[Sequence[str]]) -> Iterator[Block]:
         read = partial(self._table.read_column, lines)
         ids, names = (("",) * len(lines) if at is None else cells[at] for at in (self._id_at, self._name_at))
-        starts, interval_s = self._periods(lines, cells, ids)
+        instants = self._instants(lines, cells, ids)
         shared = {each.quantity: read(each.read, cells[each.position]) for each in self._shared}
         for place, own in self._own.items():
-            yield Block(
-                place, interval_s, starts, {own.quantity: read(own.read, cells[own.position])} | shared, lines
-            )
+            columns = {own.quantity: read(own.read, cells[own.position])} | shared
+            yield self._block(place, instants, columns, lines)
         if self._own:
             return
         rows_by_station = defaultdict(list)
@@ -106,35 +111,46 @@ class HistoryReader:
             rows_by_station[station].append(row)
         for (station_id, name), rows in rows_by_station.items():
             [place] = self._table.read_column([lines[rows[0]]], self._place, [station_id], [name])
-            columns = {quantity: _pick(values, rows) for quantity, values in shared.items()}
-            yield Block(place, interval_s, _pick(starts, rows), columns, _pick(lines, rows))
+            columns = {quantity: list(_pick(values, rows)) for quantity, values in shared.items()}
+            yield self._block(place, _pick(instants, rows), columns, _pick(lines, rows))
 
-    def _periods(
+    def _instants(
         self, lines: Sequence[int], cells: Sequence[Sequence[str]], ids: Sequence[str]
-    ) -> tuple[list[datetime], int]:
-        """The start of each row's period, and their length in seconds."""
+    ) -> list[datetime]:
         read = partial(self._table.read_column, lines)
         *date, last = (cells[position] for position in self._time_positions)
         if date:
             walls = list(map(add, read(stamps.read_day, *date), read(stamps.read_hour, last)))
         else:
             walls = read(lru_cache(None)(self._stamps.read), last)
-        starts = self._zoner.steady_instants(walls) or read(self._zoner.instant, walls, ids)
-        interval = self._interval = self._interval or usual_interval(starts, ids)
-        if interval is None:
-            raise HazecastError(
-                f"{self._table.source.name} has one row a day or fewer, and daily values cannot be stored as "
-                "hours. Export hourly values instead."
-            )
-        hour = hour_start(starts[0], self._city_zone)
-        for line, start in zip(lines, starts, strict=True):
-            if (start - hour).seconds % interval.seconds:
+            if not self._intervals and not any(
+                ":" in cell or wall.hour for cell, wall in zip(last, walls, strict=True)
+            ):
+                raise self._table.error(lines[0], _DAILY)
+        return self._zoner.steady_instants(walls) or read(self._zoner.instant, walls, ids)
+
+    def _block(
+        self,
+        place: Place,
+        instants: Sequence[datetime],
+        columns: Mapping[Quantity, Sequence[float | None]],
+        lines: Sequence[int],
+    ) -> Block:
+        """Each station has its own interval: a file may hold hours for one and quarters for another."""
+        interval = self._intervals[place] = self._intervals.get(place) or usual_interval(instants)
+        if interval == DAY:
+            raise self._table.error(lines[0], _DAILY)
+        interval = interval or min(filter(None, self._intervals.values()), default=HOUR)
+        hour = hour_start(instants[0], self._city_zone)
+        for line, instant in zip(lines, instants, strict=True):
+            if (instant - hour).seconds % interval.seconds:
                 raise self._table.error(
                     line,
                     f"its period of {interval.seconds} s is out of step with the hours of {self._city_zone}. "
                     "Set timezone to the city's zone, or give the file's with --timezone.",
                 )
-        return [start - interval for start in starts] if self.stamp == "end" else starts, interval.seconds
+        starts = [instant - interval for instant in instants] if self.stamp == "end" else instants
+        return Block(place, interval.seconds, starts, columns, lines)
 
     def _place(self, station_id: str, name: str) -> Place:
         if not self._options.station:
@@ -143,29 +159,6 @@ class HistoryReader:
         if len(self._ids) > 1:
             raise HazecastError(_SEVERAL_STATIONS)
         return checked_place(self._options.station)
-
-    def _column(self, position: int, quantity: Quantity) -> _Column:
-        heading = self._table.headings[position]
-        try:
-            convert = conversion(quantity, heading.unit or self._layout.units.get(quantity, UNITS[quantity]))
-        except HazecastError as error:
-            raise self._table.error(self._table.header_line, error) from None
-
-        @lru_cache(_REMEMBERED_CELLS)
-        def read(cell: str) -> float | None:
-            if quantity == "wind_direction" and plain(cell) in COMPASS_DEGREES:
-                return COMPASS_DEGREES[plain(cell)]
-            try:
-                number = self._numbers.read(cell)
-            except HazecastError as error:
-                raise HazecastError(f"in column {heading.text!r}, {error}") from None
-            return (
-                None
-                if number is None
-                else float(number if convert == Conversion() else round(convert.apply(number), 9))
-            )
-
-        return _Column(position, quantity, read)
 
     def _station_positions(self) -> dict[Place, int]:
         if self._layout.station_columns is None:

@@ -1,7 +1,7 @@
 """From a file's wall-clock stamps to periods in UTC."""
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from zoneinfo import ZoneInfo
@@ -42,13 +42,11 @@ class Zoner:
         return [first + (wall - walls[0]) for wall in walls]
 
 
-def usual_interval(starts: Sequence[datetime], series: Sequence[Hashable]) -> timedelta | None:
-    """The commonest step within a series, and at most an hour. None if the values are daily or rarer."""
-    times: dict[Hashable, set[datetime]] = defaultdict(set)
-    for start, name in zip(starts, series, strict=True):
-        times[name].add(start)
-    steps = Counter(later - earlier for each in times.values() for earlier, later in pairwise(sorted(each)))
-    if steps and min(steps) >= 23 * HOUR:
+def usual_interval(starts: Iterable[datetime]) -> timedelta | None:
+    """The commonest step of one series, if it has any: at most an hour, or a day if all are days."""
+    steps = Counter(later - earlier for earlier, later in pairwise(sorted(set(starts))))
+    if not steps:
         return None
-    usual = min(steps, key=lambda step: (-steps[step], step), default=HOUR)
-    return timedelta(seconds=max(min(usual, HOUR).seconds, 1))
+    if all(step >= 23 * HOUR and (step + HOUR) % DAY <= 2 * HOUR for step in steps):  # clocks may change
+        return DAY
+    return timedelta(seconds=max(min(min(steps, key=lambda step: (-steps[step], step)), HOUR).seconds, 1))

@@ -50,6 +50,8 @@ def read_file(path: Path, options: ReadOptions, city_zone: ZoneInfo, skipped: li
             how = (
                 f"the {layout.name} layout, with stamps in {reader.zone} at the {reader.stamp} of each period"
             )
+            if unread := reader.unread_columns():
+                how += f"; not read: {', '.join(unread[:20])}"
             yield Content(table, Understanding(how, columns), [], reader.blocks())
         else:
             yield Content(table, Understanding("a station list"), read_places(table), iter(()))

@@ -16,7 +16,8 @@ from hazecast_ingest.files.table import Table
 
 DateOrder: TypeAlias = Literal["dmy", "mdy"]
 
-_YEAR_LAST = re.compile(r"(?:[a-z]+,? )?(\d{1,2})[/.-](\d{1,2})[/.-](\d{4}|\d{2})(?!\d)")
+_YEAR_LAST = re.compile(r"(?:[a-z]+,? )?(\d{1,2})[/. -] ?(\d{1,2})[/. -] ?(\d{4}|\d{2})(?![\d:])")
+_MONTHS = "JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC"
 _END_OF_DAY = re.compile(r"(?<=[ t])24(?=:00(?::00)?(?![:\d]))")
 # dateutil fills what a text leaves out from a default, so a text must give the same date under both.
 _DEFAULTS = [datetime.fromisoformat(day) for day in ("2000-01-01", "2001-03-02")]
@@ -76,10 +77,11 @@ class StampReader:
     def _parse(self, text: str) -> datetime:
         if found := _YEAR_LAST.match(text):
             first, second, year = found.groups()
-            order = self._order if first != second or self._given_order else "dmy"
+            order = self._order if first != second or len(year) == 2 else "dmy"
             if order is None:
                 raise HazecastError(
-                    f"in {text!r} the day and month could be swapped. Add --date-order dmy or mdy."
+                    f"in {text!r} the order of day and month is open. Add --date-order dmy or mdy, "
+                    "or write the year first in four digits."
                 )
             day, month = (first, second) if order == "dmy" else (second, first)
             if len(year) == 2:
@@ -98,18 +100,25 @@ class StampReader:
     def _order(self) -> DateOrder | None:
         if self._given_order:
             return self._given_order
-        for _, cells in self._table.rows():
-            if found := _YEAR_LAST.match(plain(cells[self._position])):
-                if int(found[1]) > 12:
-                    return "dmy"
-                if int(found[2]) > 12:
-                    return "mdy"
+        matches = (_YEAR_LAST.match(plain(cells[self._position])) for _, cells in self._table.rows())
+        firsts, lasts = set(), set()
+        for first, second, last in (found.groups() for found in matches if found):
+            firsts.add(int(first))
+            lasts.add(last)
+            if int(second) > 12:
+                return "mdy"
+            # 18-02-13 may begin with its year, unless that part changes more often than the last.
+            if max(firsts) > 12 and (len(last) == 4 or len(firsts) > len(lasts)):
+                return "dmy"
         return None
 
 
 def _parse_spelled(text: str) -> datetime:
-    if re.fullmatch(r"[\d.,]+", text) or re.search(r"(UTC|GMT) ?[+-]", text):
-        raise ValueError  # dateutil would make a date of a serial number, and flips the sign of GMT+8
+    # dateutil would guess the order of bare numbers, and flips the sign of GMT+8.
+    if not re.match(rf"\d{{4}}[/. -]|.*({_MONTHS})", text) or re.fullmatch(
+        r"\d+\.\d+|.*(UTC|GMT) ?[+-].*", text
+    ):
+        raise ValueError
     with warnings.catch_warnings(action="error", category=parser.UnknownTimezoneWarning):
         one, other = (parser.parse(text, default=default) for default in _DEFAULTS)
     if one != other:

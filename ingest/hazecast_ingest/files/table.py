@@ -19,6 +19,9 @@ MAX_LINE_CHARS = 1_000_000
 DEFAULT_ENCODING = "utf-8"
 
 _T = TypeVar("_T")
+_TRAILING_UNIT = re.compile(
+    r"(.{1,60}?)[ _,/]+([uμm]g[ /_]?m\^?-?3|pp[bm]|km/h|m/s|°[cf]|[hk]pa)", re.IGNORECASE
+)
 
 
 class UnknownLayoutError(HazecastError):
@@ -38,6 +41,8 @@ class Heading(NamedTuple):
         label, unit = unicodedata.normalize("NFKC", text).strip(), None
         if bracketed := re.fullmatch(r"([^(\[]+)[(\[]([^()\[\]]*)[)\]]", label):
             label, unit = bracketed[1].strip(), bracketed[2].strip() or None
+        elif trailing := _TRAILING_UNIT.fullmatch(label):
+            label, unit = trailing.groups()
         return cls(text, label, re.sub(r"[\W_]", "", label.casefold()), unit)
 
 
@@ -51,13 +56,16 @@ class Table:
     # Lines of prose between or below the rows, such as a footer.
     note_lines: set[int] = field(default_factory=set)
 
-    def rows(self) -> Iterator[tuple[int, list[str]]]:
+    def rows(self, *, keep_full_rows: bool = False) -> Iterator[tuple[int, list[str]]]:
         """Line number and cells, one for each heading. Empty rows and repeated headers are left out."""
         header = [heading.text for heading in self.headings]
         width = len(header)
         with _lines(self.source, self.encoding) as lines:
             reader = csv.reader(
-                islice(lines, self.header_line, None), delimiter=self.separator, skipinitialspace=True
+                islice(lines, self.header_line, None),
+                delimiter=self.separator,
+                skipinitialspace=True,
+                strict=True,
             )
             try:
                 for cells in reader:
@@ -67,7 +75,7 @@ class Table:
                         continue
                     if not "".join(cells).strip():
                         continue
-                    if _is_note(cells, width):
+                    if _is_note(cells, width) and not (keep_full_rows and len(cells) == width > 1):
                         self.note_lines.add(line)
                         continue
                     if len(cells) < width or "".join(cells[width:]).strip():
@@ -80,7 +88,7 @@ class Table:
                         yield line, cells[:width]
             except csv.Error as error:
                 line = self.header_line + reader.line_num
-                raise self.error(line, f"{error}. Look for a stray quote at or above it.") from None
+                raise self.error(line, f"{error}. Look for a stray quote at or above it, or a cut.") from None
 
     def position(self, *keys: str) -> int | None:
         """The column headed by the first of these keys that the table has."""

@@ -1,4 +1,4 @@
-"""Stations, nodes, readings, hourly values, models and forecasts."""
+"""The first schema."""
 
 from typing import Any
 
@@ -20,6 +20,7 @@ def upgrade() -> None:
     _create_network()
     _create_series()
     _create_forecasts()
+    _create_outside_inputs()
     if _has_timescaledb():
         op.execute("CREATE EXTENSION IF NOT EXISTS timescaledb")
         for table, column, days in (("readings", "observed_at", 30), ("hourly", "start", 180)):
@@ -128,6 +129,7 @@ def _create_forecasts() -> None:
         _required("steps", sa.Integer),
         sa.Column("skill", sa.Double),
         _required("simulated", sa.Boolean),
+        sa.Column("verdict", sa.Text),
         _required("parameters", sa.LargeBinary),
     )
     op.create_table(
@@ -136,10 +138,11 @@ def _create_forecasts() -> None:
         _required("origin", TIME),
         _required("model", sa.Text),
         _required("version", sa.Integer),
-        _required("values_seen", sa.BigInteger),
+        _required("revision", sa.Integer),
+        _required("data_checksum", sa.BigInteger),
         _required("issued_at", TIME),
         _required("preference", sa.Double),
-        sa.UniqueConstraint("origin", "model", "version", "values_seen", name="uq_forecast_runs_once"),
+        sa.UniqueConstraint("origin", "model", "revision", name="uq_forecast_runs_once"),
     )
     op.create_table(
         "forecasts",
@@ -151,4 +154,49 @@ def _create_forecasts() -> None:
         sa.Column("fallback_reason", sa.Text),
         sa.Column("observed_until", TIME),
         _required("quantiles", sa.LargeBinary),
+    )
+    op.create_table(
+        "served_models",
+        sa.Column("name", sa.Text, primary_key=True),
+        _required("version", sa.Integer),
+        _required("pinned", sa.Boolean),
+    )
+    op.create_table(
+        "tuning_trials",
+        sa.Column("key", sa.Integer, primary_key=True),
+        _required("model", sa.Text),
+        _required("study", sa.Text),
+        _required("data_until", TIME),
+        _required("settings", sa.JSON),
+        _required("error", sa.Double),
+    )
+    op.create_table(
+        "outlooks",
+        sa.Column("run_key", BIG_KEY, sa.ForeignKey("forecast_runs.key"), primary_key=True),
+        sa.Column("station_key", sa.Integer, primary_key=True),
+        _required("json", sa.Text),
+    )
+    op.create_table(
+        "verifications",
+        sa.Column("run_key", BIG_KEY, sa.ForeignKey("forecast_runs.key"), primary_key=True),
+        _required("leads", sa.Integer),
+        _required("tally", sa.JSON),
+    )
+
+
+def _create_outside_inputs() -> None:
+    op.create_table(
+        "weather",
+        sa.Column("start", TIME, primary_key=True),
+        sa.Column("station_key", sa.Integer, primary_key=True),
+        sa.Column("issued_at", TIME, primary_key=True),
+        sa.Column("source", sa.Text, primary_key=True),
+        *(sa.Column(quantity, sa.Double) for quantity in AMBIENT[6:]),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "tokens",
+        sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("digest", sa.Text, nullable=False, unique=True),
+        _required("created_at", TIME),
     )

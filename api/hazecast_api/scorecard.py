@@ -1,0 +1,24 @@
+"""The verified skill of the forecasts that were issued."""
+
+from collections import Counter, defaultdict
+from datetime import datetime
+
+from hazecast.scores import Tally, add_to, scores_of
+from hazecast_api.context import Context
+from hazecast_api.replies import ModelScores, Scorecard
+from hazecast_store import stations, verifications
+
+
+def scorecard(context: Context, since: datetime, model: str | None) -> Scorecard:
+    totals: dict[str, Tally] = defaultdict(dict)
+    runs: Counter[str] = Counter()
+    for run in verifications.since(context.connection, since, model):
+        add_to(totals[run.model], run.tally.items())
+        runs[run.model] += 1
+    return Scorecard(
+        since=context.local(since),
+        models={
+            name: ModelScores(runs=runs[name], **dict(scores_of(tally))) for name, tally in totals.items()
+        },
+        **context.labels(any(station.simulated for station in stations.every(context.connection))),
+    )

@@ -1,0 +1,108 @@
+"""The index of today and of the next three days, for each station and the city."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from hazecast.aqi import StandardChoice, standard_for
+from hazecast.aqi.series import LOOK_AHEAD, city_index, period_index
+from hazecast.aqi.standard import Index
+from hazecast.forecasts import HORIZON_HOURS, OUTLOOK_DAYS, DayOutlook
+from hazecast.quantities import POLLUTANTS, Values
+from hazecast.times import DAY, HOUR, Span, hours_between
+from hazecast_forecaster.day_errors import Case, DayErrors
+from hazecast_forecaster.features import FILL_HOURS
+from hazecast_forecaster.panel import Array, Panel, any_valid
+
+
+class DayIndices(NamedTuple):
+    day: Span
+    stations: list[Index]
+    city: Index
+
+
+def outlook_days(origin: datetime, panel: Panel, first: int = 0) -> list[Span]:
+    today = origin.astimezone(panel.zone).date()
+    return [Span.day(today + ahead * DAY, panel.zone) for ahead in range(first, OUTLOOK_DAYS)]
+
+
+def observed_day(panel: Panel, day: Span, choice: StandardChoice) -> DayIndices:
+    window = panel.window(day.end + LOOK_AHEAD, (day.end + LOOK_AHEAD - day.start) // HOUR)
+    values = window.pollutants
+    monitored = any_valid(values, 1)
+    return _indices(values, day.start, monitored, any_valid(values, (1, 2)), [day], choice)[0]
+
+
+def forecast_days(recent: Panel, medians: Array, choice: StandardChoice) -> list[DayIndices]:
+    """`medians` is [station, pollutant, lead]. Today includes the hours that are observed."""
+    days = outlook_days(recent.end, recent)
+    so_far = recent.window(recent.end, (recent.end - days[0].start) // HOUR).pollutants
+    values = np.concatenate([so_far, medians.transpose(0, 2, 1)], axis=1)
+    return _indices(values, days[0].start, ~np.isnan(medians[..., 0]), in_city(recent), days, choice)
+
+
+def in_city(recent: Panel) -> Array:
+    """[station]. A silent one is not in the observed index, and its climatology would dilute an episode."""
+    reporting = any_valid(recent.pollutants[:, -FILL_HOURS - 1 :], (1, 2))
+    return np.asarray(reporting | ~reporting.any())
+
+
+def day_outlook(index: Index, day: Span, case: Case, errors: DayErrors | None) -> DayOutlook:
+    outlook = DayOutlook(
+        start=day.start,
+        end=day.end,
+        standard=index.standard,
+        status=index.status,
+        aqi=index.aqi,
+        primary=index.primary,
+    )
+    if index.aqi is None or errors is None or not index.standard.startswith(errors.family):
+        return outlook
+    found = errors.distribution(case, index.aqi, highest=500 if errors.family == "cn" else np.inf)
+    if found is None:
+        return outlook
+    # The calibrated index may lie on the other side of the line above which a primary pollutant is named.
+    leading = tuple(name for name, each in index.sub_indices.items() if each.value == index.aqi)
+    primary = leading if found.median > standard_for(index.standard, day.start).primary_above else ()
+    ranged = {"aqi_low": found.low, "aqi_high": found.high, "probability_above": found.probability_above}
+    return outlook.model_copy(update=ranged | {"aqi": found.median, "primary": primary})
+
+
+def case_of(day: Span, origin: datetime, used_weather: Array, *, is_city: bool) -> Case:
+    end_lead = min((day.end - origin) // HOUR, HORIZON_HOURS)
+    return Case(is_city, bool(used_weather[max(end_lead - 24, 0) : end_lead].mean() >= 0.75), end_lead)
+
+
+def _indices(
+    values: Array,
+    start: datetime,
+    monitored: Array,
+    counted: Array,
+    days: Sequence[Span],
+    choice: StandardChoice,
+) -> list[DayIndices]:
+    hours = hours_between(start, start + values.shape[1] * HOUR)
+    by_day: list[list[Index]] = [[] for _ in days]
+    for rows, measures in zip(values.astype(float).round(4).tolist(), monitored, strict=True):
+        series = dict(zip(hours, map(_known, rows), strict=True))
+        names = [name for name, measured in zip(POLLUTANTS, measures, strict=True) if measured]
+        for day, indices in zip(days, by_day, strict=True):
+            indices.append(period_index(standard_for(choice, day.start), series, day, names))
+    return [
+        DayIndices(
+            day,
+            indices,
+            city_index(
+                standard_for(choice, day.start),
+                [indices[each] for each in np.flatnonzero(counted)],
+                daily=True,
+            ),
+        )
+        for day, indices in zip(days, by_day, strict=True)
+    ]
+
+
+def _known(row: list[float]) -> Values:
+    return {name: value for name, value in zip(POLLUTANTS, row, strict=True) if value == value}  # not NaN

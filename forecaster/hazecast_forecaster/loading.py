@@ -1,0 +1,88 @@
+"""From the store to panels."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from hazecast.forecasts import HORIZON_HOURS, WeatherUse
+from hazecast.quantities import AMBIENT, POLLUTANTS, WEATHER
+from hazecast.times import HOUR
+from hazecast_forecaster.contract import NotEnoughHistoryError
+from hazecast_forecaster.panel import Array, Panel, fill_forward
+from hazecast_store import hourly, stations, weather
+from hazecast_store.database import Connection
+from hazecast_store.stations import CITY_KEY, Station
+from hazecast_store.weather import StoredWeather
+
+# Older years describe emissions that a city no longer has.
+MAX_TRAINING_HOURS = 3 * 366 * 24
+# Many weather forecasts come in steps of three hours.
+WEATHER_STEP_HOURS = 3
+
+
+def load_panel(
+    connection: Connection, known: Sequence[Station], start: datetime, end: datetime, zone: ZoneInfo
+) -> Panel:
+    """Weather that a station did not measure is filled from outside, where that is stored."""
+    hours = (end - start) // HOUR
+    values = np.full((len(known), hours, len(AMBIENT)), np.nan, np.float32)
+    for row, station in zip(values, known, strict=True):
+        if cells := hourly.table(connection, station.key, start, end):
+            table = np.array(cells, np.float32)
+            row[table[:, 0].astype(int)] = table[:, 1:]
+    measured = values[..., len(POLLUTANTS) :]
+    np.copyto(
+        measured,
+        _weather_array(weather.past(connection, start, end), known, start, hours),
+        where=np.isnan(measured),
+    )
+    coordinates = np.array([(each.latitude, each.longitude) for each in known], float).reshape(-1, 2)
+    return Panel(tuple(each.id for each in known), start, zone, values, coordinates)
+
+
+def training_history(connection: Connection, until: datetime, zone: ZoneInfo) -> Panel:
+    """The last years with data before `until`. Nothing later has a say, not even in the list of stations."""
+    extent = hourly.pollutant_extent(connection, until)
+    if extent is None:
+        raise NotEnoughHistoryError(
+            f"There are no hourly values before {until.astimezone(zone):%Y-%m-%d %H:%M} to train on. "
+            "Import history with `hazecast import`, or place a node and let it report."
+        )
+    first, end = extent
+    active = hourly.latest_starts(connection, until)
+    known = [station for station in stations.every(connection) if station.key in active]
+    return load_panel(connection, known, max(first, end - MAX_TRAINING_HOURS * HOUR), end, zone)
+
+
+def issued_weather(
+    connection: Connection, known: Sequence[Station], origin: datetime, max_age: timedelta
+) -> tuple[Array | None, WeatherUse]:
+    """The weather forecast as it stood at `origin`, for Panel.future, and where it came from."""
+    rows = weather.forecast(connection, origin, origin + HORIZON_HOURS * HOUR, origin - max_age)
+    if rows:
+        use = WeatherUse(sources=tuple(sorted({row.source for row in rows})), issued_at=rows[-1].issued_at)
+        return _weather_array(rows, known, origin, HORIZON_HOURS), use
+    if newest := weather.newest_issue(connection, origin, origin):
+        return None, WeatherUse(
+            absent_reason=f"the newest weather forecast is {(origin - newest) // HOUR} hours old"
+        )
+    return None, WeatherUse(absent_reason="no weather forecast for these hours was issued by the origin")
+
+
+def _weather_array(
+    rows: Iterable[StoredWeather], known: Sequence[Station], start: datetime, hours: int
+) -> Array:
+    """[station, hour, quantity]. A later row wins over an earlier one, and a station's over the city's."""
+    position = {CITY_KEY: -1} | {station.key: index for index, station in enumerate(known)}
+    ours = [row for row in rows if row.station_key in position]
+    if not ours:
+        return np.broadcast_to(np.float32("nan"), (len(known), hours, len(WEATHER)))
+    places, offsets = np.array([(position[row.station_key], (row.start - start) // HOUR) for row in ours]).T
+    cells = np.array([row.cells for row in ours], np.float32)
+    table = np.full((len(known) + 1, hours, len(WEATHER)), np.nan, np.float32)
+    for column, given in enumerate(~np.isnan(cells.T)):
+        table[places[given], offsets[given], column] = cells[given, column]
+    table = fill_forward(table, WEATHER_STEP_HOURS - 1)
+    return np.where(np.isnan(table[:-1]), table[-1], table[:-1])

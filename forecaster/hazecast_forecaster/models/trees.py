@@ -1,0 +1,127 @@
+"""Gradient-boosted trees for the first hours, where they read the neighbours better than a network does.
+
+They give medians only, so they serve as a member of `auto` and not as a model of their own.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from hazecast.forecasts import HORIZON_HOURS
+from hazecast.quantities import POLLUTANTS
+from hazecast_forecaster.contract import Parameters, Training
+from hazecast_forecaster.dataset import Dataset
+from hazecast_forecaster.features import Features, Scaling
+from hazecast_forecaster.future_weather import CITY, VALUES, future_weather
+from hazecast_forecaster.panel import Array
+from hazecast_forecaster.samples import Query
+from hazecast_forecaster.summary import summarise
+
+LEAD_GROUPS = (range(1, 2), range(2, 7), range(7, 25))
+# Of the training effort. Particles decide the index on most bad days.
+EFFORT = {"pm25": 1.0, "pm10": 0.3, "so2": 0.3, "no2": 0.2, "co": 0.2, "o3": 0.2}
+REACH_HOURS = {"pm25": 24, "pm10": 24, "so2": 24, "no2": 6, "co": 6, "o3": 6}
+ROWS_PER_STEP = 125
+_CHUNK_ROWS = 10_000
+_OPTIONS = {
+    "objective": "huber", "num_leaves": 127, "min_data_in_leaf": 50, "feature_fraction": 0.4,
+    "max_bin": 63, "bin_construct_sample_cnt": 20_000, "num_threads": 1, "deterministic": True,
+    "force_col_wise": True, "verbose": -1,
+}  # fmt: skip
+
+
+class _Table(NamedTuple):
+    # [row, pollutant, feature]
+    pollutants: Array
+    shared: Array
+
+    def of(self, pollutant: int, rows: Array | slice = slice(None)) -> Array:
+        """All about this pollutant, and the value and the last changes of the others."""
+        others = np.delete(self.pollutants[rows][:, :, [0, 2, 17]], pollutant, axis=1)
+        return np.hstack(
+            [self.pollutants[rows, pollutant], others.reshape(len(others), -1), self.shared[rows]]
+        )
+
+
+def fit_trees(data: Dataset, training: Training) -> Parameters:
+    import lightgbm
+
+    generator, parameters = np.random.default_rng(training.seed), {}
+    size = min(training.steps * ROWS_PER_STEP, len(data.train))
+    for group in LEAD_GROUPS:
+        queries = [
+            data.train.draw(generator, min(_CHUNK_ROWS, size - done)) for done in range(0, size, _CHUNK_ROWS)
+        ]
+        leads = [generator.choice(group, len(query.stations)) for query in queries]
+        tables = [
+            _table(data.features, query, lead, group) for query, lead in zip(queries, leads, strict=True)
+        ]
+        table = _Table(*map(np.concatenate, zip(*tables, strict=True)))
+        observed = np.concatenate(
+            [
+                data.train.targets(query, lead[:, None])[..., 0]
+                for query, lead in zip(queries, leads, strict=True)
+            ]
+        )
+        roots = np.sqrt(np.maximum(observed, 0))
+        scaled = (roots - data.scaling.centre[: len(POLLUTANTS)]) / data.scaling.spread[: len(POLLUTANTS)]
+        for index, name in enumerate(POLLUTANTS):
+            rows = np.flatnonzero(~np.isnan(scaled[:, index]))[: int(size * EFFORT[name] ** 0.5)]
+            if not data.learned[index] or len(rows) < 100 or group.start > REACH_HOURS[name]:
+                continue
+            # An error of the root counts for more at a high level.
+            weights = (
+                1
+                + table.pollutants[rows, index, 0].clip(-1.2, 3)
+                * data.scaling.spread[index]
+                / data.scaling.centre[index]
+                * 0.7
+            )
+            examples = lightgbm.Dataset(
+                table.of(index, rows), scaled[rows, index] - table.pollutants[rows, index, 0], weight=weights
+            )
+            rounds = max(round(training.steps / 4 * EFFORT[name] ** 0.5), 5)
+            alpha = 0.15 * np.mean(group) ** 0.25
+            options = _OPTIONS | {
+                "seed": training.seed,
+                "alpha": alpha,
+                "learning_rate": min(24 / rounds, 0.3),
+            }
+            text = lightgbm.train(options, examples, rounds).model_to_string()
+            parameters[f"{name} {group.start}"] = np.frombuffer(text.encode(), np.uint8)
+    return parameters
+
+
+def load_trees(parameters: Parameters, scaling: Scaling) -> Callable[[Features, Query], Array]:
+    """The function gives medians as [sample, pollutant, lead], NaN where there are no trees."""
+    import lightgbm
+
+    boosters = {key: lightgbm.Booster(model_str=text.tobytes().decode()) for key, text in parameters.items()}
+
+    def predict(features: Features, query: Query) -> Array:
+        scaled = np.full((len(query.stations), HORIZON_HOURS, len(POLLUTANTS)), np.nan)
+        for group in LEAD_GROUPS:
+            repeated = Query.plain(*(np.repeat(each, len(group)) for each in query[:2]))
+            table = _table(features, repeated, np.tile(group, len(query.stations)), group)
+            for index, name in enumerate(POLLUTANTS):
+                if booster := boosters.get(f"{name} {group.start}"):
+                    medians = table.pollutants[:, index, 0] + booster.predict(table.of(index), num_threads=1)
+                    scaled[:, group.start - 1 : group.stop - 1, index] = medians.reshape(-1, len(group))
+        return scaling.concentrations(scaled).transpose(0, 2, 1)
+
+    return predict
+
+
+def _table(features: Features, query: Query, leads: Array, group: range) -> _Table:
+    summary = summarise(features, query)
+    if len(group) == 1:  # the next hour's weather tells next to nothing
+        return _Table(*summary)
+    ahead, rows = future_weather(features, query, group[-1]), np.arange(len(leads))
+    totals = np.cumsum(np.pad(ahead[..., CITY], ((0, 0), (1, 0), (0, 0))), axis=1)
+    means = [
+        (totals[rows, leads] - totals[rows, np.maximum(leads - back, 0)]) / np.minimum(leads, back)[:, None]
+        for back in (4, 24)
+    ]
+    target = [leads, features.calendar[query.last_hours + leads, :4], ahead[rows, leads - 1, VALUES], *means]
+    return _Table(summary.pollutants, np.column_stack([summary.shared, *target]).astype(np.float32))

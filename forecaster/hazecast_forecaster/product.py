@@ -1,0 +1,44 @@
+"""A whole forecast from one origin, made the same way for the service and for a backtest."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from hazecast.aqi import StandardChoice
+from hazecast.forecasts import DayOutlook
+from hazecast_forecaster.adaptation import widened
+from hazecast_forecaster.cascade import Result, forecast
+from hazecast_forecaster.contract import Predictor
+from hazecast_forecaster.days import case_of, day_outlook, forecast_days
+from hazecast_forecaster.panel import Array, Panel
+
+
+class Product(NamedTuple):
+    hourly: Result
+    # [station][day]
+    station_days: list[list[DayOutlook]]
+    city_days: list[DayOutlook]
+
+
+def make_product(
+    name: str,
+    predictors: Mapping[str, Predictor],
+    recent: Panel,
+    choice: StandardChoice,
+    band_factors: Array | None,
+) -> Product:
+    result = forecast(name, predictors, recent)
+    own = result.made_by == name
+    if band_factors is not None:
+        np.copyto(result.quantiles, widened(result.quantiles, band_factors), where=own[..., None, None])
+    product = Product(result, [[] for _ in recent.station_ids], [])
+    for day, indices, city in forecast_days(recent, result.quantiles[..., 1], choice):
+        case = case_of(day, recent.end, result.used_weather, is_city=False)
+        # The errors of the chosen model say nothing about its fallbacks.
+        for days, index, answered in zip(product.station_days, indices, own.any(axis=1), strict=True):
+            days.append(day_outlook(index, day, case, result.day_errors if answered else None))
+        product.city_days.append(
+            day_outlook(city, day, case._replace(is_city=True), result.day_errors if own.any() else None)
+        )
+    return product

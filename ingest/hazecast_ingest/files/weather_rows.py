@@ -1,0 +1,91 @@
+"""Reading a table of weather: forecasts, an archive of them, or past hours."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from functools import lru_cache
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from hazecast.errors import HazecastError
+from hazecast.quantities import WEATHER, Quantity
+from hazecast.times import DAY, HOUR
+from hazecast.weather import WeatherHour, checked_hour
+from hazecast_ingest.files.history import ReadOptions
+from hazecast_ingest.files.measures import measure
+from hazecast_ingest.files.numbers import NumberReader
+from hazecast_ingest.files.periods import Zoner, usual_interval
+from hazecast_ingest.files.sources import plain_source
+from hazecast_ingest.files.stamps import StampReader
+from hazecast_ingest.files.table import Heading, open_table
+
+MAX_ROWS = 2_000_000
+_TIME_KEYS = ("start", "time", "datetime")
+_QUANTITY_BY_KEY: dict[str, Quantity] = {name.replace("_", ""): name for name in WEATHER}
+
+
+def read_weather(
+    path: Path, options: ReadOptions, issued_at: datetime | None, now: datetime, city_zone: ZoneInfo
+) -> dict[str | None, list[WeatherHour]]:
+    """By station id, with None for the whole city. Without an issue time, it is issued now."""
+    expected = f"a column named time, and one or more of {', '.join(WEATHER)}"
+    table = open_table(plain_source(path), _is_header, expected, options.encoding)
+    positions = {
+        at: name for key, name in _QUANTITY_BY_KEY.items() if (at := table.position(key)) is not None
+    }
+    numbers = NumberReader(table, list(positions))
+    measures = [measure(table, numbers, *each) for each in positions.items()]
+    time_at, issue_at, station_at = (
+        table.position(*_TIME_KEYS),
+        table.position("issuedat"),
+        table.position("station"),
+    )
+    assert time_at is not None  # the header has one
+    if (issue_at is not None and issued_at) or (station_at is not None and options.station):
+        raise HazecastError(
+            f"{path} has a column for what --issued-at or --station gives. Leave out the option."
+        )
+    wall_times = {
+        at: lru_cache(10_000)(StampReader(table, at, options.date_order).read)
+        for at in (time_at, issue_at)
+        if at is not None
+    }
+    zoner = Zoner(options.timezone or city_zone)
+
+    def hours() -> Iterator[tuple[int, str | None, WeatherHour]]:
+        for count, (line, cells) in enumerate(table.rows()):
+            try:
+                if count == MAX_ROWS:
+                    raise HazecastError(f"the file is over the limit of {MAX_ROWS:,} rows. Split it.")
+                station = options.station if station_at is None else cells[station_at].strip() or None
+                issued = (
+                    issued_at or now
+                    if issue_at is None
+                    else zoner.instant(wall_times[issue_at](cells[issue_at]), line)
+                )
+                start = zoner.instant(wall_times[time_at](cells[time_at]), (station, issued)) - HOUR * (
+                    options.stamp == "end"
+                )
+                values = {
+                    name: value for at, name, read in measures if (value := read(cells[at])) is not None
+                }
+                yield line, station, checked_hour(start, issued, values, now, city_zone)
+            except HazecastError as error:
+                raise table.error(line, error) from None
+
+    found: dict[str | None, dict[tuple[datetime, datetime], WeatherHour]] = {}
+    for line, station, hour in hours():
+        if found.setdefault(station, {}).setdefault(hour[:2], hour) != hour:
+            raise table.error(
+                line, "an earlier row gives other values for the same time and place. Keep one."
+            )
+    starts = [start for own in found.values() for start, _ in own]
+    if not starts or usual_interval(starts) == DAY:
+        raise HazecastError(
+            f"{path} has no rows, or one a day. Give the weather for every hour, or every third."
+        )
+    return {station: list(own.values()) for station, own in found.items()}
+
+
+def _is_header(headings: Sequence[Heading]) -> bool:
+    keys = {heading.key for heading in headings}
+    return not keys.isdisjoint(_TIME_KEYS) and not keys.isdisjoint(_QUANTITY_BY_KEY)
