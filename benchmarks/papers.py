@@ -81,7 +81,7 @@ class Study:
         rate = keras.optimizers.schedules.CosineDecay(next(iter(hypers.values())).learning_rate, STEPS)
         model.compile(keras.optimizers.Adam(rate), "mae")
         model.fit(inputs[0], moves / scale, batch_size=BATCH, shuffle=False, verbose=0)
-        return np.maximum(self.persistence + model.predict(inputs[1], batch_size=2048, verbose=0) * scale, 0)
+        return np.maximum(self.persistence + np.asarray(model(inputs[1])) * scale, 0)
 
 
 def print_scores(title: str, observed: Array, runs: dict[str, list[Array]]) -> None:
@@ -110,7 +110,7 @@ def aqi_of(pollutants: Array) -> Array:
             STANDARDS["cn-2012"].index(inputs, inputs, daily=False).aqi if len(inputs) == len(row) else np.nan
         )
 
-    return np.apply_along_axis(index, -1, pollutants)
+    return np.apply_along_axis(lambda row: float(index(row)), -1, pollutants)
 
 
 def rnn_paper(beijing: Panel, plots: Path) -> None:

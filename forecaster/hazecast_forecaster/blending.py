@@ -12,7 +12,7 @@ from hazecast.forecasts import HORIZON_HOURS, QUANTILE_LEVELS
 from hazecast.quantities import POLLUTANTS
 from hazecast_forecaster.panel import Array
 
-MEMBERS = ("hazenet", "trees", "persistence", "climatology")
+MEMBERS = ("hazenet", "trees", "persistence", "climatology", "all-year climatology")
 _LEADS = np.arange(1, HORIZON_HOURS + 1)
 # Weights and widths are fitted for these leads, and interpolated between their middles.
 _GROUPS = ((1, 1), (2, 3), (4, 6), (7, 12), (13, 24), (25, 48), (49, 72), (73, HORIZON_HOURS))
@@ -21,9 +21,14 @@ _CANDIDATES = (
 )
 # Held-out weeks hold few episodes, so blends within about this share of the best error are averaged.
 _TOLERANCE = 0.004
-_MAX_PAIRS = 8_000
+_MAX_PAIRS = 6_000
 _MIN_PAIRS = 50
 _MIN_WIDTH = 1e-3
+# Held-out weeks share their season's luck with the training weeks around them. Without weather they
+# therefore favour the network at long leads, where on another year it loses to climatology. So there the
+# weights move to these, which did best in training on one Beijing year and scoring on the other (2013-15).
+_FAR_WEIGHTS = {"particles": np.array([0.2, 0, 0, 0.4, 0.4]), "gases": np.array([0.5, 0, 0, 0.5, 0])}
+_FAR_SHARE_BY_LEAD = ((12, 18, 36, 60), (0, 0.2, 0.7, 1))
 
 
 class Members(NamedTuple):
@@ -52,18 +57,22 @@ class Blend(NamedTuple):
         return cls(weights, np.ones((*weights.shape[:2], 2), np.float32))
 
     @classmethod
-    def fit(cls, members: Members, observed: Array) -> Self:
+    def fit(cls, members: Members, observed: Array, *, with_weather: bool) -> Self:
         """`observed` is in real units, NaN where there is nothing to score."""
         blend = cls.assumed(has_network=True)
-        for pollutant in range(len(POLLUTANTS)):
-            fitted = {}
+        for pollutant, name in enumerate(POLLUTANTS):
+            fitted, far = {}, _FAR_WEIGHTS["particles" if name in ("pm25", "pm10") else "gases"]
             for first, last in _GROUPS:
                 seen = observed[..., pollutant, first - 1 : last]
                 medians, widths = (each[..., pollutant, first - 1 : last, :] for each in members)
                 if (scored := ~np.isnan(seen + medians[..., 0])).sum() >= _MIN_PAIRS:
-                    fitted[(first + last) / 2] = _fit_cell(
-                        medians[scored], widths[scored], np.maximum(seen[scored], 0)
-                    )
+                    middle, real = (first + last) / 2, np.maximum(seen[scored], 0)
+                    share = 0 if with_weather else np.interp(middle, *_FAR_SHARE_BY_LEAD)
+                    weights = (1 - share) * _best_weights(medians[scored], real) + share * far
+                    fitted[middle] = [
+                        *weights,
+                        *_band_factors(medians[scored] @ weights, widths[scored], real),
+                    ]
             if fitted:
                 by_lead = np.stack(
                     [
@@ -89,12 +98,17 @@ def memory() -> Array:
     return np.array([np.exp(-(_LEADS - 1) / fading_hours.get(name, 30)) for name in POLLUTANTS])
 
 
-def _fit_cell(medians: Array, widths: Array, observed: Array) -> list[float]:
-    """The weights, then the factors that leave one observation in ten outside on each side."""
+def _best_weights(medians: Array, observed: Array) -> Array:
     some = np.random.default_rng(0).permutation(len(observed))[:_MAX_PAIRS]
     errors = (
         np.abs((medians[some] @ _CANDIDATES.T) ** 2 - observed[some, None]).mean(axis=0, dtype=float) + 1e-9
     )
-    weights = np.average(_CANDIDATES, axis=0, weights=np.exp((1 - errors / errors.min()) / _TOLERANCE))
-    outside = (np.sqrt(observed) - medians @ weights)[:, None] * (-1, 1) / np.maximum(widths, _MIN_WIDTH)
-    return [*weights, *np.quantile(outside, QUANTILE_LEVELS[-1], axis=0).clip(0.2, 5)]
+    return np.asarray(
+        np.average(_CANDIDATES, axis=0, weights=np.exp((1 - errors / errors.min()) / _TOLERANCE))
+    )
+
+
+def _band_factors(medians: Array, widths: Array, observed: Array) -> Array:
+    """Those that leave one observation in ten outside on each side."""
+    outside = (np.sqrt(observed) - medians)[:, None] * (-1, 1) / np.maximum(widths, _MIN_WIDTH)
+    return np.asarray(np.quantile(outside, QUANTILE_LEVELS[-1], axis=0).clip(0.2, 5))

@@ -46,7 +46,11 @@ def calibrate(
             origins.append(recent.end)
             said.append(Members(members.medians[some], members.widths[some]))
             seen.append(observed[some])
-        blends.append(Blend.fit(Members(*map(np.stack, zip(*said, strict=True))), np.stack(seen)))
+        blends.append(
+            Blend.fit(
+                Members(*map(np.stack, zip(*said, strict=True))), np.stack(seen), with_weather=with_weather
+            )
+        )
         for origin, members in zip(origins, said, strict=True):
             for forecast in forecast_days(
                 sample.window(origin, 48), blends[-1].quantiles(members)[..., 1], standard

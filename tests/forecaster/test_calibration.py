@@ -18,13 +18,14 @@ START = at("2026-01-01")
 def test_a_blend_follows_the_best_member_by_lead_and_its_band_holds_four_in_five():
     generator = np.random.default_rng(0)
     truth = generator.uniform(5, 12, (60, 5, 6, 97))
-    spreads = np.full((97, 4), 2.0)
+    spreads = np.full((97, 5), 2.0)
     spreads[:6, 1], spreads[6:, 0] = 0.2, 0.5
     members = Members(
-        truth[..., None] + generator.normal(0, spreads, (*truth.shape, 4)), np.full((*truth.shape, 2), 1.0)
+        truth[..., None] + generator.normal(0, spreads, (*truth.shape, 5)), np.full((*truth.shape, 2), 1.0)
     )
-    blend = Blend.fit(members, truth**2)
+    blend = Blend.fit(members, truth**2, with_weather=True)
     assert blend.weights[0, [0, 3, 30]].argmax(axis=1).tolist() == [1, 1, 0]
+    assert Blend.fit(members, truth**2, with_weather=False).weights[0, 70, 3:].sum() == pytest.approx(0.8)
     low, _, high = np.moveaxis(blend.quantiles(members), -1, 0)
     assert np.mean((low <= truth**2) & (truth**2 <= high)) == pytest.approx(0.8, abs=0.02)
 

@@ -53,6 +53,7 @@ class Auto:
             )
         unseen = replace(history, values=np.where(hours[:, None], np.nan, history.values))
         parameters |= nested("climatology", Climatology().fit(unseen, training))
+        parameters |= nested("all year", Climatology(by_month=False).fit(unseen, training))
         blends, day_errors = calibrate(self._council(parameters), history, hours, training)
         if day_errors:
             parameters |= {"day_family": np.array(day_errors.family), "day_errors": day_errors.table}
@@ -83,6 +84,7 @@ class Auto:
         if not (own := unnested("hazenet", parameters)):
             return lambda recent: _without_network(recent, persistence(recent), climatology(recent))
         hazenet, scaling = self.hazenet.load(own), stored_scaling(own)
+        baselines = (persistence, climatology, Climatology().load(unnested("all year", parameters)))
         trees = load_trees(unnested("trees", parameters), scaling)
 
         def council(recent: Panel) -> tuple[Members, Prediction]:
@@ -92,9 +94,7 @@ class Auto:
             boosted = np.full(network.shape[:-1], np.nan, np.float32)
             if query.stations.size:
                 boosted[query.stations] = trees(features, query)
-            others = np.sqrt(
-                [boosted, *(answers(baseline(recent))[..., 1] for baseline in (persistence, climatology))]
-            )
+            others = np.sqrt([boosted, *(answers(baseline(recent))[..., 1] for baseline in baselines)])
             medians = np.stack(
                 [network[..., 1], *np.where(np.isnan(others), network[..., 1], others)], axis=-1
             )
@@ -107,7 +107,7 @@ def _without_network(
     recent: Panel, persistence: Prediction, climatology: Prediction
 ) -> tuple[Members, Prediction]:
     last, usual = np.sqrt(answers(persistence)), np.sqrt(answers(climatology))
-    medians = np.stack([last[..., 1]] * 3 + [usual[..., 1]], axis=-1)
+    medians = np.stack([last[..., 1]] * 3 + [usual[..., 1]] * 2, axis=-1)
     widths = np.diff(last) * memory()[..., None] + np.diff(usual) * (1 - memory()[..., None])
     silent = ~any_valid(recent.pollutants[:, -FILL_HOURS - 1 :], 1)
     declined = {f"no value in the last {FILL_HOURS} hours": silent} | climatology.declined

@@ -1,5 +1,6 @@
 """What is usual at a station for the time of year and the time of day."""
 
+from dataclasses import dataclass
 from functools import partial
 from itertools import product
 
@@ -22,7 +23,9 @@ MIN_HOURS = 7 * 24
 MIN_POOL = 60
 
 
+@dataclass(frozen=True)
 class Climatology:
+    by_month: bool = True
     fallbacks = ("persistence",)
     takes_future_weather = False
 
@@ -37,7 +40,7 @@ class Climatology:
         months, hours = np.array([(time.month - 1, time.hour) for time in times]).T
         table = np.full((*known.shape, 12, 24, len(QUANTILE_LEVELS)), np.nan, np.float32)
         table[:] = _quantiles(values, MIN_HOURS)[:, :, None, None]
-        for hour, month in product(range(24), (None, *range(12))):
+        for hour, month in product(range(24), (None, *range(12 * self.by_month))):
             pool = _near(hours, hour, 24) & (month is None or _near(months, month, 12))
             found = _quantiles(values[:, pool], MIN_POOL // 3 if month is None else MIN_POOL)[:, :, None]
             cells = table[:, :, slice(None) if month is None else slice(month, month + 1), hour]

@@ -30,7 +30,7 @@ class Hazenet(Architecture):
     compiled = True
 
     def __init__(self) -> None:
-        self.defaults = {WHOLE: Hyper(filters=64, units=64, learning_rate=5e-3, dropout=0.15, length=2.0)}
+        self.defaults = {WHOLE: Hyper(filters=64, units=64, learning_rate=5e-3, dropout=0.15, length=2.4)}
 
     def window_hours(self, constants: Parameters) -> int:
         return summary.WINDOW_HOURS

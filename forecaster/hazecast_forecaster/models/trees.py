@@ -3,8 +3,9 @@
 They give medians only, so they serve as a member of `auto` and not as a model of their own.
 """
 
+import logging
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,11 @@ from hazecast_forecaster.future_weather import CITY, VALUES, future_weather
 from hazecast_forecaster.panel import Array
 from hazecast_forecaster.samples import Query
 from hazecast_forecaster.summary import summarise
+
+if TYPE_CHECKING:
+    from lightgbm import Booster
+
+log = logging.getLogger(__name__)
 
 LEAD_GROUPS = (range(1, 2), range(2, 7), range(7, 25))
 # Of the training effort. Particles decide the index on most bad days.
@@ -45,7 +51,11 @@ class _Table(NamedTuple):
 
 
 def fit_trees(data: Dataset, training: Training) -> Parameters:
-    import lightgbm
+    try:
+        import lightgbm
+    except OSError:  # its wheel needs OpenMP, which pip cannot install
+        log.warning("Training auto without its trees for the first hours. Install libgomp1 or libomp.")
+        return {}
 
     generator, parameters = np.random.default_rng(training.seed), {}
     size = min(training.steps * ROWS_PER_STEP, len(data.train))
@@ -95,9 +105,7 @@ def fit_trees(data: Dataset, training: Training) -> Parameters:
 
 def load_trees(parameters: Parameters, scaling: Scaling) -> Callable[[Features, Query], Array]:
     """The function gives medians as [sample, pollutant, lead], NaN where there are no trees."""
-    import lightgbm
-
-    boosters = {key: lightgbm.Booster(model_str=text.tobytes().decode()) for key, text in parameters.items()}
+    boosters = {key: _booster(text) for key, text in parameters.items()}
 
     def predict(features: Features, query: Query) -> Array:
         scaled = np.full((len(query.stations), HORIZON_HOURS, len(POLLUTANTS)), np.nan)
@@ -111,6 +119,12 @@ def load_trees(parameters: Parameters, scaling: Scaling) -> Callable[[Features, 
         return scaling.concentrations(scaled).transpose(0, 2, 1)
 
     return predict
+
+
+def _booster(text: Array) -> "Booster":
+    from lightgbm import Booster
+
+    return Booster(model_str=text.tobytes().decode())
 
 
 def _table(features: Features, query: Query, leads: Array, group: range) -> _Table:
