@@ -1,14 +1,15 @@
 """Issued forecasts as replies. The AQI follows from the forecast concentrations, under any standard."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
+from itertools import groupby
 from typing import Any
 
 from hazecast.aqi.series import LOOK_BACK, Series, period_index
 from hazecast.aqi.standard import Index
-from hazecast.forecasts import MODEL_NAMES, Quantiles, unpack_quantiles
+from hazecast.forecasts import MODEL_NAMES, SILENT_AFTER_HOURS, Quantiles, unpack_quantiles
 from hazecast.quantities import POLLUTANTS, UNITS, Values
-from hazecast.times import DAY, HOUR, Span, hours_between
+from hazecast.times import HOUR, Span, hours_between
 from hazecast.weather import CREDITS
 from hazecast_api.context import Context
 from hazecast_api.observations import city_fields
@@ -31,13 +32,12 @@ from hazecast_store.stations import Station
 class _Outlook:
     """One station's part of a run."""
 
-    def __init__(self, context: Context, station: Station, run_key: int, run: Run) -> None:
+    def __init__(self, context: Context, station_key: int, run: Run, rows: Iterable[Forecast]) -> None:
         self._context, self._origin = context, run.origin
-        rows = forecasts.of_run(context.connection, run_key, [station.key])
         self.rows = sorted(rows, key=lambda row: POLLUTANTS.index(row.quantity))
         self.bands = {row.quantity: unpack_quantiles(row.quantiles) for row in self.rows}
         # Rolling means reach back before the origin.
-        observed = hourly.between(context.connection, station.key, run.origin - LOOK_BACK, run.origin)
+        observed = hourly.between(context.connection, station_key, run.origin - LOOK_BACK, run.origin)
         self._observed = {hour.start: hour.values for hour in observed}
 
     def indices(self, quantile: str, periods: Sequence[Span]) -> list[Index]:
@@ -56,7 +56,9 @@ def station_forecast(
     context: Context, station: Station, model: str | None, hours: int, issued_by: datetime
 ) -> StationForecast:
     run_key, run = _served_run(context, model, issued_by, station)
-    outlook = _Outlook(context, station, run_key, run)
+    outlook = _Outlook(
+        context, station.key, run, forecasts.of_run(context.connection, run_key, [station.key])
+    )
     periods = _hours(run, hours)
     low, median, high = (outlook.indices(quantile, periods) for quantile in Quantiles._fields)
     return StationForecast(
@@ -88,15 +90,22 @@ def station_forecast(
 def city_forecast(context: Context, model: str | None, hours: int, issued_by: datetime) -> CityForecast:
     run_key, run = _served_run(context, model, issued_by, None)
     known = stations.every(context.connection)
-    every = [outlook for station in known if (outlook := _Outlook(context, station, run_key, run)).rows]
-    # A silent station is not in the observed city index either, and its climatology would dilute an episode.
+    every = forecasts.of_run(context.connection, run_key, [station.key for station in known])
+    # The climatology of a silent sensor would dilute an episode.
+    live = [
+        row
+        for row in every
+        if row.observed_until and run.origin - row.observed_until <= SILENT_AFTER_HOURS * HOUR
+    ]
+    reported = {row.quantity for row in live}
+    rows = sorted(
+        [*live, *(row for row in every if row.quantity not in reported)], key=lambda row: row.station_key
+    )
     outlooks = [
-        each for each in every if (until := _observed_until(each.rows)) and run.origin - until <= DAY
-    ] or every
-
+        _Outlook(context, key, run, own) for key, own in groupby(rows, key=lambda row: row.station_key)
+    ]
     periods = _hours(run, hours)
     by_period = zip(*(outlook.indices("q50", periods) for outlook in outlooks), strict=True)
-    rows = [row for outlook in outlooks for row in outlook.rows]
     return CityForecast(
         hours=[CityPeriod(**city_fields(context, *each)) for each in zip(by_period, periods, strict=True)],
         **_issue_fields(context, run, rows, any(station.simulated for station in known)),

@@ -195,7 +195,7 @@ class Scorecard(Labelled):
 
 class WeatherStored(Reply):
     new_hours: int
-    """Hours that were stored before under the same source and issue time are left as they are."""
+    """A forecast that is stored already is not changed. Past weather is corrected."""
 
 
 class Health(Reply):

@@ -14,6 +14,8 @@ HORIZON_HOURS = 97
 # What the API gives by default, and what backtests score.
 OUTLOOK_HOURS = 72
 OUTLOOK_DAYS = 4
+# A sensor that is silent for longer counts in the city only if all sensors of its pollutant are.
+SILENT_AFTER_HOURS = 24
 QUANTILE_LEVELS = (0.1, 0.5, 0.9)
 # The AQI values whose exceedance gets a probability. Above the last, pollution is heavy.
 THRESHOLDS = (100, 150, 200)

@@ -17,6 +17,8 @@ MEMORY = 120 * DAY
 # A width that is 10% off is mostly mended in a month.
 GAIN_PER_DAY = 0.2
 MAX_FACTOR = 2.5
+# A day with fewer scored pairs counts for less.
+_FULL_DAY_PAIRS = 12
 _GROUP_SIZES = [last - first + 1 for first, last in LEAD_GROUPS]
 
 
@@ -38,7 +40,9 @@ class Adaptation:
         logarithm = np.zeros((len(POLLUTANTS), len(LEAD_GROUPS), 2))
         for day in sorted(day for day in self._counts if day >= (origin - MEMORY).date()):
             scored, misses = self._counts[day][..., :1], self._counts[day][..., 1:]
-            logarithm += GAIN_PER_DAY * (misses - QUANTILE_LEVELS[0] * scored) / np.maximum(scored, 1)
+            logarithm += (
+                GAIN_PER_DAY * (misses - QUANTILE_LEVELS[0] * scored) / np.maximum(scored, _FULL_DAY_PAIRS)
+            )
             logarithm = logarithm.clip(-np.log(MAX_FACTOR), np.log(MAX_FACTOR))
         return np.repeat(np.exp(logarithm), _GROUP_SIZES, axis=1)
 

@@ -28,7 +28,7 @@ _MIN_WIDTH = 1e-3
 # therefore favour the network at long leads, where on another year it loses to climatology. So there the
 # weights move to these, which did best in training on one Beijing year and scoring on the other (2013-15).
 _FAR_WEIGHTS = {"particles": np.array([0.2, 0, 0, 0.4, 0.4]), "gases": np.array([0.5, 0, 0, 0.5, 0])}
-_FAR_SHARE_BY_LEAD = ((12, 18, 36, 60), (0, 0.2, 0.7, 1))
+_FAR_SHARE_BY_LEAD = ((24, 36, 60), (0, 0.5, 1))
 
 
 class Members(NamedTuple):

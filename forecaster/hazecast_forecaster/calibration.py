@@ -11,7 +11,7 @@ from hazecast.forecasts import HORIZON_HOURS
 from hazecast.times import HOUR
 from hazecast_forecaster.blending import Blend, Members
 from hazecast_forecaster.contract import Prediction, Training
-from hazecast_forecaster.day_errors import Case, DayErrors
+from hazecast_forecaster.day_errors import Case, DayErrors, DayPair
 from hazecast_forecaster.days import DayIndices, case_of, forecast_days, observed_day
 from hazecast_forecaster.future_weather import MAX_SHIFT_HOURS
 from hazecast_forecaster.held_out import rehearsals
@@ -35,7 +35,7 @@ def calibrate(
     standard = standard_for(training.standard, history.end).name
     observed_days = cache(lambda day: observed_day(sample, day, standard))
     blends: list[Blend] = []
-    days: list[tuple[Case, int, int]] = []
+    days: list[DayPair] = []
     for with_weather in (False, True):
         origins, said, seen = [], [], []
         for recent, observed in rehearsals(history, held_out, min(MAX_ORIGINS, training.steps // 4 + 8)):
@@ -46,6 +46,8 @@ def calibrate(
             origins.append(recent.end)
             said.append(Members(members.medians[some], members.widths[some]))
             seen.append(observed[some])
+        if not origins:  # no two hours in a row have data
+            return [Blend.assumed(has_network=True)] * 2, None
         blends.append(
             Blend.fit(
                 Members(*map(np.stack, zip(*said, strict=True))), np.stack(seen), with_weather=with_weather
@@ -63,10 +65,10 @@ def calibrate(
     return blends, None if standard == "eu-2024" else DayErrors.fit(standard[:2], days)
 
 
-def _pairs(case: Case, forecast: DayIndices, observed: DayIndices) -> Iterator[tuple[Case, int, int]]:
+def _pairs(case: Case, forecast: DayIndices, observed: DayIndices) -> Iterator[DayPair]:
     cases = [case._replace(is_city=True), *[case] * len(forecast.stations)]
     for each, ours, real in zip(
         cases, (forecast.city, *forecast.stations), (observed.city, *observed.stations), strict=True
     ):
         if ours.aqi is not None and real.aqi is not None:
-            yield each, ours.aqi, real.aqi
+            yield DayPair(each, forecast.day.start, ours.aqi, real.aqi)

@@ -6,11 +6,10 @@ from typing import Self
 import numpy as np
 
 from hazecast_forecaster.contract import CONTEXT_HOURS, NotEnoughHistoryError
-from hazecast_forecaster.features import Features, Scaling, encode
+from hazecast_forecaster.features import MIN_TRAINING_HOURS, Features, Scaling, encode
 from hazecast_forecaster.panel import Array, Panel, any_valid
 from hazecast_forecaster.samples import Samples, held_out_hours
 
-MIN_TRAINING_HOURS = 28 * 24
 MIN_ORIGINS = 48
 
 

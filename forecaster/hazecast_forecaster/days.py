@@ -1,6 +1,7 @@
 """The index of today and of the next three days, for each station and the city."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -8,12 +9,11 @@ import numpy as np
 
 from hazecast.aqi import StandardChoice, standard_for
 from hazecast.aqi.series import LOOK_AHEAD, city_index, period_index
-from hazecast.aqi.standard import Index
-from hazecast.forecasts import HORIZON_HOURS, OUTLOOK_DAYS, DayOutlook
+from hazecast.aqi.standard import Index, Standard
+from hazecast.forecasts import HORIZON_HOURS, OUTLOOK_DAYS, SILENT_AFTER_HOURS, DayOutlook
 from hazecast.quantities import POLLUTANTS, Values
 from hazecast.times import DAY, HOUR, Span, hours_between
 from hazecast_forecaster.day_errors import Case, DayErrors
-from hazecast_forecaster.features import FILL_HOURS
 from hazecast_forecaster.panel import Array, Panel, any_valid
 
 
@@ -32,7 +32,7 @@ def observed_day(panel: Panel, day: Span, choice: StandardChoice) -> DayIndices:
     window = panel.window(day.end + LOOK_AHEAD, (day.end + LOOK_AHEAD - day.start) // HOUR)
     values = window.pollutants
     monitored = any_valid(values, 1)
-    return _indices(values, day.start, monitored, any_valid(values, (1, 2)), [day], choice)[0]
+    return _indices(values, day.start, monitored, monitored, [day], choice)[0]
 
 
 def forecast_days(recent: Panel, medians: Array, choice: StandardChoice) -> list[DayIndices]:
@@ -44,9 +44,9 @@ def forecast_days(recent: Panel, medians: Array, choice: StandardChoice) -> list
 
 
 def in_city(recent: Panel) -> Array:
-    """[station]. A silent one is not in the observed index, and its climatology would dilute an episode."""
-    reporting = any_valid(recent.pollutants[:, -FILL_HOURS - 1 :], (1, 2))
-    return np.asarray(reporting | ~reporting.any())
+    """[station, pollutant]. The climatology of a silent sensor would dilute an episode."""
+    reporting = any_valid(recent.pollutants[:, -SILENT_AFTER_HOURS - 1 :], 1)
+    return np.asarray(reporting | ~reporting.any(axis=0))
 
 
 def day_outlook(index: Index, day: Span, case: Case, errors: DayErrors | None) -> DayOutlook:
@@ -90,18 +90,23 @@ def _indices(
         names = [name for name, measured in zip(POLLUTANTS, measures, strict=True) if measured]
         for day, indices in zip(days, by_day, strict=True):
             indices.append(period_index(standard_for(choice, day.start), series, day, names))
-    return [
-        DayIndices(
-            day,
-            indices,
-            city_index(
-                standard_for(choice, day.start),
-                [indices[each] for each in np.flatnonzero(counted)],
-                daily=True,
-            ),
+    cities = (
+        _city(standard_for(choice, day.start), each, counted) for day, each in zip(days, by_day, strict=True)
+    )
+    return list(map(DayIndices, days, by_day, cities))
+
+
+def _city(standard: Standard, stations: list[Index], counted: Array) -> Index:
+    kept = [
+        replace(
+            index,
+            inputs={
+                name: means if own[POLLUTANTS.index(name)] else {} for name, means in index.inputs.items()
+            },
         )
-        for day, indices in zip(days, by_day, strict=True)
+        for index, own in zip(stations, counted.tolist(), strict=True)
     ]
+    return city_index(standard, kept, daily=True)
 
 
 def _known(row: list[float]) -> Values:

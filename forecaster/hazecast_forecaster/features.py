@@ -16,6 +16,7 @@ from hazecast_forecaster.neighbours import Neighbours, find_neighbours
 from hazecast_forecaster.panel import Array, Panel, any_valid, fill_forward, mean_of_valid
 
 FILL_HOURS = 24
+MIN_TRAINING_HOURS = 28 * 24
 INPUTS = (
     *POLLUTANTS,
     "temperature",
@@ -62,8 +63,10 @@ class Scaling(NamedTuple):
         inputs = _inputs(history)
         centre = mean_of_valid(inputs, (0, 1))
         spread = np.sqrt(mean_of_valid((inputs - centre) ** 2, (0, 1)))
+        too_few = any_valid(inputs, 0).sum(axis=0) < MIN_TRAINING_HOURS
+        centre[len(POLLUTANTS) :][too_few[len(POLLUTANTS) :]] = np.nan
         covered_hours = np.sum(any_valid(history.pollutants, (0, 2)))
-        # An input that training never saw keeps a NaN centre, and so stays missing when it turns up.
+        # Weather that training hardly saw keeps a NaN centre, and so stays missing when it turns up.
         return cls(centre, np.where(spread > 1e-3, spread, 1), np.array(covered_hours >= 330 * 24))
 
 

@@ -1,5 +1,6 @@
 """Deciding which forecasts are due, and writing them to the store."""
 
+import logging
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -22,6 +23,8 @@ from hazecast_store import forecasts, hourly, stations, verifications, weather
 from hazecast_store.database import Connection, Database
 from hazecast_store.forecasts import Forecast, Run
 from hazecast_store.stations import CITY_KEY, Station
+
+log = logging.getLogger(__name__)
 
 # Time for the last reports of an hour to arrive before the next forecast starts from it.
 SETTLE = timedelta(minutes=1)
@@ -46,6 +49,7 @@ class Issuer:
     def __init__(self, database: Database, settings: Settings, clock: Clock) -> None:
         self._database, self._settings, self._clock = database, settings, clock
         self._models = ServedModels(database)
+        self._failed: dict[str, datetime] = {}
 
     def issue_due(self) -> list[Run]:
         """Issues what the store lacks for this hour, so a restart repeats nothing."""
@@ -63,7 +67,14 @@ class Issuer:
         written = []
         for run in due:
             own_factors = factors if run.model == AUTO else None
-            product = make_product(run.model, self._models.predictors, recent, settings.standard, own_factors)
+            try:
+                product = make_product(
+                    run.model, self._models.predictors, recent, settings.standard, own_factors
+                )
+            except Exception:  # a fault in one model must not stop the others
+                log.exception("Cannot issue %s from this origin", run.model)
+                self._failed[run.model] = origin
+                continue
             if rows := self._rows(product.hourly, recent, known):
                 outlooks = _outlooks(run.model, product, use, known)
                 with self._database.write() as connection:
@@ -87,6 +98,7 @@ class Issuer:
                 preference=preference(name, self._models.skill(name)),
             )
             for name in self._models.predictors
+            if self._failed.get(name) != origin
         )
         # The default first, so that clients never get a lesser model for the moments in between.
         return sorted(

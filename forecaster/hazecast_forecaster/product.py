@@ -32,11 +32,12 @@ def make_product(
     own = result.made_by == name
     if band_factors is not None:
         np.copyto(result.quantiles, widened(result.quantiles, band_factors), where=own[..., None, None])
+    # The errors of the chosen model say nothing about its fallbacks, least of all for particles.
+    calibrated = own.any(axis=1) & (own | ~result.made_by.astype(bool))[:, :2].all(axis=1)
     product = Product(result, [[] for _ in recent.station_ids], [])
     for day, indices, city in forecast_days(recent, result.quantiles[..., 1], choice):
         case = case_of(day, recent.end, result.used_weather, is_city=False)
-        # The errors of the chosen model say nothing about its fallbacks.
-        for days, index, answered in zip(product.station_days, indices, own.any(axis=1), strict=True):
+        for days, index, answered in zip(product.station_days, indices, calibrated, strict=True):
             days.append(day_outlook(index, day, case, result.day_errors if answered else None))
         product.city_days.append(
             day_outlook(city, day, case._replace(is_city=True), result.day_errors if own.any() else None)

@@ -1,4 +1,4 @@
-"""Scheduled training, in a child process: its memory goes back afterwards, and a crash stops no forecast."""
+"""Scheduled training, each model in a child process: memory goes back, and a crash stops no forecast."""
 
 import logging
 import multiprocessing
@@ -12,7 +12,7 @@ from multiprocessing.process import BaseProcess
 from hazecast.errors import HazecastError
 from hazecast.logs import configure_logging
 from hazecast.settings import Settings
-from hazecast.times import Clock, utc_now
+from hazecast.times import EARLIEST, Clock, utc_now
 from hazecast_forecaster.contract import NotEnoughHistoryError
 from hazecast_forecaster.loading import training_history
 from hazecast_forecaster.registry import BASELINE
@@ -42,7 +42,8 @@ class Retrainer:
     def __init__(self, database: Database, settings: Settings, clock: Clock) -> None:
         self._database, self._settings, self._clock = database, settings, clock
         self._child: BaseProcess | None = None
-        self._attempt: tuple[datetime, datetime] | None = None
+        # By model: when it was last tried, and the first hour of the history then.
+        self._attempts: dict[str, tuple[datetime, datetime]] = {}
 
     def poll(self) -> None:
         if self._child is not None:
@@ -58,15 +59,15 @@ class Retrainer:
             every = timedelta(hours=self._settings.retrain_every_hours)
             due = due_models(self._settings.models, model_versions.latest(connection), now, every)
             extent = hourly.pollutant_extent(connection, now)
-        if not due or extent is None:
-            return
-        if self._attempt and now - self._attempt[0] < RETRY_AFTER and extent[0] >= self._attempt[1]:
-            return
-        self._attempt = now, extent[0]
-        self._child = multiprocessing.get_context("spawn").Process(
-            target=_train_in_child, args=(self._settings, due)
-        )
-        self._child.start()
+        for name in due:
+            tried_at, first_hour = self._attempts.get(name, (EARLIEST, EARLIEST))
+            if extent and (now - tried_at >= RETRY_AFTER or extent[0] < first_hour):
+                self._attempts[name] = now, extent[0]
+                self._child = multiprocessing.get_context("spawn").Process(
+                    target=_train_in_child, args=(self._settings, name)
+                )
+                self._child.start()
+                return
 
     def close(self) -> None:
         if self._child is not None:
@@ -74,7 +75,7 @@ class Retrainer:
             self._child.join()
 
 
-def _train_in_child(settings: Settings, names: list[str]) -> None:
+def _train_in_child(settings: Settings, name: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends this process
     configure_logging("training")
     os.nice(5)
@@ -83,18 +84,11 @@ def _train_in_child(settings: Settings, names: list[str]) -> None:
         with database.read() as connection:
             history = training_history(connection, utc_now(), settings.timezone)
             training = training_for(connection, settings, history.end, _exit_if_orphaned)
-        for name in names:
-            try:
-                log.info(
-                    "Training %s on %d days of %d stations",
-                    name,
-                    history.hours // 24,
-                    len(history.station_ids),
-                )
-                for model in train(database, name, history, training, utc_now):
-                    log.info("Trained %s version %d: %s", model.name, model.version, model.verdict)
-            except NotEnoughHistoryError as error:
-                log.info("Not trained yet: %s", error)
+        log.info("Training %s on %d days of %d stations", name, history.hours // 24, len(history.station_ids))
+        for model in train(database, name, history, training, utc_now):
+            log.info("Trained %s version %d: %s", model.name, model.version, model.verdict)
+    except NotEnoughHistoryError as error:
+        log.info("Not trained yet: %s", error)
     except HazecastError as error:
         log.error("%s", error)
         sys.exit(1)

@@ -13,7 +13,7 @@ from hazecast_store.opening import open_database
 
 log = logging.getLogger(__name__)
 
-POLL_EVERY_S = 5.0
+POLL_EVERY_S = 3.0
 
 
 def run_forecaster(settings: Settings, stop: threading.Event, clock: Clock = utc_now) -> None:

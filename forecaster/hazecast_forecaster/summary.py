@@ -17,6 +17,11 @@ _SPANS = (slice(6), slice(24), slice(25, 35), slice(25, 54), slice(54, None))
 _WIND = np.array([INPUTS.index("wind_east"), INPUTS.index("wind_north")])
 _COMPASS = np.array([(0, 1), (1, 0), (0, -1), (-1, 0)])
 _GAIN = 3.0
+_SLICE_ROWS = 1_000
+# Positions among the features of an input. Weather keeps its value, mask, changes over 1, 6 and 24 hours,
+# means over 6 and 24 hours, and its difference from the city.
+VALUE, CHANGE, CITY_CHANGE = 0, 2, 17
+_OF_WEATHER = [VALUE, 1, CHANGE, 6, 8, 9, 10, 14]
 
 
 class Summary(NamedTuple):
@@ -27,6 +32,16 @@ class Summary(NamedTuple):
 
 
 def summarise(features: Features, query: Query) -> Summary:
+    """In slices, because the past that it gathers is many times larger than its result."""
+    slices = (slice(first, first + _SLICE_ROWS) for first in range(0, len(query.stations), _SLICE_ROWS))
+    parts = [
+        _summarise(features, Query(query.stations[each], query.last_hours[each], query.kept[each]))
+        for each in slices
+    ]
+    return Summary(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _summarise(features: Features, query: Query) -> Summary:
     past = features.grid[query.stations[:, None], query.last_hours[:, None] - _AGES]
     value, observed, change, city_difference, city_change = np.moveaxis(past, -1, 0)
     now = value[:, :1]
@@ -43,7 +58,7 @@ def summarise(features: Features, query: Query) -> Summary:
     table = np.concatenate(own, axis=1).transpose(0, 2, 1) * query.kept[..., None]
     count = len(POLLUTANTS)
     nearby, layout = _nearby(features, query, past[:, 0])
-    weather = table[:, count:][..., [0, 1, 2, 6, 8, 9, 10, 14]].reshape(len(table), -1)
+    weather = table[:, count:][..., _OF_WEATHER].reshape(len(table), -1)
     return Summary(
         np.concatenate([table[:, :count], nearby * query.kept[:, :count, None]], axis=-1, dtype=np.float32),
         np.concatenate([weather, layout, features.calendar[query.last_hours]], axis=-1, dtype=np.float32),

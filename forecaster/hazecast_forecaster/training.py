@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from datetime import datetime
 
+import numpy as np
+
 from hazecast.settings import Settings
 from hazecast.times import Clock
 from hazecast_forecaster import held_out
-from hazecast_forecaster.contract import Hyper, Parameters, Training, pack, unnested
-from hazecast_forecaster.panel import Panel
+from hazecast_forecaster.contract import Hyper, Parameters, Training, pack, unnested, unpack
+from hazecast_forecaster.panel import Array, Panel
 from hazecast_forecaster.registry import AUTO, NETWORKS, model_named
 from hazecast_forecaster.samples import held_out_hours, never_trained_hours
 from hazecast_forecaster.serving import load_version
@@ -92,6 +94,10 @@ def _judge(
     incumbent = old and load_version(database, old)
     if not (old and incumbent):
         return skill, True, "there was no version to compare with"
+    with database.read() as connection:
+        abilities = _abilities(unpack(model_versions.parameters(connection, old)))
+    if not abilities or abilities != _abilities(parameters):
+        return skill, True, f"version {old.version} had no network, or other inputs or calibrations"
     fair = hours & never_trained_hours(history, old.data_until)
     ours = skill if (fair == hours).all() else held_out.skill(challenger, history, fair)
     theirs = held_out.skill(incumbent, history, fair)
@@ -102,3 +108,15 @@ def _judge(
         ours >= theirs,
         f"skill {ours:.3f} against {theirs:.3f} of version {old.version} on the same hours",
     )
+
+
+def _abilities(parameters: Parameters) -> dict[str, object]:
+    """What a version can do at all. Skill without weather does not show that it has learned to use some."""
+    views: dict[str, Callable[[Array], Array]] = {
+        "centre": np.isnan,
+        "learned": np.asarray,
+        "day_family": np.asarray,
+        "day_errors": lambda table: np.asarray(np.isnan(table).all()),
+    }
+    ends = {key: key.rpartition(".")[2] for key in parameters}
+    return {end: views[end](parameters[key]).tolist() for key, end in ends.items() if end in views}

@@ -1,16 +1,17 @@
-"""Weather from outside, by issue time. Nothing is overwritten, so a backtest can see what was known when."""
+"""Weather from outside, by issue time. Forecasts stay as issued, so a backtest sees what was known when."""
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Executable, func, select
+from sqlalchemy import Connection, Executable, func, or_, select
 
 from hazecast.quantities import WEATHER
+from hazecast.times import HOUR
 from hazecast.weather import WeatherHour
 from hazecast_store.columns import to_cells
 from hazecast_store.schema import weather
-from hazecast_store.statements import insert_rows
+from hazecast_store.statements import insert, insert_rows
 
 
 class StoredWeather(NamedTuple):
@@ -24,13 +25,23 @@ class StoredWeather(NamedTuple):
 
 
 def add(connection: Connection, source: str, station_key: int, hours: Iterable[WeatherHour]) -> int:
-    """Returns how many hours were new."""
-    rows = [
-        [each.start, station_key, each.issued_at, source, *to_cells(each.values, WEATHER)]
-        for each in hours
-        if each.values
-    ]
-    return insert_rows(connection, weather, rows)
+    """Returns how many hours were new or, of past weather, corrected or completed."""
+    forecasts: list[list[object]] = []
+    past_hours: list[list[object]] = []
+    for start, issued_at, values in (hour for hour in hours if hour.values):
+        row: list[object] = [start, station_key, issued_at, source, *to_cells(values, WEATHER)]
+        (past_hours if issued_at >= start + HOUR else forecasts).append(row)
+    changed = insert_rows(connection, weather, forecasts)
+    if past_hours:
+        statement = insert(connection, weather)
+        merged = {name: func.coalesce(statement.excluded[name], weather.c[name]) for name in WEATHER}
+        differs = or_(*(value.is_distinct_from(weather.c[name]) for name, value in merged.items()))
+        statement = statement.on_conflict_do_update(
+            index_elements=weather.primary_key, set_=merged, where=differs
+        )
+        rows = [dict(zip(weather.columns.keys(), row, strict=True)) for row in past_hours]
+        changed += len(connection.execute(statement.returning(weather.c.station_key), rows).all())
+    return changed
 
 
 def forecast(
@@ -45,13 +56,15 @@ def forecast(
 
 
 def past(connection: Connection, start: datetime, end: datetime) -> Iterator[StoredWeather]:
-    """The newest issue for each hour and place. No stored issue is later than the end of its hour."""
+    """Each source's newest issue for each hour and place, oldest first. None is later than its hour's end."""
     column = weather.c
     rank = func.row_number().over(
-        partition_by=(column.start, column.station_key), order_by=(column.issued_at.desc(), column.source)
+        partition_by=(column.start, column.station_key, column.source), order_by=column.issued_at.desc()
     )
     ranked = select(weather, rank.label("rank")).where(column.start >= start, column.start < end).subquery()
-    return _stored(connection, select(ranked).where(ranked.c.rank == 1))
+    return _stored(
+        connection, select(ranked).where(ranked.c.rank == 1).order_by(ranked.c.issued_at, ranked.c.source)
+    )
 
 
 def count_issued(connection: Connection, start: datetime) -> int:

@@ -172,6 +172,16 @@ def test_forecasts_as_issued(any_database, database, get, clock):
     assert get("/v1/stations/roof/forecast")["stale"] is get("/v1/forecast")["stale"] is True
 
 
+def test_a_silent_sensor_does_not_dilute_the_citys_forecast(database, get, clock):
+    smog = steady(NOON - 2 * DAY, 48, {"pm25": 250.0, "pm10": 260.0})
+    store_hours(
+        database, {"a": smog, "b": steady(NOON - 2 * DAY, 48, {"pm10": 260.0}) | {NOON - 2 * DAY: CLEAN_AIR}}
+    )
+    Issuer(database, load_settings(), clock).issue_due()
+    forecast = get("/v1/forecast")
+    assert forecast["hours"][0]["aqi"] == forecast["days"][1]["aqi"] == 300
+
+
 def test_the_scorecard_verifies_what_was_issued(any_database, database, get, clock):
     store_hours(database, {"roof": steady(NOON - 2 * DAY, 48, {"pm25": 50.0})})
     Issuer(database, load_settings(), clock).issue_due()

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from hazecast.times import DAY
 from hazecast_forecaster.adaptation import Adaptation, widened
 from hazecast_forecaster.blending import Blend, Members
-from hazecast_forecaster.day_errors import Case, DayErrors
+from hazecast_forecaster.day_errors import Case, DayErrors, DayPair
 from hazecast_forecaster.models.published import PUBLISHED
 from hazecast_forecaster.tuning import propose
 from hazecast_store.trials import Trial
@@ -56,7 +56,7 @@ def test_daily_probabilities_come_true_as_often_as_they_say():
     forecast = generator.integers(30, 250, 4000)
     observed = np.round(forecast * generator.lognormal(0.1, 0.35, 4000)).astype(int)
     errors = DayErrors.fit(
-        "cn", [(case, *pair) for pair in zip(forecast[:2000], observed[:2000], strict=True)]
+        "cn", [DayPair(case, START + n * DAY, forecast[n], observed[n]) for n in range(2000)]
     )
     days = [errors.distribution(case, each, 500) for each in forecast[2000:]]
     probability, came = np.array([day.probability_above[150] for day in days]), observed[2000:] > 150
@@ -65,6 +65,17 @@ def test_daily_probabilities_come_true_as_often_as_they_say():
     inside = [day.low <= each <= day.high for day, each in zip(days, observed[2000:], strict=True)]
     assert np.mean(inside) == pytest.approx(0.8, abs=0.04)
     assert errors.distribution(case._replace(with_weather=True), 100, 500) is None
+
+
+def test_one_calm_week_calibrates_nothing_and_a_calm_season_erases_no_episode():
+    generator, case = np.random.default_rng(0), Case(is_city=True, with_weather=False, end_lead=40)
+
+    def fitted(days):
+        pairs = [DayPair(case, START + n % days * DAY, *generator.integers(40, 90, 2)) for n in range(5000)]
+        return DayErrors.fit("cn", pairs).distribution(case, 300, 500)
+
+    assert fitted(days=7) is None
+    assert fitted(days=60).probability_above[200] > 0.7
 
 
 def test_the_search_finds_each_branch_its_own_learning_rate():

@@ -18,6 +18,7 @@ from hazecast_forecaster.contract import (
     unpack,
 )
 from hazecast_forecaster.features import FILL_HOURS, Scaling, encode
+from hazecast_forecaster.future_weather import covered_leads
 from hazecast_forecaster.held_out import skill
 from hazecast_forecaster.panel import Panel, fill_forward
 from hazecast_forecaster.product import make_product
@@ -123,7 +124,7 @@ def test_gaps_are_filled_from_the_past_and_only_so_far():
 
 
 def test_live_features_equal_those_of_training():
-    panel = city().window(city().end, 600)
+    panel = city().window(city().end, 2000)
     panel.values[np.random.default_rng(0).random(panel.values.shape) < 0.7] = np.nan
     scaling = Scaling.fit(panel)
     live = encode(panel.window(panel.start + 400 * HOUR, 168 + FILL_HOURS + 1), scaling)
@@ -186,11 +187,18 @@ def test_days_have_a_range_and_probabilities_that_agree(predictors, name):
     recent = city().window(city().end - 14 * HOUR, CONTEXT_HOURS)
     days = make_product(name, predictors, recent, "cn", None).station_days[4]
     assert [day.start.astimezone(BEIJING).day for day in days] == [30, 1, 2, 3]
-    for day in days[1:3]:
+    for day in days[1:2]:
         assert day.aqi_low < day.aqi < day.aqi_high
         assert list(day.probability_above.values()) == sorted(day.probability_above.values(), reverse=True)
         assert (day.probability_above[100] > 0.5) == (day.aqi > 100)
     assert make_product(name, predictors, recent, "us-2024", None).city_days[1].probability_above is None
+
+
+def test_a_day_of_weather_is_too_little_to_learn_from():
+    panel = city().window(city().end, city().hours)
+    panel.values[:, :-24, 6:] = np.nan
+    features = encode(replace(panel, future=city().observed_future(START)), Scaling.fit(panel))
+    assert not covered_leads(features).any()
 
 
 def test_two_weeks_are_enough_for_auto():

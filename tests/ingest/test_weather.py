@@ -150,6 +150,17 @@ def test_past_weather_fills_what_is_not_measured_and_is_never_a_forecast(
         panel = load_panel(connection, stations.every(connection), NOON, NOON + 2 * HOUR, BEIJING)
     assert panel.weather[:2, :, WIND].tolist() == [[9, 2], [1, 2]]
     assert seen(NOON)[0] is None
+    (tmp_path / "more.csv").write_text(
+        "time,wind_speed,humidity\n2026-06-10 12:00,3,\n2026-06-10 13:00,,50\n"
+    )
+    assert "Stored 2 new" in hazecast("weather", "import", tmp_path / "more.csv").out
+    assert "Stored 0 new" in hazecast("weather", "import", tmp_path / "more.csv").out
+    with database.read() as connection:
+        panel = load_panel(connection, stations.every(connection), NOON, NOON + 2 * HOUR, BEIJING)
+    assert (panel.weather[1, :, WIND].tolist(), panel.weather[1, 1, WEATHER.index("humidity")]) == (
+        [3, 2],
+        50,
+    )
 
 
 @pytest.mark.parametrize(

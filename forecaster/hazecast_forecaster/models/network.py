@@ -39,7 +39,7 @@ class Network:
     def dataset(self, history: Panel) -> Dataset:
         data = Dataset.of(history, self.architecture.name)
         if self.architecture.needs_past_weather and np.isnan(data.scaling.centre[len(POLLUTANTS) :]).all():
-            raise NotEnoughHistoryError(f"{self.architecture.name} needs weather, and no station has any.")
+            raise NotEnoughHistoryError(f"{self.architecture.name} needs 28 days of past weather.")
         return data
 
     def fit(self, history: Panel, training: Training) -> Parameters:

@@ -3,8 +3,9 @@
 They give medians only, so they serve as a member of `auto` and not as a model of their own.
 """
 
+import importlib
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from hazecast_forecaster.features import Features, Scaling
 from hazecast_forecaster.future_weather import CITY, VALUES, future_weather
 from hazecast_forecaster.panel import Array
 from hazecast_forecaster.samples import Query
-from hazecast_forecaster.summary import summarise
+from hazecast_forecaster.summary import CHANGE, CITY_CHANGE, VALUE, summarise
 
 if TYPE_CHECKING:
     from lightgbm import Booster
@@ -30,6 +31,7 @@ EFFORT = {"pm25": 1.0, "pm10": 0.3, "so2": 0.3, "no2": 0.2, "co": 0.2, "o3": 0.2
 REACH_HOURS = {"pm25": 24, "pm10": 24, "so2": 24, "no2": 6, "co": 6, "o3": 6}
 ROWS_PER_STEP = 125
 _CHUNK_ROWS = 10_000
+_MIN_ROWS = 100
 _OPTIONS = {
     "objective": "huber", "num_leaves": 127, "min_data_in_leaf": 50, "feature_fraction": 0.4,
     "max_bin": 63, "bin_construct_sample_cnt": 20_000, "num_threads": 1, "deterministic": True,
@@ -44,7 +46,7 @@ class _Table(NamedTuple):
 
     def of(self, pollutant: int, rows: Array | slice = slice(None)) -> Array:
         """All about this pollutant, and the value and the last changes of the others."""
-        others = np.delete(self.pollutants[rows][:, :, [0, 2, 17]], pollutant, axis=1)
+        others = np.delete(self.pollutants[:, :, [VALUE, CHANGE, CITY_CHANGE]][rows], pollutant, axis=1)
         return np.hstack(
             [self.pollutants[rows, pollutant], others.reshape(len(others), -1), self.shared[rows]]
         )
@@ -52,55 +54,55 @@ class _Table(NamedTuple):
 
 def fit_trees(data: Dataset, training: Training) -> Parameters:
     try:
-        import lightgbm
+        importlib.import_module("lightgbm")
     except OSError:  # its wheel needs OpenMP, which pip cannot install
         log.warning("Training auto without its trees for the first hours. Install libgomp1 or libomp.")
         return {}
+    generator = np.random.default_rng(training.seed)
+    return {key: text for group in LEAD_GROUPS for key, text in _fit_group(data, group, generator, training)}
 
-    generator, parameters = np.random.default_rng(training.seed), {}
+
+def _fit_group(
+    data: Dataset, group: range, generator: np.random.Generator, training: Training
+) -> Iterator[tuple[str, Array]]:
+    """For each pollutant, trees that learn the step from the last value, between scaled square roots."""
+    import lightgbm
+
     size = min(training.steps * ROWS_PER_STEP, len(data.train))
-    for group in LEAD_GROUPS:
-        queries = [
-            data.train.draw(generator, min(_CHUNK_ROWS, size - done)) for done in range(0, size, _CHUNK_ROWS)
-        ]
-        leads = [generator.choice(group, len(query.stations)) for query in queries]
-        tables = [
-            _table(data.features, query, lead, group) for query, lead in zip(queries, leads, strict=True)
-        ]
-        table = _Table(*map(np.concatenate, zip(*tables, strict=True)))
-        observed = np.concatenate(
-            [
-                data.train.targets(query, lead[:, None])[..., 0]
-                for query, lead in zip(queries, leads, strict=True)
-            ]
+    table, observed = _examples(data, group, generator, size)
+    for index, name in enumerate(POLLUTANTS):
+        rows = np.flatnonzero(~np.isnan(observed[:, index]))[: int(size * EFFORT[name] ** 0.5)]
+        if not data.learned[index] or len(rows) < _MIN_ROWS or group.start > REACH_HOURS[name]:
+            continue
+        centre, spread, last = (
+            data.scaling.centre[index],
+            data.scaling.spread[index],
+            table.pollutants[rows, index, VALUE],
         )
-        roots = np.sqrt(np.maximum(observed, 0))
-        scaled = (roots - data.scaling.centre[: len(POLLUTANTS)]) / data.scaling.spread[: len(POLLUTANTS)]
-        for index, name in enumerate(POLLUTANTS):
-            rows = np.flatnonzero(~np.isnan(scaled[:, index]))[: int(size * EFFORT[name] ** 0.5)]
-            if not data.learned[index] or len(rows) < 100 or group.start > REACH_HOURS[name]:
-                continue
-            # An error of the root counts for more at a high level.
-            weights = (
-                1
-                + table.pollutants[rows, index, 0].clip(-1.2, 3)
-                * data.scaling.spread[index]
-                / data.scaling.centre[index]
-                * 0.7
-            )
-            examples = lightgbm.Dataset(
-                table.of(index, rows), scaled[rows, index] - table.pollutants[rows, index, 0], weight=weights
-            )
-            rounds = max(round(training.steps / 4 * EFFORT[name] ** 0.5), 5)
-            alpha = 0.15 * np.mean(group) ** 0.25
-            options = _OPTIONS | {
-                "seed": training.seed,
-                "alpha": alpha,
-                "learning_rate": min(24 / rounds, 0.3),
-            }
-            text = lightgbm.train(options, examples, rounds).model_to_string()
-            parameters[f"{name} {group.start}"] = np.frombuffer(text.encode(), np.uint8)
-    return parameters
+        steps = (np.sqrt(np.maximum(observed[rows, index], 0)) - centre) / spread - last
+        # An error of the root counts for more at a high level.
+        weights = np.maximum(1 + last.clip(-1.2, 3) * spread / max(centre, 1e-3) * 0.7, 0.05)
+        rounds = max(round(training.steps / 4 * EFFORT[name] ** 0.5), 5)
+        options = {
+            "seed": training.seed,
+            "alpha": 0.15 * np.mean(group) ** 0.25,
+            "learning_rate": min(24 / rounds, 0.3),
+        }
+        booster = lightgbm.train(
+            _OPTIONS | options, lightgbm.Dataset(table.of(index, rows), steps, weight=weights), rounds
+        )
+        yield f"{name} {group.start}", np.frombuffer(booster.model_to_string().encode(), np.uint8)
+
+
+def _examples(data: Dataset, group: range, generator: np.random.Generator, size: int) -> tuple[_Table, Array]:
+    """Each row has one lead of the group. The observations are [row, pollutant]."""
+    queries = [
+        data.train.draw(generator, min(_CHUNK_ROWS, size - done)) for done in range(0, size, _CHUNK_ROWS)
+    ]
+    chunks = [(query, generator.choice(group, len(query.stations))) for query in queries]
+    tables = [_table(data.features, query, leads, group) for query, leads in chunks]
+    observed = [data.train.targets(query, leads[:, None])[..., 0] for query, leads in chunks]
+    return _Table(*map(np.concatenate, zip(*tables, strict=True))), np.concatenate(observed)
 
 
 def load_trees(parameters: Parameters, scaling: Scaling) -> Callable[[Features, Query], Array]:
@@ -114,7 +116,9 @@ def load_trees(parameters: Parameters, scaling: Scaling) -> Callable[[Features, 
             table = _table(features, repeated, np.tile(group, len(query.stations)), group)
             for index, name in enumerate(POLLUTANTS):
                 if booster := boosters.get(f"{name} {group.start}"):
-                    medians = table.pollutants[:, index, 0] + booster.predict(table.of(index), num_threads=1)
+                    medians = table.pollutants[:, index, VALUE] + booster.predict(
+                        table.of(index), num_threads=1
+                    )
                     scaled[:, group.start - 1 : group.stop - 1, index] = medians.reshape(-1, len(group))
         return scaling.concentrations(scaled).transpose(0, 2, 1)
 
