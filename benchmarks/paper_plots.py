@@ -58,7 +58,7 @@ def correlations(path: Path, cities: dict[str, Panel]) -> None:
     panes = figure.subplots(1, len(tables), width_ratios=[len(table) for table in tables.values()])
     for axes, (city, table) in zip(panes, tables.items(), strict=True):
         axes.imshow(table, cmap="RdBu_r", vmin=-1, vmax=1)
-        axes.set_title(f"Pearson correlations of hourly values, {city}")
+        axes.set_title(f"Hourly Pearson correlations, {city}")
         axes.set_xticks(range(len(table)), table.columns, rotation=45, ha="right")
         axes.set_yticks(range(len(table)), table.columns)
         for (row, column), value in np.ndenumerate(table):
