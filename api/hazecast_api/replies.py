@@ -147,7 +147,7 @@ class ForecastDay(Headline):
 
 class WeatherInput(Reply):
     used: bool
-    """Without a weather forecast, errors beyond the first hours are about twice as large."""
+    """Without a weather forecast, the hours beyond the first day are little better than climatology."""
     hours: int
     """How many forecast hours had weather."""
     sources: list[str]

@@ -121,7 +121,7 @@ def _errors_plot(model: str, scores: Scores) -> "Figure":
     rows = -(-len(scores.hourly) // 3) or 1
     figure = _figure(0.5 + 2.3 * rows)
     for position, (pollutant, bands) in enumerate(scores.hourly.items(), 1):
-        axes, slots = figure.add_subplot(rows, 3, position), np.arange(len(bands))
+        axes, slots = figure.add_subplot(rows, min(len(scores.hourly), 3), position), np.arange(len(bands))
         axes.bar(slots - 0.2, [each.mae for each in bands.values()], 0.4, color=_MODEL, label=model)
         axes.bar(
             slots + 0.2,
