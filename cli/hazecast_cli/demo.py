@@ -34,8 +34,8 @@ REPLAY_NOTICE = (
 _MARK = "# Written by `hazecast demo`, which empties this folder each time it starts."
 _INHERITED = ("timezone", "standard", "api_host", "models", "training_seed")
 BACKLOG_TIMEOUT_S = 30
-# Half the usual training, so that a newcomer sees the networks within minutes.
-TRAINING_STEPS = 600
+# A quarter of the usual training, so that a newcomer sees the networks within minutes and 3 GB.
+TRAINING_STEPS = 300
 
 
 def run_demo(users: Settings, history: Path | None, port: int) -> None:

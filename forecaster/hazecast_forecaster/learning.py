@@ -78,7 +78,7 @@ def _training_step(graph: Graph, hypers: Hypers, steps: dict[str, int], weights:
         for name, gradients in tape.gradient(loss, graph.variables).items():
             optimizers[name].apply(gradients, graph.variables[name])
 
-    worth_compiling = graph.architecture.compiled and max(steps.values()) > 300
+    worth_compiling = graph.architecture.compiled and max(steps.values()) > 1_000
     return tf.function(step, autograph=False, jit_compile=worth_compiling)
 
 
