@@ -59,7 +59,7 @@ def calibrate(
             ):
                 hours = slice(*((moment - history.start) // HOUR for moment in (origin, forecast.day.end)))
                 if forecast.day.end <= history.end and held_out[hours].all():
-                    case = case_of(forecast.day, origin, np.full(HORIZON_HOURS, with_weather), is_city=False)
+                    case = case_of(forecast.day, origin, np.full(HORIZON_HOURS, with_weather))
                     days += _pairs(case, forecast, observed_days(forecast.day))
     # The European index is a band, and has no scale to put a range on.
     return blends, None if standard == "eu-2024" else DayErrors.fit(standard[:2], days)

@@ -23,9 +23,9 @@ class DayIndices(NamedTuple):
     city: Index
 
 
-def outlook_days(origin: datetime, panel: Panel, first: int = 0) -> list[Span]:
-    today = origin.astimezone(panel.zone).date()
-    return [Span.day(today + ahead * DAY, panel.zone) for ahead in range(first, OUTLOOK_DAYS)]
+def outlook_days(recent: Panel) -> list[Span]:
+    today = recent.end.astimezone(recent.zone).date()
+    return [Span.day(today + ahead * DAY, recent.zone) for ahead in range(OUTLOOK_DAYS)]
 
 
 def observed_day(panel: Panel, day: Span, choice: StandardChoice) -> DayIndices:
@@ -37,7 +37,7 @@ def observed_day(panel: Panel, day: Span, choice: StandardChoice) -> DayIndices:
 
 def forecast_days(recent: Panel, medians: Array, choice: StandardChoice) -> list[DayIndices]:
     """`medians` is [station, pollutant, lead]. Today includes the hours that are observed."""
-    days = outlook_days(recent.end, recent)
+    days = outlook_days(recent)
     so_far = recent.window(recent.end, (recent.end - days[0].start) // HOUR).pollutants
     values = np.concatenate([so_far, medians.transpose(0, 2, 1)], axis=1)
     return _indices(values, days[0].start, ~np.isnan(medians[..., 0]), in_city(recent), days, choice)
@@ -70,9 +70,10 @@ def day_outlook(index: Index, day: Span, case: Case, errors: DayErrors | None) -
     return outlook.model_copy(update=ranged | {"aqi": found.median, "primary": primary})
 
 
-def case_of(day: Span, origin: datetime, used_weather: Array, *, is_city: bool) -> Case:
+def case_of(day: Span, origin: datetime, used_weather: Array) -> Case:
+    """That of a station."""
     end_lead = min((day.end - origin) // HOUR, HORIZON_HOURS)
-    return Case(is_city, bool(used_weather[max(end_lead - 24, 0) : end_lead].mean() >= 0.75), end_lead)
+    return Case(False, bool(used_weather[max(end_lead - 24, 0) : end_lead].mean() >= 0.75), end_lead)
 
 
 def _indices(

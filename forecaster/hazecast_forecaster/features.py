@@ -28,7 +28,6 @@ INPUTS = (
     "wind",
     "rain",
 )
-CHANNELS = ("value", "observed", "change", "city_difference", "city_change")
 CALENDAR_SIZE = 7
 # Differences are a fraction of a value's spread. This brings them to a similar size.
 _DIFFERENCE_GAIN = 3.0
@@ -72,7 +71,9 @@ class Scaling(NamedTuple):
 
 @dataclass(frozen=True)
 class Features:
-    # [station, hour, input, channel]. A missing value is 0, the training mean, with "observed" 0 too.
+    # [station, hour, input, channel]. The channels are the value, whether it was observed, its change,
+    # the difference from the city, and the change of the city.
+    # A missing value is 0, the training mean, with "observed" 0 too.
     grid: Array
     # [hour, CALENDAR_SIZE], on to the end of the horizon.
     calendar: Array

@@ -36,7 +36,7 @@ def make_product(
     calibrated = own.any(axis=1) & (own | ~result.made_by.astype(bool))[:, :2].all(axis=1)
     product = Product(result, [[] for _ in recent.station_ids], [])
     for day, indices, city in forecast_days(recent, result.quantiles[..., 1], choice):
-        case = case_of(day, recent.end, result.used_weather, is_city=False)
+        case = case_of(day, recent.end, result.used_weather)
         for days, index, answered in zip(product.station_days, indices, calibrated, strict=True):
             days.append(day_outlook(index, day, case, result.day_errors if answered else None))
         product.city_days.append(
