@@ -15,7 +15,7 @@ demo: install
 	@exec $(BIN)/hazecast demo $(ARGS)
 
 test: install
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 check: install
 	$(BIN)/ruff check .

@@ -1,29 +1,55 @@
-# TimescaleDB, Mosquitto and the services. docs/operations.md says how to start it.
+# TimescaleDB, Mosquitto and the services. Run `hazecast secrets init` here first; see docs/operations.md.
 name: hazecast
 
 x-service: &service
+  image: hazecast:0.1.0
   build:
     context: .
     dockerfile: deploy/Dockerfile
+  pull_policy: build
+  user: hazecast
+  init: true
   restart: unless-stopped
-  environment: &settings
-    HAZECAST_DATABASE_URL: postgresql://hazecast:${DATABASE_PASSWORD:?set it in .env}@database/hazecast
-    HAZECAST_MQTT_URL: mqtt://hazecast:${MQTT_PASSWORD:?set it in .env}@broker:1883
-    HAZECAST_TIMEZONE: ${HAZECAST_TIMEZONE:-Asia/Shanghai}
-    HAZECAST_STANDARD: ${HAZECAST_STANDARD:-cn}
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  volumes:
+    - home:/data
+    - &authority ./secrets/ca.crt:/etc/hazecast/ca.crt:ro
   depends_on:
     database:
       condition: service_healthy
     broker:
-      condition: service_started
+      condition: service_healthy
+
+x-settings: &settings
+  HAZECAST_LOG_FORMAT: json
+  HAZECAST_METRICS_ADDRESS: 0.0.0.0:9464
+  HAZECAST_MQTT_CA_FILE: /etc/hazecast/ca.crt
+
+# An empty one leaves the setting to hazecast.toml in the home volume.
+x-server-settings: &server-settings
+  <<: *settings
+  HAZECAST_DATABASE_URL: postgresql://hazecast:${DATABASE_PASSWORD:?run hazecast secrets init}@database:5432/hazecast
+  HAZECAST_MQTT_URL: mqtts://_server:${MQTT_PASSWORD:?run hazecast secrets init}@broker:8883
+  HAZECAST_INGEST_GROUP: ${INGEST_GROUP:?run hazecast secrets init}
+  HAZECAST_TIMEZONE: ${HAZECAST_TIMEZONE:-}
+  HAZECAST_STANDARD: ${HAZECAST_STANDARD:-}
+
+# A service ends when one of its threads dies, so one that answers is whole.
+x-health: &health
+  interval: 30s
+  timeout: 10s
+  start_period: 60s
 
 services:
   database:
     image: timescale/timescaledb:2.19.3-pg17
+    user: postgres
     restart: unless-stopped
+    shm_size: 256mb
     environment:
       POSTGRES_USER: hazecast
-      POSTGRES_PASSWORD: ${DATABASE_PASSWORD:?set it in .env}
+      POSTGRES_PASSWORD: ${DATABASE_PASSWORD:?run hazecast secrets init}
       TIMESCALEDB_TELEMETRY: "off"
     volumes:
       - database:/var/lib/postgresql/data
@@ -33,48 +59,87 @@ services:
       interval: 5s
       retries: 30
 
+  # Its script starts as root, to read the owner's secrets. Mosquitto itself runs as the user mosquitto.
   broker:
     image: eclipse-mosquitto:2.0.20
+    init: true
     restart: unless-stopped
-    command: ["sh", "/deploy/start-mosquitto.sh"]
-    environment:
-      MQTT_PASSWORD: ${MQTT_PASSWORD:?set it in .env}
+    command: ["sh", "/deploy/start-mosquitto.sh", "/deploy", "/secrets", "/run/hazecast-broker"]
     volumes:
-      - ./deploy:/deploy:ro
+      - ./deploy/mosquitto:/deploy:ro
+      - ./secrets/broker:/secrets:ro
     ports:
-      - "${MQTT_BIND:-127.0.0.1}:1883:1883"
+      - "${MQTT_BIND:-127.0.0.1}:8883:8883"
+    healthcheck:
+      test: ["CMD", "nc", "-z", "127.0.0.1", "8883"]
+      interval: 10s
 
   ingest:
     <<: *service
     command: ["ingest"]
+    environment: *server-settings
+    healthcheck:
+      <<: *health
+      test: ["CMD", "python", "-m", "hazecast_cli.healthcheck", "http://127.0.0.1:9464/metrics"]
 
   forecaster:
     <<: *service
     command: ["forecaster"]
+    environment: *server-settings
+    healthcheck:
+      <<: *health
+      test: ["CMD", "python", "-m", "hazecast_cli.healthcheck", "http://127.0.0.1:9465/metrics"]
 
   api:
     <<: *service
     command: ["api", "--port", "8000"]
     environment:
-      <<: *settings
+      <<: *server-settings
       HAZECAST_API_HOST: 0.0.0.0
     ports:
       - "${API_BIND:-127.0.0.1}:8000:8000"
+    healthcheck:
+      <<: *health
+      test: ["CMD", "python", "-m", "hazecast_cli.healthcheck", "http://127.0.0.1:8000/readyz"]
 
   gateway:
     <<: *service
     profiles: ["gateway"]
     command: ["gateway", "--serial", "/dev/radio"]
     environment:
-      HAZECAST_MQTT_URL: mqtt://hazecast:${MQTT_PASSWORD:?set it in .env}@broker:1883
-      HAZECAST_GATEWAY_ID: ${HAZECAST_GATEWAY_ID:-gateway}
+      <<: *settings
+      HAZECAST_GATEWAY_ID: gateway
+      HAZECAST_MQTT_URL: mqtts://gateway:${GATEWAY_PASSWORD:?run hazecast secrets init}@broker:8883
       HAZECAST_BAUD: ${HAZECAST_BAUD:-9600}
     depends_on: [broker]
     devices:
       - "${SERIAL_PORT:-/dev/ttyUSB0}:/dev/radio"
+    group_add: ["${SERIAL_GROUP:-dialout}"]
     volumes:
       - outbox:/data
+      - *authority
+    healthcheck: &gateway-health
+      <<: *health
+      test: ["CMD", "python", "-m", "hazecast_cli.healthcheck", "http://127.0.0.1:9466/metrics"]
+
+  # Simulated nodes and their gateway. What it sends is stored, labelled as simulated.
+  simulator:
+    <<: *service
+    profiles: ["simulator"]
+    command: ["simulate", "--with-gateway"]
+    environment:
+      <<: *settings
+      HAZECAST_GATEWAY_ID: simulator
+      HAZECAST_MQTT_URL: mqtts://simulator:${SIMULATOR_PASSWORD:?run hazecast secrets init}@broker:8883
+      HAZECAST_TIMEZONE: ${HAZECAST_TIMEZONE:-}
+    depends_on: [broker]
+    volumes:
+      - simulator:/data
+      - *authority
+    healthcheck: *gateway-health
 
 volumes:
   database:
+  home:
   outbox:
+  simulator:

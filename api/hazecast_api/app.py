@@ -1,34 +1,53 @@
-"""The application: routes, probes and documentation."""
+"""The application: routes, middleware, probes, documentation and the dashboard's files."""
 
 import asyncio
+import re
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request, Response
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.openapi.docs import get_swagger_ui_html
-from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from prometheus_client import CONTENT_TYPE_LATEST
 
 from hazecast.settings import Settings
 from hazecast.times import Clock, utc_now
-from hazecast_api import weather
-from hazecast_api.problems import add_problem_handlers
-from hazecast_api.replies import Health, Problem, Readiness
-from hazecast_api.routes import Now, router
-from hazecast_store import forecasts, hourly
+from hazecast_api import metrics
+from hazecast_api.access import READ
+from hazecast_api.caching import Caching
+from hazecast_api.limits import Limits
+from hazecast_api.problems import add_problem_handlers, document_problems
+from hazecast_api.replies import Health, Readiness
+from hazecast_api.routes import air, forecasts, network, places, studies, warnings, weather
+from hazecast_api.routes.parameters import Now
+from hazecast_store import forecasts as stored_forecasts
+from hazecast_store import hourly
 from hazecast_store.database import POOL_SIZE, Database
 
-MAX_BODY_BYTES = 2_000_000
+_STATIC = Path(__file__).with_name("static")
 
-_PROBLEMS: dict[int | str, dict[str, Any]] = {
-    code: {"model": Problem, "description": "A problem, as application/problem+json"} for code in ("4XX", 503)
-}
+
+class _App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        if self.openapi_schema is None:
+            document_problems(super().openapi())
+        return super().openapi()
+
+
+class _Files(StaticFiles):
+    def file_response(self, *arguments: Any, **options: Any) -> Response:
+        """Checked at each use, so that an upgrade never mixes old scripts with new ones."""
+        response = super().file_response(*arguments, **options)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
 
 
 def create_app(database: Database, settings: Settings, clock: Clock = utc_now) -> FastAPI:
-    app = FastAPI(
+    app = _App(
         title="Hazecast",
         version=version("hazecast"),
         summary=settings.notice,  # unlike the description, this is shown as plain text
@@ -38,15 +57,29 @@ def create_app(database: Database, settings: Settings, clock: Clock = utc_now) -
     )
     app.state.database, app.state.settings, app.state.clock = database, settings, clock
     app.state.turns = asyncio.Semaphore(POOL_SIZE)
+    app.state.boundary = places.read_boundary(settings)
     add_problem_handlers(app)
-    app.include_router(router, responses=_PROBLEMS)
-    app.include_router(weather.router, responses=_PROBLEMS)
-    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
+    for router in (places.router, air.router, forecasts.router, studies.router):
+        app.include_router(router, prefix="/v1", dependencies=[READ])
+    for router in (warnings.router, network.router, weather.router):
+        app.include_router(router, prefix="/v1")
+    app.add_middleware(Caching, database, settings, clock)
+    app.add_middleware(Limits, settings.requests_per_minute)
+    if settings.cors_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=settings.cors_origins,
+            allow_methods=["*"],
+            allow_headers=["Authorization", "If-None-Match"],
+            expose_headers=["ETag", "Retry-After", "X-Next-Cursor"],
+        )
+    app.add_middleware(metrics.Counting)
     app.get("/healthz", tags=["health"])(liveness)
-    app.get("/readyz", tags=["health"], responses=_PROBLEMS)(readiness)
+    app.get("/readyz", tags=["health"])(readiness)
+    app.get("/metrics", include_in_schema=False, dependencies=[READ])(_metrics)
     app.get("/docs", include_in_schema=False)(_docs)
-    app.get("/", include_in_schema=False)(lambda: RedirectResponse("docs"))
-    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    app.get("/", include_in_schema=False)(_dashboard)
+    app.mount("/static", GZipMiddleware(_Files(directory=_STATIC), compresslevel=4))
     return app
 
 
@@ -58,13 +91,32 @@ async def liveness() -> Health:
 def readiness(context: Now) -> Readiness:
     """The database answers. Old data does not fail this probe, since replies mark it themselves."""
     _, until = hourly.pollutant_extent(context.connection, context.now) or (None, None)
-    _, run = forecasts.find_run(context.connection, context.now) or (None, None)
+    _, run = stored_forecasts.find_run(context.connection, context.now) or (None, None)
     return Readiness(
         observed_until=until and context.local(until),
         data_stale=context.is_stale(until),
         forecast_issued_at=context.local(run.issued_at) if run else None,
         forecast_stale=context.is_stale(run.origin if run else None),
     )
+
+
+def _metrics(context: Now) -> Response:
+    return Response(metrics.exposition(context), media_type=CONTENT_TYPE_LATEST)
+
+
+def _dashboard(request: Request) -> HTMLResponse:
+    """The policy keeps the page from running or fetching anything but our own, apart from map tiles."""
+    tile_url = request.app.state.settings.tile_url
+    tiles = re.sub(r"\{\w+\}[\w-]*", "*", "/".join(tile_url.split("/")[:3])) if tile_url else ""
+    policy = (
+        f"default-src 'self'; img-src 'self' data: {tiles}; style-src 'self' 'unsafe-inline'; base-uri 'none'"
+    )
+    headers = {
+        "Content-Security-Policy": policy,
+        "X-Content-Type-Options": "nosniff",
+        "Cache-Control": "no-cache",
+    }
+    return HTMLResponse((_STATIC / "dashboard" / "index.html").read_bytes(), headers=headers)
 
 
 def _docs() -> HTMLResponse:

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from hazecast.aqi import STANDARDS, StandardChoice, standard_for
-from hazecast.aqi.standard import Index, Standard
+from hazecast.aqi.standard import Index, Language, Standard
 from hazecast.forecasts import DayOutlook
 from hazecast.quantities import UNITS
 from hazecast.settings import Settings
@@ -20,6 +20,7 @@ class Context:
     settings: Settings
     now: datetime
     choice: StandardChoice
+    language: Language = "en"
 
     def standard(self, start: datetime) -> Standard:
         return standard_for(self.choice, start)
@@ -42,7 +43,7 @@ class Context:
             "standard": index.standard,
             "aqi": index.aqi,
             "level": category and category.level,
-            "category": category and category.name["en"],
+            "category": category and category.name[self.language],
             "category_zh": category and category.name["zh"],
             "colour": category and category.colour,
             "primary": index.primary,
@@ -61,7 +62,7 @@ class Context:
             for name, (sub_index, mean) in index.sub_indices.items()
         }
         return self.headline(index, period) | {
-            "advice": index.category and index.category.advice["en"],
+            "advice": index.category and index.category.advice[self.language],
             "advice_zh": index.category and index.category.advice["zh"],
             "pollutants": pollutants,
             "missing": index.missing,

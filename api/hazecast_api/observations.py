@@ -1,12 +1,14 @@
 """Observed indices: the current hour and past periods, of a station and of the city."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
 from hazecast.aqi.series import LOOK_AHEAD, LOOK_BACK, MONITORED_WITHIN, city_index, period_index
 from hazecast.aqi.standard import Index
+from hazecast.averaging import Hour
 from hazecast.quantities import POLLUTANTS, Pollutant
 from hazecast.times import HOUR, Span
 from hazecast_api.context import Context
@@ -19,37 +21,34 @@ from hazecast_api.replies import (
     StationHistory,
     StationPeriod,
 )
-from hazecast_store import hourly, stations
+from hazecast_store import hourly
 from hazecast_store.stations import Station
+
+# Stations times hours in memory at a time.
+_LOADED_HOURS = 50_000
 
 
 class Record:
-    """What is needed of one station to index any period from `start` to `end`."""
+    """What is needed of one station to index the periods of a span."""
 
-    def __init__(self, context: Context, station: Station, start: datetime, end: datetime) -> None:
-        self._context = context
-        first, last = start - LOOK_BACK, min(end + LOOK_AHEAD, context.now)
-        self._hours = {
-            hour.start: hour for hour in hourly.between(context.connection, station.key, first, last)
-        }
-        self._series = {start: hour.values for start, hour in self._hours.items()}
-        before = hourly.last_sensed(context.connection, station.key, start - MONITORED_WITHIN, first)
-        self._sensed = {name: [before[name]] if name in before else [] for name in POLLUTANTS}
+    def __init__(
+        self, context: Context, hours: Mapping[datetime, Hour], sensed_before: Mapping[Pollutant, datetime]
+    ) -> None:
+        self._context, self.hours = context, hours
+        self._series = {start: hour.values for start, hour in hours.items()}
+        self._sensed = {name: [sensed_before[name]] if name in sensed_before else [] for name in POLLUTANTS}
         for name, starts in self._sensed.items():
-            starts += [
-                hour.start for hour in self._hours.values() if name in hour.values or name in hour.flags
-            ]
+            starts += [start for start, hour in hours.items() if name in hour.values or name in hour.flags]
 
     def index(self, period: Span) -> Index:
         return period_index(
             self._context.standard(period.start), self._series, period, self._monitored(period)
         )
 
-    def fields(self, period: Span) -> dict[str, Any]:
+    def fields(self, period: Span, index: Index | None = None) -> dict[str, Any]:
         """The fields of replies.StationPeriod."""
-        hour = None if period.is_day else self._hours.get(period.start)
-        own = {"values": hour.values, "flags": hour.flags} if hour else {"values": {}, "flags": {}}
-        return self._context.details(self.index(period), period) | own
+        hour = (None if period.is_day else self.hours.get(period.start)) or Hour()
+        return self._context.details(index or self.index(period), period) | hour_fields(hour)
 
     def _monitored(self, period: Span) -> list[Pollutant]:
         return [
@@ -57,6 +56,38 @@ class Record:
             for name, hours in self._sensed.items()
             if bisect_left(hours, period.start - MONITORED_WITHIN) < bisect_left(hours, period.end)
         ]
+
+
+def records(context: Context, known: Sequence[Station], span: Span) -> Iterator[tuple[Station, Record]]:
+    first, last = (
+        span.start - LOOK_BACK,
+        min(span.end + LOOK_AHEAD * (span.end - span.start > HOUR), context.now),
+    )
+    size = max(_LOADED_HOURS // max((last - first) // HOUR, 1), 1)
+    for group in (known[at : at + size] for at in range(0, len(known), size)):
+        loaded = hourly.between(context.connection, [station.key for station in group], first, last)
+        # Looking back a month is the dear part, and a station that has every pollutant at the start needs
+        # none.
+        lacking = [each.key for each in group if not _has_all(loaded[each.key].get(span.start))]
+        before = (
+            hourly.last_sensed(context.connection, lacking, span.start - MONITORED_WITHIN, first)
+            if lacking
+            else {}
+        )
+        yield from ((each, Record(context, loaded[each.key], before.get(each.key, {}))) for each in group)
+
+
+def _has_all(hour: Hour | None) -> bool:
+    return hour is not None and hour.values.keys() >= set(POLLUTANTS)
+
+
+def hour_fields(hour: Hour) -> dict[str, Any]:
+    return {
+        "values": hour.values,
+        "flags": hour.flags,
+        "withheld": {name: each.value for name, each in hour.withheld.items()},
+        "basis": {name: hour.basis[name] for name in hour.values if name in hour.basis},
+    }
 
 
 def city_fields(context: Context, indices: Sequence[Index], period: Span | None) -> dict[str, Any]:
@@ -70,27 +101,46 @@ def station_aqi(context: Context, station: Station, latest: datetime | None) -> 
     """`latest` is the start of the station's newest hour that has ended."""
     if latest is None:
         nothing = context.standard(context.now).index({}, (), daily=False)
-        fields: dict[str, Any] = context.details(nothing, None) | {"values": {}, "flags": {}}
-    else:
-        fields = Record(context, station, latest, latest + HOUR).fields(Span.hour(latest))
-    stale = context.is_stale(latest and latest + HOUR)
+        return _current(context, station, context.details(nothing, None) | hour_fields(Hour()), None)
+    [(_, record)] = records(context, [station], Span.hour(latest))
+    return _current(context, station, record.fields(Span.hour(latest)), latest)
+
+
+def _current(
+    context: Context, station: Station, fields: dict[str, Any], start: datetime | None
+) -> StationAqi:
+    where = {"latitude": station.latitude, "longitude": station.longitude}
+    stale = context.is_stale(start and start + HOUR)
     return StationAqi(
-        id=station.id, name=station.name, stale=stale, **fields, **context.labels(station.simulated)
+        id=station.id, name=station.name, stale=stale, **where, **fields, **context.labels(station.simulated)
     )
 
 
-def all_aqi(context: Context) -> AllAqi:
-    known = stations.every(context.connection)
+def all_aqi(context: Context, known: Sequence[Station]) -> AllAqi:
     latest = hourly.latest_starts(context.connection, context.now)
     start = _city_hour(context, list(latest.values()))
-    hour = Span.hour(start) if start else None
-    indices = [Record(context, station, *hour).index(hour) for station in known] if hour else []
+    by_start = defaultdict(list)
+    for station in known:
+        if station.key in latest:
+            by_start[latest[station.key]].append(station)
+    current, indices = {}, []
+    for own_start, group in by_start.items():
+        for station, record in records(context, group, hour := Span.hour(own_start)):
+            index = record.index(hour)
+            current[station.key] = _current(context, station, record.fields(hour, index), own_start)
+            indices += [index] if own_start == start else []
+    period = Span.hour(start) if start else None
+    if period:  # those that are ahead or behind count with what they have of the city's hour
+        others = [station for station in known if latest.get(station.key, start) != start]
+        indices += [record.index(period) for _, record in records(context, others, period)]
     city = CityAqi(
-        stale=context.is_stale(hour.end if hour else None),
-        **city_fields(context, indices, hour),
+        stale=context.is_stale(period.end if period else None),
+        **city_fields(context, indices, period),
         **context.labels(any(station.simulated for station in known)),
     )
-    return AllAqi(city=city, stations=[station_aqi(context, each, latest.get(each.key)) for each in known])
+    return AllAqi(
+        city=city, stations=[current.get(each.key) or station_aqi(context, each, None) for each in known]
+    )
 
 
 def _city_hour(context: Context, latest_starts: list[datetime]) -> datetime | None:
@@ -99,20 +149,25 @@ def _city_hour(context: Context, latest_starts: list[datetime]) -> datetime | No
     return working[len(working) // 2] if working else max(latest_starts, default=None)
 
 
-def station_history(context: Context, station: Station, periods: Sequence[Span]) -> StationHistory:
-    replies = []
-    if periods:
-        record = Record(context, station, periods[0].start, periods[-1].end)
-        replies = [StationPeriod(**record.fields(period)) for period in periods]
-    return StationHistory(id=station.id, periods=replies, **context.labels(station.simulated))
-
-
-def city_history(context: Context, known: Sequence[Station], periods: Sequence[Span]) -> CityHistory:
-    records = (
-        [Record(context, station, periods[0].start, periods[-1].end) for station in known] if periods else []
+def station_history(
+    context: Context, station: Station, periods: Sequence[Span], next_cursor: str | None
+) -> StationHistory:
+    loaded = records(context, [station], Span(periods[0].start, periods[-1].end)) if periods else ()
+    replies = [StationPeriod(**record.fields(period)) for _, record in loaded for period in periods]
+    return StationHistory(
+        id=station.id, periods=replies, next_cursor=next_cursor, **context.labels(station.simulated)
     )
+
+
+def city_history(
+    context: Context, known: Sequence[Station], periods: Sequence[Span], next_cursor: str | None
+) -> CityHistory:
+    loaded = records(context, known, Span(periods[0].start, periods[-1].end)) if periods else ()
+    by_station = [list(map(record.index, periods)) for _, record in loaded]
     replies = [
-        CityPeriod(**city_fields(context, [record.index(period) for record in records], period))
-        for period in periods
+        CityPeriod(**city_fields(context, [own[at] for own in by_station], period))
+        for at, period in enumerate(periods)
     ]
-    return CityHistory(periods=replies, **context.labels(any(station.simulated for station in known)))
+    return CityHistory(
+        periods=replies, next_cursor=next_cursor, **context.labels(any(each.simulated for each in known))
+    )

@@ -1,66 +1,85 @@
 """Issued forecasts as replies. The AQI follows from the forecast concentrations, under any standard."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 
-from hazecast.aqi.series import LOOK_BACK, Series, period_index
+from hazecast.aqi.series import LOOK_BACK, hour_indices
 from hazecast.aqi.standard import Index
-from hazecast.forecasts import MODEL_NAMES, SILENT_AFTER_HOURS, Quantiles, unpack_quantiles
-from hazecast.quantities import POLLUTANTS, UNITS, Values
-from hazecast.times import HOUR, Span, hours_between
+from hazecast.averaging import Hour
+from hazecast.forecasts import MODEL_NAMES, SILENT_AFTER_HOURS, Outlook, Quantiles, unpack_quantiles
+from hazecast.quantities import POLLUTANTS, UNITS, Pollutant, Values
+from hazecast.times import DAY, HOUR, LATEST, Span, hours_between
 from hazecast.weather import CREDITS
 from hazecast_api.context import Context
 from hazecast_api.observations import city_fields
-from hazecast_api.problems import NotFoundError
+from hazecast_api.problems import ProblemError
 from hazecast_api.replies import (
-    Band,
+    AllForecasts,
     CityForecast,
     CityPeriod,
     ForecastDay,
     ForecastHour,
+    PastForecasts,
+    PastHour,
     Source,
+    StationDays,
     StationForecast,
     WeatherInput,
 )
 from hazecast_store import forecasts, hourly, stations
 from hazecast_store.forecasts import Forecast, Run
-from hazecast_store.stations import Station
+from hazecast_store.stations import CITY_KEY, Station
 
 
 class _Outlook:
     """One station's part of a run."""
 
-    def __init__(self, context: Context, station_key: int, run: Run, rows: Iterable[Forecast]) -> None:
+    def __init__(
+        self, context: Context, run: Run, rows: Iterable[Forecast], observed: Mapping[datetime, Hour]
+    ) -> None:
+        """Rolling means reach back before the origin, into `observed`."""
         self._context, self._origin = context, run.origin
         self.rows = sorted(rows, key=lambda row: POLLUTANTS.index(row.quantity))
-        self.bands = {row.quantity: unpack_quantiles(row.quantiles) for row in self.rows}
-        # Rolling means reach back before the origin.
-        observed = hourly.between(context.connection, station_key, run.origin - LOOK_BACK, run.origin)
-        self._observed = {hour.start: hour.values for hour in observed}
+        self._observed = {start: hour.values for start, hour in observed.items() if start < run.origin}
 
-    def indices(self, quantile: str, periods: Sequence[Span]) -> list[Index]:
-        position = Quantiles._fields.index(quantile)
-        ahead: dict[datetime, Values] = {}
-        for name, leads in self.bands.items():
-            for lead, band in enumerate(leads):
-                ahead.setdefault(self._origin + lead * HOUR, {})[name] = band[position]
-        series: Series = self._observed | ahead
-        return [
-            period_index(self._context.standard(each.start), series, each, self.bands) for each in periods
-        ]
+    @cached_property
+    def bands(self) -> dict[Pollutant, list[Quantiles]]:
+        return {row.quantity: unpack_quantiles(row.quantiles) for row in self.rows}
+
+    def indices(self, quantile: str, span: Span) -> list[Index]:
+        position, starts = Quantiles._fields.index(quantile), hours_between(self._origin, span.end)
+        ahead: dict[datetime, Values] = {
+            start: {name: leads[lead][position] for name, leads in self.bands.items()}
+            for lead, start in enumerate(starts)
+        }
+        return list(hour_indices(self._context.standard, self._observed | ahead, span, self.bands))
+
+    def hours(self, span: Span) -> Iterator[dict[str, Any]]:
+        """The fields of replies.ForecastHour."""
+        low, median, high = (self.indices(quantile, span) for quantile in Quantiles._fields)
+        for at, start in enumerate(hours_between(*span)):
+            lead = (start - self._origin) // HOUR
+            yield self._context.headline(median[at], Span.hour(start)) | {
+                "aqi_low": low[at].aqi,
+                "aqi_high": high[at].aqi,
+                "pollutants": {name: leads[lead]._asdict() for name, leads in self.bands.items()},
+            }
+
+
+def _observed(context: Context, station_keys: Collection[int], run: Run) -> dict[int, dict[datetime, Hour]]:
+    return hourly.between(context.connection, station_keys, run.origin - LOOK_BACK, run.origin)
 
 
 def station_forecast(
     context: Context, station: Station, model: str | None, hours: int, issued_by: datetime
 ) -> StationForecast:
     run_key, run = _served_run(context, model, issued_by, station)
-    outlook = _Outlook(
-        context, station.key, run, forecasts.of_run(context.connection, run_key, [station.key])
-    )
-    periods = _hours(run, hours)
-    low, median, high = (outlook.indices(quantile, periods) for quantile in Quantiles._fields)
+    rows = forecasts.of_run(context.connection, run_key, [station.key])
+    outlook = _Outlook(context, run, rows, _observed(context, [station.key], run)[station.key])
     return StationForecast(
         id=station.id,
         sources={
@@ -73,17 +92,11 @@ def station_forecast(
             )
             for row in outlook.rows
         },
-        hours=[
-            ForecastHour(
-                aqi_low=low[lead].aqi,
-                aqi_high=high[lead].aqi,
-                pollutants={name: Band(**leads[lead]._asdict()) for name, leads in outlook.bands.items()},
-                **context.headline(median[lead], period),
-            )
-            for lead, period in enumerate(periods)
-        ],
+        hours=[ForecastHour(**each) for each in outlook.hours(Span(run.origin, run.origin + hours * HOUR))],
         **_issue_fields(context, run, outlook.rows, station.simulated),
-        **_outlook_fields(context, run_key, station.key),
+        **_outlook_fields(
+            context, forecasts.outlooks_of(context.connection, run_key, [station.key])[station.key]
+        ),
     )
 
 
@@ -101,22 +114,65 @@ def city_forecast(context: Context, model: str | None, hours: int, issued_by: da
     rows = sorted(
         [*live, *(row for row in every if row.quantity not in reported)], key=lambda row: row.station_key
     )
-    outlooks = [
-        _Outlook(context, key, run, own) for key, own in groupby(rows, key=lambda row: row.station_key)
-    ]
-    periods = _hours(run, hours)
-    by_period = zip(*(outlook.indices("q50", periods) for outlook in outlooks), strict=True)
+    span, observed = (
+        Span(run.origin, run.origin + hours * HOUR),
+        _observed(context, [each.key for each in known] * bool(hours), run),
+    )
+    by_station = groupby(rows if hours else (), key=lambda row: row.station_key)
+    by_period = zip(
+        *(_Outlook(context, run, own, observed[key]).indices("q50", span) for key, own in by_station),
+        strict=True,
+    )
+    periods = map(Span.hour, hours_between(*span))
     return CityForecast(
         hours=[CityPeriod(**city_fields(context, *each)) for each in zip(by_period, periods, strict=True)],
         **_issue_fields(context, run, rows, any(station.simulated for station in known)),
-        **_outlook_fields(context, run_key, stations.CITY_KEY),
+        **_outlook_fields(context, forecasts.outlooks_of(context.connection, run_key, [CITY_KEY])[CITY_KEY]),
     )
+
+
+def all_forecasts(context: Context, model: str | None, issued_by: datetime) -> AllForecasts:
+    run_key, run = _served_run(context, model, issued_by, None)
+    known = {station.key: station for station in stations.every(context.connection)}
+    stored = forecasts.outlooks_of(context.connection, run_key, list(known))
+    by_station = defaultdict(list)
+    for row in forecasts.of_run(context.connection, run_key, list(known)):
+        by_station[row.station_key].append(row)
+    return AllForecasts(
+        stations=[
+            StationDays(
+                id=each.id,
+                **_issue_fields(context, run, by_station[key], each.simulated),
+                **_outlook_fields(context, stored[key]),
+            )
+            for key, each in known.items()
+            if key in stored
+        ]
+    )
+
+
+def past_forecasts(context: Context, station: Station, lead: int, since: datetime) -> PastForecasts:
+    """Each run speaks for the hours from its `lead` until the next run's, up to a day."""
+    connection, ahead, hours = context.connection, (lead - 1) * HOUR, []
+    served = forecasts.served_runs(connection, since - ahead - DAY, context.now - ahead - HOUR)
+    observed = hourly.between(connection, [station.key], since - ahead - DAY - LOOK_BACK, context.now)[
+        station.key
+    ]
+    for (key, run), following in zip(served, [*(run.origin for _, run in served[1:]), LATEST], strict=False):
+        span = Span(
+            max(run.origin + ahead, since), min(following + ahead, run.origin + ahead + DAY, context.now)
+        )
+        if span.start + HOUR <= span.end and (rows := forecasts.of_run(connection, key, [station.key])):
+            issued = _issue_fields(context, run, rows, station.simulated)
+            made = {name: issued[name] for name in ("model", "origin", "issued_at")}
+            hours += [PastHour(**each, **made) for each in _Outlook(context, run, rows, observed).hours(span)]
+    return PastForecasts(id=station.id, hours=hours, **context.labels(station.simulated))
 
 
 def check_model(model: str | None) -> None:
     if model is not None and model not in MODEL_NAMES:
-        raise NotFoundError(
-            "unknown_model", f"There is no such model. Choose one of: {', '.join(MODEL_NAMES)}."
+        raise ProblemError(
+            404, "unknown_model", f"There is no such model. Choose one of: {', '.join(MODEL_NAMES)}."
         )
 
 
@@ -127,15 +183,18 @@ def _served_run(
     if found := forecasts.find_run(context.connection, issued_by, model, station.key if station else None):
         return found
     wanted = f"{model + ' ' if model else ''}forecast for {station.id if station else 'the city'}"
-    raise NotFoundError(
+    has_hours = hourly.latest_starts(context.connection, issued_by, station.key if station else None)
+    raise ProblemError(
+        404,
         "no_forecast",
         f"No {wanted} had been issued by {context.local(issued_by).isoformat(timespec='seconds')}. "
-        "The forecaster issues one once there is a full hour of data and the model is trained.",
+        + (
+            "There is data, so check that the forecaster runs and that the model is trained."
+            if has_hours
+            else "There is too little history: a forecast needs a full hour of data."
+        ),
+        "not_issued" if has_hours else "too_little_history",
     )
-
-
-def _hours(run: Run, count: int) -> list[Span]:
-    return [Span.hour(start) for start in hours_between(run.origin, run.origin + count * HOUR)]
 
 
 def _observed_until(rows: Sequence[Forecast]) -> datetime | None:
@@ -153,8 +212,7 @@ def _issue_fields(context: Context, run: Run, rows: Sequence[Forecast], simulate
     }
 
 
-def _outlook_fields(context: Context, run_key: int, station_key: int) -> dict[str, Any]:
-    outlook = forecasts.outlooks_of(context.connection, run_key, [station_key])[station_key]
+def _outlook_fields(context: Context, outlook: Outlook) -> dict[str, Any]:
     use = outlook.weather
     weather = WeatherInput(
         used=use.hours > 0,
@@ -162,7 +220,9 @@ def _outlook_fields(context: Context, run_key: int, station_key: int) -> dict[st
         **use.model_dump() | {"issued_at": use.issued_at and context.local(use.issued_at)},
     )
     days = [
-        ForecastDay(**day.model_dump() | context.headline(day, Span(day.start, day.end)))
+        ForecastDay(
+            **day.model_dump(exclude={"aqi_without_worst"}) | context.headline(day, Span(day.start, day.end))
+        )
         for day in outlook.days
     ]
     return {"weather": weather, "days": days}

@@ -1,36 +1,91 @@
 """The shapes of replies. Their descriptions are the API's reference, at /docs."""
 
-from typing import Literal
+from typing import Literal, TypeAlias
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from hazecast.aqi.standard import Period, StandardName, Status
-from hazecast.averaging import Flag
+from hazecast.flags import Basis, Flag
 from hazecast.quantities import Pollutant, Quantity
+from hazecast.scopes import Scope
 from hazecast.scores import Scores
+
+ProblemCode: TypeAlias = Literal[
+    "bad_request",
+    "unauthorized",
+    "forbidden",
+    "unknown_station",
+    "unknown_model",
+    "unknown_node",
+    "unknown_warning",
+    "not_found",
+    "no_forecast",
+    "gateway_unavailable",
+    "warning_changed",
+    "too_large",
+    "rate_limited",
+    "store_unavailable",
+    "http_error",
+    "internal_error",
+]
+ProblemReason: TypeAlias = Literal["too_little_history", "not_issued"]
 
 
 class Reply(BaseModel):
     model_config = ConfigDict(use_attribute_docstrings=True, allow_inf_nan=False, extra="forbid")
 
 
+class Body(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True, extra="forbid")
+
+
 class Labelled(Reply):
     simulated: bool
     """True if the figures rest on simulated or replayed data."""
-    notice: str
+    notice: str = Field(examples=["These figures are not an official publication."])
     """The operator's note, to be shown with the figures."""
 
 
-class StationReply(Reply):
-    id: str
+class CategoryReply(Reply):
+    level: int
+    highest_aqi: int | None
+    colour: str
     name: str
-    latitude: float | None
-    longitude: float | None
+
+
+class Site(Labelled):
+    city: str
+    timezone: str = Field(examples=["Asia/Shanghai"])
+    now: AwareDatetime
+    standard: StandardName
+    categories: list[CategoryReply]
+    stale_after_minutes: int
+    tile_url: str | None
+    tile_credit: str
+    has_boundary: bool
+    scopes: list[Scope]
+    """Those whose routes this client may read."""
+    served_model: str | None
+    """Null until a forecast has been issued."""
+
+
+class StationReply(Reply):
+    id: str = Field(examples=["dongsi"])
+    name: str = Field(examples=["东四"])
+    latitude: float | None = Field(examples=[39.929])
+    longitude: float | None = Field(examples=[116.417])
     simulated: bool
+
+
+class StationDetail(StationReply):
+    neighbours: list[str]
+    """The stations that its values are compared with, the nearest first."""
+    has_forecast: bool
 
 
 class Stations(Reply):
     stations: list[StationReply]
+    next_cursor: str | None
 
 
 class PollutantIndex(Reply):
@@ -43,16 +98,16 @@ class PollutantIndex(Reply):
 
 
 class Headline(Reply):
-    start: AwareDatetime | None
-    end: AwareDatetime | None
+    start: AwareDatetime | None = Field(examples=["2026-03-01T08:00:00+08:00"])
+    end: AwareDatetime | None = Field(examples=["2026-03-01T09:00:00+08:00"])
     """The period is [start, end). Both are null only if there has never been data."""
-    standard: StandardName
-    aqi: int | None
+    standard: StandardName = Field(examples=["cn-2026"])
+    aqi: int | None = Field(examples=[109])
     """Null if withheld or unavailable. Under eu-2024 it is the band, from 1 to 6."""
-    level: int | None
-    category: str | None
-    category_zh: str | None
-    colour: str | None
+    level: int | None = Field(examples=[3])
+    category: str | None = Field(examples=["Lightly polluted"])
+    category_zh: str | None = Field(examples=["轻度污染"])
+    colour: str | None = Field(examples=["#FF7E00"])
     primary: list[Pollutant]
     """All that tie for the highest sub-index. In China, empty up to an AQI of 50."""
     status: Status
@@ -63,17 +118,23 @@ class Headline(Reply):
 class IndexReply(Headline):
     advice: str | None
     advice_zh: str | None
-    pollutants: dict[Pollutant, PollutantIndex]
+    pollutants: dict[Pollutant, PollutantIndex] = Field(
+        examples=[{"pm25": {"value": 69, "unit": "µg/m³", "period": "1h", "sub_index": 109}}]
+    )
     """What the index rests on."""
     missing: list[Pollutant]
     not_monitored: list[Pollutant]
 
 
 class StationPeriod(IndexReply):
-    values: dict[Quantity, float]
+    values: dict[Quantity, float] = Field(examples=[{"pm25": 69, "humidity": 71.5}])
     """The hour's values, weather included. Empty for a day."""
     flags: dict[Quantity, Flag]
-    """Why a quantity that had readings has no value."""
+    """Why a quantity that had readings has no value. Beside a value, it is a doubt."""
+    withheld: dict[Quantity, float]
+    """What the invalid values were. They count for nothing."""
+    basis: dict[Quantity, Basis]
+    """Whether each value is a reference instrument's, or a sensor's with or without calibration."""
 
 
 class CityPeriod(IndexReply):
@@ -87,8 +148,39 @@ class Current(Labelled):
 
 
 class StationAqi(Current, StationPeriod):
+    id: str = Field(examples=["dongsi"])
+    name: str = Field(examples=["东四"])
+    latitude: float | None = Field(examples=[39.929])
+    longitude: float | None = Field(examples=[116.417])
+
+
+class NearestAqi(StationAqi):
+    distance_km: float = Field(examples=[1.2])
+
+
+class LatestValue(Reply):
+    value: float
+    unit: str
+    observed_at: AwareDatetime
+    flag: Flag | None
+    stale: bool
+
+
+class Latest(Labelled):
     id: str
-    name: str
+    values: dict[Quantity, LatestValue]
+
+
+class RawReading(Reply):
+    observed_at: AwareDatetime
+    values: dict[Quantity, float]
+    flags: dict[Quantity, Flag]
+
+
+class Readings(Labelled):
+    id: str
+    readings: list[RawReading]
+    next_cursor: str | None
 
 
 class CityAqi(Current, CityPeriod):
@@ -103,10 +195,12 @@ class AllAqi(Reply):
 class StationHistory(Labelled):
     id: str
     periods: list[StationPeriod]
+    next_cursor: str | None
 
 
 class CityHistory(Labelled):
     periods: list[CityPeriod]
+    next_cursor: str | None
 
 
 class Band(Reply):
@@ -121,7 +215,7 @@ class ForecastHour(Headline):
     aqi_low: int | None
     aqi_high: int | None
     """The AQI with every pollutant at its q10, and at its q90. These are not quantiles of the AQI."""
-    pollutants: dict[Pollutant, Band]
+    pollutants: dict[Pollutant, Band] = Field(examples=[{"pm25": {"q10": 48.5, "q50": 69, "q90": 97.2}}])
 
 
 class Source(Reply):
@@ -183,6 +277,26 @@ class CityForecast(Issued):
     """From the stations' medians."""
 
 
+class StationDays(Issued):
+    id: str
+
+
+class AllForecasts(Reply):
+    stations: list[StationDays]
+
+
+class PastHour(ForecastHour):
+    model: str
+    origin: AwareDatetime
+    issued_at: AwareDatetime
+
+
+class PastForecasts(Labelled):
+    id: str
+    hours: list[PastHour]
+    """An hour that no served forecast covered from far enough ahead is left out."""
+
+
 class ModelScores(Scores):
     runs: int
 
@@ -214,7 +328,7 @@ class Problem(Reply):
 
     title: str
     status: int
-    code: str
-    """One of unknown_station, unknown_model, no_forecast, bad_request, unauthorized, store_unavailable
-    and http_error."""
-    detail: str
+    code: ProblemCode
+    reason: ProblemReason | None
+    """Why there is `no_forecast`."""
+    detail: str = Field(examples=["There is no station 'dongs'. Did you mean 'dongsi'?"])

@@ -1,15 +1,20 @@
 """The API service."""
 
+import itertools
 import logging
 import socket
 import threading
-from contextlib import closing
+from contextlib import closing, suppress
 
 import uvicorn
 
 from hazecast.errors import HazecastError
 from hazecast.settings import Settings
+from hazecast.times import utc_now
+from hazecast.watchdog import Watchdog
 from hazecast_api.app import create_app
+from hazecast_store import heartbeats
+from hazecast_store.database import StoreUnavailableError
 from hazecast_store.opening import open_database
 
 log = logging.getLogger(__name__)
@@ -19,16 +24,23 @@ FINISH_REQUESTS_S = 5
 
 def listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
     except OSError as error:
         reason = str(error.strerror or error).partition(" (")[0]
         raise HazecastError(
             f"Cannot listen on {host} port {port}: {reason}. "
             "Choose another with --port, or check the api_host setting."
         ) from None
+    # Connections inherit it. Without it, a reply in two writes waits 40 ms for the client's acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def base_url(host: str, port: int) -> str:
+    """As seen from this machine."""
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
@@ -40,10 +52,19 @@ def run_api(settings: Settings, port: int, stop: threading.Event) -> None:
         )
         server = uvicorn.Server(config)
 
+        url = base_url(settings.api_host, listener.getsockname()[1])
+
         def exit_on_stop() -> None:
-            stop.wait()
+            watchdog = Watchdog()
+            for second in itertools.count():
+                if second % heartbeats.BEAT_EVERY.seconds == 0:
+                    with suppress(StoreUnavailableError), database.write() as connection:
+                        heartbeats.beat(connection, "api", utc_now(), url)
+                watchdog.all_is_well()
+                if stop.wait(1):
+                    break
             server.should_exit = True
 
         threading.Thread(target=exit_on_stop, daemon=True).start()
-        log.info("Serving on %s", base_url(settings.api_host, listener.getsockname()[1]))
+        log.info("Serving on %s", url)
         server.run([listener])

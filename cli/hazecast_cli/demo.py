@@ -1,6 +1,5 @@
 """The real services on a simulated radio network, in a folder apart from real data."""
 
-import json
 import logging
 import os
 import shutil
@@ -10,18 +9,20 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+import tomli_w
 from filelock import FileLock, Timeout
 
 from hazecast.errors import HazecastError
 from hazecast.settings import ENV_PREFIX, Settings
-from hazecast.times import utc_now
+from hazecast.times import HOUR, utc_now
 from hazecast_api.server import base_url, listen
 from hazecast_cli import demo_data
 from hazecast_cli.lifetime import stop_on_signals
+from hazecast_cli.output import write_private
 from hazecast_cli.supervisor import Supervisor
 from hazecast_simulator.coordinator import Coordinator
 from hazecast_simulator.node import Node
-from hazecast_store import forecasts, readings, touched
+from hazecast_store import forecasts, readings, tokens, touched
 from hazecast_store.database import Database
 from hazecast_store.opening import open_database
 
@@ -32,7 +33,7 @@ REPLAY_NOTICE = (
     "Simulated feed: past measurements, shifted by whole days and replayed. This is not today's air."
 )
 _MARK = "# Written by `hazecast demo`, which empties this folder each time it starts."
-_INHERITED = ("timezone", "standard", "api_host", "models", "training_seed")
+_INHERITED = ("timezone", "standard", "api_host", "training_seed")
 BACKLOG_TIMEOUT_S = 30
 # A quarter of the usual training, so that a newcomer sees the networks within minutes and 3 GB.
 TRAINING_STEPS = 300
@@ -43,10 +44,14 @@ def run_demo(users: Settings, history: Path | None, port: int) -> None:
     notice = REPLAY_NOTICE if history else MADE_UP_NOTICE
     url = base_url(users.api_host, port)
     with ExitStack() as stack:
-        settings = stack.enter_context(_fresh_home(users, notice))
+        settings = stack.enter_context(_fresh_home(users, notice, history))
         database = stack.enter_context(closing(open_database(settings)))
-        print(f"{notice}\nThe demo will be at {url}/docs. Ctrl-C stops it.", flush=True)
+        print(f"{notice}\nThe demo will be at {url}/. Ctrl-C stops it.", flush=True)
         nodes = _prepare(database, settings, history)
+        with database.write(lock="tokens") as connection:
+            token = tokens.create(connection, "demo", ["operate", "warnings"], utc_now())
+        write_private(settings.home / "token", f"{token}\n")
+        print(f"Its buttons that change things need the token in {settings.home / 'token'}", flush=True)
 
         stop = stop_on_signals()
         coordinator = stack.enter_context(closing(Coordinator(nodes)))
@@ -56,11 +61,13 @@ def run_demo(users: Settings, history: Path | None, port: int) -> None:
             closing(Supervisor(environment | {"HAZECAST_HOME": str(settings.home)}))
         )
         stack.callback(stop.set)
+        if not history:
+            coordinator.mesh.faults.battery_v = demo_data.LOW_BATTERY_V
         supervisor.start_broker()
         supervisor.start("api", "--port", str(port))
         supervisor.start("ingest")
         supervisor.start("gateway", "--serial", coordinator.port)
-        for _ in _story(supervisor, database, nodes, url, settings.models):
+        for _ in _story(supervisor, database, nodes, url, users.models):
             supervisor.check()
             if radio.done():
                 radio.result()
@@ -74,7 +81,7 @@ def _prepare(database: Database, settings: Settings, history: Path | None) -> li
     zone = settings.timezone
     blocks = demo_data.replayed(history, utc_now(), zone) if history else demo_data.made_up(utc_now(), zone)
     log.info("Importing the older history of %d stations", len({block.place for block in blocks}))
-    return demo_data.install(database, blocks, utc_now(), zone)
+    return demo_data.install(database, blocks, utc_now(), settings)
 
 
 def _story(
@@ -88,10 +95,12 @@ def _story(
     log.info("%d reports have come by radio", sum(node.acknowledged for node in nodes))
     print(f"Current AQI: {url}/v1/aqi", flush=True)
     supervisor.start("forecaster")
+    supervisor.start("rehearse", *models, once=True)
     awaited = ["persistence", *models]
     while not all(node.finished for node in nodes):
         with database.read() as connection:
-            issued = [name for name in awaited if forecasts.find_run(connection, utc_now(), name)]
+            runs = {name: forecasts.find_run(connection, utc_now(), name) for name in awaited}
+        issued = [name for name, found in runs.items() if found and utc_now() - found[1].origin < 2 * HOUR]
         for name in issued:
             awaited.remove(name)
             print(f"Forecast by {name}: {url}/v1/forecast?model={name}", flush=True)
@@ -106,11 +115,13 @@ def _backlog_is_stored(database: Database, nodes: list[Node]) -> bool:
         return False
     with database.read() as connection:
         stored = readings.count_live(connection)
-        return stored >= sum(node.acknowledged for node in nodes) and not touched.pending(connection, limit=1)
+        return stored >= sum(node.acknowledged for node in nodes) and not touched.pending(
+            connection, utc_now() - HOUR, limit=1
+        )
 
 
 @contextmanager
-def _fresh_home(users: Settings, notice: str) -> Iterator[Settings]:
+def _fresh_home(users: Settings, notice: str, history: Path | None) -> Iterator[Settings]:
     home = users.home_file("demo")
     try:
         lock = FileLock(users.home_file("demo.lock")).acquire(timeout=0)
@@ -130,8 +141,10 @@ def _fresh_home(users: Settings, notice: str) -> Iterator[Settings]:
         chosen = users.model_dump(mode="json", include=set(_INHERITED)) | {
             "notice": notice,
             "gateway_id": "demo",
+            "demo": True,
+            "city": users.city if history else "Demo City 演示市",
+            "models": [],  # they are trained once, on data from before the past forecasts
             "training_steps": min(users.training_steps, TRAINING_STEPS),
         }
-        lines = [_MARK, *(f"{name} = {json.dumps(value)}" for name, value in chosen.items()), ""]
-        file.write_text("\n".join(lines), encoding="utf-8")
+        file.write_text(f"{_MARK}\n{tomli_w.dumps(chosen)}", encoding="utf-8")
         yield Settings(home=home, **chosen)

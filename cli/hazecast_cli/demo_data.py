@@ -8,27 +8,37 @@ from zoneinfo import ZoneInfo
 from hazecast.blocks import Block
 from hazecast.errors import HazecastError
 from hazecast.places import Place
-from hazecast.times import DAY, HOUR, hour_start
-from hazecast_ingest.files.history import ReadOptions
+from hazecast.settings import Settings
+from hazecast.times import DAY, HOUR, Span, hour_start
+from hazecast_ingest.files.options import ReadOptions
 from hazecast_ingest.files.reading import read_file
 from hazecast_ingest.files.sources import find_files
 from hazecast_ingest.hourly import refresh_hours
 from hazecast_ingest.importer import Importer
 from hazecast_simulator.city import City, made_up_city
-from hazecast_simulator.coordinator import nodes_for
-from hazecast_simulator.node import Node
+from hazecast_simulator.node import Node, nodes_for
 from hazecast_simulator.replay import shifted_to
 from hazecast_store import nodes
 from hazecast_store.database import Database
 
 BY_RADIO = 48 * HOUR
 MADE_UP_PAST, MADE_UP_FUTURE = 400 * DAY, 60 * DAY
+LOW_BATTERY_V = 2.7
+_SILENT = "school"
 
 
 def made_up(now: datetime, zone: ZoneInfo) -> list[Block]:
+    """With an episode under way and a station fallen silent, so that every page has something to show."""
     hour = hour_start(now, zone)
-    city = made_up_city(hour - MADE_UP_PAST, hour + MADE_UP_FUTURE, zone)
-    return [Block.from_rows(place, HOUR.seconds, hours) for place, hours in city.items()]
+    city = made_up_city(
+        hour - MADE_UP_PAST, hour + MADE_UP_FUTURE, zone, stagnant=Span(hour - 3 * DAY, hour + 2 * DAY)
+    )
+    blocks = [Block.from_rows(place, HOUR.seconds, hours) for place, hours in city.items()]
+    blocks = [replace(block, grade="reference" if "so2" in block.columns else "sensor") for block in blocks]
+    return [
+        each.where([each.place.id != _SILENT or start < hour - 5 * HOUR for start in each.starts])
+        for each in blocks
+    ]
 
 
 def replayed(path: Path, now: datetime, zone: ZoneInfo) -> list[Block]:
@@ -37,7 +47,7 @@ def replayed(path: Path, now: datetime, zone: ZoneInfo) -> list[Block]:
     for file in find_files([path]):
         for content in read_file(file, ReadOptions(), zone, skipped=[]):
             listed |= {place.id.casefold(): place for place in content.places}
-            blocks += content.blocks
+            blocks += (block for chunk in content.chunks for block in chunk)
     if {block.interval_s for block in blocks} != {HOUR.seconds}:
         raise HazecastError(f"The demo replays hourly values, and {path} holds none or also finer ones.")
     located = [
@@ -46,20 +56,22 @@ def replayed(path: Path, now: datetime, zone: ZoneInfo) -> list[Block]:
     return shifted_to(located, now)
 
 
-def install(database: Database, history: list[Block], now: datetime, zone: ZoneInfo) -> list[Node]:
+def install(database: Database, history: list[Block], now: datetime, settings: Settings) -> list[Node]:
     """Imports the older hours, and places one node at each station to send the others."""
-    radio_from = hour_start(now, zone) - BY_RADIO
+    radio_from = hour_start(now, settings.timezone) - BY_RADIO
     city: City = {}
     with database.write(lock="network") as connection:
-        importer = Importer(connection, "demo", now, simulated=True)
+        importer = Importer(connection, "demo", now)
         for block in history:
             is_older = [start < radio_from for start in block.starts]
             if any(is_older):
-                importer.add_block(block.where(is_older), "the history")
+                importer.add_blocks([replace(block.where(is_older), simulated=True)])
             city.setdefault(block.place, {}).update(block.where([not older for older in is_older]).rows())
         played = nodes_for(city)
         keys = nodes.register(connection, {node.address: True for node in played})
+        saved, grades = importer.add_places(city), {block.place: block.grade for block in history}
         for place, node in zip(city, played, strict=True):
-            nodes.place(connection, keys[node.address], importer.add_place(place).key, radio_from)
-    refresh_hours(database, zone)
+            nodes.place(connection, keys[node.address], saved[place].key, radio_from)
+            nodes.configure(connection, keys[node.address], grade=grades[place])
+    refresh_hours(database, settings, now)
     return played

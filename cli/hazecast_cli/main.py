@@ -9,34 +9,52 @@ from typing import Annotated
 import typer
 
 from hazecast.errors import HazecastError
-from hazecast_cli.commands import backtest, files, models, network, services, tokens, weather
+from hazecast_cli.commands import (
+    backtest,
+    calibration,
+    files,
+    importing,
+    models,
+    network,
+    nodes,
+    operating,
+    quality,
+    radio,
+    services,
+    tokens,
+    warnings,
+    weather,
+)
 from hazecast_cli.lifetime import stop_with_parent
 from hazecast_cli.output import print_error
 
-_EXTRA_OF_MODULE = {
-    **dict.fromkeys(
-        ("alembic", "amqtt", "dateutil", "fastapi", "httpx", "psycopg", "sqlalchemy", "starlette", "uvicorn"),
-        "server",
-    ),
-    **dict.fromkeys(
-        (
-            "jinja2",
-            "keras",
-            "lightgbm",
-            "matplotlib",
-            "numpy",
-            "scipy",
-            "sklearn",
-            "statsmodels",
-            "tensorflow",
-        ),
-        "forecaster",
-    ),
+_EXTRAS = {
+    "server": "alembic amqtt cryptography dateutil fastapi httpx jinja2 "
+    "matplotlib numpy openpyxl psycopg sqlalchemy "
+    "starlette uvicorn",
+    "forecaster": "keras lightgbm scipy sklearn statsmodels tensorflow",
 }
+_EXTRA_OF_MODULE = {module: extra for extra, modules in _EXTRAS.items() for module in modules.split()}
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for commands in (services.app, network.app, files.app, models.app, backtest.app, weather.app, tokens.app):
-    app.add_typer(commands)
+nodes.node_app.command()(calibration.calibrate)
+nodes.node_app.command()(calibration.calibrations)
+for module in (
+    services,
+    radio,
+    network,
+    nodes,
+    importing,
+    files,
+    quality,
+    models,
+    backtest,
+    weather,
+    warnings,
+    tokens,
+    operating,
+):
+    app.add_typer(module.app)
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,12 +1,14 @@
 """Printing. Results go to standard output, and everything else to standard error."""
 
 import csv
+import io
 import json
+import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Protocol, TextIO
+from typing import Annotated, BinaryIO, Protocol, TextIO
 
 import typer
 from rich.console import Console
@@ -60,13 +62,18 @@ def progress_bars() -> Progress:
 
 
 @contextmanager
-def whole_file(path: Path) -> Iterator[TextIO]:
+def whole_bytes(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
     """The file appears only when it is complete. A device or a pipe is written as it is."""
     target = path.resolve() if path.is_file() else path
     partial = path if path.exists() and not path.is_file() else target.with_name(f".{target.name}.part")
     try:
-        with partial.open("w", encoding="utf-8", newline="") as stream:
+        if partial != path:
+            partial.unlink(missing_ok=True)
+        with open(partial, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
             yield stream
+            if partial != path and not stream.closed:
+                stream.flush()
+                os.fsync(stream.fileno())
         if partial != path:
             partial.replace(target)
     except OSError as error:
@@ -74,6 +81,18 @@ def whole_file(path: Path) -> Iterator[TextIO]:
     finally:
         if partial != path and partial.exists():
             partial.unlink()
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[TextIO]:
+    with whole_bytes(path) as stream, io.TextIOWrapper(stream, "utf-8", newline="") as text:
+        yield text
+
+
+def write_private(path: Path, text: str) -> None:
+    """Only its owner can read it, from its first byte on."""
+    with whole_bytes(path, 0o600) as stream:
+        stream.write(text.encode())
 
 
 @contextmanager

@@ -34,6 +34,8 @@ class _Service:
     arguments: tuple[str, ...]
     process: subprocess.Popen[bytes]
     started_s: float
+    # It is not started again when it ends.
+    once: bool = False
     restarted: bool = False
     delay_s: float = 1.0
     restart_at_s: float | None = None
@@ -44,9 +46,9 @@ class Supervisor:
         self._environment = dict(environment)
         self._services: list[_Service] = []
 
-    def start(self, *arguments: str) -> None:
+    def start(self, *arguments: str, once: bool = False) -> None:
         """`arguments` are those of the `hazecast` command."""
-        self._services.append(_Service(arguments, self._spawn(arguments), time.monotonic()))
+        self._services.append(_Service(arguments, self._spawn(arguments), time.monotonic(), once))
 
     def start_broker(self, preferred_port: int = 0) -> None:
         """The services started after this use it."""
@@ -62,7 +64,7 @@ class Supervisor:
         now_s = time.monotonic()
         for service in self._services:
             name, code, lived_s = service.arguments[0], service.process.poll(), now_s - service.started_s
-            if code is None:
+            if code is None or service.once:
                 continue
             if code > 0 and not service.restarted and lived_s < STARTUP_S:
                 raise HazecastError(f"The {name} service could not start; the reason is above.")
@@ -86,6 +88,8 @@ class Supervisor:
         """In reverse, so that the gateway can say goodbye through the broker and ingest."""
         for service in reversed(self._services):
             if service.restart_at_s is None:
+                if service.process.poll() is not None and service.once:
+                    continue  # its process id may be another's by now
                 service.process.terminate()
                 with suppress(subprocess.TimeoutExpired):
                     service.process.wait(STOP_TIMEOUT_S)

@@ -6,8 +6,9 @@ from datetime import datetime
 from itertools import compress
 from typing import Self
 
+from hazecast.flags import Flags, Grade, reading_flags
 from hazecast.places import Place
-from hazecast.quantities import POSSIBLE_RANGE, QUANTITIES, Quantity, Values
+from hazecast.quantities import QUANTITIES, Quantity, Values
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,10 @@ class Block:
     columns: Mapping[Quantity, Sequence[float | None]]
     # The line of each row in its file.
     lines: Sequence[int]
+    # What the source said of each row's values. Empty if it said nothing of any.
+    flags: Sequence[Flags] = ()
+    grade: Grade = "reference"
+    simulated: bool = False
 
     @classmethod
     def from_rows(cls, place: Place, interval_s: int, rows: Mapping[datetime, Values]) -> Self:
@@ -38,27 +43,31 @@ class Block:
     def where(self, keep: Sequence[bool]) -> Self:
         if all(keep):
             return self
-        columns = {name: list(compress(cells, keep)) for name, cells in self.columns.items()}
         return replace(
             self,
             starts=list(compress(self.starts, keep)),
-            columns=columns,
+            columns={name: list(compress(cells, keep)) for name, cells in self.columns.items()},
             lines=list(compress(self.lines, keep)),
+            flags=list(compress(self.flags, keep)),
         )
 
     def without_empty_rows(self) -> Self:
         if any(None not in cells for cells in self.columns.values()):
             return self
         empty = (None,) * len(self.columns)
-        return self.where([row != empty for row in zip(*self.columns.values(), strict=True)])
+        rows = zip(*self.columns.values(), strict=True) if self.columns else [empty] * len(self.starts)
+        return self.where([row != empty for row in rows])
 
     def count_values(self) -> int:
         return sum(len(cells) - cells.count(None) for cells in self.columns.values())
 
-    def count_impossible(self) -> int:
-        total = 0
+    def count_flagged(self) -> int:
+        """By the source, or by the checks that need only one reading."""
+        total = sum(map(len, self.flags))
         for name, cells in self.columns.items():
-            low, high = POSSIBLE_RANGE[name]
-            if outside := {cell for cell in set(cells) if cell is not None and not low <= cell <= high}:
-                total += sum(cell in outside for cell in cells)
+            if bad := {
+                cell for cell in set(cells) if cell is not None and reading_flags({name: cell}, self.grade)
+            }:
+                marks = self.flags or [{}] * len(cells)
+                total += sum(cell in bad and name not in own for cell, own in zip(cells, marks, strict=True))
         return total

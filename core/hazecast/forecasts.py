@@ -1,7 +1,7 @@
 """What the forecaster and its readers agree on."""
 
 import struct
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from pydantic import BaseModel
@@ -16,6 +16,8 @@ OUTLOOK_HOURS = 72
 OUTLOOK_DAYS = 4
 # A sensor that is silent for longer counts in the city only if all sensors of its pollutant are.
 SILENT_AFTER_HOURS = 24
+# Time for the last reports of an hour to arrive before the next forecast starts from it.
+SETTLE = timedelta(minutes=1)
 QUANTILE_LEVELS = (0.1, 0.5, 0.9)
 # The AQI values whose exceedance gets a probability. Above the last, pollution is heavy.
 THRESHOLDS = (100, 150, 200)
@@ -40,6 +42,8 @@ class DayOutlook(BaseModel):
     status: Status
     aqi: int | None
     primary: tuple[Pollutant, ...]
+    # For the city: without the highest station of each pollutant. None with fewer than two stations.
+    aqi_without_worst: int | None = None
     # The rest comes from a calibration on daily errors, where there is one.
     aqi_low: int | None = None
     aqi_high: int | None = None

@@ -5,9 +5,13 @@ Sessions are clean on purpose. Receipts make delivery safe, so nothing rests on 
 
 import logging
 import queue
+import socket
+import ssl
 import threading
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import datetime
 from types import TracebackType
 from typing import NamedTuple, Self
 
@@ -15,32 +19,48 @@ from paho.mqtt.client import Client, ConnectFlags, DisconnectFlags, MQTTMessage
 from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
+from hazecast.errors import HazecastError
+from hazecast.messages import MAX_MESSAGE_BYTES
 from hazecast.settings import Broker
+from hazecast.times import Clock, utc_now
 
 log = logging.getLogger(__name__)
 
 KEEPALIVE_S = 15
 MAX_RECONNECT_DELAY_S = 4
 # Past these, messages are dropped. They come again, because no receipt answers them.
-MAX_INCOMING_MESSAGES = 200
-MAX_OUTGOING_MESSAGES = 50
+MAX_INCOMING_BYTES = 100_000_000
+# So that one sender cannot crowd out the others.
+MAX_INCOMING_BYTES_PER_TOPIC = 4 * MAX_MESSAGE_BYTES
+_BYTES_PER_MESSAGE = 2_000
+MAX_OUTGOING_MESSAGES = 500
 
 
 class Incoming(NamedTuple):
     topic: str
     payload: bytes
+    received_at: datetime
+    # The broker kept it from earlier, so it says nothing about the present.
+    retained: bool = False
 
 
 class Link:
     """Connects and reconnects in the background. Its owner collects messages on its own thread."""
 
     def __init__(
-        self, broker: Broker, subscriptions: Sequence[str], last_will: tuple[str, str] | None = None
+        self,
+        broker: Broker,
+        subscriptions: Sequence[str],
+        last_will: tuple[str, str] | None = None,
+        clock: Clock = utc_now,
     ) -> None:
-        self._broker = broker
+        self._broker, self._clock = broker, clock
+        # Bytes by topic, and under "" in all.
+        self._queued: Counter[str] = Counter()
+        self._turn = threading.Lock()
         self._subscriptions = [(name, 1) for name in subscriptions]
-        self._inbox: queue.Queue[Incoming] = queue.Queue(MAX_INCOMING_MESSAGES)
-        self._complaint = ""
+        self._inbox: queue.SimpleQueue[Incoming] = queue.SimpleQueue()
+        self.complaint = ""
         self._subscribed = threading.Event()
         self.connections = 0
         # Without a client id the broker picks one, so two processes never push each other out.
@@ -50,10 +70,16 @@ class Link:
         if broker.username:
             client.username_pw_set(broker.username, broker.password)
         if broker.tls:
-            client.tls_set()
+            try:
+                client.tls_set_context(ssl.create_default_context(cafile=broker.ca_file))
+            except OSError:
+                raise HazecastError(
+                    f"{broker.ca_file} is missing or holds no certificate. Check mqtt_ca_file."
+                ) from None
         if last_will:
             client.will_set(*last_will, qos=1, retain=True)
         client.on_connect = self._on_connect
+        client.on_socket_open = _send_at_once
         client.on_subscribe = self._on_subscribe
         client.on_connect_fail = self._on_connect_fail
         client.on_disconnect = self._on_disconnect
@@ -92,6 +118,8 @@ class Link:
         with suppress(queue.Empty):
             messages.append(self._inbox.get(timeout=timeout_s))
             messages += [self._inbox.get_nowait() for _ in range(self._inbox.qsize())]
+        with self._turn:
+            self._queued.clear()
         return messages
 
     def _on_connect(
@@ -109,12 +137,12 @@ class Link:
             self._complain("refused a subscription. Check its access list")
             return
         log.info("Connected to the MQTT broker at %s", self._broker)
-        self._complaint = ""
+        self.complaint = ""
         self.connections += 1
         self._subscribed.set()
 
     def _on_connect_fail(self, *_: object) -> None:
-        tls = " that its certificate is trusted here," if self._broker.tls else ""
+        tls = " that mqtt_ca_file vouches for its certificate under this name," if self._broker.tls else ""
         self._complain(f"cannot be reached. Check that it runs,{tls} and the mqtt_url setting")
 
     def _on_disconnect(self, client: Client, _: None, flags: DisconnectFlags, *__: object) -> None:
@@ -123,10 +151,22 @@ class Link:
         self._subscribed.clear()
 
     def _on_message(self, client: Client, _: None, message: MQTTMessage) -> None:
-        with suppress(queue.Full):
-            self._inbox.put_nowait(Incoming(message.topic, bytes(message.payload)))
+        payload = bytes(message.payload[: MAX_MESSAGE_BYTES + 1])  # enough to tell that it is too long
+        with self._turn:
+            if (
+                self._queued[message.topic] < MAX_INCOMING_BYTES_PER_TOPIC
+                and self._queued[""] < MAX_INCOMING_BYTES
+            ):
+                self._queued.update(dict.fromkeys((message.topic, ""), len(payload) + _BYTES_PER_MESSAGE))
+                self._inbox.put(Incoming(message.topic, payload, self._clock(), bool(message.retain)))
 
     def _complain(self, complaint: str) -> None:
-        if complaint != self._complaint:
+        if complaint != self.complaint:
             log.warning("The MQTT broker at %s %s. Trying again.", self._broker, complaint)
-        self._complaint = complaint
+        self.complaint = complaint
+
+
+def _send_at_once(client: Client, _: None, connection: object) -> None:
+    """Nagle's algorithm would hold each receipt back for 40 ms, and the window with it."""
+    if isinstance(connection, socket.socket):
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -42,3 +42,8 @@ def node_address(text: str) -> str:
             "such as 0013A20041AEB54E."
         )
     return address
+
+
+def printable(text: str, limit_chars: int = 500) -> str:
+    """PostgreSQL refuses NUL in text, and terminals obey control characters."""
+    return "".join(char if char.isprintable() else "?" for char in text[:limit_chars])

@@ -1,22 +1,25 @@
 """Settings: `hazecast.toml` in the home folder, overridden by `HAZECAST_*` variables."""
 
+import json
 import os
 import re
 import socket
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from urllib.parse import unquote, urlsplit
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field, HttpUrl, SecretStr, ValidationError, field_validator
 
 from hazecast.aqi import StandardChoice
+from hazecast.channels import Channel
 from hazecast.errors import HazecastError, describe_invalid
 from hazecast.forecasts import ModelName
 from hazecast.names import GATEWAY_ID_PATTERN
+from hazecast.rules import EXAMPLE_RULES, Rule
 
 ENV_PREFIX = "HAZECAST_"
 DEFAULT_HOME = Path("~/.hazecast")
@@ -30,6 +33,8 @@ class Broker:
     tls: bool = False
     username: str | None = None
     password: str | None = field(default=None, repr=False)
+    # In place of the system's authorities.
+    ca_file: Path | None = None
 
     @classmethod
     def from_url(cls, url: str) -> "Broker":
@@ -65,7 +70,28 @@ class Settings(BaseModel):
     mqtt_url: SecretStr | None = None
     gateway_id: Annotated[str, Field(pattern=GATEWAY_ID_PATTERN, default_factory=_host_name)]
     baud: Annotated[int, Field(ge=1200, le=1_000_000)] = 9600
+    # Over 30 days of 100 nodes that report each minute.
+    outbox_max_reports: Annotated[int, Field(ge=1_000, le=1_000_000_000)] = 5_000_000
+    low_battery_v: Annotated[float, Field(ge=0, le=60)] = 2.9
+    quality_checks: bool = True
+    keep_raw_days: Annotated[int, Field(ge=35, le=36_500)] | None = None
+    ingest_group: Annotated[str, Field(pattern=GATEWAY_ID_PATTERN)] | None = None
     api_host: str = "127.0.0.1"
+    public_reads: bool = True
+    cors_origins: tuple[str, ...] = ()
+    requests_per_minute: Annotated[int, Field(ge=1)] = 12_000
+    # Only `hazecast demo` sets it: on loopback, network details then need no token.
+    demo: bool = False
+    city: Annotated[str, Field(max_length=100, pattern=r"^[^\x00-\x1f]*$")] = ""
+    tile_url: Annotated[str, Field(pattern=r"^https?://[\w.:{}-]+/[!-~]*$")] | None = None
+    tile_credit: str = ""
+    boundary_file: Path | None = None
+    warning_rules: Annotated[tuple[Rule, ...], Field(max_length=100)] = EXAMPLE_RULES
+    cap_sender: Annotated[str, Field(pattern=r"^[\w.@:/-]{1,100}$")] = "hazecast"
+    channels: tuple[Channel, ...] = ()
+    log_format: Literal["text", "json"] = "text"
+    metrics_address: Annotated[str, Field(pattern=r"^[\w.-]+:\d{1,5}$")] | None = None
+    mqtt_ca_file: Path | None = None
     # HJ 633 allows an hourly report to be an hour late, so the next is due two hours after an hour ends.
     stale_after_minutes: Annotated[int, Field(ge=60, le=10_080)] = 120
     retrain_every_hours: Annotated[int, Field(ge=1, le=87_600)] = 24
@@ -83,10 +109,30 @@ class Settings(BaseModel):
     def _absolute(cls, home: Path) -> Path:
         return home.expanduser().absolute()
 
-    @field_validator("models", mode="before")
+    @field_validator("models", "cors_origins", mode="before")
     @classmethod
     def _listed(cls, names: object) -> object:
         return names.replace(",", " ").split() if isinstance(names, str) else names
+
+    @field_validator("channels", "warning_rules", mode="before")
+    @classmethod
+    def _from_json(cls, tables: object) -> object:
+        """In a variable, a list of tables is JSON."""
+        return json.loads(tables) if isinstance(tables, str) else tables
+
+    @field_validator("channels")
+    @classmethod
+    def _named_once(cls, channels: tuple[Channel, ...]) -> tuple[Channel, ...]:
+        if len({channel.name for channel in channels}) < len(channels):
+            raise ValueError("each channel needs a name of its own")
+        return channels
+
+    @field_validator("warning_rules")
+    @classmethod
+    def _one_kind_to_a_name(cls, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
+        if len({rule.name for rule in rules}) < len({(rule.name, rule.period, rule.scope) for rule in rules}):
+            raise ValueError("rules of one name need the same period and scope")
+        return rules
 
     @field_validator("mqtt_url")
     @classmethod
@@ -99,7 +145,8 @@ class Settings(BaseModel):
     def broker(self) -> Broker:
         if self.mqtt_url is None:
             return Broker("127.0.0.1", DEFAULT_MQTT_PORT)
-        return Broker.from_url(self.mqtt_url.get_secret_value())
+        ca_file = self.mqtt_ca_file and self.home / self.mqtt_ca_file.expanduser()
+        return replace(Broker.from_url(self.mqtt_url.get_secret_value()), ca_file=ca_file)
 
     @property
     def stale_after(self) -> timedelta:
@@ -129,14 +176,16 @@ def load_settings() -> Settings:
 
 
 def _read_file(path: Path) -> dict[str, Any]:
+    content = read_toml(path) if path.exists() else {}
+    if "home" in content:
+        raise HazecastError(f"{path} cannot move its own folder. Remove 'home' and set {ENV_PREFIX}HOME.")
+    return content
+
+
+def read_toml(path: Path) -> dict[str, Any]:
     try:
-        content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except FileNotFoundError:
-        return {}
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
         raise HazecastError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise HazecastError(f'{path} is not valid TOML: {error}. Write lines like name = "text".') from None
-    if "home" in content:
-        raise HazecastError(f"{path} cannot move its own folder. Remove 'home' and set {ENV_PREFIX}HOME.")
-    return content

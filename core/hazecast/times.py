@@ -1,5 +1,6 @@
 """Hours and days of a city. Every datetime in the logic is in UTC; zones apply at the edges."""
 
+import re
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple, Self, TypeAlias
@@ -74,9 +75,11 @@ def parse_time(text: str, zone: ZoneInfo) -> datetime:
 
 
 def parse_zone(name: str | None) -> ZoneInfo | None:
+    if name and (offset := re.fullmatch(r"(?:UTC|GMT)?([+-]\d\d?)(?::?00)?", name, re.IGNORECASE)):
+        name = f"Etc/GMT{-int(offset[1]):+d}"  # these names have the sign reversed
     try:
         return None if name is None else ZoneInfo(name)
     except (ValueError, KeyError, OSError):
         raise HazecastError(
-            f"{name!r} is not a time zone. Use a name such as Asia/Shanghai or UTC."
+            f"{name!r} is not a time zone. Use a name such as Asia/Shanghai, UTC or UTC+8."
         ) from None

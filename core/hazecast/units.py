@@ -29,12 +29,25 @@ class Conversion:
 
 _SAME = Conversion()
 _OTHER_SPELLINGS: dict[str, dict[str, Conversion]] = {
-    "°C": {"c": _SAME, "degc": _SAME, "f": Conversion(Decimal(5) / 9, Decimal(-32))},
+    "°C": {"c": _SAME, "degc": _SAME, "摄氏度": _SAME, "f": Conversion(Decimal(5) / 9, Decimal(-32))},
     "%": {"%": _SAME, "%rh": _SAME},
-    "hPa": {"hpa": _SAME, "mbar": _SAME, "kpa": Conversion(Decimal(10)), "pa": Conversion(Decimal("0.01"))},
-    "m/s": {"m/s": _SAME, "km/h": Conversion(1 / Decimal("3.6"))},
-    "°": {"": _SAME, "deg": _SAME, "degrees": _SAME},
-    "mm": {"mm": _SAME},
+    "hPa": {
+        "hpa": _SAME,
+        "mbar": _SAME,
+        "kpa": Conversion(Decimal(10)),
+        "pa": Conversion(Decimal("0.01")),
+        "mmhg": Conversion(Decimal("1.33322")),
+        "百帕": _SAME,
+    },
+    "m/s": {
+        "m/s": _SAME,
+        "m/sec": _SAME,
+        "ms-1": _SAME,
+        "米/秒": _SAME,
+        "km/h": Conversion(1 / Decimal("3.6")),
+    },
+    "°": {"": _SAME, "deg": _SAME, "degrees": _SAME, "度": _SAME},
+    "mm": {"mm": _SAME, "毫米": _SAME},
     "V": {"v": _SAME, "mv": Conversion(Decimal("0.001"))},
 }
 
@@ -60,4 +73,5 @@ def _concentration_units(quantity: Quantity) -> dict[str, Conversion]:
 
 def _plain(unit: str) -> str:
     text = unicodedata.normalize("NFKC", unit).casefold().replace("μ", "u")
+    text = text.replace("微克", "ug").replace("毫克", "mg").replace("每", "/").replace("立方米", "m3")
     return re.sub(r"g_?m-?3", "g/m3", re.sub(r"[\s°^]", "", text))

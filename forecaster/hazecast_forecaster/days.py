@@ -21,6 +21,7 @@ class DayIndices(NamedTuple):
     day: Span
     stations: list[Index]
     city: Index
+    city_without_worst: Index
 
 
 def outlook_days(recent: Panel) -> list[Span]:
@@ -33,6 +34,19 @@ def observed_day(panel: Panel, day: Span, choice: StandardChoice) -> DayIndices:
     values = window.pollutants
     monitored = any_valid(values, 1)
     return _indices(values, day.start, monitored, monitored, [day], choice)[0]
+
+
+def observed_outlooks(
+    recent: Panel, periods: Sequence[Span], choice: StandardChoice
+) -> dict[str, list[DayOutlook]]:
+    """Past days or hours in the form of a forecast's days, by station id, and under "" for the city."""
+    monitored = any_valid(recent.pollutants, 1)
+    found = _indices(recent.pollutants, recent.start, monitored, monitored, periods, choice)
+    places = {
+        name: [_plain(each.stations[at], each.day) for each in found]
+        for at, name in enumerate(recent.station_ids)
+    }
+    return places | {"": [city_outlook(each, None, None) for each in found]}
 
 
 def forecast_days(recent: Panel, medians: Array, choice: StandardChoice) -> list[DayIndices]:
@@ -49,8 +63,15 @@ def in_city(recent: Panel) -> Array:
     return np.asarray(reporting | ~reporting.any(axis=0))
 
 
-def day_outlook(index: Index, day: Span, case: Case, errors: DayErrors | None) -> DayOutlook:
-    outlook = DayOutlook(
+def city_outlook(indices: DayIndices, case: Case | None, errors: DayErrors | None) -> DayOutlook:
+    whole, rest = (
+        day_outlook(each, indices.day, case, errors) for each in (indices.city, indices.city_without_worst)
+    )
+    return whole.model_copy(update={"aqi_without_worst": rest.aqi})
+
+
+def _plain(index: Index, day: Span) -> DayOutlook:
+    return DayOutlook(
         start=day.start,
         end=day.end,
         standard=index.standard,
@@ -58,7 +79,11 @@ def day_outlook(index: Index, day: Span, case: Case, errors: DayErrors | None) -
         aqi=index.aqi,
         primary=index.primary,
     )
-    if index.aqi is None or errors is None or not index.standard.startswith(errors.family):
+
+
+def day_outlook(index: Index, day: Span, case: Case | None, errors: DayErrors | None) -> DayOutlook:
+    outlook = _plain(index, day)
+    if index.aqi is None or case is None or errors is None or not index.standard.startswith(errors.family):
         return outlook
     found = errors.distribution(case, index.aqi, highest=500 if errors.family == "cn" else np.inf)
     if found is None:
@@ -91,13 +116,13 @@ def _indices(
         names = [name for name, measured in zip(POLLUTANTS, measures, strict=True) if measured]
         for day, indices in zip(days, by_day, strict=True):
             indices.append(period_index(standard_for(choice, day.start), series, day, names))
-    cities = (
-        _city(standard_for(choice, day.start), each, counted) for day, each in zip(days, by_day, strict=True)
-    )
-    return list(map(DayIndices, days, by_day, cities))
+    return [
+        _with_city(standard_for(choice, day.start), day, each, counted)
+        for day, each in zip(days, by_day, strict=True)
+    ]
 
 
-def _city(standard: Standard, stations: list[Index], counted: Array) -> Index:
+def _with_city(standard: Standard, day: Span, stations: list[Index], counted: Array) -> DayIndices:
     kept = [
         replace(
             index,
@@ -107,7 +132,8 @@ def _city(standard: Standard, stations: list[Index], counted: Array) -> Index:
         )
         for index, own in zip(stations, counted.tolist(), strict=True)
     ]
-    return city_index(standard, kept, daily=True)
+    cities = (city_index(standard, kept, daily=day.is_day, without_worst=each) for each in (False, True))
+    return DayIndices(day, stations, *cities)
 
 
 def _known(row: list[float]) -> Values:

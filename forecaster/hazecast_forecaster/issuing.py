@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
-from hazecast.forecasts import Outlook, WeatherUse
+from hazecast.forecasts import SETTLE, Outlook, WeatherUse
 from hazecast.quantities import POLLUTANTS
 from hazecast.scores import LEAD_GROUPS
 from hazecast.settings import Settings
@@ -26,8 +26,6 @@ from hazecast_store.stations import CITY_KEY, Station
 
 log = logging.getLogger(__name__)
 
-# Time for the last reports of an hour to arrive before the next forecast starts from it.
-SETTLE = timedelta(minutes=1)
 # When late data arrives for an origin, as after an outage, it is issued again, but not more often than this.
 REISSUE_AFTER = timedelta(minutes=2)
 
@@ -50,6 +48,7 @@ class Issuer:
         self._database, self._settings, self._clock = database, settings, clock
         self._models = ServedModels(database)
         self._failed: dict[str, datetime] = {}
+        self._checksum: tuple[object, int] = (None, 0)
 
     def issue_due(self) -> list[Run]:
         """Issues what the store lacks for this hour, so a restart repeats nothing."""
@@ -57,8 +56,11 @@ class Issuer:
         settings, now = self._settings, self._clock()
         origin = hour_start(now - SETTLE, settings.timezone)
         start, max_age = origin - CONTEXT_HOURS * HOUR, settings.weather_max_age_hours * HOUR
+        state = origin, self._database.revisions().get("hourly")
         with self._database.read() as connection:
-            due = self._due_runs(connection, start, origin, now)
+            if self._checksum[0] != state:  # it reads 30 days of every station
+                self._checksum = state, hourly.checksum(connection, start, origin)
+            due = self._due_runs(connection, origin, now)
             if not due or not (known := stations.every(connection)):
                 return []
             future, use = issued_weather(connection, known, origin, max_age)
@@ -77,16 +79,14 @@ class Issuer:
                 continue
             if rows := self._rows(product.hourly, recent, known):
                 outlooks = _outlooks(run.model, product, use, known)
-                with self._database.write() as connection:
+                with self._database.write(lock="forecasts") as connection:
                     run = replace(run, issued_at=self._clock())
                     written += [run] if forecasts.add_run(connection, run, rows, outlooks) else []
         return written
 
-    def _due_runs(
-        self, connection: Connection, start: datetime, origin: datetime, now: datetime
-    ) -> list[Run]:
+    def _due_runs(self, connection: Connection, origin: datetime, now: datetime) -> list[Run]:
         issued = forecasts.newest_runs(connection, origin)
-        data_checksum = hourly.checksum(connection, start, origin) + weather.count_issued(connection, origin)
+        data_checksum = self._checksum[1] + weather.count_issued(connection, origin)
         wanted = (
             Run(
                 origin=origin,

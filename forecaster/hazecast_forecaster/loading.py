@@ -1,5 +1,6 @@
 """From the store to panels."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -8,9 +9,9 @@ import numpy as np
 
 from hazecast.forecasts import HORIZON_HOURS, WeatherUse
 from hazecast.quantities import AMBIENT, POLLUTANTS, WEATHER
-from hazecast.times import HOUR
+from hazecast.times import HOUR, hours_between
 from hazecast_forecaster.contract import NotEnoughHistoryError
-from hazecast_forecaster.panel import Array, Panel, fill_forward
+from hazecast_forecaster.panel import Array, Hindsight, Panel, fill_forward
 from hazecast_store import hourly, stations, weather
 from hazecast_store.database import Connection
 from hazecast_store.stations import CITY_KEY, Station
@@ -25,13 +26,13 @@ WEATHER_STEP_HOURS = 3
 def load_panel(
     connection: Connection, known: Sequence[Station], start: datetime, end: datetime, zone: ZoneInfo
 ) -> Panel:
-    """Weather that a station did not measure is filled from outside, where that is stored."""
+    """As the values stood at `end`. Weather that a station did not measure is filled from outside."""
     hours = (end - start) // HOUR
     values = np.full((len(known), hours, len(AMBIENT)), np.nan, np.float32)
     for row, station in zip(values, known, strict=True):
-        if cells := hourly.table(connection, station.key, start, end):
+        if cells := hourly.table(connection, [station.key], start, end):
             table = np.array(cells, np.float32)
-            row[table[:, 0].astype(int)] = table[:, 1:]
+            row[table[:, 1].astype(int)] = table[:, 3:]
     measured = values[..., len(POLLUTANTS) :]
     np.copyto(
         measured,
@@ -39,7 +40,14 @@ def load_panel(
         where=np.isnan(measured),
     )
     coordinates = np.array([(each.latitude, each.longitude) for each in known], float).reshape(-1, 2)
-    return Panel(tuple(each.id for each in known), start, zone, values, coordinates)
+    ids = {each.key: each.id for each in known}
+    hindsight = defaultdict(list)
+    for key, at, hour in hourly.flagged(connection, ids.keys(), start, end):
+        for name, (value, known_after_hours) in hour.withheld.items():
+            for origin in hours_between(at + HOUR, at + (known_after_hours + 1) * HOUR):
+                hindsight[origin].append(Hindsight(ids[key], at, AMBIENT.index(name), value))
+    panel = Panel(tuple(ids.values()), start, zone, values, coordinates, hindsight=dict(hindsight))
+    return panel.window(end, hours) if end in hindsight else panel
 
 
 def training_history(connection: Connection, until: datetime, zone: ZoneInfo) -> Panel:

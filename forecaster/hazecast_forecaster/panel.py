@@ -1,8 +1,9 @@
 """Hourly values of all stations as one array: all that a model ever sees."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any, Self, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -13,6 +14,15 @@ from hazecast.quantities import AMBIENT, POLLUTANTS
 from hazecast.times import HOUR, hours_between
 
 Array: TypeAlias = NDArray[Any]
+
+
+class Hindsight(NamedTuple):
+    """A value that counted as valid until later hours showed that it was not."""
+
+    station_id: str
+    hour: datetime
+    column: int
+    value: float
 
 
 @dataclass(frozen=True)
@@ -26,6 +36,8 @@ class Panel:
     coordinates: Array
     # The weather forecast from `end` on: [station, hour, quantity of WEATHER], NaN where missing.
     future: Array | None = None
+    # By origin, the values that are missing here but still stood then.
+    hindsight: Mapping[datetime, Sequence[Hindsight]] = field(default_factory=dict)
 
     @property
     def hours(self) -> int:
@@ -44,13 +56,17 @@ class Panel:
         return self.values[..., len(POLLUTANTS) :]
 
     def window(self, end: datetime, hours: int) -> Self:
-        """A copy of the hours before `end`, so that nothing later can be reached through it."""
+        """A copy of the hours before `end` as they stood then. Nothing later can be reached through it."""
         first = (end - self.start) // HOUR - hours
         values = np.full((len(self.station_ids), hours, len(AMBIENT)), np.nan, np.float32)
         low, high = max(first, 0), min(first + hours, self.hours)
         if low < high:
             values[:, low - first : high - first] = self.values[:, low:high]
-        return replace(self, start=end - hours * HOUR, values=values, future=None)
+        start = end - hours * HOUR
+        for station_id, hour, column, value in self.hindsight.get(end, ()):
+            if hour >= start and station_id in self.station_ids:
+                values[self.station_ids.index(station_id), (hour - start) // HOUR, column] = value
+        return replace(self, start=start, values=values, future=None)
 
     def of_stations(self, indices: Array) -> Self:
         ids = tuple(self.station_ids[index] for index in indices)

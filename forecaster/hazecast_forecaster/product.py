@@ -10,7 +10,7 @@ from hazecast.forecasts import DayOutlook
 from hazecast_forecaster.adaptation import widened
 from hazecast_forecaster.cascade import Result, forecast
 from hazecast_forecaster.contract import Predictor
-from hazecast_forecaster.days import case_of, day_outlook, forecast_days
+from hazecast_forecaster.days import case_of, city_outlook, day_outlook, forecast_days
 from hazecast_forecaster.panel import Array, Panel
 
 
@@ -35,11 +35,12 @@ def make_product(
     # The errors of the chosen model say nothing about its fallbacks, least of all for particles.
     calibrated = own.any(axis=1) & (own | ~result.made_by.astype(bool))[:, :2].all(axis=1)
     product = Product(result, [[] for _ in recent.station_ids], [])
-    for day, indices, city in forecast_days(recent, result.quantiles[..., 1], choice):
+    for found in forecast_days(recent, result.quantiles[..., 1], choice):
+        day, indices = found.day, found.stations
         case = case_of(day, recent.end, result.used_weather)
         for days, index, answered in zip(product.station_days, indices, calibrated, strict=True):
             days.append(day_outlook(index, day, case, result.day_errors if answered else None))
         product.city_days.append(
-            day_outlook(city, day, case._replace(is_city=True), result.day_errors if own.any() else None)
+            city_outlook(found, case._replace(is_city=True), result.day_errors if own.any() else None)
         )
     return product

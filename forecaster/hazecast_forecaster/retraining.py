@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from multiprocessing.process import BaseProcess
 
+from hazecast.alerts import Cause, Subject
 from hazecast.errors import HazecastError
 from hazecast.logs import configure_logging
 from hazecast.settings import Settings
@@ -17,7 +18,7 @@ from hazecast_forecaster.contract import NotEnoughHistoryError
 from hazecast_forecaster.loading import training_history
 from hazecast_forecaster.registry import BASELINE
 from hazecast_forecaster.training import train, training_for
-from hazecast_store import hourly, model_versions
+from hazecast_store import alerts, hourly, model_versions
 from hazecast_store.database import Database
 from hazecast_store.model_versions import ModelVersion
 from hazecast_store.opening import open_database
@@ -53,6 +54,7 @@ class Retrainer:
                 log.error(
                     "Training failed with exit code %d. The earlier models stay in use.", self._child.exitcode
                 )
+            self._tell(self._child.name, self._child.exitcode)
             self._child = None
         now = self._clock()
         with self._database.read() as connection:
@@ -64,10 +66,22 @@ class Retrainer:
             if extent and (now - tried_at >= RETRY_AFTER or extent[0] < first_hour):
                 self._attempts[name] = now, extent[0]
                 self._child = multiprocessing.get_context("spawn").Process(
-                    target=_train_in_child, args=(self._settings, name)
+                    target=_train_in_child, args=(self._settings, name), name=name
                 )
                 self._child.start()
                 return
+
+    def _tell(self, name: str, exit_code: int | None) -> None:
+        subject = Subject("failed-training", name)
+        cause = Cause(
+            level="notice",
+            text=f"Retraining {name} failed with exit code {exit_code}. The earlier version stays in use. "
+            "See the forecaster's log, and check its memory.",
+            text_zh=f"模型{name}重新训练失败（退出码{exit_code}），继续使用原有版本。请查看预报服务的日志和内存。",
+        )
+        with self._database.write(lock="alerts") as connection:
+            found = {subject: cause} if exit_code else {}
+            alerts.reconcile(connection, "operational", found, subject.__eq__, self._clock(), timedelta(0))
 
     def close(self) -> None:
         if self._child is not None:
@@ -77,7 +91,7 @@ class Retrainer:
 
 def _train_in_child(settings: Settings, name: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends this process
-    configure_logging("training")
+    configure_logging("training", settings.log_format)
     os.nice(5)
     try:
         database = open_database(settings)

@@ -1,13 +1,20 @@
-"""The forecaster service: issue what is due, verify what has come, and retrain when it is time."""
+"""The forecaster service: issue what is due, propose warnings, verify what has come, and retrain."""
 
 import logging
 import threading
+from contextlib import closing
+from datetime import datetime
+
+from prometheus_client import Counter
 
 from hazecast.settings import Settings
-from hazecast.times import Clock, local_text, utc_now
+from hazecast.times import EARLIEST, Clock, local_text, utc_now
+from hazecast.watchdog import Watchdog
 from hazecast_forecaster.issuing import Issuer
 from hazecast_forecaster.retraining import Retrainer
 from hazecast_forecaster.verifying import verify_due
+from hazecast_forecaster.warning import propose
+from hazecast_store import heartbeats
 from hazecast_store.database import StoreUnavailableError
 from hazecast_store.opening import open_database
 
@@ -15,21 +22,34 @@ log = logging.getLogger(__name__)
 
 POLL_EVERY_S = 3.0
 
+_ISSUED = Counter("hazecast_forecaster_runs", "Forecast runs issued.", ["model"])
+
 
 def run_forecaster(settings: Settings, stop: threading.Event, clock: Clock = utc_now) -> None:
-    database = open_database(settings)
-    issuer = Issuer(database, settings, clock)
-    retrainer = Retrainer(database, settings, clock)
-    try:
+    with (
+        closing(open_database(settings)) as database,
+        closing(Retrainer(database, settings, clock)) as retrainer,
+    ):
+        issuer, watchdog = Issuer(database, settings, clock), Watchdog()
+        judged: object = None
+        beat_at: datetime = EARLIEST
         while not stop.is_set():
+            watchdog.all_is_well()
             try:
+                if clock() - beat_at >= heartbeats.BEAT_EVERY:
+                    with database.write() as connection:
+                        heartbeats.beat(connection, "forecaster", beat_at := clock())
                 for run in issuer.issue_due():
                     log.info("Issued %s from %s", run.model, local_text(run.origin, settings.timezone))
+                    _ISSUED.labels(run.model).inc()
+                revisions = database.revisions()
+                # Also each quarter of an hour, since a proposal eases by the clock.
+                state = revisions.get("hourly"), revisions.get("forecasts"), clock().timestamp() // 900
+                if state != judged:
+                    propose(database, settings, clock())
+                    judged = state
                 verify_due(database, settings.timezone, clock())
                 retrainer.poll()
             except StoreUnavailableError as error:
                 log.error("%s Trying again.", error)
             stop.wait(POLL_EVERY_S)
-    finally:
-        retrainer.close()
-        database.close()

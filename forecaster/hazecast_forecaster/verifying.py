@@ -42,7 +42,7 @@ def verify_due(database: Database, zone: ZoneInfo, now: datetime) -> int:
                     _tally(connection, observer, [each.key for each in known], key, run.origin, leads),
                 )
     if tallies:
-        with database.write() as connection:
+        with database.write(lock="forecasts") as connection:
             for key, (leads, tally) in tallies.items():
                 verifications.save(connection, key, leads, tally)
     return len(tallies)

@@ -22,8 +22,9 @@ START = 0x7E
 MAX_BODY_BYTES = 300
 
 _SPECIAL = re.compile(rb"[\x7e\x7d\x11\x13]")
-_ESCAPED_RUN = re.compile(rb"(?:[^\x7e\x7d\x11\x13]|\x7d[\x5e\x5d\x31\x33]){0,%d}" % (MAX_BODY_BYTES + 3))
-_ESCAPE_PAIR = re.compile(rb"\x7d(.)", re.DOTALL)
+_ESCAPED_RUN = re.compile(rb"[^\x7e\x7d\x11\x13]*+(?:\x7d[\x5e\x5d\x31\x33][^\x7e\x7d\x11\x13]*+)*+")
+# One bit away from 7D, and followed by what an escape is followed by.
+_NEAR_ESCAPE = re.compile(rb"[\x7c\x7f\x79\x75\x6d\x5d\x3d\xfd](?=[\x5e\x5d\x31\x33])")
 
 
 class Frame(NamedTuple):
@@ -121,16 +122,37 @@ def _read_plain(data: bytes, start: int) -> _Found | Fault | None:
 
 
 def _read_escaped(data: bytes, start: int) -> _Found | Fault | None:
-    run = _ESCAPED_RUN.match(data, start + 1)
+    run = _ESCAPED_RUN.match(data, start + 1, start + 2 * (MAX_BODY_BYTES + 5))
     assert run is not None  # the pattern also matches nothing
-    content = _ESCAPE_PAIR.sub(lambda pair: bytes([pair[1][0] ^ 0x20]), run[0])
+    content = _unescape(run[0])
     body = _checked_body(content)
     if body is None:
         return None if data[run.end() : run.end() + 2] in (b"", b"\x7d") else Fault.CUT_SHORT
     if isinstance(body, Fault):
         return body
     escapes = len(_SPECIAL.findall(content, 0, len(body) + 3))
-    return _Found(body, start + len(body) + 4 + escapes, escapes > 0)
+    end = start + len(body) + 4 + escapes
+    if len(content) == len(body) + 4 and _lost_an_escape(run[0]):
+        return Fault.BAD_CHECKSUM
+    return _Found(body, end, escapes > 0)
+
+
+def _lost_an_escape(run: bytes) -> bool:
+    """For a frame that passed its checksum with one byte to spare.
+
+    A flipped bit in an escape byte shifts the rest of the frame, and one time in 256 the checksum then fits.
+    The sign of it is that mending such a byte gives a sound frame with nothing to spare.
+    """
+    mended = (run[: at.start()] + b"\x7d" + run[at.start() + 1 :] for at in _NEAR_ESCAPE.finditer(run))
+    return any(isinstance(_checked_body(_unescape(each)), bytes) for each in mended)
+
+
+def _unescape(run: bytes) -> bytes:
+    """7D goes last, so that it cannot pair up with the byte behind it."""
+    run = run.replace(b"\x7d\x33", b"\x13")
+    if b"\x7d" in run:
+        run = run.replace(b"\x7d\x31", b"\x11").replace(b"\x7d\x5e", b"\x7e").replace(b"\x7d\x5d", b"\x7d")
+    return run
 
 
 _READERS = {1: _read_plain, 2: _read_escaped}

@@ -1,41 +1,39 @@
-"""Reports on the gateway's disk. One leaves only when ingest's receipt names it."""
+"""Reports on the gateway's disk. One leaves only when ingest's receipt names it, or is counted as dropped."""
 
+import json
+import logging
 import secrets
 import sqlite3
 import threading
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
+from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
 from hazecast.errors import HazecastError
+from hazecast_gateway import outbox_file
 from hazecast_gateway.arrivals import Arrival
-from hazecast_gateway.payload import ACK_WINDOW
+from hazecast_gateway.ledger import REMEMBERED_SAMPLES, Account
+from hazecast_gateway.timekeeping import STEP_S, Stamp, is_set
 
-FORMAT_VERSION = 1
-# How many of each node's samples are remembered, to know a second copy of one.
-REMEMBERED_SAMPLES = 4 * ACK_WINDOW
-# Copies of a sample agree on its time, give or take delays on the way. A node that restarts without
-# a random boot number may repeat a sequence number and its values, but at another time.
-SAME_SAMPLE_WITHIN_S = 600
+log = logging.getLogger(__name__)
 
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE reports (position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, json TEXT NOT NULL);
-CREATE TABLE samples (
-    node TEXT, slot INTEGER, fingerprint TEXT NOT NULL, observed_at_s REAL NOT NULL, PRIMARY KEY (node, slot)
-) WITHOUT ROWID;
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
-"""
+_T = TypeVar("_T")
+
+
+class OutboxError(HazecastError):
+    """The disk is full or fails. Nothing of the call was stored."""
 
 
 class Outbox:
     """Safe to share between threads. A lock file keeps other processes out."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, limit_reports: int, boot: str) -> None:
+        self.limit_reports = limit_reports
+        self._path, self._boot = path, boot[:13]
         self._turn = threading.Lock()
         self._owner = FileLock(f"{path}.lock")
         try:
@@ -46,70 +44,193 @@ class Outbox:
             ) from None
         # Ids are never reused, not even by a copy of this file restored from a backup.
         self._id_prefix, self._ids_given = secrets.token_hex(8), 0
-        with self._explained():
-            self._connection = sqlite3.connect(path, check_same_thread=False)
-            self._connection.execute("PRAGMA journal_mode = WAL")
-            self._connection.execute("PRAGMA synchronous = FULL")
-            (version,) = self._connection.execute("PRAGMA user_version").fetchone()
-            if version == 0:
-                self._connection.executescript(_SCHEMA)
-            elif version != FORMAT_VERSION:
-                raise HazecastError(
-                    f"{path} has format {version}, which this release does not know. Upgrade Hazecast."
+        self._boot_time_s = 0.0
+        self._connection: sqlite3.Connection | None = None
+        # Replaced whole after each commit, so other threads can read it without a lock.
+        self.accounts: dict[str, Account] = {}
+        self._changed: dict[str, Account] = {}
+        self.waiting = 0
+        # Stays until the gateway restarts, so that someone sees it.
+        self.damage: str | None = None
+        try:
+            self._transact(lambda _: None)
+        except BaseException:
+            self._owner.release()
+            raise
+
+    def put(self, arrivals: Sequence[Arrival], now: Stamp, dropped: Counter[str] | None = None) -> None:
+        """On disk when this returns. `dropped` counts, by node, what was lost while the disk failed."""
+
+        def work(connection: sqlite3.Connection) -> None:
+            self._note_time(connection, now)
+            rows = []
+            for arrival in arrivals:
+                report, stamp, numbering, _ = arrival
+                is_copy = _is_copy(connection, arrival)
+                account = self._account(report.node).heard(now.at.timestamp(), is_copy=is_copy)
+                self._changed[report.node] = (
+                    account.numbered(numbering) if numbering and not is_copy else account
                 )
-            self.waiting: int = self._connection.execute("SELECT count(*) FROM reports").fetchone()[0]
+                if not is_copy:
+                    self._ids_given += 1
+                    report = report.model_copy(update={"id": f"{self._id_prefix}-{self._ids_given}"})
+                    pending = (None, None) if stamp.confirmed else (self._boot, stamp.uptime_s)
+                    rows.append((report.id, report.to_json(), *pending))
+            connection.executemany("INSERT INTO reports (id, json, boot, uptime_s) VALUES (?, ?, ?, ?)", rows)
+            for node, count in (dropped or {}).items():
+                own = self._account(node)
+                self._changed[node] = own._replace(received=own.received + count, dropped=own.dropped + count)
+            if (excess := self.waiting + len(rows) - self.limit_reports) > 0:
+                oldest = "position IN (SELECT position FROM reports ORDER BY position LIMIT ?)"
+                self._delete(connection, oldest, [excess], dropped=True)
 
-    def put(self, arrivals: Sequence[Arrival]) -> int:
-        """On disk when this returns. Gives the number that were not copies."""
-        with self._turn, self._explained():
-            with self._connection:
-                rows = []
-                for arrival in arrivals:
-                    if self._is_first_copy(arrival):
-                        self._ids_given += 1
-                        report = arrival.report.model_copy(
-                            update={"id": f"{self._id_prefix}-{self._ids_given}"}
-                        )
-                        rows.append((report.id, report.to_json()))
-                self._connection.executemany("INSERT INTO reports (id, json) VALUES (?, ?)", rows)
-            self.waiting += len(rows)
-        return len(rows)
+        self._transact(work)
 
-    def newest(self, limit: int, except_ids: Collection[str]) -> dict[str, str]:
-        """JSON by report id. Newest first, so that live data goes before a backlog."""
-        query = "SELECT id, json FROM reports ORDER BY position DESC LIMIT ?"
-        with self._turn, self._explained():
-            rows = self._connection.execute(query, (limit + len(except_ids),)).fetchall()
-        return dict([row for row in rows if row[0] not in except_ids][:limit])
+    def newest(self, limit: int, except_ids: Collection[str], now: Stamp) -> dict[str, str]:
+        """JSON by report id, with its time now final. Newest first, so live data goes before a backlog."""
+
+        def work(connection: sqlite3.Connection) -> dict[str, str]:
+            self._note_time(connection, now)
+            rows = connection.execute(
+                "SELECT reports.id, json, time_s + uptime_s FROM reports LEFT JOIN boots ON boot = boots.id "
+                "ORDER BY position DESC LIMIT ?",
+                (limit + len(except_ids),),
+            )
+            chosen = [row for row in rows if row[0] not in except_ids][:limit]
+            timed = {name: _with_time(text, at_s) for name, text, at_s in chosen if at_s is not None}
+            connection.executemany(
+                "UPDATE reports SET json = ?2, boot = NULL, uptime_s = NULL WHERE id = ?1", timed.items()
+            )
+            return {name: timed.get(name, text) for name, text, _ in chosen}
+
+        return self._transact(work)
+
+    def note_time(self, now: Stamp) -> None:
+        """So that a clock which is set repairs the waiting reports, even if the power fails next."""
+        if abs(now.boot_time_s - self._boot_time_s) > STEP_S:
+            self._transact(lambda connection: self._note_time(connection, now))
 
     def remove(self, ids: Collection[str]) -> None:
-        with self._turn, self._explained():
-            with self._connection:
-                removed = self._connection.executemany("DELETE FROM reports WHERE id = ?", zip(ids)).rowcount
-            self.waiting -= removed
+        named = "id IN (SELECT value FROM json_each(?))"
+        self._transact(lambda connection: self._delete(connection, named, [json.dumps(list(ids))]))
 
     def close(self) -> None:
-        self._connection.close()
+        if self._connection:
+            self._connection.close()
         self._owner.release()
 
-    def _is_first_copy(self, arrival: Arrival) -> bool:
-        report, fingerprint, _ = arrival
-        if report.sequence is None:
-            return True
-        slot, time_s = (report.node, report.sequence % REMEMBERED_SAMPLES), report.observed_at.timestamp()
-        query = "SELECT fingerprint, observed_at_s FROM samples WHERE node = ? AND slot = ?"
-        earlier = self._connection.execute(query, slot).fetchone()
-        if earlier and earlier[0] == fingerprint and abs(earlier[1] - time_s) <= SAME_SAMPLE_WITHIN_S:
-            return False
-        self._connection.execute("REPLACE INTO samples VALUES (?, ?, ?, ?)", (*slot, fingerprint, time_s))
-        return True
+    def _transact(self, work: Callable[[sqlite3.Connection], _T]) -> _T:
+        with self._turn:
+            try:
+                try:
+                    return self._attempt(work)
+                except sqlite3.DatabaseError as error:
+                    if not outbox_file.is_damage(error):
+                        raise
+                self._recover()
+                return self._attempt(work)
+            except sqlite3.DatabaseError as error:
+                raise OutboxError(
+                    f"Cannot use the outbox {self._path}: {error}. Check that its disk has room and works."
+                ) from error
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _attempt(self, work: Callable[[sqlite3.Connection], _T]) -> _T:
+        if self._connection is None:
+            self._connection = outbox_file.open_file(self._path)
+            stored = self._connection.execute("SELECT node, json FROM accounts").fetchall()
+            self.accounts = self.accounts or {node: Account(**json.loads(text)) for node, text in stored}
+            self.waiting = sum(account.waiting for account in self.accounts.values())
+        self._changed, boot_time_s = {}, self._boot_time_s
         try:
-            yield
-        except sqlite3.DatabaseError as error:
-            raise HazecastError(
-                f"Cannot use the outbox {self._path}: {error}. Check that its disk has room. "
-                "If the file is damaged, move it aside: `sqlite3 .recover` may save its reports."
-            ) from error
+            with self._connection as connection:
+                result = work(connection)
+                changed = [(node, json.dumps(each._asdict())) for node, each in self._changed.items()]
+                connection.executemany("REPLACE INTO accounts VALUES (?, ?)", changed)
+        except sqlite3.DatabaseError:
+            self._boot_time_s = boot_time_s
+            raise
+        if self._changed:
+            before = (self.accounts[node].waiting for node in self._changed if node in self.accounts)
+            self.waiting += sum(account.waiting for account in self._changed.values()) - sum(before)
+            self.accounts = self.accounts | self._changed
+        return result
+
+    def _recover(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection, self._boot_time_s = None, 0.0
+        saved = outbox_file.salvage(self._path)
+
+        def recount(connection: sqlite3.Connection) -> int:
+            found = Counter(
+                dict(
+                    connection.execute(
+                        "SELECT json_extract(json, '$.node'), count(*) FROM reports GROUP BY 1"
+                    )
+                )
+            )
+            lost = 0
+            for node in filter(None, self.accounts.keys() | found.keys()):
+                account = self._account(node)
+                lost += (gone := max(account.waiting - found[node], 0))
+                self._changed[node] = account._replace(waiting=found[node], dropped=account.dropped + gone)
+            return lost
+
+        lost = self._attempt(recount)
+        self.damage = (
+            f"The outbox was damaged: {saved.reports} waiting reports were saved, and {lost} are known to be "
+            f"lost. The file is kept as {saved.kept_as.name}. Replace the disk or memory card."
+        )
+        log.error("%s", self.damage)
+
+    def _account(self, node: str) -> Account:
+        return self._changed.get(node) or self.accounts.get(node) or Account()
+
+    def _delete(
+        self, connection: sqlite3.Connection, where: str, values: Sequence[object], *, dropped: bool = False
+    ) -> None:
+        statement = f"DELETE FROM reports WHERE {where} RETURNING json_extract(json, '$.node')"
+        gone: Iterable[tuple[str]] = connection.execute(statement, values).fetchall()
+        for (node,), count in Counter(gone).items():
+            own = self._account(node)
+            self._changed[node] = own._replace(
+                waiting=own.waiting - count, dropped=own.dropped + count * dropped
+            )
+
+    def _note_time(self, connection: sqlite3.Connection, now: Stamp) -> None:
+        if abs(now.boot_time_s - self._boot_time_s) > STEP_S:
+            self._boot_time_s = now.boot_time_s
+            connection.execute("REPLACE INTO boots VALUES (?, ?)", (self._boot, now.boot_time_s))
+
+
+def _is_copy(connection: sqlite3.Connection, arrival: Arrival) -> bool:
+    report, stamp, numbering, _ = arrival
+    if numbering is None:
+        return False
+    slot, times = (
+        (report.node, numbering.sequence % REMEMBERED_SAMPLES),
+        (stamp.at.timestamp(), stamp.uptime_s),
+    )
+    query = "SELECT fingerprint, observed_at_s, uptime_s FROM samples WHERE node = ? AND slot = ?"
+    fingerprint, *earlier = connection.execute(query, slot).fetchone() or (None, None, None)
+    # The clock may have been set since, or the machine restarted, so either time will do.
+    if fingerprint == numbering.fingerprint and any(
+        then is not None and abs(then - time_s) <= numbering.copies_within_s
+        for then, time_s in zip(earlier, times, strict=True)
+    ):
+        return True
+    connection.execute("REPLACE INTO samples VALUES (?, ?, ?, ?, ?)", (*slot, numbering.fingerprint, *times))
+    return False
+
+
+def _with_time(text: str, at_s: float) -> str:
+    report = json.loads(text)
+    moment = datetime.fromtimestamp(at_s, UTC)
+    if abs(moment - datetime.fromisoformat(report["observed_at"])).total_seconds() > 1 + STEP_S:
+        report["observed_at"] = moment.isoformat()
+    if not is_set(moment):  # ingest keeps it as rejected, with its content
+        report = {name: report[name] for name in ("id", "node", "observed_at")} | {
+            "error": "the gateway lost power before its clock was set, so the time is unknown",
+            "untimed": report,
+        }
+    return json.dumps(report, separators=(",", ":"))

@@ -1,56 +1,157 @@
-"""The frame bodies that carry data between nodes and the gateway (Digi user guide 90001539)."""
+"""The frame bodies that a radio sends to its host, as events (Digi user guide 90001539). No I/O."""
 
-import io
 import struct
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
 
-from xbee import ZigBee
+from hazecast.names import printable
+from hazecast.payloads.pins import PIN_CLUSTER
+from hazecast.radio_commands import Role
 
-from hazecast_gateway.frames import ApiMode
-
-RECEIVE = 0x90
-EXPLICIT_RECEIVE = 0x91
-TRANSMIT = 0x10
-# A sender whose 64-bit address the coordinator does not know.
+# A sender whose 64-bit address the coordinator does not know, and the same in 16 bits.
 UNKNOWN_ADDRESS = "F" * 16
-# The profile of Zigbee's own management traffic, which a radio passes on when AO asks for it.
+UNKNOWN_NETWORK_ADDRESS = 0xFFFE
+DIGI_PROFILE = 0xC105
+# Zigbee's own management traffic, which a radio passes on when AO asks for it.
 DEVICE_OBJECTS_PROFILE = 0x0000
+ROLES: tuple[Role, ...] = ("coordinator", "router", "end-device")
+_ANNOUNCEMENT_CLUSTER = 0x0095
+_MODEM_STATUSES = {
+    0x00: "hardware reset",
+    0x01: "watchdog reset",
+    0x02: "joined the network",
+    0x03: "left the network",
+    0x06: "coordinator started",
+    0x07: "network key changed",
+    0x0D: "supply voltage too high",
+    0x3E: "network id conflict",
+    0x43: "join window opened",
+    0x44: "join window closed",
+}
 
 # Type, 64-bit address, 16-bit address, options.
 RECEIVE_HEADER = struct.Struct(">B8sHB")
 # The same, with two endpoints, the cluster and the profile before the options.
 EXPLICIT_HEADER = struct.Struct(">B8sHBBHHB")
-# Type, frame id, 64-bit address, 16-bit address, radius, options.
-TRANSMIT_HEADER = struct.Struct(">BB8sHBB")
 
 
 class Packet(NamedTuple):
     address: str
-    # Changes when a node rejoins, so it serves only to answer this packet.
+    # Changes when a node rejoins, so it serves only to answer this packet and to read routes.
     network_address: int
     data: bytes
+    # None for serial data.
+    cluster: int | None = None
 
 
-def parse_packet(body: bytes) -> Packet | None:
-    """None for a frame that holds no data from a node."""
-    if body[0] == RECEIVE and len(body) >= RECEIVE_HEADER.size:
-        _, address, network_address, _ = RECEIVE_HEADER.unpack_from(body)
-        return Packet(address.hex().upper(), network_address, body[RECEIVE_HEADER.size :])
-    if body[0] == EXPLICIT_RECEIVE and len(body) >= EXPLICIT_HEADER.size:
-        _, address, network_address, _, _, _, profile, _ = EXPLICIT_HEADER.unpack_from(body)
-        if profile != DEVICE_OBJECTS_PROFILE:
-            return Packet(address.hex().upper(), network_address, body[EXPLICIT_HEADER.size :])
-    return None
+class AtReply(NamedTuple):
+    frame_id: int
+    command: str
+    status: int
+    value: bytes
+    # None from the local radio.
+    address: str | None = None
 
 
-def transmit_frame(packet: Packet, mode: ApiMode) -> bytes:
-    """Frame id 0 asks the radio for no status: a node that misses the answer asks again."""
-    line = io.BytesIO()
-    ZigBee(line, escaped=mode == 2).send(
-        "tx",
-        frame_id=b"\x00",
-        dest_addr_long=bytes.fromhex(packet.address),
-        dest_addr=packet.network_address.to_bytes(2),
-        data=packet.data,
-    )
-    return line.getvalue()
+class Announcement(NamedTuple):
+    """A node says who it is, by itself or when asked by ND."""
+
+    address: str
+    network_address: int
+    name: str
+    parent: int = UNKNOWN_NETWORK_ADDRESS
+    role: Role | None = None
+
+
+class Route(NamedTuple):
+    address: str
+    network_address: int
+    # The routers on the way, the node's neighbour first.
+    hops: tuple[int, ...]
+
+
+class ModemStatus(NamedTuple):
+    meaning: str
+
+
+class Delivery(NamedTuple):
+    frame_id: int
+    network_address: int
+    retries: int
+    # 0 is delivered.
+    status: int
+
+
+class OtherFrame(NamedTuple):
+    """Of a type that we do not use, or too short for its type."""
+
+    type: int
+
+
+Event: TypeAlias = Packet | AtReply | Announcement | Route | ModemStatus | Delivery | OtherFrame
+
+
+def parse_frame(body: bytes) -> Event:
+    try:
+        return (_PARSERS[body[0]](body) if body[0] in _PARSERS else None) or OtherFrame(body[0])
+    except struct.error:
+        return OtherFrame(body[0])
+
+
+def parse_node_record(record: bytes) -> Announcement | None:
+    """One answer to ND. Some radios end it after the name, or even within it."""
+    if len(record) < 10:
+        return None
+    name, _, rest = record[10:].partition(b"\0")
+    known = record[2:10].hex().upper(), int.from_bytes(record[:2]), _text(name).strip()
+    if len(rest) < 3:
+        return Announcement(*known)
+    return Announcement(*known, int.from_bytes(rest[:2]), ROLES[rest[2]] if rest[2] < len(ROLES) else None)
+
+
+def _text(data: bytes) -> str:
+    return printable(data.decode(errors="replace"))
+
+
+def _received(body: bytes, cluster: int | None = None) -> Packet:
+    _, address, network_address, _ = RECEIVE_HEADER.unpack_from(body)
+    return Packet(address.hex().upper(), network_address, body[RECEIVE_HEADER.size :], cluster)
+
+
+def _explicit(body: bytes) -> Event | None:
+    _, address, network_address, _, _, cluster, profile, _ = EXPLICIT_HEADER.unpack_from(body)
+    data = body[EXPLICIT_HEADER.size :]
+    if profile == DEVICE_OBJECTS_PROFILE:
+        return None
+    if profile == DIGI_PROFILE and cluster == _ANNOUNCEMENT_CLUSTER:
+        return parse_node_record(data)
+    is_serial = profile == DIGI_PROFILE and cluster != PIN_CLUSTER
+    return Packet(address.hex().upper(), network_address, data, None if is_serial else cluster)
+
+
+def _local_reply(body: bytes) -> AtReply:
+    frame_id, command, status = struct.unpack_from(">xB2sB", body)
+    return AtReply(frame_id, _text(command), status, body[5:])
+
+
+def _remote_reply(body: bytes) -> AtReply:
+    frame_id, address, command, status = struct.unpack_from(">xB8sxx2sB", body)
+    return AtReply(frame_id, _text(command), status, body[15:], address.hex().upper())
+
+
+def _route(body: bytes) -> Route:
+    address, network_address, count = struct.unpack_from(">x8sHxB", body)
+    return Route(address.hex().upper(), network_address, struct.unpack_from(f">{count}H", body, 13))
+
+
+_PARSERS: dict[int, Callable[[bytes], Event | None]] = {
+    0x88: _local_reply,
+    0x8A: lambda body: ModemStatus(_MODEM_STATUSES.get(body[1], f"status {body[1]:02X}")),
+    0x8B: lambda body: Delivery(*struct.unpack_from(">xBHBB", body)),
+    0x90: _received,
+    0x91: _explicit,
+    0x92: lambda body: _received(body, PIN_CLUSTER),
+    0x95: lambda body: parse_node_record(body[RECEIVE_HEADER.size :]),
+    0x97: _remote_reply,
+    0xA1: _route,
+}

@@ -1,16 +1,20 @@
-"""From the outbox to the broker, and receipts back."""
+"""From the outbox to the broker, with receipts and commands coming back."""
 
 import logging
+import math
 import threading
 import time
-from collections.abc import Callable
+from contextlib import suppress
 
 from pydantic import ValidationError
 
-from hazecast.messages import MAX_MESSAGE_BYTES, Receipt, Status, topic
+from hazecast.messages import Channel, Receipt, Status, split_topic, topic
 from hazecast.mqtt import Incoming, Link
-from hazecast.settings import Broker
-from hazecast_gateway.outbox import Outbox
+from hazecast.settings import Settings
+from hazecast_gateway.health import Health
+from hazecast_gateway.orders import Orders
+from hazecast_gateway.outbox import OutboxError
+from hazecast_gateway.timekeeping import is_set
 from hazecast_gateway.window import BATCH_REPORTS, Window
 
 log = logging.getLogger(__name__)
@@ -18,46 +22,80 @@ log = logging.getLogger(__name__)
 POLL_EVERY_S = 0.2
 STATUS_EVERY_S = 10.0
 WARN_AFTER_S = 30.0
+# A report's time is final once it is sent, so the server gets this long to say what the time is.
+AWAIT_CLOCK_S = 3.0
 _OFFLINE = Status(online=False).to_json()
 
 
-def run_uplink(
-    broker: Broker, gateway_id: str, outbox: Outbox, status: Callable[[], Status], stop: threading.Event
-) -> None:
-    status_topic = topic(gateway_id, "status")
-    window, connections = Window(), 0
-    status_due_s = 0.0
-    answered_s, warned = time.monotonic(), False
-    with Link(broker, [topic(gateway_id, "receipts")], last_will=(status_topic, _OFFLINE)) as link:
-        while not stop.is_set():
-            receipted = {report_id for message in link.receive(POLL_EVERY_S) for report_id in _ids(message)}
-            now_s = time.monotonic()
-            if receipted:
-                outbox.remove(receipted)
-            window.settle(receipted, now_s)
-            if receipted or not outbox.waiting or not link.ready:
-                answered_s, warned = now_s, False
-            elif now_s - answered_s > WARN_AFTER_S and not warned:
-                log.warning(
-                    "No receipts, and %d reports wait. Check that ingest runs on this broker.", outbox.waiting
-                )
-                warned = True
-            if not link.ready:
+class Uplink:
+    def __init__(self, settings: Settings, health: Health, orders: Orders) -> None:
+        self._gateway_id, self._health, self._orders = settings.gateway_id, health, orders
+        self._outbox, self._time = health.outbox, health.time
+        subscriptions = [self._topic("receipts"), self._topic("commands")]
+        self._link = Link(settings.broker, subscriptions, last_will=(self._topic("status"), _OFFLINE))
+        self._window, self._connections = Window(), 0
+        self._status_due_s = self._send_from_s = 0.0
+        self._warn_at_s = math.inf
+        self.turned_s = time.monotonic()
+
+    def run(self, stop: threading.Event) -> None:
+        with self._link as link:
+            while not stop.is_set():
+                messages = link.receive(POLL_EVERY_S)
+                self.turned_s = now_s = time.monotonic()
+                if link.ready and self._connections != link.connections:  # what was on its way may be gone
+                    self._window, self._connections = Window(), link.connections
+                    self._status_due_s, self._send_from_s = now_s, now_s + AWAIT_CLOCK_S
+                    self._orders.reconnected()
+                with suppress(OutboxError):  # the receiver reports it, and the reports go again
+                    self._settle(messages, now_s)
+                    self._send_reports(now_s)
+                while not self._orders.replies.empty():
+                    link.publish(self._topic("replies"), self._orders.replies.get().to_json())
+                if link.ready and self._connections and now_s >= self._status_due_s:
+                    status = self._health.status(self._orders.connection)
+                    link.publish(self._topic("status"), status.to_json(), retain=True)
+                    self._status_due_s = now_s + STATUS_EVERY_S
+            link.publish(self._topic("status"), _OFFLINE, retain=True)
+
+    def _settle(self, messages: list[Incoming], now_s: float) -> None:
+        receipted: set[str] = set()
+        for message in messages:
+            if split_topic(message.topic)[1] == "commands":
+                self._orders.take(message, self._time.now().at)
                 continue
-            if connections != link.connections:  # what was on its way may be gone
-                window, connections, status_due_s = Window(), link.connections, now_s
-            while outbox.waiting and window.has_room and (batch := outbox.newest(BATCH_REPORTS, window.ids)):
-                link.publish(topic(gateway_id, "reports"), f'{{"reports":[{",".join(batch.values())}]}}')
-                window.sent(batch.keys(), now_s)
-            if now_s >= status_due_s:
-                link.publish(status_topic, status().to_json(), retain=True)
-                status_due_s = now_s + STATUS_EVERY_S
-        link.publish(status_topic, _OFFLINE, retain=True)
+            try:
+                receipt = Receipt.model_validate_json(message.payload)
+            except ValidationError:
+                log.warning("Ignored a message on %s that is not a receipt", message.topic)
+                continue
+            receipted.update(receipt.ids)
+            if receipt.clock:
+                self._time.hear(receipt.clock)
+        if receipted:
+            self._outbox.remove(receipted)
+        self._window.settle(receipted, now_s)
+        if receipted or not self._outbox.waiting or not self._link.ready:
+            self._warn_at_s = now_s + WARN_AFTER_S
+        elif now_s > self._warn_at_s:
+            log.warning(
+                "No receipts, and %d reports wait. Check that ingest runs on this broker, and that the "
+                "broker's user is this gateway's id.",
+                self._outbox.waiting,
+            )
+            self._warn_at_s = math.inf
 
+    def _send_reports(self, now_s: float) -> None:
+        if not (self._link.ready and self._outbox.waiting):
+            return
+        now = self._time.now()
+        if not now.confirmed and (now_s < self._send_from_s or not is_set(now.at)):
+            return
+        while self._window.has_room and len(on_the_way := self._window.ids) < self._outbox.waiting:
+            if not (batch := self._outbox.newest(BATCH_REPORTS, on_the_way, now)):
+                break
+            self._link.publish(self._topic("reports"), f'{{"reports":[{",".join(batch.values())}]}}')
+            self._window.sent(batch.keys(), now_s)
 
-def _ids(message: Incoming) -> list[str]:
-    try:
-        return Receipt.model_validate_json(message.payload[:MAX_MESSAGE_BYTES]).ids
-    except ValidationError:
-        log.warning("Ignored a message on %s that is not a receipt", message.topic)
-        return []
+    def _topic(self, channel: Channel) -> str:
+        return topic(self._gateway_id, channel)

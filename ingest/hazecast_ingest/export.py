@@ -1,60 +1,77 @@
-"""Hourly values and raw readings as rows of CSV."""
+"""Hourly values and raw readings as rows of a table."""
 
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import groupby
 from zoneinfo import ZoneInfo
 
-from hazecast.quantities import AMBIENT, UNITS, is_possible
-from hazecast.times import DAY, HOUR, LATEST, local_text
-from hazecast_store import hourly, nodes, readings
+from hazecast.quantities import AMBIENT, UNITS, Quantity
+from hazecast.times import DAY, EARLIEST, HOUR, LATEST, local_text
+from hazecast_ingest.quality.samples import Instrument, standing
+from hazecast_store import hourly, readings
 from hazecast_store.database import Connection
+from hazecast_store.imports import import_of
 from hazecast_store.readings import StoredReading
 from hazecast_store.stations import Station
 
 HOURLY_HEADER = ("station", "start", "end", "quantity", "value", "unit", "flags")
 RAW_HEADER = ("node", "time", "quantity", "value", "unit", "flags")
 # How much of one node's readings is in memory at a time.
-WINDOW = 60 * DAY
+IMPORT_WINDOW, LIVE_WINDOW = 60 * DAY, 2 * DAY
 
 
 def hourly_rows(
     connection: Connection, station: Station, start: datetime, end: datetime, zone: ZoneInfo
 ) -> Iterator[tuple[object, ...]]:
     """An hour without a valid value has a row only if it had readings; its flags say what was wrong."""
-    label = "simulated" if station.simulated else ""
-    for hour in hourly.between(connection, station.key, start, end):
-        ends = local_text(hour.start, zone), local_text(hour.start + HOUR, zone)
+    for at, hour in hourly.between(connection, [station.key], start, end)[station.key].items():
+        ends = local_text(at, zone), local_text(at + HOUR, zone)
         for quantity in AMBIENT:
-            if quantity in hour.values:
-                yield station.id, *ends, quantity, hour.values[quantity], UNITS[quantity], label
-            elif quantity in hour.flags:
+            if quantity in hour.values or quantity in hour.flags:
+                basis = hour.basis.get(quantity) if quantity in hour.values else None
+                words = (
+                    hour.flags.get(quantity),
+                    basis != "reference" and basis,
+                    station.simulated and "simulated",
+                )
+                flags = " ".join(word for word in words if isinstance(word, str))
+                yield station.id, *ends, quantity, hour.values.get(quantity, ""), UNITS[quantity], flags
+
+
+def raw_rows(connection: Connection, instrument: Instrument, zone: ZoneInfo) -> Iterator[tuple[object, ...]]:
+    node = instrument.node
+    for observed_at, group in groupby(_all_readings(connection, instrument), key=lambda row: row.observed_at):
+        time, rows = local_text(observed_at, zone), sorted(group, key=lambda row: import_of(row.entry))
+        current = standing(rows) if node.is_import and len(rows) > 1 else {}
+        shown: dict[Quantity, float] = {}
+        for position, row in enumerate(rows):
+            flags = instrument.flags(row)
+            for quantity, value in row.values.items():
+                words: list[str] = [flags[quantity]] if quantity in flags else []
+                if stands := current.get((observed_at, row.interval_s)):
+                    if shown.get(quantity) == value:  # a later file repeated it
+                        continue
+                    shown[quantity] = value
+                    later = [each for each in rows[position:] if import_of(each.entry) > import_of(row.entry)]
+                    if any(
+                        each.values.get(quantity, value) != value and each.flags.get(quantity) != "sentinel"
+                        for each in later
+                    ):
+                        words.append("superseded")
+                    elif stands.flags.get(quantity) == "conflict":
+                        words.append("conflict")
                 yield (
-                    station.id,
-                    *ends,
+                    node.address,
+                    time,
                     quantity,
-                    "",
+                    value,
                     UNITS[quantity],
-                    f"{hour.flags[quantity]} {label}".strip(),
+                    " ".join(words + ["simulated"] * node.simulated),
                 )
 
 
-def raw_rows(connection: Connection, node: nodes.Node, zone: ZoneInfo) -> Iterator[tuple[object, ...]]:
-    for observed_at, group in groupby(_all_readings(connection, node), key=lambda row: row.observed_at):
-        time, rows = local_text(observed_at, zone), list(group)
-        for position, row in enumerate(rows, 1):
-            corrections = rows[position:] if node.is_import else []
-            for quantity, value in row.values.items():
-                flags = [] if is_possible(quantity, value) else ["out_of_range"]
-                if corrections and any(quantity in later.values for later in corrections):
-                    flags.append("superseded")
-                if node.simulated:
-                    flags.append("simulated")
-                yield node.address, time, quantity, value, UNITS[quantity], " ".join(flags)
-
-
-def _all_readings(connection: Connection, node: nodes.Node) -> Iterator[StoredReading]:
-    start = node.first_observed_at
-    while start is not None:
-        yield from readings.between(connection, node.key, start, start + WINDOW)
-        start = readings.first_time(connection, node.key, start + WINDOW, LATEST)
+def _all_readings(connection: Connection, instrument: Instrument) -> Iterator[StoredReading]:
+    key, end = instrument.node.key, EARLIEST
+    while start := readings.first_time(connection, key, end, LATEST):
+        end = start + (IMPORT_WINDOW if instrument.node.is_import else LIVE_WINDOW)
+        yield from readings.between(connection, [key], start, end)

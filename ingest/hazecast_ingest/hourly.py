@@ -1,122 +1,213 @@
-"""Keeping hourly values in step with readings and placements."""
+"""Keeping hourly values in step with readings, placements, calibrations and marks."""
 
+import threading
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from datetime import datetime
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
 from itertools import groupby
+from operator import attrgetter
 from zoneinfo import ZoneInfo
 
 from hazecast.averaging import Hour, Reading, average_hour
-from hazecast.times import DAY, HOUR, LATEST, hour_start
-from hazecast_store import hourly, nodes, readings, touched
+from hazecast.settings import Settings
+from hazecast.times import DAY, HOUR, LATEST, Span, hour_start
+from hazecast_ingest.quality.review import REACH, review
+from hazecast_ingest.quality.samples import INFER_FROM, Instrument
+from hazecast_store import calibrations, hourly, marks, nodes, readings, retention, stations, touched
 from hazecast_store.database import Connection, Database
-from hazecast_store.readings import StoredReading
+from hazecast_store.nodes import Placement
+from hazecast_store.readings import UNKNOWN_INTERVAL, StoredReading
 
-SPANS_PER_TRANSACTION = 2_000
-# How much of one station's readings is in memory at a time.
-WINDOW = 60 * DAY
-
-
-def refresh_hours(database: Database, zone: ZoneInfo) -> None:
-    """Recomputes, whole, every hour that is marked as touched."""
-    with database.read() as connection:
-        more = bool(touched.pending(connection, limit=1))
-    while more:
-        with database.write(lock="hourly") as connection:
-            spans = touched.pending(connection, SPANS_PER_TRANSACTION)
-            for station_key, ranges in _ranges_by_station(connection, list(spans.values()), zone).items():
-                for start, end in _merged(ranges):
-                    _recompute(connection, station_key, start, end, zone)
-            touched.clear(connection, spans.keys())
-        more = len(spans) == SPANS_PER_TRANSACTION
+SPANS_PER_TRANSACTION = 20_000
+# A transaction takes spans until they hold this many hours of nodes. It always takes one.
+NODE_HOURS_PER_TRANSACTION = 3_000
+# How much is in memory at a time: of one station's imports, of its live readings, and of many stations.
+IMPORT_WINDOW, LIVE_WINDOW, STATION_HOURS = 180 * DAY, 2 * DAY, 250
 
 
-def corrected(rows: Iterable[StoredReading]) -> dict[tuple[datetime, int], StoredReading]:
-    """By start and interval, for an import node: a later import's values replace an earlier one's."""
-    latest: dict[tuple[datetime, int], StoredReading] = {}
-    for row in rows:
-        earlier = latest.get(period := (row.observed_at, row.interval_s))
-        latest[period] = row._replace(values=earlier.values | row.values) if earlier else row
-    return latest
-
-
-def _ranges_by_station(
-    connection: Connection, spans: list[touched.Span], zone: ZoneInfo
-) -> dict[int, list[tuple[datetime, datetime]]]:
-    placed: dict[int | None, list[nodes.Placement]] = defaultdict(list)
-    for placement in nodes.placements_of(connection, {span.node_key for span in spans if span.node_key}):
-        placed[placement.node_key].append(placement)
-    ranges = defaultdict(list)
-    for span in spans:
-        station_keys = {
-            placement.station_key
-            for placement in placed[span.node_key]
-            if placement.since <= span.last and span.first < (placement.until or LATEST)
-        }
-        for station_key in station_keys if span.station_key is None else [span.station_key]:
-            ranges[station_key].append((hour_start(span.first, zone), hour_start(span.last, zone) + HOUR))
-    return ranges
-
-
-def _merged(ranges: list[tuple[datetime, datetime]]) -> Iterator[tuple[datetime, datetime]]:
-    """Recomputing a few untouched hours between two ranges costs less than separate queries."""
-    (start, end), *others = sorted(ranges)
-    for next_start, next_end in others:
-        if next_start > end + 3 * HOUR:
-            yield start, end
-            start = next_start
-        end = max(end, next_end)
-    yield start, end
-
-
-def _recompute(
-    connection: Connection, station_key: int, start: datetime, end: datetime, zone: ZoneInfo
+def refresh_hours(
+    database: Database, settings: Settings, now: datetime, stop: threading.Event | None = None
 ) -> None:
-    hourly.clear(connection, station_key, start, end)
-    placements = nodes.placements_at(connection, station_key)
-    while start < end:
+    """Recomputes, whole, every hour that is marked as touched. The running hour waits until it is over."""
+    zone, before = settings.timezone, hour_start(now, settings.timezone)
+    while not (stop and stop.is_set()):
+        with database.read() as connection:
+            if not touched.pending(connection, before, limit=1):
+                return
+        with database.write(lock="hourly") as connection:
+            spans = _a_share(touched.pending(connection, before, SPANS_PER_TRANSACTION), zone)
+            by_range = _stations_by_range(connection, list(spans.values()), zone)
+            for span, keys in by_range.items():
+                _recompute(connection, keys, span, zone)
+            near = stations.neighbours(connection) if by_range else {}
+            for start, end in _merged(by_range, 2 * REACH):
+                changed = {
+                    key for span, keys in by_range.items() if start <= span.start < end for key in keys
+                }
+                review(connection, changed, start, end, near, automatic=settings.quality_checks)
+            touched.clear(connection, spans.keys())
+
+
+def instruments(connection: Connection, node_keys: Collection[int]) -> dict[int, Instrument]:
+    given = defaultdict(list)
+    fitted = defaultdict(list)
+    for mark in marks.in_force(connection, node_keys=node_keys):
+        given[mark.node_key].append(mark)
+    for calibration in calibrations.of_nodes(connection, node_keys):
+        if not calibration.revoked_at:
+            fitted[calibration.node_key].append(calibration)
+    return {
+        key: Instrument(node, given[key], fitted[key])
+        for key, node in nodes.by_keys(connection, node_keys).items()
+    }
+
+
+def node_hours(
+    connection: Connection, known: dict[int, Instrument], span: Span, zone: ZoneInfo
+) -> Iterator[tuple[int, datetime, list[Reading]]]:
+    """Each node's readings in each hour of the span."""
+    for key, group in groupby(readings.between(connection, known.keys(), *span), attrgetter("node_key")):
+        rows: list[StoredReading] = list(group)
+        first = 0
+        if any(row.interval_s == UNKNOWN_INTERVAL for row in rows):
+            before = list(readings.between(connection, [key], span.start - INFER_FROM, span.start))
+            rows, first = before + rows, len(before)
+        times = [row.observed_at for row in rows]
+        while first < len(rows):
+            start = hour_start(times[first], zone)
+            last = bisect_left(times, start + HOUR, first)
+            earlier = rows[bisect_left(times, start - INFER_FROM, 0, first) : first]
+            yield key, start, known[key].readings(rows[first:last], earlier)
+            first = last
+
+
+def _a_share(pending: dict[int, touched.Span], zone: ZoneInfo) -> dict[int, touched.Span]:
+    share = {}
+    node_hours_seen: set[tuple[int, datetime]] = set()
+    for key, span in pending.items():
+        if span.first == span.last:  # live readings, in one hour
+            hour = hour_start(span.first, zone)
+            new = {(node, hour) for node in span.node_keys}
+            if len(node_hours_seen) >= NODE_HOURS_PER_TRANSACTION and not new <= node_hours_seen:
+                continue
+            node_hours_seen |= new
+        share[key] = span
+    return share
+
+
+def _stations_by_range(
+    connection: Connection, spans: list[touched.Span], zone: ZoneInfo
+) -> dict[Span, list[int]]:
+    nodes_in: dict[Span, set[int]] = defaultdict(set)
+    ranges: dict[int, set[Span]] = defaultdict(set)
+    for span in spans:
+        hours = Span(hour_start(span.first, zone), hour_start(span.last, zone) + HOUR)
+        nodes_in[hours].update(span.node_keys)
+        if span.station_key is not None:
+            ranges[span.station_key].add(hours)
+    placed = defaultdict(list)
+    for placement in nodes.placements_of(connection, set().union(*nodes_in.values())):
+        placed[placement.node_key].append(placement)
+    for hours, node_keys in nodes_in.items():
+        for placement in (each for key in node_keys for each in placed[key]):
+            if placement.since < hours.end and hours.start < (placement.until or LATEST):
+                ranges[placement.station_key].add(hours)
+    by_range = defaultdict(list)
+    for station_key, own in ranges.items():
+        for span_of_hours in _merged(own, timedelta(0)):
+            by_range[span_of_hours].append(station_key)
+    return by_range
+
+
+def _merged(ranges: Iterable[Span], gap: timedelta) -> Iterator[Span]:
+    current = None
+    for span in sorted(ranges):
+        if current and span.start > current.end + gap:
+            yield current
+            current = None
+        current = Span(current.start, max(current.end, span.end)) if current else span
+    if current:
+        yield current
+
+
+def _recompute(connection: Connection, station_keys: list[int], span: Span, zone: ZoneInfo) -> None:
+    placements = nodes.placements_at(connection, station_keys)
+    known = instruments(connection, {each.node_key for each in placements})
+    frozen = retention.pruned_before(connection) or span.start
+    pruned = {
+        each.station_key
+        for each in placements
+        if each.since < frozen and not known[each.node_key].node.is_import
+    }
+    hourly.clear(connection, pruned, max(frozen, span.start), span.end)
+    hourly.clear(connection, set(station_keys) - pruned, *span)
+    at_station = defaultdict(list)
+    for placement in placements:
+        at_station[placement.station_key].append(placement)
+    if span.end - span.start > LIVE_WINDOW:
+        for key in station_keys:
+            _recompute_history(connection, at_station[key], known, span, zone)
+        return
+    size = max(STATION_HOURS // ((span.end - span.start) // HOUR), 1)
+    for first in range(0, len(station_keys), size):
+        own = [each for key in station_keys[first : first + size] for each in at_station[key]]
+        hourly.add_hours(connection, _averaged(connection, own, known, span, zone))
+
+
+def _recompute_history(
+    connection: Connection,
+    placements: list[Placement],
+    known: dict[int, Instrument],
+    span: Span,
+    zone: ZoneInfo,
+) -> None:
+    """Of one station."""
+    start, end = span
+    while True:
         firsts = {
-            each: readings.first_time(connection, each.node_key, *_during(each, start, end))
+            each: readings.first_time(
+                connection, each.node_key, max(start, each.since), min(end, each.until or end)
+            )
             for each in placements
         }
-        start = hour_start(
-            min(filter(None, firsts.values()), default=end), zone
-        )  # skips years without readings
-        stop = min(end, start + WINDOW)
-        active = [placement for placement, first in firsts.items() if first and first < stop]
-        only_imports = len(active) == 1 and active[0].is_import
-        if not (
-            only_imports and hourly.copy_whole_hours(connection, station_key, active[0].node_key, start, stop)
+        if not any(firsts.values()):
+            return
+        start = hour_start(min(filter(None, firsts.values())), zone)  # skips years without readings
+        active = [each for each, first in firsts.items() if first and first < start + IMPORT_WINDOW]
+        only = known[active[0].node_key]
+        if (
+            len(active) == 1
+            and only.node.is_import
+            and only.node.grade == "reference"
+            and not (only.maintenance or only.calibrations)
         ):
-            hourly.add_hours(connection, station_key, _averaged(connection, active, start, stop, zone))
+            stop = min(end, start + IMPORT_WINDOW)
+            if hourly.copy_whole_hours(connection, active[0].station_key, only.node.key, start, stop):
+                start = stop
+                continue
+        live = [first for each, first in firsts.items() if first and not known[each.node_key].node.is_import]
+        stop = min(end, start + 30 * DAY, *(hour_start(first, zone) + LIVE_WINDOW for first in live))
+        hourly.add_hours(connection, _averaged(connection, active, known, Span(start, stop), zone))
         start = stop
 
 
 def _averaged(
-    connection: Connection, placements: list[nodes.Placement], start: datetime, end: datetime, zone: ZoneInfo
-) -> dict[datetime, Hour]:
-    by_hour: dict[datetime, list[Reading]] = defaultdict(list)
+    connection: Connection,
+    placements: Sequence[Placement],
+    known: dict[int, Instrument],
+    span: Span,
+    zone: ZoneInfo,
+) -> dict[tuple[int, datetime], Hour]:
+    of_node = defaultdict(list)
     for placement in placements:
-        rows = readings.between(connection, placement.node_key, *_during(placement, start, end))
-        for hour, group in groupby(rows, key=lambda row: hour_start(row.observed_at, zone)):
-            own = list(group)
-            current = _newest_imported(own) if placement.is_import else own
-            by_hour[hour] += (
-                Reading(row.node_key, row.observed_at, row.interval_s, row.values) for row in current
+        if placement.since < span.end and span.start < (placement.until or LATEST):
+            of_node[placement.node_key].append(placement)
+    by_hour: dict[tuple[int, datetime], list[Reading]] = defaultdict(list)
+    for key, start, own in node_hours(connection, {key: known[key] for key in of_node}, span, zone):
+        for placement in of_node[key]:
+            whole = placement.since <= start and start + HOUR <= (placement.until or LATEST)
+            by_hour[placement.station_key, start] += (
+                own if whole else [r for r in own if placement.covers(r.observed_at)]
             )
-    return {hour: average_hour(each) for hour, each in by_hour.items()}
-
-
-def _newest_imported(rows: list[StoredReading]) -> Iterator[StoredReading]:
-    """Of one hour. Where files differ in resolution, each quantity keeps that of its last import."""
-    interval_s = {
-        name: row.interval_s for row in sorted(rows, key=lambda row: row.entry) for name in row.values
-    }
-    for (_, seconds), row in corrected(rows).items():
-        yield row._replace(
-            values={name: value for name, value in row.values.items() if interval_s[name] == seconds}
-        )
-
-
-def _during(placement: nodes.Placement, start: datetime, end: datetime) -> tuple[datetime, datetime]:
-    return max(start, placement.since), min(end, placement.until or end)
+    return {place: average_hour(own) for place, own in by_hour.items()}

@@ -1,6 +1,7 @@
 """Storing what files hold. Each file is one transaction, and importing it again changes nothing."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -8,101 +9,175 @@ from zoneinfo import ZoneInfo
 
 from hazecast.blocks import Block
 from hazecast.errors import HazecastError
+from hazecast.flags import Flags, Grade
 from hazecast.places import Place
 from hazecast.quantities import Values
-from hazecast_ingest.files.history import ReadOptions
-from hazecast_ingest.files.reading import Understanding, read_file
-from hazecast_ingest.hourly import corrected
-from hazecast_store import nodes, readings, stations
+from hazecast_ingest.files.options import ReadOptions
+from hazecast_ingest.files.reading import read_file
+from hazecast_ingest.quality.samples import standing
+from hazecast_store import imports, nodes, readings, stations, touched
 from hazecast_store.database import Connection
-from hazecast_store.readings import StoredReading
+
+# More rows than this that contradict others, and more than this share, mean that a column was not understood.
+MAX_CONFLICTS, MAX_CONFLICT_SHARE = 20, 0.2
 
 
 @dataclass
 class Outcome:
     stations: set[str] = field(default_factory=set)
-    new_values: int = 0
-    corrected_values: int = 0
-    known_values: int = 0
-    impossible_values: int = 0
-    understood_as: list[Understanding] = field(default_factory=list)
+    # Of values: "new", "corrected", "already stored" and "flagged".
+    counts: Counter[str] = field(default_factory=Counter)
+    conflict_lines: list[int] = field(default_factory=list)
+    # For each table: how it was read as a whole, and each column.
+    understood_as: list[tuple[str, list[str]]] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
+    changed_places: bool = False
+    key: int | None = None
+
+    @property
+    def changed_values(self) -> int:
+        return self.counts["new"] + self.counts["corrected"]
 
 
 class Importer:
-    """Writes one file's content through an open transaction, which holds the "network" lock."""
+    """Writes one file's content through an open transaction, which holds the "network" lock.
 
-    def __init__(
-        self, connection: Connection, source: str, now: datetime, *, simulated: bool = False
-    ) -> None:
-        self._connection, self._source, self._now, self._simulated = connection, source, now, simulated
-        self._node_keys: dict[Place, int] = {}
-        self._entry: int | None = None
+    Values that are stored already are stored again, so that undoing the earlier import leaves this one whole.
+    The caller rolls back an import that changes nothing.
+    """
+
+    def __init__(self, connection: Connection, source: str, now: datetime) -> None:
+        self._connection, self._source, self._now = connection, source, now
+        self._node_keys: dict[tuple[Place, Grade, bool], int] = {}
+        self._rows = 0
         self.outcome = Outcome()
 
-    def add_place(self, place: Place) -> stations.Station:
-        station = stations.save(self._connection, place)
-        self.outcome.stations.add(station.id)
-        return station
+    def add_places(self, places: Iterable[Place]) -> dict[Place, stations.Station]:
+        saved, changed = stations.save_all(self._connection, list(places))
+        self.outcome.stations |= {station.id for station in saved.values()}
+        self.outcome.changed_places |= changed
+        return saved
 
-    def add_block(self, block: Block, source: str) -> None:
-        if block.place not in self._node_keys:
-            station = self.add_place(block.place)
-            self._node_keys[block.place] = nodes.import_node(
-                self._connection, station, simulated=self._simulated
-            )
-        node_key = self._node_keys[block.place]
-        span = min(block.starts), max(block.starts) + timedelta.resolution
-        if readings.first_time(self._connection, node_key, *span) is None and len(set(block.starts)) == len(
-            block.starts
-        ):
-            self.outcome.new_values += block.count_values()
-        elif readings.holds_exactly(self._connection, node_key, block):
-            self.outcome.known_values += block.count_values()
+    def add_blocks(self, blocks: Sequence[Block]) -> None:
+        if not blocks:
             return
-        else:
-            stored = corrected(readings.between(self._connection, node_key, *span))
-            block = block.where(list(self._says_more(block, stored, source)))
-        if block.starts:
-            self.outcome.impossible_values += block.count_impossible()
-            self._entry = self._entry or readings.record_import(self._connection, self._source, self._now)
-            readings.add_block(self._connection, node_key, self._entry, block)
+        connection, outcome = self._connection, self.outcome
+        key = outcome.key = outcome.key or imports.begin(connection, self._source, self._now)
+        if unseen := [kind for kind in dict.fromkeys(map(_kind, blocks)) if kind not in self._node_keys]:
+            saved = self.add_places(place for place, _, _ in unseen)
+            keys = nodes.import_nodes(
+                connection, [(saved[place], grade, simulated) for place, grade, simulated in unseen]
+            )
+            self._node_keys |= dict(zip(unseen, keys, strict=True))
+        first, last = min(min(each.starts) for each in blocks), max(max(each.starts) for each in blocks)
+        node_keys = [self._node_keys[_kind(block)] for block in blocks]
+        occupied = readings.nodes_with_any(connection, set(node_keys), first, last + timedelta.resolution)
+        plain: list[tuple[int, Sequence[int], Block]] = []
+        for node_key, block in zip(node_keys, blocks, strict=True):
+            self._rows += len(block.starts)
+            if node_key in occupied or len(set(block.starts)) < len(block.starts):
+                readings.add_blocks(connection, plain)
+                plain = []
+                block, entries = self._beside_stored(node_key, block, key)
+                readings.add_blocks(connection, [(node_key, entries, block)])
+            else:
+                outcome.counts["new"] += block.count_values()
+                plain.append((node_key, [key] * len(block.starts), block))
+            outcome.counts["flagged"] += block.count_flagged()
+            occupied.add(node_key)
+        readings.add_blocks(connection, plain)
+        touched.mark(connection, [touched.Span(set(node_keys), None, first, last + timedelta.resolution)])
+        imports.finish(connection, key, outcome.changed_values)
+        if len(outcome.conflict_lines) > max(MAX_CONFLICTS, MAX_CONFLICT_SHARE * self._rows):
+            raise HazecastError(
+                f"{self._source}, line {outcome.conflict_lines[0]} and "
+                f"{len(outcome.conflict_lines) - 1} more give other "
+                "values for a time that an earlier row has. "
+                "If the file holds several stations, head their column 'station'."
+            )
 
-    def _says_more(
-        self, block: Block, stored: Mapping[tuple[datetime, int], StoredReading], source: str
-    ) -> Iterator[bool]:
-        """For each row, whether it adds to or corrects what is stored. Earlier values stay stored too."""
-        seen: dict[datetime, Values] = {}
-        for line, (start, values) in zip(block.lines, block.rows(), strict=True):
-            earlier = stored.get((start, block.interval_s))
-            known = earlier.values if earlier else {}
-            differing = values.items() - known.items()
-            twin = seen.setdefault(start, values)
-            if twin != values or (differing and earlier and earlier.entry == self._entry):
-                raise HazecastError(
-                    f"{source}, line {line}: an earlier row gives other values for {block.place.id} at the "
-                    "same time. Keep one of the two, or check --timezone if the clocks changed then."
-                )
-            if twin is values:
-                corrections = sum(quantity in known for quantity, _ in differing)
-                self.outcome.known_values += len(values) - len(differing)
-                self.outcome.corrected_values += corrections
-                self.outcome.new_values += len(differing) - corrections
-            yield twin is values and bool(differing)
+    def _beside_stored(self, node_key: int, block: Block, key: int) -> tuple[Block, list[int]]:
+        """The rows that this file has not given yet, with their entries."""
+        span = min(block.starts), max(block.starts) + timedelta.resolution
+        stored = list(readings.between(self._connection, [node_key], *span))
+        earlier = standing(row for row in stored if imports.import_of(row.entry) != key)
+        given: dict[datetime, list[tuple[Values, Flags]]] = defaultdict(list)
+        for row in stored:
+            if imports.import_of(row.entry) == key:
+                given[row.observed_at].append((row.values, row.flags))
+        # A conflict stands as its mean, so its own values are looked up as they were stored.
+        disputed = {start for (start, _), row in earlier.items() if "conflict" in row.flags.values()}
+        conflicting = {
+            (row.observed_at, *item)
+            for row in stored
+            if row.observed_at in disputed
+            for item in row.values.items()
+        }
+        repeated = Counter(block.starts)
+        keep, entries, counts = [], [], self.outcome.counts
+        for line, (start, values), flags in zip(
+            block.lines, block.rows(), block.flags or [{}] * len(block.lines), strict=True
+        ):
+            twins = given[start]
+            fresh = [item for item in values.items() if not any(item in twin.items() for twin, _ in twins)]
+            keep.append(bool(fresh))
+            if not fresh:
+                continue
+            if any(
+                name in twin and name not in flags and name not in marks
+                for name, _ in fresh
+                for twin, marks in twins
+            ):
+                self.outcome.conflict_lines.append(line)
+            entries.append(key + len(twins) * imports.TWIN_STEP)
+            twins.append((values, flags))
+            known = earlier.get((start, block.interval_s))
+            for name, value in fresh:
+                if known is None or name not in known.values:
+                    counts["new"] += 1
+                else:
+                    is_same = (known.values[name], known.flags.get(name)) == (value, flags.get(name))
+                    is_same |= flags.get(name) == "sentinel" or (
+                        (start, name, value) in conflicting and repeated[start] > 1
+                    )
+                    counts["already stored" if is_same else "corrected"] += 1
+        return block.where(keep), entries
+
+
+def _kind(block: Block) -> tuple[Place, Grade, bool]:
+    return block.place, block.grade, block.simulated
 
 
 def import_file(
-    connection: Connection, path: Path, options: ReadOptions, city_zone: ZoneInfo, now: datetime
+    connection: Connection,
+    path: Path,
+    options: ReadOptions,
+    city_zone: ZoneInfo,
+    now: datetime,
+    progress: Callable[[int], None] = lambda _: None,
 ) -> Outcome:
+    """`progress` is told how many values have been read."""
     importer = Importer(connection, path.name.encode(errors="replace").decode(), now)
     outcome = importer.outcome
-    for table, understood_as, places, blocks in read_file(path, options, city_zone, outcome.skipped):
-        for place in places:
-            importer.add_place(place)
-        for block in blocks:
-            importer.add_block(block, table.source.name)
-        outcome.understood_as.append(understood_as)
-        outcome.skipped += [f"{table.source.name}, line {line}" for line in sorted(table.note_lines)]
+    for table, places, chunks, describe in read_file(path, options, city_zone, outcome.skipped):
+        importer.add_places(places)
+        for blocks in chunks:
+            importer.add_blocks(blocks)
+            progress(outcome.changed_values + outcome.counts["already stored"])
+        outcome.understood_as.append(describe())
+        lines_by_reason = defaultdict(list)
+        for line, reason in sorted(table.skipped.items()):
+            lines_by_reason[reason].append(line)
+        outcome.skipped += [
+            f"{table.source.name}, {listed_lines(lines)}: {why}" for why, lines in lines_by_reason.items()
+        ]
     if not outcome.stations:
-        raise HazecastError(f"{path} has a header but no values. Check that it is the whole file.")
+        raise HazecastError(
+            f"{path} has a header but no values that Hazecast knows. Check that it is the whole file."
+        )
     return outcome
+
+
+def listed_lines(lines: Sequence[int], shown: int = 10) -> str:
+    more = f" and {len(lines) - shown:,} more" if len(lines) > shown else ""
+    return f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:shown]))}{more}"

@@ -1,83 +1,121 @@
-"""Sorting MQTT messages into readings, rejections and statuses. No I/O."""
+"""Sorting MQTT messages into readings, rejections, statuses and replies. No I/O."""
 
-import hashlib
 import json
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from hazecast.errors import describe_invalid
-from hazecast.messages import MAX_MESSAGE_BYTES, Batch, Report, ReportId, Status, split_topic
-from hazecast.names import GATEWAY_ID_PATTERN
+from hazecast.messages import (
+    MAX_BATCH_REPORTS,
+    MAX_MESSAGE_BYTES,
+    Batch,
+    Report,
+    ReportId,
+    Status,
+    split_topic,
+)
+from hazecast.mqtt import Incoming
+from hazecast.names import GATEWAY_ID_PATTERN, printable
 from hazecast.quantities import QUANTITIES
+from hazecast.radio_commands import Reply
 from hazecast_store.rejected import Rejection
 
+# Of a message that is no batch at all, this much is kept: enough to see what it is.
+MAX_KEPT_BYTES = 20_000
 _REPORT_ID: TypeAdapter[str] = TypeAdapter(ReportId)
+
+
+class _SoundBatch(BaseModel):
+    reports: list[Report] = Field(max_length=MAX_BATCH_REPORTS, fail_fast=True)
+
+
+class Undecoded(NamedTuple):
+    """A payload for ingest to decode, and what to keep if it cannot."""
+
+    gateway_id: str
+    report: Report
+    rejection: Rejection
 
 
 @dataclass
 class Inbox:
     received_at: datetime
     reports: list[tuple[str, Report]] = field(default_factory=list)
+    undecoded: list[Undecoded] = field(default_factory=list)
     rejections: list[Rejection] = field(default_factory=list)
-    statuses: list[tuple[str, Status]] = field(default_factory=list)
+    statuses: list[tuple[str, Status, Incoming]] = field(default_factory=list)
+    replies: list[tuple[str, Reply]] = field(default_factory=list)
     # By gateway, one list of report ids for each batch. Rejected reports are in it, because they are kept.
     receipts: dict[str, list[list[str]]] = field(default_factory=lambda: defaultdict(list))
 
-    def take(self, topic: str, payload: bytes) -> None:
+    @property
+    def is_empty(self) -> bool:
+        return not (self.reports or self.undecoded or self.rejections or self.statuses or self.replies)
+
+    def take(self, message: Incoming) -> None:
+        topic, payload = message.topic, message.payload
         gateway_id, channel = split_topic(topic)
+        reason = None
         if not re.fullmatch(GATEWAY_ID_PATTERN, gateway_id):
-            self._reject(topic, payload, "a gateway id has 1 to 64 letters, digits, '_', '.' or '-'")
+            reason = "a gateway id has 1 to 64 letters, digits, '_', '.' or '-'"
         elif len(payload) > MAX_MESSAGE_BYTES:
-            self._reject(
-                topic, payload, f"the message is over {MAX_MESSAGE_BYTES} bytes; send smaller batches"
-            )
+            reason = f"the message is over {MAX_MESSAGE_BYTES} bytes; send smaller batches"
         elif payload:  # an empty message only clears a retained one
             try:
                 if channel == "status":
-                    self.statuses.append((gateway_id, Status.model_validate_json(payload)))
+                    self.statuses.append((gateway_id, Status.model_validate_json(payload), message))
+                elif channel == "replies":
+                    self.replies.append((gateway_id, Reply.model_validate_json(payload)))
                 else:
-                    self._take_batch(topic, gateway_id, Batch.model_validate_json(payload))
+                    self._take_batch(topic, gateway_id, payload)
             except ValidationError as error:
-                self._reject(topic, payload, describe_invalid(error))
+                reason = describe_invalid(error)
+        if reason:
+            self.rejections.append(self._rejection(topic, payload[:MAX_KEPT_BYTES], reason))
 
-    def _take_batch(self, topic: str, gateway_id: str, batch: Batch) -> None:
-        ids = []
-        for item in batch.reports:
-            usable, unknown = _known_values(item)
-            try:
-                report = Report.model_validate(usable)
-            except ValidationError as error:
-                self._reject(topic, json.dumps(item).encode(), describe_invalid(error))
-                ids += _id_if_any(item)
-                continue
-            if report.values:
-                self.reports.append((gateway_id, report))
-            if unknown or not report.values:
-                reason = (
-                    f"unknown quantity: {', '.join(unknown)}"
-                    if unknown
-                    else report.error or "the report has no values"
-                )
-                self._reject(topic, json.dumps(item).encode(), reason, report.node)
-            ids.append(report.id)
+    def _take_batch(self, topic: str, gateway_id: str, payload: bytes) -> None:
+        try:  # nearly every batch, and three times as fast as one report at a time
+            sound = _SoundBatch.model_validate_json(payload).reports
+        except ValidationError:
+            sound = []
+        if sound and all(report.values for report in sound):
+            self.reports += [(gateway_id, report) for report in sound]
+            ids = [report.id for report in sound]
+        else:
+            items = Batch.model_validate_json(payload).reports
+            ids = [name for item in items for name in self._take_report(topic, gateway_id, item)]
         self.receipts[gateway_id].append(ids)
 
-    def _reject(self, topic: str, content: bytes, reason: str, node: str | None = None) -> None:
-        self.rejections.append(
-            Rejection(
-                self.received_at, _printable(topic), node, _printable(reason), content[:MAX_MESSAGE_BYTES]
+    def _take_report(self, topic: str, gateway_id: str, item: object) -> list[str]:
+        """Returns its id, if it has one."""
+        usable, unknown = _known_values(item)
+        try:
+            report = Report.model_validate(usable)
+        except ValidationError as error:
+            self.rejections.append(self._rejection(topic, json.dumps(item).encode(), describe_invalid(error)))
+            return _id_if_any(item)
+        if report.values:
+            self.reports.append((gateway_id, report))
+        if unknown or not report.values:
+            reason = (
+                f"unknown quantity: {', '.join(unknown)}"
+                if unknown
+                else report.error or "the report has no values"
             )
-        )
+            rejection = self._rejection(topic, json.dumps(item).encode(), reason, report.node)
+            if report.payload and not report.values:
+                self.undecoded.append(Undecoded(gateway_id, report, rejection))
+            else:
+                self.rejections.append(rejection)
+        return [report.id]
 
-
-def entry_digest(report: Report) -> int:
-    """Equal for two deliveries of one reading, whatever their ids and whichever gateway brought them."""
-    content = repr((report.sequence, sorted(report.values.items()))).encode()
-    return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest(), signed=True)
+    def _rejection(self, topic: str, content: bytes, reason: str, node: str | None = None) -> Rejection:
+        return Rejection(self.received_at, printable(topic), node, printable(reason), content)
 
 
 def _known_values(item: object) -> tuple[object, list[str]]:
@@ -93,8 +131,3 @@ def _id_if_any(item: object) -> list[str]:
         return [_REPORT_ID.validate_python(item.get("id") if isinstance(item, dict) else None)]
     except ValidationError:
         return []
-
-
-def _printable(text: str) -> str:
-    """PostgreSQL refuses NUL in text, and terminals obey control characters."""
-    return "".join(char if char.isprintable() else "?" for char in text[:500])

@@ -1,80 +1,108 @@
 """The ingest service: messages in, one transaction, then receipts out."""
 
 import logging
+import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
-from hazecast.messages import Receipt, topic
+from prometheus_client import Counter
+
+from hazecast.messages import Channel, ClockCheck, Receipt, topic
 from hazecast.mqtt import Link
 from hazecast.settings import Settings
 from hazecast.times import Clock, utc_now
-from hazecast_ingest.hourly import refresh_hours
-from hazecast_ingest.inbox import Inbox, entry_digest
-from hazecast_ingest.open_meteo import poll_open_meteo
-from hazecast_store import gateways, nodes, readings, rejected
+from hazecast.watchdog import Watchdog
+from hazecast_ingest.chores import chores
+from hazecast_ingest.inbox import Inbox
+from hazecast_ingest.storing import store_inbox
+from hazecast_store import commands
 from hazecast_store.database import Database, StoreUnavailableError
 from hazecast_store.opening import open_database
-from hazecast_store.readings import StoredReading
 
 log = logging.getLogger(__name__)
 
-REFRESH_EVERY_S = 1.0
+POLL_EVERY_S = 0.3
 RETRY_AFTER_S = 2.0
+# The chores compute while this thread waits on sockets. By default it would get its turn only every 5 ms.
+THREAD_SWITCH_S = 0.0005
+
+_REPORTS = Counter("hazecast_ingest_reports", "Reports taken from the broker.", ["outcome"])
+_OUTAGES = Counter("hazecast_ingest_store_failures", "Transactions that the database did not take.")
 
 
 def run_ingest(settings: Settings, stop: threading.Event, clock: Clock = utc_now) -> None:
-    database = open_database(settings)
-    refresh_at_s = 0.0
-    outage = False
-    if settings.open_meteo_url:
-        threading.Thread(target=poll_open_meteo, args=(database, settings, stop, clock), daemon=True).start()
-    with Link(settings.broker, [topic("+", "reports"), topic("+", "status")]) as link:
-        while not stop.is_set():
-            inbox = Inbox(clock())
-            for message in link.receive(timeout_s=0.5):
-                inbox.take(*message)
-            try:
-                store_inbox(database, inbox)
-                for gateway_id, batches in inbox.receipts.items():
-                    for ids in filter(None, batches):
-                        link.publish(topic(gateway_id, "receipts"), Receipt(ids=ids).to_json())
-                if time.monotonic() >= refresh_at_s:
-                    refresh_hours(database, settings.timezone)
-                    refresh_at_s = time.monotonic() + REFRESH_EVERY_S
-            except StoreUnavailableError as error:
-                if not outage:
-                    log.error("%s Gateways keep their reports until it is back.", error)
-                outage = True
-                stop.wait(RETRY_AFTER_S)
-            else:
-                if outage:
-                    log.info("The database is back")
-                outage = False
-    database.close()
+    sys.setswitchinterval(THREAD_SWITCH_S)
+    # Every worker hears every status: a shared subscription gets no retained ones, and storing one twice is
+    # harmless.
+    share = f"$share/{settings.ingest_group}/" if settings.ingest_group else ""
+    subscriptions = [share + topic("+", "reports"), topic("+", "replies"), topic("+", "status")]
+    with (
+        closing(open_database(settings)) as database,
+        Link(settings.broker, subscriptions, clock=clock) as link,
+        ThreadPoolExecutor(8, "chores") as threads,
+    ):
+        others = [threads.submit(chore) for chore in chores(database, settings, stop, clock)]
+        worker, watchdog = _Worker(database, link, clock), Watchdog()
+        try:
+            while not stop.is_set() and not any(each.done() for each in others):
+                if not worker.turn():
+                    stop.wait(RETRY_AFTER_S)
+                watchdog.all_is_well()
+        finally:
+            stop.set()
+        for each in others:
+            each.result()  # if one failed, so does the process
 
 
-def store_inbox(database: Database, inbox: Inbox) -> None:
-    if not (inbox.reports or inbox.rejections or inbox.statuses):
-        return
-    simulated = {each.node_address: False for each in inbox.rejections if each.node_address}
-    for _, report in inbox.reports:
-        simulated[report.node] = report.simulated or simulated.get(report.node, False)
-    with database.write() as connection:
-        keys = nodes.register(connection, simulated)
-        rows = []
-        for gateway_id, report in inbox.reports:
-            assert report.interval_s is not None  # a report with values has one
-            identity = (keys[report.node], report.observed_at, entry_digest(report))
-            rows.append(
-                StoredReading(*identity, report.interval_s, report.sequence, gateway_id, report.values)
-            )
-        readings.add(connection, rows)
-        newly_rejected = rejected.add(connection, inbox.rejections)
-        for gateway_id, status in inbox.statuses:
-            gateways.save(connection, gateway_id, status)
-    if newly_rejected:
-        last = inbox.rejections[-1]
-        log.warning(
-            "Kept %d rejected, the last from %s: %s. `hazecast rejected` lists them.",
-            *(newly_rejected, last.node_address or last.topic, last.reason),
-        )
+class _Worker:
+    def __init__(self, database: Database, link: Link, clock: Clock) -> None:
+        self._database, self._link, self._clock = database, link, clock
+        self._relay_at_s = 0.0
+        self._outage = False
+
+    def turn(self) -> bool:
+        """False if the database is away."""
+        messages = self._link.receive(POLL_EVERY_S)
+        inbox = Inbox(self._clock())
+        for message in messages:
+            inbox.take(message)
+        for gateway_id, status, message in inbox.statuses:
+            if status.sent_at and not message.retained:
+                check = ClockCheck(sent_at=status.sent_at, received_at=message.received_at)
+                self._publish(gateway_id, "receipts", Receipt(ids=[], clock=check).to_json())
+        try:
+            outcomes = store_inbox(self._database, inbox)
+            for gateway_id, batches in inbox.receipts.items():
+                for ids in filter(None, batches):
+                    self._publish(gateway_id, "receipts", Receipt.model_construct(ids=ids).to_json())
+            self._relay()
+        except StoreUnavailableError as error:
+            if not self._outage:
+                log.error("%s Gateways keep their reports until it is back.", error)
+            _OUTAGES.inc()
+            self._outage = True
+            return False
+        for outcome, count in outcomes.items():
+            _REPORTS.labels(outcome).inc(count)
+        if self._outage and not inbox.is_empty:
+            log.info("The database is back")
+            self._outage = False
+        return True
+
+    def _relay(self) -> None:
+        """A command is marked as relayed before it is sent, so it goes once or not at all."""
+        if time.monotonic() < self._relay_at_s or not self._link.ready:
+            return
+        self._relay_at_s = time.monotonic() + POLL_EVERY_S
+        with self._database.read() as connection:
+            if not commands.any_waiting(connection):
+                return
+        with self._database.write() as connection:
+            claimed = commands.claim(connection, self._clock())
+        for gateway_id, command in claimed:
+            self._publish(gateway_id, "commands", command.to_json())
+
+    def _publish(self, gateway_id: str, channel: Channel, payload: str) -> None:
+        self._link.publish(topic(gateway_id, channel), payload)

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from hazecast.quantities import Values
+from hazecast.payloads.native import ACK_WINDOW, Sample, encode_ack, encode_sample
+from hazecast.quantities import Values, is_possible
 from hazecast.times import HOUR
-from hazecast_gateway.payload import ACK_WINDOW, Sample, encode_ack, encode_sample
+from hazecast_simulator.city import City
+from hazecast_simulator.faults import FULL_BATTERY_V
 
 RESEND_AFTER = timedelta(seconds=3)
-BATTERY_V = 3.3
 
 
 @dataclass
@@ -22,9 +23,11 @@ class _Kept:
 
 
 class Node:
-    def __init__(self, address: str, interval_s: int, samples: Iterable[tuple[datetime, Values]]) -> None:
+    def __init__(
+        self, address: str, interval_s: int, samples: Iterable[tuple[datetime, Values]], name: str = " "
+    ) -> None:
         """`samples` is in order of time, and may reach into the future."""
-        self.address = address
+        self.address, self.name = address, name
         self._interval_s = interval_s
         self._boot = random.getrandbits(16)
         self._upcoming = (_Kept(sequence, *sample) for sequence, sample in enumerate(samples))
@@ -40,8 +43,13 @@ class Node:
     def is_caught_up(self, now: datetime) -> bool:
         return not self._kept and (self._next is None or self._next.taken_at > now)
 
-    def payloads_due(self, now: datetime) -> Iterator[bytes]:
+    def has_due(self, now: datetime) -> bool:
+        return not self.is_caught_up(now)
+
+    def payloads_due(self, now: datetime, battery_v: float) -> Iterator[bytes]:
         while self._next and self._next.taken_at <= now and self._next.sequence < self._oldest() + ACK_WINDOW:
+            if "battery" in self._next.values:
+                self._next.values = self._next.values | {"battery": battery_v}
             self._kept[encode_ack(self._boot, self._next.sequence)] = self._next
             self._next = next(self._upcoming, None)
         for kept in self._kept.values():
@@ -75,7 +83,21 @@ def samples_of(
     interval = timedelta(seconds=interval_s)
     for hour in sorted(hours):
         for slot in range(HOUR // interval):
-            values: Values = hours[hour] | {"battery": BATTERY_V}
+            values: Values = hours[hour] | {"battery": FULL_BATTERY_V}
             if slot and "precipitation" in values:  # it is summed, so the first sample carries it all
                 values["precipitation"] = 0
             yield hour + interval * (slot + 0.1 + 0.8 * phase), values
+
+
+def nodes_for(city: City, interval_s: int = 300) -> list[Node]:
+    """One node for each station, in order. No sensor reports an impossible value, so those are left out."""
+    nodes = []
+    for index, (place, hours) in enumerate(city.items()):
+        possible = {
+            hour: dict(item for item in values.items() if is_possible(*item))
+            for hour, values in hours.items()
+        }
+        samples = samples_of(possible, interval_s, index / len(city))
+        name = place.id.encode("ascii", "replace").decode()
+        nodes.append(Node(f"0013A200{0x51A00001 + index:08X}", interval_s, samples, name))
+    return nodes

@@ -1,10 +1,22 @@
 """Column types that behave alike on SQLite and PostgreSQL."""
 
 import math
+from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import BigInteger, DateTime, Dialect, TypeDecorator
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Connection,
+    DateTime,
+    Dialect,
+    Integer,
+    TypeDecorator,
+    cast,
+    func,
+    type_coerce,
+)
 from sqlalchemy.types import TypeEngine
 
 from hazecast.quantities import Quantity, Values
@@ -48,3 +60,19 @@ def to_cells(values: Values, quantities: tuple[Quantity, ...]) -> list[float | N
 
 def from_cells(cells: list[float | None], quantities: tuple[Quantity, ...]) -> Values:
     return {quantity: cell for quantity, cell in zip(quantities, cells, strict=True) if cell is not None}
+
+
+def to_pairs(by_quantity: Mapping[Quantity, str]) -> str | None:
+    """Like "pm25:stuck o3:incomplete"."""
+    return " ".join(f"{name}:{word}" for name, word in by_quantity.items()) if by_quantity else None
+
+
+def from_pairs(text: str | None) -> dict[Any, Any]:
+    return dict(pair.split(":") for pair in text.split()) if text else {}
+
+
+def hours_since(connection: Connection, time: ColumnElement[datetime], start: datetime) -> ColumnElement[int]:
+    """For times that are whole hours after `start`."""
+    if connection.dialect.name == "sqlite":
+        return (type_coerce(time, BigInteger) - to_microseconds(start)) // 3_600_000_000
+    return cast((func.date_part("epoch", time) - start.timestamp()) / 3600, Integer)

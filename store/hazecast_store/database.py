@@ -4,14 +4,17 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import psycopg
 from filelock import FileLock
-from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, func, make_url, select
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, func, make_url, select, text
 
 from hazecast.errors import HazecastError
+from hazecast_store.schema import revisions
+from hazecast_store.statements import insert
 
 __all__ = ["POOL_SIZE", "Connection", "Database", "StoreUnavailableError"]
 
@@ -20,6 +23,10 @@ POOL_SIZE = 8
 CONNECT_TIMEOUT_S = 5
 # SQLite has one writer at a time, and a large import is one transaction.
 SQLITE_WAIT_S = 120
+
+Lock: TypeAlias = Literal[
+    "migrate", "network", "hourly", "decoding", "models", "forecasts", "alerts", "tokens"
+]
 
 
 class StoreUnavailableError(HazecastError):
@@ -54,9 +61,7 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(
-        self, lock: Literal["migrate", "network", "hourly", "models"] | None = None
-    ) -> Iterator[Connection]:
+    def write(self, lock: Lock | None = None) -> Iterator[Connection]:
         """One transaction, durable on return. Writers that name the same lock take turns."""
         with self._connect() as connection:
             if self._sqlite:
@@ -65,8 +70,30 @@ class Database:
                 connection.execute(
                     select(func.pg_advisory_xact_lock(zlib.crc32(f"hazecast {lock}".encode())))
                 )
+            transaction = connection.get_transaction()
             yield connection
+            if (
+                lock not in (None, "migrate") and connection.get_transaction() is transaction
+            ):  # not rolled back
+                counted = insert(connection, revisions).values(name=lock, number=1)
+                one_more = {"number": revisions.c.number + 1}
+                connection.execute(counted.on_conflict_do_update(index_elements=["name"], set_=one_more))
             connection.commit()
+
+    def revisions(self) -> dict[Lock, int]:
+        """How many transactions have been made under each lock."""
+        with self._connect() as connection:
+            return {row.name: row.number for row in connection.execute(select(revisions))}
+
+    def describe(self, connection: Connection) -> tuple[str, datetime | None]:
+        """What kind it is, and its own clock if it has one."""
+        if self._sqlite:
+            return f"SQLite {sqlite3.sqlite_version}", None
+        extension = connection.scalar(
+            text("SELECT extversion FROM pg_extension WHERE extname = 'timescaledb'")
+        )
+        kind = f"TimescaleDB {extension}" if extension else "PostgreSQL without TimescaleDB"
+        return kind, connection.scalar(select(func.clock_timestamp()))
 
     def close(self) -> None:
         self._engine.dispose()
@@ -76,7 +103,7 @@ class Database:
         try:
             with self._engine.connect() as connection:
                 yield connection
-        except (exc.DBAPIError, exc.TimeoutError, psycopg.Error) as error:
+        except (exc.DBAPIError, exc.TimeoutError, psycopg.Error, sqlite3.Error) as error:
             cause = error.orig if isinstance(error, exc.DBAPIError) else error
             if not _is_outage(cause):
                 raise
@@ -103,9 +130,9 @@ def _is_outage(error: BaseException | None) -> bool:
     return isinstance(error, outages) or type(error) is sqlite3.DatabaseError
 
 
-def _checked(text: str) -> URL:
+def _checked(typed: str) -> URL:
     try:
-        url = make_url(text)
+        url = make_url(typed)
     except (exc.ArgumentError, ValueError):
         url = URL.create("unknown")
     if url.get_backend_name() in ("postgres", "postgresql"):

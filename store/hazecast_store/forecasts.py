@@ -9,6 +9,7 @@ from sqlalchemy import Connection, exists, select
 
 from hazecast.forecasts import Outlook
 from hazecast.quantities import Pollutant
+from hazecast.times import HOUR
 from hazecast_store.schema import forecast_runs, forecasts, outlooks
 from hazecast_store.statements import insert, insert_rows
 
@@ -81,6 +82,17 @@ def find_run(
     rows = connection.execute(query.where(runs.origin == origin).order_by(runs.key))
     newest = {row.model: (row.key, Run(*row[1:])) for row in rows}
     return max(newest.values(), key=lambda found: found[1].preference)
+
+
+def served_runs(connection: Connection, first: datetime, last: datetime) -> list[tuple[int, Run]]:
+    """With their keys, oldest first: for each origin, the run that was served when its first hour ended."""
+    runs = forecast_runs.c
+    query = select(runs.key, *RUN_COLUMNS).where(runs.origin.between(first, last)).order_by(runs.key)
+    in_time = {
+        (row.origin, row.model): row for row in connection.execute(query) if row.issued_at < row.origin + HOUR
+    }
+    ordered = sorted(in_time.values(), key=lambda row: (row.origin, row.preference))
+    return list({row.origin: (row.key, Run(*row[1:])) for row in ordered}.values())
 
 
 def of_run(connection: Connection, run_key: int, station_keys: Sequence[int]) -> list[Forecast]:

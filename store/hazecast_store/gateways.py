@@ -1,19 +1,52 @@
 """The latest status of each gateway."""
 
-from sqlalchemy import Connection, select
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from sqlalchemy import Connection, delete, select
 
 from hazecast.messages import Status
-from hazecast_store.schema import gateways
+from hazecast_store.schema import gateways, node_links
 from hazecast_store.statements import insert
 
 
-def save(connection: Connection, gateway_id: str, status: Status) -> None:
-    """Fields that the status leaves out, as a last will does, keep their last known values."""
-    known = connection.scalar(select(gateways.c.status).where(gateways.c.id == gateway_id)) or {}
-    merged = known | status.model_dump(mode="json", exclude_unset=True)
-    statement = insert(connection, gateways).values(id=gateway_id, status=merged)
-    connection.execute(statement.on_conflict_do_update(index_elements=["id"], set_={"status": merged}))
+class Gateway(NamedTuple):
+    status: Status
+    # By the server's clock.
+    received_at: datetime | None
+    skew_s: float | None
 
 
-def every(connection: Connection) -> dict[str, Status]:
-    return {row.id: Status.model_validate(row.status) for row in connection.execute(select(gateways))}
+def save(connection: Connection, gateway_id: str, status: Status, now: datetime, *, retained: bool) -> None:
+    """A last will changes only `online`. A retained status may be of any age, so it measures no skew."""
+    known = every(connection, gateway_id).get(gateway_id, Gateway(status, None, None))
+    received_at, skew_s = known[1:]
+    if not status.online:
+        status = known.status.model_copy(update={"online": False})
+    elif not retained:
+        received_at, skew_s = (
+            now,
+            round((status.sent_at - now).total_seconds(), 1) if status.sent_at else None,
+        )
+    elif received_at and status.sent_at == known.status.sent_at:
+        return
+    elif status.sent_at and abs(status.sent_at - now).days < 36_500:
+        received_at = min(status.sent_at - timedelta(seconds=skew_s or 0), now)
+    values = {
+        "status": status.model_dump(mode="json", exclude={"nodes"}),
+        "received_at": received_at,
+        "skew_s": skew_s,
+    }
+    statement = insert(connection, gateways).values(id=gateway_id, **values)
+    connection.execute(statement.on_conflict_do_update(index_elements=["id"], set_=values))
+
+
+def every(connection: Connection, only: str | None = None) -> dict[str, Gateway]:
+    query = select(gateways) if only is None else select(gateways).where(gateways.c.id == only)
+    rows = connection.execute(query)
+    return {row.id: Gateway(Status.model_validate(row.status), row.received_at, row.skew_s) for row in rows}
+
+
+def forget(connection: Connection, gateway_id: str) -> bool:
+    connection.execute(delete(node_links).where(node_links.c.gateway_id == gateway_id))
+    return connection.execute(delete(gateways).where(gateways.c.id == gateway_id)).rowcount > 0

@@ -1,46 +1,57 @@
 """Hourly values of stations. They are derived from readings, and replaced whole."""
 
-from collections.abc import Iterator, Mapping
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import add
-from typing import Any, NamedTuple
+from typing import Any
 
 from sqlalchemy import BigInteger, Connection, cast, delete, func, literal, or_, select
 
-from hazecast.averaging import Flag, Hour
-from hazecast.quantities import AMBIENT, POLLUTANTS, POSSIBLE_RANGE, Pollutant, Quantity, Values
+from hazecast.averaging import Hour, Withheld
+from hazecast.flags import SENTINELS, Basis, Flags
+from hazecast.quantities import AMBIENT, POLLUTANTS, POSSIBLE_RANGE, Pollutant, Quantity
 from hazecast.times import EARLIEST, HOUR
-from hazecast_store.columns import from_cells, to_cells
+from hazecast_store.columns import from_cells, from_pairs, hours_since, to_cells, to_pairs
 from hazecast_store.schema import hourly, readings, stations
-from hazecast_store.statements import insert_rows
+from hazecast_store.statements import insert, insert_rows
 
 _HAS_POLLUTANT = or_(*(hourly.c[pollutant].is_not(None) for pollutant in POLLUTANTS))
+_DETAILS = ("flags", "withheld", "basis")
+_SELECT = select(hourly.c.station_key, hourly.c.start, *(hourly.c[name] for name in (*_DETAILS, *AMBIENT)))
+_REPLACE = "(station_key, start) DO UPDATE SET " + ", ".join(
+    f"{name} = excluded.{name}" for name in (*_DETAILS, *AMBIENT)
+)
 
 
-class StoredHour(NamedTuple):
-    start: datetime
-    values: Values
-    flags: dict[Quantity, Flag]
+def clear(connection: Connection, station_keys: Collection[int], start: datetime, end: datetime) -> None:
+    connection.execute(delete(hourly).where(*_within(station_keys, start, end)))
 
 
-def clear(connection: Connection, station_key: int, start: datetime, end: datetime) -> None:
-    connection.execute(delete(hourly).where(*_within(station_key, start, end)))
-
-
-def add_hours(connection: Connection, station_key: int, hours: Mapping[datetime, Hour]) -> None:
+def add_hours(
+    connection: Connection, hours: Mapping[tuple[int, datetime], Hour], *, replace: bool = False
+) -> None:
+    """By station and start."""
     rows = [
-        [station_key, start, _flags_text(flags), *to_cells(values, AMBIENT)]
-        for start, (values, flags) in hours.items()
-        if values or flags
+        (
+            *place,
+            to_pairs(hour.flags),
+            *to_cells(hour.values, AMBIENT),
+            json.dumps(hour.withheld) if hour.withheld else None,
+            _basis_text(hour.basis),
+        )
+        for place, hour in hours.items()
+        if hour.values or hour.flags
     ]
-    insert_rows(connection, hourly, rows)
+    insert_rows(connection, hourly, rows, _REPLACE if replace else "DO NOTHING")
 
 
 def copy_whole_hours(
     connection: Connection, station_key: int, node_key: int, start: datetime, end: datetime
 ) -> bool:
-    """For an import node whose every reading is one valid hour, so that there is nothing to average.
+    """For an imported reference whose every reading is one valid hour, so that there is nothing to average.
 
     If any reading in the range is not, this copies nothing and returns False.
     """
@@ -48,37 +59,83 @@ def copy_whole_hours(
     within = (readings.c.node_key == node_key, time >= start, time < end)
     unfit = or_(
         readings.c.interval_s != HOUR.seconds,
+        readings.c.flags.is_not(None),
         *(~readings.c[name].between(*POSSIBLE_RANGE[name]) for name in AMBIENT),
+        *(
+            readings.c[name] == each
+            for name in AMBIENT
+            for each in SENTINELS
+            if 0 < each < POSSIBLE_RANGE[name][1]
+        ),
     )
     exceptions = func.count() - func.count(time.distinct()) + func.count().filter(unfit)
     if connection.scalar(select(exceptions).where(*within)):
         return False
-    rows = select(literal(station_key), time, *(readings.c[name] for name in AMBIENT)).where(*within)
-    connection.execute(hourly.insert().from_select(["station_key", "start", *AMBIENT], rows))
+    rows = select(literal(station_key), time, literal("reference"), *(readings.c[name] for name in AMBIENT))
+    statement = insert(connection, hourly).from_select(
+        ["station_key", "start", "basis", *AMBIENT], rows.where(*within)
+    )
+    connection.execute(statement.on_conflict_do_nothing())
     return True
 
 
-def between(connection: Connection, station_key: int, start: datetime, end: datetime) -> Iterator[StoredHour]:
-    """The hours that lie wholly in [start, end), oldest first."""
-    query = select(hourly).where(*_within(station_key, start, end)).order_by(hourly.c.start)
-    for _, hour_start, flags, *cells in connection.execute(query):
-        pairs = dict(flag.split(":") for flag in flags.split()) if flags else {}
-        yield StoredHour(hour_start, from_cells(cells, AMBIENT), pairs)
+def between(
+    connection: Connection, station_keys: Collection[int], start: datetime, end: datetime
+) -> dict[int, dict[datetime, Hour]]:
+    """By station, the hours that lie wholly in [start, end), oldest first."""
+    found: dict[int, dict[datetime, Hour]] = defaultdict(dict)
+    query = _SELECT.where(*_within(station_keys, start, end)).order_by(hourly.c.station_key, hourly.c.start)
+    for key, hour_start, hour in _hours(connection, query):
+        found[key][hour_start] = hour
+    return found
+
+
+def at(connection: Connection, station_key: int, starts: Collection[datetime]) -> dict[datetime, Hour]:
+    query = _SELECT.where(
+        *_within([station_key], min(starts), max(starts) + HOUR), hourly.c.start.in_(starts)
+    )
+    return {start: hour for _, start, hour in _hours(connection, query)}
+
+
+def flagged(
+    connection: Connection, station_keys: Collection[int], start: datetime, end: datetime
+) -> Iterator[tuple[int, datetime, Hour]]:
+    return _hours(connection, _SELECT.where(*_within(station_keys, start, end), hourly.c.flags.is_not(None)))
 
 
 def table(
-    connection: Connection, station_key: int, start: datetime, end: datetime
+    connection: Connection,
+    station_keys: Collection[int],
+    start: datetime,
+    end: datetime,
+    quantities: Collection[Quantity] = AMBIENT,
 ) -> list[tuple[float | None, ...]]:
-    """Like `between`, for arrays: the hours since `start`, then a cell for each of AMBIENT."""
-    query = select(hourly.c.start, *(hourly.c[name] for name in AMBIENT)).where(
-        *_within(station_key, start, end)
+    """For arrays: the station, the hours since `start`, whether it is a reference, then each quantity."""
+    is_reference = func.coalesce(hourly.c.basis, "reference").startswith("reference")
+    cells = (hourly.c[name] for name in quantities)
+    query = select(hourly.c.station_key, hours_since(connection, hourly.c.start, start), is_reference, *cells)
+    # Straight from the driver: these need no conversion, and there may be millions.
+    return list(connection.execute(query.where(*_within(station_keys, start, end))).cursor.fetchall())
+
+
+def newest_flags(connection: Connection, start: datetime, end: datetime) -> dict[int, Flags]:
+    """By station, those of its newest hour in the range."""
+    query = select(hourly.c.station_key, hourly.c.flags).where(
+        hourly.c.start >= start, hourly.c.start <= end - HOUR
     )
-    return [((row[0] - start) // HOUR, *row[1:]) for row in connection.execute(query).all()]
+    return {key: from_pairs(flags) for key, flags in connection.execute(query.order_by(hourly.c.start))}
 
 
 def newest_start(connection: Connection) -> datetime | None:
     newest: datetime | None = connection.scalar(select(func.max(hourly.c.start)))
     return newest
+
+
+def first_start(connection: Connection, start: datetime, end: datetime) -> datetime | None:
+    """Of any station."""
+    query = select(hourly.c.start).where(hourly.c.start >= start, hourly.c.start < end)
+    first: datetime | None = connection.scalar(query.order_by(hourly.c.start).limit(1))
+    return first
 
 
 def pollutant_extent(connection: Connection, until: datetime) -> tuple[datetime, datetime] | None:
@@ -93,23 +150,31 @@ def latest_starts(
     connection: Connection, until: datetime, station_key: int | None = None
 ) -> dict[int, datetime]:
     """By station, the newest hour with a pollutant among those ended by `until`."""
-    latest = select(hourly.c.start).where(*_within(stations.c.key, EARLIEST, until), _HAS_POLLUTANT)
-    query = select(stations.c.key, latest.order_by(hourly.c.start.desc()).limit(1).scalar_subquery())
+    own = (
+        hourly.c.station_key == stations.c.key,
+        hourly.c.start.between(EARLIEST, until - HOUR),
+        _HAS_POLLUTANT,
+    )
+    latest = select(hourly.c.start).where(*own).order_by(hourly.c.start.desc()).limit(1)
+    query = select(stations.c.key, latest.scalar_subquery())
     if station_key is not None:
         query = query.where(stations.c.key == station_key)
     return {key: start for key, start in connection.execute(query) if start is not None}
 
 
 def last_sensed(
-    connection: Connection, station_key: int, start: datetime, end: datetime
-) -> dict[Pollutant, datetime]:
-    """For each pollutant, the newest hour in the range that had a reading of it, valid or not."""
+    connection: Connection, station_keys: Collection[int], start: datetime, end: datetime
+) -> dict[int, dict[Pollutant, datetime]]:
+    """By station and pollutant, the newest hour in the range that had a reading of it, valid or not."""
     newest = (
         func.max(hourly.c.start).filter(or_(hourly.c[name].is_not(None), hourly.c.flags.contains(f"{name}:")))
         for name in POLLUTANTS
     )
-    row = connection.execute(select(*newest).where(*_within(station_key, start, end))).one()
-    return {pollutant: hour for pollutant, hour in zip(POLLUTANTS, row, strict=True) if hour is not None}
+    query = select(hourly.c.station_key, *newest).where(*_within(station_keys, start, end))
+    return {
+        key: {pollutant: hour for pollutant, hour in zip(POLLUTANTS, hours, strict=True) if hour is not None}
+        for key, *hours in connection.execute(query.group_by(hourly.c.station_key))
+    }
 
 
 def checksum(connection: Connection, start: datetime, end: datetime) -> int:
@@ -122,9 +187,25 @@ def checksum(connection: Connection, start: datetime, end: datetime) -> int:
     return int(connection.scalar(query) or 0)
 
 
-def _within(station_key: Any, start: datetime, end: datetime) -> tuple[Any, ...]:
-    return hourly.c.station_key == station_key, hourly.c.start >= start, hourly.c.start <= end - HOUR
+def _within(station_keys: Collection[int], start: datetime, end: datetime) -> tuple[Any, ...]:
+    return hourly.c.station_key.in_(station_keys), hourly.c.start >= start, hourly.c.start <= end - HOUR
 
 
-def _flags_text(flags: Mapping[Quantity, Flag]) -> str | None:
-    return " ".join(f"{quantity}:{flag}" for quantity, flag in flags.items()) if flags else None
+def _hours(connection: Connection, query: Any) -> Iterator[tuple[int, datetime, Hour]]:
+    for key, start, flags, withheld, basis, *cells in connection.execute(query).all():
+        kept = {name: Withheld(*each) for name, each in json.loads(withheld).items()} if withheld else {}
+        yield key, start, Hour(from_cells(cells, AMBIENT), from_pairs(flags), kept, _bases(basis))
+
+
+def _basis_text(basis: Mapping[Quantity, Basis]) -> str | None:
+    """The basis of the first quantity, then those that differ: "raw pm25:calibrated"."""
+    usual = next(iter(basis.values()), None)
+    others = to_pairs({name: each for name, each in basis.items() if each != usual})
+    return f"{usual} {others}" if others else usual
+
+
+@lru_cache(256)
+def _bases(text: str | None) -> Mapping[Quantity, Basis]:
+    """For every quantity, whether or not it has a value."""
+    usual, _, others = (text or "").partition(" ")
+    return from_pairs(" ".join(f"{name}:{usual}" for name in AMBIENT if usual)) | from_pairs(others)

@@ -8,22 +8,39 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from hazecast.errors import HazecastError
-from hazecast_store.database import Database
+from hazecast_store.database import Connection, Database
 
 
 def migrate(database: Database) -> None:
+    with database.read() as connection:
+        current = revision_of(connection)
+    if current != require_known(current, f"The database at {database}"):
+        with database.write(lock="migrate") as connection:  # Alembic reads the revision again under the lock
+            upgrade(connection, "head")
+
+
+def revision_of(connection: Connection) -> str | None:
+    return MigrationContext.configure(connection).get_current_revision()
+
+
+def require_known(revision: str | None, of_what: str) -> str | None:
+    """Returns the newest revision."""
+    scripts = ScriptDirectory.from_config(_config())
+    if revision is not None and revision not in {script.revision for script in scripts.walk_revisions()}:
+        raise HazecastError(
+            f"{of_what} has schema {revision}, which this release does not know. Upgrade Hazecast."
+        )
+    return scripts.get_current_head()
+
+
+def upgrade(connection: Connection, revision: str) -> None:
+    """The caller holds the "migrate" lock."""
+    config = _config()
+    config.attributes["connection"] = connection
+    command.upgrade(config, revision)
+
+
+def _config() -> Config:
     config = Config()
     config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
-    scripts = ScriptDirectory.from_config(config)
-    with database.read() as connection:
-        current = MigrationContext.configure(connection).get_current_revision()
-    if current == scripts.get_current_head():
-        return
-    if current is not None and current not in {script.revision for script in scripts.walk_revisions()}:
-        raise HazecastError(
-            f"The database at {database} has schema {current}, which this release does not know. "
-            "Upgrade Hazecast."
-        )
-    with database.write(lock="migrate") as connection:  # Alembic reads the revision again under the lock
-        config.attributes["connection"] = connection
-        command.upgrade(config, "head")
+    return config

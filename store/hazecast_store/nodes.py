@@ -1,18 +1,26 @@
-"""Nodes, and where each stood when."""
+"""Nodes, their settings, and where each stood when."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, delete, or_, select, update
 
+from hazecast.errors import HazecastError
+from hazecast.flags import Grade
+from hazecast.names import folded, node_address
+from hazecast.payloads import PayloadSpec
 from hazecast.times import EARLIEST, LATEST
 from hazecast_store import touched
-from hazecast_store.schema import nodes, placements, readings, stations
-from hazecast_store.statements import insert
+from hazecast_store.schema import nodes, placements, stations
+from hazecast_store.statements import insert, insert_rows
 from hazecast_store.stations import Station
 
 IMPORT_PREFIX = "import:"
+
+
+class UnknownNodeError(HazecastError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -20,8 +28,12 @@ class Node:
     key: int
     address: str
     simulated: bool
-    first_observed_at: datetime | None
-    last_observed_at: datetime | None
+    grade: Grade
+    payload: PayloadSpec | None
+    # In place of the one that its reports carry or imply.
+    interval_s: int | None
+    # Its format has changed, so its kept payloads are to be decoded again.
+    redecode: bool
 
     @property
     def is_import(self) -> bool:
@@ -31,49 +43,100 @@ class Node:
 @dataclass(frozen=True)
 class Placement:
     node_key: int
-    is_import: bool
     station_key: int
     station_id: str
     since: datetime
     until: datetime | None
 
+    def covers(self, moment: datetime) -> bool:
+        return self.since <= moment < (self.until or LATEST)
+
 
 def register(connection: Connection, simulated_by_address: Mapping[str, bool]) -> dict[str, int]:
     """The keys of these nodes, adding the new ones. A node that once sent simulated data stays marked."""
-    query = select(nodes).where(nodes.c.address.in_(simulated_by_address))
-    known = {row.address: row for row in connection.execute(query)}
+    query = select(nodes.c.address, nodes.c.key, nodes.c.simulated).where(
+        nodes.c.address.in_(simulated_by_address)
+    )
+    known = {address: (key, simulated) for address, key, simulated in connection.execute(query).all()}
+    # In one order, so that workers cannot deadlock.
     changed = [
         {"address": address, "simulated": simulated}
-        for address, simulated in sorted(
-            simulated_by_address.items()
-        )  # one order, so workers cannot deadlock
-        if address not in known or (simulated and not known[address].simulated)
+        for address, simulated in sorted(simulated_by_address.items())
+        if address not in known or (simulated and not known[address][1])
     ]
-    if changed:
-        statement = insert(connection, nodes)
-        either = nodes.c.simulated | statement.excluded.simulated
-        connection.execute(
-            statement.on_conflict_do_update(index_elements=["address"], set_={"simulated": either}), changed
-        )
-        known = {row.address: row for row in connection.execute(query)}
-    return {address: row.key for address, row in known.items()}
+    if not changed:
+        return {address: key for address, (key, _) in known.items()}
+    statement = insert(connection, nodes)
+    either = nodes.c.simulated | statement.excluded.simulated
+    connection.execute(
+        statement.on_conflict_do_update(index_elements=["address"], set_={"simulated": either}), changed
+    )
+    return {row.address: row.key for row in connection.execute(query)}
 
 
-def import_node(connection: Connection, station: Station, *, simulated: bool) -> int:
-    """The key of the stand-in node that holds a station's imported readings."""
-    address = IMPORT_PREFIX + station.id
-    key = register(connection, {address: simulated})[address]
-    placement = insert(connection, placements).values(node_key=key, station_key=station.key, since=EARLIEST)
-    connection.execute(placement.on_conflict_do_nothing())
-    return key
+def import_nodes(connection: Connection, wanted: Sequence[tuple[Station, Grade, bool]]) -> list[int]:
+    """The keys of the stand-ins that hold these stations' imported readings of a grade, simulated or not."""
+    addresses = [
+        f"{IMPORT_PREFIX}{station.id}{'/sensor' * (grade == 'sensor')}" for station, grade, _ in wanted
+    ]
+    known = register(connection, {address: each[2] for address, each in zip(addresses, wanted, strict=True)})
+    keys = [known[address] for address in addresses]
+    references = [key for key, (_, grade, _) in zip(keys, wanted, strict=True) if grade == "reference"]
+    connection.execute(update(nodes).where(nodes.c.key.in_(references)).values(grade="reference"))
+    insert_rows(
+        connection,
+        placements,
+        [(key, EARLIEST, None, each[0].key) for key, each in zip(keys, wanted, strict=True)],
+    )
+    return keys
 
 
 def every(connection: Connection) -> list[Node]:
-    times = select(readings.c.observed_at).where(readings.c.node_key == nodes.c.key).limit(1)
-    first = times.order_by(readings.c.observed_at).scalar_subquery()
-    last = times.order_by(readings.c.observed_at.desc()).scalar_subquery()
-    found = (Node(*row) for row in connection.execute(select(nodes, first, last)))
-    return sorted(found, key=lambda node: node.address)
+    return sorted(_nodes(connection), key=lambda node: node.address)
+
+
+def by_keys(connection: Connection, keys: Collection[int]) -> dict[int, Node]:
+    return {node.key: node for node in _nodes(connection, nodes.c.key.in_(keys))}
+
+
+def to_redecode(connection: Connection) -> list[Node]:
+    return _nodes(connection, nodes.c.redecode)
+
+
+def get(connection: Connection, typed: str) -> Node:
+    """By a radio's address, or by the name of a stand-in."""
+    if typed.startswith(IMPORT_PREFIX):
+        found = [node for node in every(connection) if folded(node.address) == folded(typed)]
+    else:
+        found = _nodes(connection, nodes.c.address == node_address(typed))
+    if not found:
+        raise UnknownNodeError(
+            f"The node {typed[:80]!r} has not been heard or placed. `hazecast node list` shows all."
+        )
+    return found[0]
+
+
+def configure(
+    connection: Connection,
+    key: int,
+    *,
+    payload: PayloadSpec | None = None,
+    interval_s: int | None = None,
+    grade: Grade | None = None,
+) -> None:
+    """These hold for the node's whole history. None leaves one as it is, and an interval of 0 removes it."""
+    values: dict[str, object] = {"payload": payload.model_dump(), "redecode": True} if payload else {}
+    if interval_s is not None or grade:
+        values |= ({} if interval_s is None else {"interval_s": interval_s or None}) | (
+            {"grade": grade} if grade else {}
+        )
+        touched.mark(connection, [touched.Span([key], None, EARLIEST, LATEST)])
+    if values:
+        connection.execute(update(nodes).where(nodes.c.key == key).values(values))
+
+
+def mark_redecoded(connection: Connection, key: int) -> None:
+    connection.execute(update(nodes).where(nodes.c.key == key).values(redecode=False))
 
 
 def place(connection: Connection, node_key: int, station_key: int | None, since: datetime) -> list[Placement]:
@@ -83,6 +146,8 @@ def place(connection: Connection, node_key: int, station_key: int | None, since:
         or_(placements.c.until.is_(None), placements.c.until > since),
     )
     earlier = _placements(connection, *affected)
+    if [(each.station_key, each.until) for each in earlier if each.since <= since] == [(station_key, None)]:
+        return []  # it is there already
     connection.execute(delete(placements).where(*affected, placements.c.since >= since))
     connection.execute(update(placements).where(*affected).values(until=since))
     station_keys = {placement.station_key for placement in earlier}
@@ -91,7 +156,7 @@ def place(connection: Connection, node_key: int, station_key: int | None, since:
             placements.insert().values(node_key=node_key, station_key=station_key, since=since)
         )
         station_keys.add(station_key)
-    touched.mark(connection, [touched.Span(None, key, since, LATEST) for key in station_keys])
+    touched.mark(connection, [touched.Span((), key, since, LATEST) for key in station_keys])
     return earlier
 
 
@@ -99,15 +164,23 @@ def placements_of(connection: Connection, node_keys: Collection[int]) -> list[Pl
     return _placements(connection, placements.c.node_key.in_(node_keys))
 
 
-def placements_at(connection: Connection, station_key: int) -> list[Placement]:
-    return _placements(connection, placements.c.station_key == station_key)
+def placements_at(connection: Connection, station_keys: Collection[int]) -> list[Placement]:
+    return _placements(connection, placements.c.station_key.in_(station_keys))
+
+
+def placements_when(connection: Connection, moment: datetime) -> list[Placement]:
+    running = or_(placements.c.until.is_(None), placements.c.until > moment)
+    return _placements(connection, placements.c.since <= moment, running)
+
+
+def _nodes(connection: Connection, *conditions: ColumnElement[bool]) -> list[Node]:
+    return [
+        Node(**{**row, "payload": row["payload"] and PayloadSpec.model_validate(row["payload"])})
+        for row in connection.execute(select(nodes).where(*conditions)).mappings()
+    ]
 
 
 def _placements(connection: Connection, *conditions: ColumnElement[bool]) -> list[Placement]:
-    query = select(placements, nodes.c.address, stations.c.id).join(nodes).join(stations).where(*conditions)
-    return [
-        Placement(
-            row.node_key, row.address.startswith(IMPORT_PREFIX), row.station_key, row.id, row.since, row.until
-        )
-        for row in connection.execute(query.order_by(placements.c.since))
-    ]
+    table = placements.c
+    query = select(table.node_key, table.station_key, stations.c.id, table.since, table.until).join(stations)
+    return [Placement(*row) for row in connection.execute(query.where(*conditions).order_by(table.since))]

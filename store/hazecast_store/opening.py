@@ -7,11 +7,27 @@ from hazecast_store import hourly
 from hazecast_store.database import Database
 from hazecast_store.migrate import migrate
 
+SQLITE_FILE = "hazecast.db"
+
+
+def database_of(settings: Settings) -> Database:
+    """As it is."""
+    if settings.database_url:
+        return Database(settings.database_url.get_secret_value())
+    path = settings.home_file(SQLITE_FILE)
+    if not path.exists():
+        path.touch(0o600)  # a link key may pass through it
+    return Database(path)
+
+
+def has_database(settings: Settings) -> bool:
+    """A gateway or a field laptop has none."""
+    return settings.database_url is not None or (settings.home / SQLITE_FILE).exists()
+
 
 def open_database(settings: Settings) -> Database:
     """Connects, and migrates if need be."""
-    url = settings.database_url
-    database = Database(url.get_secret_value() if url else settings.home_file("hazecast.db"))
+    database = database_of(settings)
     migrate(database)
     with database.read() as connection:
         newest = hourly.newest_start(connection)

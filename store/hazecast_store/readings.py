@@ -1,19 +1,27 @@
-"""Raw readings. They are only ever added."""
+"""Raw readings. They never change."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import datetime
-from itertools import repeat
-from typing import NamedTuple
+from itertools import chain, islice, repeat
+from operator import itemgetter
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, func, insert, select
+from sqlalchemy import Connection, exists, false, func, select
 
 from hazecast.blocks import Block
+from hazecast.flags import Flags
 from hazecast.quantities import QUANTITIES, Values
-from hazecast.times import HOUR
 from hazecast_store import touched
-from hazecast_store.columns import from_cells, to_cells
-from hazecast_store.schema import imports, readings
-from hazecast_store.statements import insert_columns, insert_rows
+from hazecast_store.columns import from_cells, from_pairs, to_pairs
+from hazecast_store.schema import nodes, readings
+from hazecast_store.statements import insert_columns, insert_counting
+
+# In place of the interval of a payload that does not carry one.
+UNKNOWN_INTERVAL = 0
+# Every zone's hours begin on a quarter of an hour, so a span within one lies within one hour.
+_QUARTER_S = 900
 
 
 class StoredReading(NamedTuple):
@@ -24,67 +32,107 @@ class StoredReading(NamedTuple):
     sequence: int | None
     gateway_id: str | None
     values: Values
+    # What its source said of it. Flags of our own are derived.
+    flags: Flags = MappingProxyType({})
 
 
-def add(connection: Connection, rows: Sequence[StoredReading]) -> int:
-    """Stores the rows that are new and marks their hours. Returns how many were new."""
-    rows = sorted(rows, key=lambda row: row[:3])
-    new = insert_rows(connection, readings, [[*row[:-1], *to_cells(row.values, QUANTITIES)] for row in rows])
-    if new:
-        touched.mark(connection, _spans(rows))
+_KEYS = StoredReading._fields[:6]
+_SELECT = select(*(readings.c[name] for name in (*_KEYS, "flags", *QUANTITIES)))
+
+
+def add(connection: Connection, rows: Sequence[StoredReading]) -> Counter[int]:
+    """Stores the live readings that are new, and marks their hours. Returns how many were new, by node."""
+    if not rows:
+        return Counter()
+    rows = sorted(rows, key=itemgetter(0, 1, 2))
+    columns: dict[str, Sequence[Any]] = dict(zip(_KEYS, zip(*rows, strict=True), strict=False))
+    values = [row.values for row in rows]
+    present = set().union(*values)
+    columns |= {name: [each.get(name) for each in values] for name in QUANTITIES if name in present}
+    new = insert_counting(connection, readings, columns, "node_key")
+    quarters: dict[float, list[StoredReading]] = defaultdict(list)
+    for row in rows:
+        if row.node_key in new:
+            quarters[row.observed_at.timestamp() // _QUARTER_S].append(row)
+    spans = [
+        touched.Span({row.node_key for row in own}, None, own[0].observed_at, own[0].observed_at)
+        for own in quarters.values()
+    ]
+    touched.mark(connection, spans)
     return new
 
 
-def add_block(connection: Connection, node_key: int, entry: int, block: Block) -> None:
-    """Like `add`, several times faster."""
-    constants = {"node_key": repeat(node_key), "entry": repeat(entry), "interval_s": repeat(block.interval_s)}
-    measured = {str(quantity): cells for quantity, cells in block.columns.items()}
-    insert_columns(connection, readings, {**constants, "observed_at": block.starts, **measured})
-    touched.mark(connection, [touched.Span(node_key, None, min(block.starts), max(block.starts))])
+def add_blocks(connection: Connection, blocks: Sequence[tuple[int, Sequence[int], Block]]) -> None:
+    """For imports: each with its node and the entry of each row. The caller marks the hours."""
+    blocks = [each for each in blocks if each[2].starts]
+
+    def joined(cells: Callable[[int, Sequence[int], Block], Iterable[Any] | None]) -> Iterable[Any]:
+        parts = [islice(cells(*each) or repeat(None), len(each[1])) for each in blocks]
+        return chain.from_iterable(parts)
+
+    columns = {
+        "node_key": joined(lambda key, _, __: repeat(key)),
+        "entry": joined(lambda _, entries, __: entries),
+        "interval_s": joined(lambda _, __, block: repeat(block.interval_s)),
+        "observed_at": joined(lambda _, __, block: block.starts),
+    }
+    if any(block.flags for _, _, block in blocks):
+        columns["flags"] = joined(lambda _, __, block: list(map(to_pairs, block.flags)))
+    for name in {name for _, _, block in blocks for name in block.columns}:
+        columns[name] = joined(lambda _, __, block: block.columns.get(name))  # noqa: B023 (called at once)
+    if blocks:
+        insert_columns(connection, readings, columns)
 
 
-def holds_exactly(connection: Connection, node_key: int, block: Block) -> bool:
-    """Whether the node's readings from the block's first time to its last are these rows, in this order."""
+def nodes_with_any(
+    connection: Connection, node_keys: Collection[int], start: datetime, end: datetime
+) -> set[int]:
     time = readings.c.observed_at
-    query = select(time, readings.c.interval_s, *(readings.c[quantity] for quantity in block.columns)).where(
-        readings.c.node_key == node_key, time.between(min(block.starts), max(block.starts))
-    )
-    stored = connection.execute(query.order_by(time).limit(len(block.starts) + 1)).all()
-    return list(map(tuple, stored)) == list(
-        zip(block.starts, [block.interval_s] * len(block.starts), *block.columns.values(), strict=True)
-    )
+    has_any = exists().where(readings.c.node_key == nodes.c.key, time >= start, time < end)
+    return set(connection.scalars(select(nodes.c.key).where(nodes.c.key.in_(node_keys), has_any)))
 
 
-def _spans(ordered: Sequence[StoredReading]) -> list[touched.Span]:
-    """One span for each run of a node's readings, so that one late reading does not mark a month."""
-    runs: list[list[StoredReading]] = []
-    for row in ordered:
-        if (
-            runs
-            and (last := runs[-1][1]).node_key == row.node_key
-            and row.observed_at - last.observed_at <= HOUR
-        ):
-            runs[-1][1] = row
-        else:
-            runs.append([row, row])
-    return [touched.Span(first.node_key, None, first.observed_at, last.observed_at) for first, last in runs]
+def between(
+    connection: Connection, node_keys: Collection[int], start: datetime, end: datetime
+) -> Iterator[StoredReading]:
+    """In order of node, time and entry."""
+    return _rows(connection, _SELECT.where(*_within(node_keys, start, end)).order_by(*readings.primary_key))
 
 
-def between(connection: Connection, node_key: int, start: datetime, end: datetime) -> Iterator[StoredReading]:
-    """In order of time, then entry."""
-    query = (
-        select(readings)
-        .where(readings.c.node_key == node_key, readings.c.observed_at >= start, readings.c.observed_at < end)
-        .order_by(readings.c.observed_at, readings.c.entry)
-    )
-    for node, at, entry, interval_s, sequence, gateway_id, *cells in connection.execute(query).all():
-        yield StoredReading(node, at, entry, interval_s, sequence, gateway_id, from_cells(cells, QUANTITIES))
+def newest(
+    connection: Connection, node_key: int, start: datetime, end: datetime, limit: int
+) -> Iterator[StoredReading]:
+    query = _SELECT.where(*_within([node_key], start, end))
+    return _rows(connection, query.order_by(readings.c.observed_at.desc()).limit(limit))
+
+
+def oldest(
+    connection: Connection,
+    node_key: int,
+    start: datetime,
+    end: datetime,
+    after: tuple[datetime, int, int] | None,
+    limit: int,
+) -> Iterator[StoredReading]:
+    """`after` is a time, a node and an entry, in whose order the rows come."""
+    query, time = _SELECT.where(*_within([node_key], start, end)), readings.c.observed_at
+    if after and node_key <= after[1]:
+        same_time = readings.c.entry > after[2] if node_key == after[1] and abs(after[2]) < 2**63 else false()
+        query = query.where((time > after[0]) | same_time)
+    return _rows(connection, query.order_by(time, readings.c.entry).limit(limit))
+
+
+def _rows(connection: Connection, query: Any) -> Iterator[StoredReading]:
+    for node, at, entry, interval_s, sequence, gateway_id, flags, *cells in connection.execute(query).all():
+        values = from_cells(cells, QUANTITIES)
+        yield StoredReading(node, at, entry, interval_s, sequence, gateway_id, values, from_pairs(flags))
 
 
 def first_time(connection: Connection, node_key: int, start: datetime, end: datetime) -> datetime | None:
     time = readings.c.observed_at
-    query = select(time).where(readings.c.node_key == node_key, time >= start, time < end)
-    first: datetime | None = connection.scalar(query.order_by(time).limit(1))
+    first: datetime | None = connection.scalar(
+        select(time).where(*_within([node_key], start, end)).order_by(time).limit(1)
+    )
     return first
 
 
@@ -93,7 +141,5 @@ def count_live(connection: Connection) -> int:
     return connection.execute(select(func.count(readings.c.gateway_id))).scalar_one()
 
 
-def record_import(connection: Connection, source: str, now: datetime) -> int:
-    """A key above that of every earlier import, for the `entry` of its readings."""
-    statement = insert(imports).values(source=source, imported_at=now).returning(imports.c.key)
-    return int(connection.execute(statement).scalar_one())
+def _within(node_keys: Collection[int], start: datetime, end: datetime) -> tuple[Any, ...]:
+    return readings.c.node_key.in_(node_keys), readings.c.observed_at >= start, readings.c.observed_at < end

@@ -14,6 +14,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 
 from hazecast.quantities import AMBIENT, QUANTITIES, WEATHER
@@ -41,6 +42,33 @@ nodes = Table(
     Column("key", Integer, primary_key=True),
     Column("address", Text, nullable=False, unique=True),
     Column("simulated", Boolean, nullable=False),
+    Column("grade", Text, nullable=False, server_default="sensor"),
+    Column("payload", JSON),
+    Column("interval_s", Integer),
+    Column("redecode", Boolean, nullable=False, server_default=false()),
+)
+
+node_states = Table(
+    "node_states",
+    metadata,
+    Column("node_key", Integer, primary_key=True, autoincrement=False),
+    Column("stored", BigInteger, nullable=False),
+    Column("undecodable", BigInteger, nullable=False),
+    Column("last_reading_at", UtcTime),
+    Column("last_undecodable_at", UtcTime),
+    Column("gateway_id", Text),
+    Column("flags", Text),
+    Column("interval_s", Integer),
+    Column("battery_v", Double),
+)
+
+# What each gateway last said of each node, as JSON.
+node_links = Table(
+    "node_links",
+    metadata,
+    Column("node_key", ForeignKey("nodes.key"), primary_key=True),
+    Column("gateway_id", Text, primary_key=True),
+    Column("status", Text, nullable=False),
 )
 
 placements = Table(
@@ -58,6 +86,8 @@ imports = Table(
     Column("key", Integer, primary_key=True),
     Column("source", Text, nullable=False),
     Column("imported_at", UtcTime, nullable=False),
+    Column("changed_values", BigInteger),
+    Column("undone_at", UtcTime),
     sqlite_autoincrement=True,
 )
 
@@ -74,6 +104,8 @@ readings = Table(
     Column("sequence", BigInteger),
     Column("gateway_id", Text),
     *(Column(quantity, Double) for quantity in QUANTITIES),
+    # What a file said of its values, like "pm25:source".
+    Column("flags", Text),
     sqlite_with_rowid=False,
 )
 
@@ -85,20 +117,57 @@ hourly = Table(
     # Like "pm25:incomplete o3:out_of_range".
     Column("flags", Text),
     *(Column(quantity, Double) for quantity in AMBIENT),
+    # JSON: for each invalid quantity its mean, and how many later hours its flag needed.
+    Column("withheld", Text),
+    # Like "raw pm25:calibrated".
+    Column("basis", Text),
     Index("ix_hourly_start", "start"),
     sqlite_with_rowid=False,
 )
 
-# Times from `first` to `last` whose hourly values await recomputing, for a station or a node's stations.
+# Times from `first` to `last` whose hourly values await recomputing, for a station or some nodes' stations.
 touched = Table(
     "touched",
     metadata,
     Column("key", _BigKey, primary_key=True),
-    Column("node_key", ForeignKey("nodes.key")),
-    Column("station_key", ForeignKey("stations.key")),
-    Column("first", UtcTime, nullable=False),
+    Column("node_keys", Text),
+    Column("station_key", Integer),
+    Column("first", UtcTime, nullable=False, index=True),
     Column("last", UtcTime, nullable=False),
 )
+
+marks = Table(
+    "marks",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("node_key", ForeignKey("nodes.key")),
+    Column("station_key", ForeignKey("stations.key")),
+    Column("quantity", Text),
+    Column("since", UtcTime, nullable=False),
+    Column("until", UtcTime),
+    Column("reason", Text, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("created_at", UtcTime, nullable=False),
+    Column("revoked_at", UtcTime),
+)
+
+calibrations = Table(
+    "calibrations",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("node_key", ForeignKey("nodes.key"), nullable=False),
+    Column("quantity", Text, nullable=False),
+    Column("since", UtcTime, nullable=False),
+    Column("correction", JSON, nullable=False),
+    Column("note", Text, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("created_at", UtcTime, nullable=False),
+    Column("revoked_at", UtcTime),
+)
+
+# Raw readings of radio nodes from before these times have been deleted.
+prunings = Table("prunings", metadata, Column("before", UtcTime, primary_key=True))
 
 rejected = Table(
     "rejected",
@@ -109,6 +178,8 @@ rejected = Table(
     Column("node_address", Text),
     Column("reason", Text, nullable=False),
     Column("content", LargeBinary, nullable=False),
+    Column("decoded_at", UtcTime),
+    Index("ix_rejected_node_address", "node_address", "received_at"),
 )
 
 gateways = Table(
@@ -116,6 +187,32 @@ gateways = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("status", JSON, nullable=False),
+    Column("received_at", UtcTime),
+    Column("skew_s", Double),
+)
+
+radio_commands = Table(
+    "radio_commands",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("gateway_id", Text, nullable=False),
+    Column("connection", Text, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("request", JSON, nullable=False),
+    # A link key, until it is relayed.
+    Column("secret", Text),
+    Column("outcome", Text),
+    Column("error", Text),
+    Column("created_at", UtcTime, nullable=False, index=True),
+    Column("relayed_at", UtcTime),
+)
+
+radio_findings = Table(
+    "radio_findings",
+    metadata,
+    Column("command_id", ForeignKey("radio_commands.id"), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("json", Text, nullable=False),
 )
 
 model_versions = Table(
@@ -216,4 +313,72 @@ tokens = Table(
     Column("name", Text, primary_key=True),
     Column("digest", Text, nullable=False, unique=True),
     Column("created_at", UtcTime, nullable=False),
+    Column("scopes", Text, nullable=False, server_default="weather"),
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("key", _BigKey, primary_key=True),
+    Column("at", UtcTime, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("action", Text, nullable=False),
+)
+
+alerts = Table(
+    "alerts",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("rule", Text, nullable=False),
+    Column("subject", Text, nullable=False),
+    # This and `public` are JSON.
+    Column("cause", Text, nullable=False),
+    Column("raised_at", UtcTime, nullable=False),
+    Column("updated_at", UtcTime, nullable=False),
+    Column("closed_at", UtcTime, index=True),
+    Column("easing_since", UtcTime),
+    Column("public", Text),
+    Column("dismissed_level", Text),
+)
+
+alert_events = Table(
+    "alert_events",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("alert_key", ForeignKey("alerts.key"), nullable=False, index=True),
+    Column("at", UtcTime, nullable=False),
+    Column("event", Text, nullable=False),
+    Column("cause", Text, nullable=False),
+    Column("author", Text),
+    # It has its rows in `deliveries`.
+    Column("queued", Boolean, nullable=False, index=True),
+)
+
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("event_key", ForeignKey("alert_events.key"), primary_key=True),
+    Column("channel", Text, primary_key=True),
+    Column("attempts", Integer, nullable=False),
+    # Null once it is delivered or given up.
+    Column("next_at", UtcTime, index=True),
+    Column("delivered_at", UtcTime),
+    Column("error", Text),
+)
+
+# Counts the transactions under each lock, so that a reader can tell cheaply whether anything has changed.
+revisions = Table(
+    "revisions",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("number", BigInteger, nullable=False),
+)
+
+heartbeats = Table(
+    "heartbeats",
+    metadata,
+    Column("service", Text, primary_key=True),
+    Column("at", UtcTime, nullable=False),
+    Column("detail", Text),
 )

@@ -1,5 +1,6 @@
 """Stations: the places that hourly values and forecasts belong to."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
@@ -7,7 +8,7 @@ from sqlalchemy import Connection, exists, select, update
 
 from hazecast.errors import HazecastError
 from hazecast.names import folded
-from hazecast.places import Place
+from hazecast.places import Place, nearest_neighbours
 from hazecast_store.schema import nodes, placements, stations
 from hazecast_store.statements import insert
 
@@ -45,16 +46,31 @@ _SELECT = select(
 
 
 def save(connection: Connection, place: Place) -> Station:
-    """Adds the station, or updates what `place` gives of it. Letter case in ids does not count."""
-    folded_id = folded(place.id)
-    if not _find(connection, folded_id):
-        connection.execute(
-            insert(connection, stations).values(id=place.id, folded_id=folded_id).on_conflict_do_nothing()
-        )
-    details = {"name": place.name, "latitude": place.latitude, "longitude": place.longitude}
-    if given := {column: value for column, value in details.items() if value is not None}:
-        connection.execute(update(stations).where(stations.c.folded_id == folded_id).values(given))
-    return get(connection, place.id)
+    return save_all(connection, [place])[0][place]
+
+
+def save_all(connection: Connection, places: Sequence[Place]) -> tuple[dict[Place, Station], bool]:
+    """Adds each station, or updates what its place gives of it. Also tells whether anything changed.
+
+    Letter case in ids does not count. The caller holds the "network" lock.
+    """
+    if not places:
+        return {}, False
+    rows = {row.folded_id: row._asdict() for row in connection.execute(select(stations))}
+    new: dict[str, dict[str, object]] = {}
+    changed = False
+    for place in places:
+        details = {"name": place.name, "latitude": place.latitude, "longitude": place.longitude}
+        given = {column: value for column, value in details.items() if value is not None}
+        if (folded_id := folded(place.id)) not in rows:
+            new.setdefault(folded_id, {"id": place.id, "folded_id": folded_id, **details}).update(given)
+        elif not given.items() <= rows[folded_id].items():
+            connection.execute(update(stations).where(stations.c.folded_id == folded_id).values(given))
+            changed = True
+    if new:
+        connection.execute(insert(connection, stations), list(new.values()))
+    saved = {folded(station.id): station for station in _find(connection, None)}
+    return {place: saved[folded(place.id)] for place in places}, changed or bool(new)
 
 
 def get(connection: Connection, station_id: str) -> Station:
@@ -68,6 +84,12 @@ def get(connection: Connection, station_id: str) -> Station:
 def every(connection: Connection) -> list[Station]:
     # Sorted here, because the two databases order text differently.
     return sorted(_find(connection, None), key=lambda station: station.id.casefold())
+
+
+def neighbours(connection: Connection) -> Mapping[int, Sequence[int]]:
+    """By key, the keys of the stations that each is compared with."""
+    query = select(stations.c.key, stations.c.latitude, stations.c.longitude).order_by(stations.c.key)
+    return nearest_neighbours(tuple(map(tuple, connection.execute(query))))
 
 
 def _find(connection: Connection, folded_id: str | None) -> list[Station]:

@@ -10,9 +10,9 @@ from hazecast_store.schema import touched
 
 
 class Span(NamedTuple):
-    """For one station, or for the stations of one node. Both ends are included."""
+    """For one station, or for the stations of some nodes. Both ends are included."""
 
-    node_key: int | None
+    node_keys: Collection[int]
     station_key: int | None
     first: datetime
     last: datetime
@@ -20,12 +20,17 @@ class Span(NamedTuple):
 
 def mark(connection: Connection, spans: Sequence[Span]) -> None:
     if spans:
-        connection.execute(insert(touched), [span._asdict() for span in spans])
+        rows = [span._asdict() | {"node_keys": " ".join(map(str, span.node_keys))} for span in spans]
+        connection.execute(insert(touched), rows)
 
 
-def pending(connection: Connection, limit: int) -> dict[int, Span]:
-    rows = connection.execute(select(touched).order_by(touched.c.key).limit(limit))
-    return {key: Span(*span) for key, *span in rows}
+def pending(connection: Connection, before: datetime, limit: int) -> dict[int, Span]:
+    """Those that begin before a time. Newest first, so that the current hour never waits for a backlog."""
+    query = select(touched).where(touched.c.first < before).order_by(touched.c.first.desc()).limit(limit)
+    return {
+        key: Span([int(node) for node in (nodes or "").split()], *rest)
+        for key, nodes, *rest in connection.execute(query)
+    }
 
 
 def clear(connection: Connection, keys: Collection[int]) -> None:

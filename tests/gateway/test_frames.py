@@ -7,8 +7,22 @@ from digi.xbee.packets.common import ExplicitRXIndicatorPacket, ReceivePacket, T
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hazecast.payloads import PayloadSpec, decode
+from hazecast.payloads.pins import PIN_CLUSTER, pin_levels
 from hazecast_gateway.frames import MAX_BODY_BYTES, Fault, Frame, FrameReader, encode_frame
-from hazecast_gateway.packets import Packet, parse_packet, transmit_frame
+from hazecast_gateway.outgoing import transmit_frame
+from hazecast_gateway.packets import (
+    Announcement,
+    AtReply,
+    Delivery,
+    Event,
+    ModemStatus,
+    OtherFrame,
+    Packet,
+    Route,
+    parse_frame,
+    parse_node_record,
+)
 from tests.support.data import NODE, read_csv
 
 HEADER = bytes.fromhex(f"90{NODE}7D8401")
@@ -88,10 +102,14 @@ def test_in_mode_2_faults_cost_only_the_damaged_frames():
         else:
             intact.append(body)
         data += frame
-    found, wanted = bodies_in(bytes(data)), set(intact)
-    assert [body for body in found if body in wanted] == intact
-    # A damaged escape shifts the rest of its frame, and then one checksum in 256 fits by chance.
-    assert len(found) - len(intact) <= 1
+    assert bodies_in(bytes(data)) == intact
+
+
+def test_a_damaged_escape_never_passes_by_chance():
+    """It shifts the rest of its frame, so for one of these 256 bodies the checksum fits."""
+    for last in range(256):
+        damaged = encode_frame(HEADER + bytes([1, last]), 2).replace(b"\x7d\x33", b"\x7c\x33", 1)
+        assert bodies_in(line(numbered(1), 2) + damaged + line(numbered(1), 2)) == numbered(1) * 2
 
 
 @pytest.mark.parametrize("escaped", [False, True])
@@ -103,11 +121,80 @@ def test_packets_agree_with_digis_library(escaped):
         ReceivePacket(*addresses, 1, rf_data=bytearray(data)),
         ExplicitRXIndicatorPacket(*addresses, 0xE8, 0xE8, 0x0011, 0xC105, 1, rf_data=bytearray(data)),
     ):
-        assert list(map(parse_packet, bodies_in(bytes(digi.output(escaped))))) == [packet]
+        assert list(map(parse_frame, bodies_in(bytes(digi.output(escaped))))) == [packet]
     sent = TransmitPacket(0, *addresses, 0, 0, rf_data=bytearray(data), op_mode=OperatingMode.API_MODE)
     assert transmit_frame(packet, 2 if escaped else 1) == sent.output(escaped)
 
 
-@pytest.mark.parametrize("body", ["8A06", "9000", f"91{NODE}7D84 0000 0013 0000 01 AA"])
+@pytest.mark.parametrize("body", ["A300", "9000", f"91{NODE}7D84 0000 0013 0000 01 AA"])
 def test_other_frames_hold_no_packet(body):
-    assert parse_packet(bytes.fromhex(body)) is None
+    assert parse_frame(bytes.fromhex(body)) == OtherFrame(int(body[:2], 16))
+
+
+def test_what_each_frame_from_a_zigbee_radio_means(real_data):
+    found = [
+        parse_frame(body)
+        for row in read_csv(real_data / "xbee-frames.csv")
+        for body in bodies_in(bytes.fromhex(row["hex"]))
+    ]
+    sender = "0013A20040522BAA", 0x7D84
+    discovered = next(
+        each for each in found if isinstance(each, AtReply) and each.command == "ND" and each.value
+    )
+    assert parse_node_record(discovered.value) == Announcement("0013A20040D814A8", 0xFFFE, "4d")
+    assert [
+        each for each in found if not isinstance(each, Packet | OtherFrame) and each is not discovered
+    ] == [
+        AtReply(1, "BD", 0, b""),
+        AtReply(1, "ND", 0, b""),
+        ModemStatus("hardware reset"),
+        ModemStatus("coordinator started"),
+        Delivery(1, 0x7D84, 0, 0),
+        Announcement(*sender, "", 0xFFFE, "router"),
+        Announcement("0013A200407402AC", 0xFFFE, "", 0xFFFE, "router"),
+        AtReply(0x55, "SL", 0, bytes.fromhex("40522BAA"), sender[0]),
+        Route("0013A20040401122", 0x3344, (0xEEFF, 0xCCDD, 0xAABB)),
+        Delivery(0x7D, 0x7D84, 0, 0),
+    ]
+    packets = [each for each in found if isinstance(each, Packet)]
+    assert [each.data for each in packets if each.cluster is None] == [
+        b"RxData",
+        b"TxData",
+        b"RxData",
+        b"test message",
+        b"RxData",
+    ]
+    assert [(each.address, pin_levels(each.data)) for each in packets if each.cluster == PIN_CLUSTER] == [
+        (sender[0], {"DIO2": 1, "DIO3": 0, "DIO4": 1, "AD1": 549}),
+        ("0013A200415B7ED6", {"AD2": 1023, "AD3": 1023}),
+        ("0013A20040F635F8", {"DIO2": 0, "DIO3": 1, "AD1": 521}),
+    ]
+    assert decode(packets[-2].data, packets[-2].cluster, PayloadSpec(format="zcl")) == [
+        {"temperature": 27.37}
+    ]
+    # What a host sends, and what only matters with source routing, install codes or DigiMesh.
+    assert {each.type for each in found if isinstance(each, OtherFrame)} == {
+        0x08,
+        0x09,
+        0x10,
+        0x17,
+        0x23,
+        0x24,
+        0x8D,
+        0xA3,
+        0xA4,
+    }
+
+
+def test_a_start_byte_in_an_address_and_an_escaped_checksum():
+    [body] = bodies_in(bytes.fromhex("7E0014920013A200415B7ED6FFFEC20100000C03FF03FFF8"))
+    assert pin_levels(parse_frame(body).data) == {"AD2": 1023, "AD3": 1023}
+    assert bodies_in(bytes.fromhex("7E 00 02 8A 62 7D 33")) == [b"\x8a\x62"]
+
+
+@given(
+    st.sampled_from([0x88, 0x8A, 0x8B, 0x90, 0x91, 0x92, 0x95, 0x97, 0xA1]),
+    st.binary(min_size=1, max_size=60),
+)
+def test_any_body_is_an_event(kind, rest):
+    assert isinstance(parse_frame(bytes([kind]) + rest), Event)

@@ -1,64 +1,108 @@
 import json
+import sqlite3
+from collections import Counter
 from contextlib import closing
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from hazecast.errors import HazecastError
-from hazecast.messages import Report
-from hazecast_gateway.arrivals import interpret
+from hazecast.messages import ClockCheck, Report
+from hazecast_gateway.arrivals import Numbering, interpret
+from hazecast_gateway.ledger import Account
 from hazecast_gateway.outbox import Outbox
 from hazecast_gateway.packets import UNKNOWN_ADDRESS, Packet
-from hazecast_gateway.payload import Sample, encode_sample
+from hazecast_gateway.streams import Piece
+from hazecast_gateway.timekeeping import Timekeeper
 from hazecast_gateway.window import MAX_BATCHES, RESEND_AFTER_S, Window
 from tests.support.data import NODE, at
-
-NOW = at("2026-06-01T10:00")
-
-
-def arrival(sequence, *, boot=1, age_s=0, later_s=0, address=NODE):
-    payload = encode_sample(Sample(boot, sequence, 60, age_s, {"pm25": 12}, wants_ack=True))
-    return interpret(Packet(address, 1, payload), NOW + timedelta(seconds=later_s))
+from tests.support.radio import START, arrival, stamp
 
 
 @pytest.fixture
 def reopened(tmp_path):
-    return lambda: closing(Outbox(tmp_path / "outbox.db"))
+    return lambda limit=10_000, boot="first": closing(Outbox(tmp_path / "outbox.db", limit, boot))
+
+
+def waiting(outbox, now=None):
+    return [json.loads(each) for each in outbox.newest(10_000, (), now or stamp()).values()]
 
 
 def test_reports_wait_across_restarts_newest_first_and_ids_are_never_reused(reopened):
     with reopened() as outbox:
-        outbox.put([arrival(1), arrival(2), arrival(3)])
+        outbox.put([arrival(1), arrival(2), arrival(3)], stamp())
     with reopened() as outbox:
-        first = outbox.newest(10, ())
+        first = outbox.newest(10, (), stamp())
         assert [Report.model_validate_json(each).sequence for each in first.values()] == [3, 2, 1]
-        assert list(outbox.newest(1, list(first)[:1])) == list(first)[1:2]
+        assert list(outbox.newest(1, list(first)[:1], stamp())) == list(first)[1:2]
         outbox.remove([*first, "unknown"])
-        outbox.put([arrival(4)])
+        outbox.put([arrival(4)], stamp())
         assert outbox.waiting == 1
-        assert outbox.newest(10, ()).keys().isdisjoint(first)
+        assert outbox.newest(10, (), stamp()).keys().isdisjoint(first)
 
 
-def test_a_copy_is_dropped_even_after_a_restart(reopened):
+def test_a_copy_is_dropped_and_counted_even_after_a_restart(reopened):
     with reopened() as outbox:
-        assert outbox.put([arrival(1), arrival(1, later_s=2)]) == 1  # the radio's own retry
+        outbox.put([arrival(1), arrival(1, now=stamp(2))], stamp(2))  # the radio's own retry
     with reopened() as outbox:
-        assert outbox.put([arrival(1, age_s=7200, later_s=7201)]) == 0  # the node missed the answer
+        outbox.put([arrival(1, age_s=7200, now=stamp(7201))], stamp(7201))  # the node missed the answer
+        assert (outbox.waiting, outbox.accounts[NODE][:2]) == (1, (3, 2))
 
 
-def test_a_restarted_node_is_not_taken_for_a_copy(reopened):
+def test_a_restarted_node_and_a_wrapped_count_are_no_copies_and_no_losses(reopened):
     with reopened() as outbox:
-        assert outbox.put([arrival(0), arrival(0, boot=2), arrival(0, boot=2, later_s=3600)]) == 3
+        wrapping = [arrival(2**32 - 1), arrival(0), arrival(0), arrival(1)]
+        outbox.put([*wrapping, arrival(0, boot=2), arrival(0, boot=2, now=stamp(3600))], stamp())
+        assert (outbox.waiting, outbox.accounts[NODE].lost) == (5, 0)
+
+
+def test_a_retry_of_a_waspmote_or_zcl_frame_is_dropped_but_not_its_number_coming_round(reopened):
+    with reopened() as outbox:
+        for packet in (
+            Packet(NODE, 1, b"<=>\x86\x01#1#a#7#TC:1#"),
+            Packet(NODE, 1, b"\x18\x08\x0a\0\0\x29\0\0", 0x402),
+        ):
+            outbox.put([interpret(Piece(packet, stamp(seconds))) for seconds in (0, 1, 300)], stamp())
+        assert outbox.waiting == 4
+
+
+@given(st.sets(st.integers(1, 600), min_size=1), st.sampled_from([256, 2**32]))
+def test_gaps_are_counted_as_lost(steps, modulus):
+    arrived = sorted({*steps, *range(0, 601, 10)})
+    account = Account()
+    for number in arrived:
+        account = account.numbered(Numbering((modulus - 50 + number) % modulus, modulus, None, ""))
+    assert account.lost == 601 - len(arrived)
+
+
+def test_a_sample_that_comes_late_is_no_longer_lost(reopened):
+    with reopened() as outbox:
+        outbox.put([arrival(1), arrival(5)], stamp())
+        assert outbox.accounts[NODE].lost == 3
+        outbox.put([arrival(3), arrival(3)], stamp())
+        assert outbox.accounts[NODE].lost == 2
 
 
 def test_what_cannot_be_decoded_is_kept_and_not_acknowledged(reopened):
-    strange, nameless = interpret(Packet(NODE, 1, b"412 PPM"), NOW), arrival(1, address=UNKNOWN_ADDRESS)
+    strange, nameless = (
+        interpret(Piece(Packet(NODE, 1, b"412 PPM"), stamp())),
+        arrival(1, address=UNKNOWN_ADDRESS),
+    )
     assert (strange.answer, nameless.answer, nameless.report.values) == (None, None, {})
     with reopened() as outbox:
-        outbox.put([strange])
-        [kept] = map(json.loads, outbox.newest(1, ()).values())
-    assert bytes.fromhex(kept["payload"]) == b"412 PPM"
-    assert "not a hazecast payload" in kept["error"]
+        outbox.put([strange], stamp())
+        assert bytes.fromhex(waiting(outbox)[0]["payload"]) == b"412 PPM"
+
+
+def test_past_its_limit_the_oldest_go_and_are_counted(reopened):
+    with reopened(limit=3) as outbox:
+        outbox.put([arrival(number) for number in range(5)], stamp(), Counter({NODE: 4}))
+    with reopened() as outbox:
+        assert [each["sequence"] for each in waiting(outbox)] == [4, 3, 2]
+        assert (outbox.accounts[NODE].received, outbox.accounts[NODE].dropped) == (9, 6)
 
 
 def test_two_gateways_cannot_share_an_outbox(reopened):
@@ -66,11 +110,85 @@ def test_two_gateways_cannot_share_an_outbox(reopened):
         reopened()
 
 
-def test_a_damaged_outbox_is_reported_and_left_alone(reopened, tmp_path):
+def test_a_damaged_page_costs_only_its_own_reports_and_they_are_counted(reopened, tmp_path, caplog):
+    path = tmp_path / "outbox.db"
+    with reopened() as outbox:
+        outbox.put([arrival(number) for number in range(2000)], stamp())
+    content = bytearray(path.read_bytes())
+    page = content.index(b'"sequence":1000,') // 4096 * 4096
+    content[page : page + 4096] = b"\xff" * 4096
+    path.write_bytes(content)
+    with reopened() as outbox:
+        saved = len(waiting(outbox))
+        assert 1950 < saved < 2000
+        assert (outbox.waiting, outbox.accounts[NODE].dropped) == (saved, 2000 - saved)
+        assert f"{2000 - saved} are known to be lost" in outbox.damage
+    assert "outbox was damaged" in caplog.text
+    assert (tmp_path / "outbox.db.damaged-1").exists()
+
+
+def test_a_file_that_is_no_outbox_is_put_aside_and_the_gateway_goes_on(reopened, tmp_path):
     (tmp_path / "outbox.db").write_bytes(b"damage" * 1000)
-    with pytest.raises(HazecastError, match="move it aside"):
+    with reopened() as outbox:
+        outbox.put([arrival(1)], stamp())
+        assert (outbox.waiting, bool(outbox.damage)) == (1, True)
+    assert (tmp_path / "outbox.db.damaged-1").read_bytes() == b"damage" * 1000
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_outbox_of_each_format_opens_whole(reopened, tmp_path, version):
+    with closing(sqlite3.connect(tmp_path / "outbox.db")) as old:
+        old.executescript((Path(__file__).parents[1] / "formats" / f"outbox-{version}.sql").read_text())
+    with reopened() as outbox:
+        outbox.put([arrival(2), arrival(3)], stamp())
+        assert [each["sequence"] for each in waiting(outbox)] == [3, 2, 1]
+        outbox.remove([each["id"] for each in waiting(outbox)])
+        assert outbox.waiting == 0
+
+
+def test_a_newer_format_is_refused(reopened, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "outbox.db")) as newer:
+        newer.execute("PRAGMA user_version = 99")
+    with pytest.raises(HazecastError, match="Upgrade"):
         reopened()
-    assert (tmp_path / "outbox.db").read_bytes() == b"damage" * 1000
+
+
+def test_readings_from_before_the_clock_was_set_get_their_true_time_even_after_a_reboot(reopened):
+    early = stamp(confirmed=False, at=at("2012-01-01T00:00Z"))
+    with reopened() as outbox:
+        outbox.put([arrival(1, age_s=30, now=early)], early)
+        outbox.note_time(stamp(600, confirmed=False))
+    with reopened(boot="second") as outbox:
+        assert at(waiting(outbox, stamp(5000))[0]["observed_at"]) == START - timedelta(seconds=30)
+
+
+def test_a_time_that_was_sent_never_changes_and_one_that_was_never_known_is_no_reading(reopened):
+    early = stamp(confirmed=False, at=at("2012-01-01T00:00Z"))
+    with reopened(boot="never set") as outbox:
+        outbox.put([arrival(1, now=early)], early)
+    with reopened() as outbox:
+        outbox.put([arrival(2, now=stamp(confirmed=False))], stamp(confirmed=False))
+        sent = waiting(outbox)
+        assert waiting(outbox, stamp(at=START + timedelta(hours=1))) == sent
+    assert ("values" in sent[1], "time is unknown" in sent[1]["error"], sent[1]["untimed"]["values"]) == (
+        False,
+        True,
+        {"pm25": 12},
+    )
+
+
+def test_the_servers_time_counts_only_from_a_prompt_answer_and_until_the_clock_is_set():
+    own, uptime = [START + timedelta(minutes=30)], [0.0]
+    time = Timekeeper(lambda: own[0], lambda: uptime[0])
+    time.hear(ClockCheck(sent_at=START, received_at=START))  # not ours
+    slow = ClockCheck(sent_at=time.ask(), received_at=START)
+    own[0], uptime[0] = own[0] + timedelta(seconds=60), 60.0
+    time.hear(slow)
+    assert (time.source, time.now().confirmed) == ("own", False)
+    time.hear(ClockCheck(sent_at=time.ask(), received_at=START))
+    assert (time.source, time.now()) == ("server", (START, 60, True))
+    own[0] = START
+    assert (time.source, time.now()) == ("own", (START, 60, False))
 
 
 def test_the_window_is_bounded_and_forgets_what_has_no_receipt():

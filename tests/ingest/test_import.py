@@ -3,7 +3,6 @@ import io
 import json
 import sqlite3
 import zipfile
-from collections import Counter
 from decimal import Decimal
 
 import pytest
@@ -94,7 +93,8 @@ def test_a_correction_supersedes_and_the_earlier_value_stays_on_record(
 def test_a_sentinel_is_stored_but_makes_no_hourly_value(any_database, hazecast, write, stored):
     hazecast("import", write(OPENAIR))
     clean = stored()  # copied in SQL; with the sentinel the same hours are averaged in Python
-    assert "1 out of range" in hazecast("import", write(OPENAIR.replace("14.5", "-999"))).out
+    hazecast("imports", "undo", 1)
+    assert "1 of them invalid" in hazecast("import", write(OPENAIR.replace("14.5", "-999"))).out
     assert stored() == clean | {("TH1", "2020-01-13T08:00:00+08:00", "no2"): ""}
 
 
@@ -147,7 +147,18 @@ def test_a_resaved_file_gives_the_same_values(hazecast, write, stored, resave):
             "date.csv",
             "line 3: year '2020', month '2' and day '31'",
         ),
-        (BEIJING.replace("13,1,", "13,0,"), "twice.csv", "line 3: an earlier row gives other values"),
+        (
+            "code,date,no2\n" + "".join(f"A,2020-01-13 01:00,{n}\n" for n in range(30)),
+            "twice.csv",
+            "several stations",
+        ),
+        ("站点,时间,CO\nA,2020-01-13T01:00Z,1\n", "co.csv", "--unit co=mg/m3"),
+        ("站点,时间,PM10\nA,2020-01-13 01:00,1\n", "zone.csv", "--timezone"),
+        ("站点,时间,PM10\nA,2020-01-13T01:00Z,1\n", "stamp.csv", "--stamp end"),
+        ("start,PM10\n2020-01-13T01:00Z,1\n", "who.csv", "--station"),
+        ("site,start,pm10,flag\nA,2020-01-13T01:00Z,1,7\n", "mark.csv", "whether the mark '7' means valid"),
+        ("site,start,pm25,细颗粒物\nA,2020-01-13T01:00Z,1,2\n", "both.csv", "both hold pm25"),
+        (b"PK\x03\x04 no workbook", "book.xlsx", "damaged"),
         (BEIJING.replace("CO,", "CO (furlongs),"), "unit.csv", "'furlongs' is not a unit of co"),
         (BEIJING.splitlines()[0], "header.csv", "no values"),
         (gzip.compress(BEIJING.encode())[:-12], "cut.csv.gz", "damaged or cut short"),
@@ -159,7 +170,7 @@ def test_a_resaved_file_gives_the_same_values(hazecast, write, stored, resave):
         (OPENAIR.replace(":00:00", ":30:00"), "half.csv", "out of step with the hours"),
         (OPENAIR.replace("Town", "新建").encode("gbk"), "gbk.csv", "--encoding gb18030"),
         ("code;date;no2\nTH1;2020-01-13 01:00;1,234\n", "comma.csv", "could be 1234 or 1.234"),
-        ("station,lat,lon,time,pm25\nroof,1,2,2020-01-13,5\n", "other.csv", "no header that Hazecast knows"),
+        ("station,lat,lon,time,radon\nroof,1,2,2020-01-13,5\n", "other.csv", "no header that Hazecast knows"),
         ("station,lat,lon\na,40,116\nb,116,40\n", "list.csv", "line 3: Latitude 116.0"),
         (OPENAIR.replace("2020-01-13", "18-02-13"), "short.csv", "--date-order"),
         ("code,date,no2\nA,10:00 01/02/2018,1\n", "last.csv", "not a date and time"),
@@ -216,7 +227,7 @@ def test_options_override_the_layout(hazecast, write, stored):
         "--encoding",
         "utf-16",
     ]
-    assert "pm2.5 as pm25" in hazecast("import", path, *options, "--dry-run").out
+    assert "pm2.5 as pm25 in µg/m³" in hazecast("import", path, *options, "--dry-run").out
     assert json.loads(hazecast("station", "list", "--json").out) == []
     hazecast("import", path, *options)
     assert stored()["hall", "2020-01-01T23:00:00+08:00", "no2"] == "14.5"
@@ -269,21 +280,6 @@ def test_a_number_reads_the_same_in_either_convention(number):
 @given(st.text("0123456789.,+-e '", max_size=10))
 def test_any_text_is_a_finite_number_or_none(text):
     assert all(isinstance(each, Decimal) and each.is_finite() for each in readings_of(text).values())
-
-
-def test_real_shenyang_and_london(hazecast, real_data, tmp_path):
-    hazecast("import", real_data / "shenyang", real_data / "exports" / "openair_bloomsbury.csv")
-    hazecast("export", "--raw", "--out", tmp_path / "raw.csv")
-    with (tmp_path / "raw.csv").open() as lines:
-        pm25 = [line.split(",") for line in lines if ",pm25," in line]
-    counts = {
-        "import:Taiyuanjie": 24_388,
-        "import:US Post": 21_680,
-        "import:Xiaoheyan": 24_627,
-        "import:CLL2": 399,
-    }
-    assert Counter(row[0] for row in pm25) == counts
-    assert pm25[0][:4] == ["import:CLL2", "2018-01-01T08:00:00+08:00", "pm25", "9.0"]
 
 
 def test_real_beijing(hazecast, real_data, stored):

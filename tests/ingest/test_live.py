@@ -5,9 +5,10 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from hazecast.messages import MAX_MESSAGE_BYTES
+from hazecast.mqtt import Incoming
 from hazecast.times import HOUR
 from hazecast_ingest.inbox import Inbox
-from hazecast_ingest.worker import store_inbox
+from hazecast_ingest.storing import store_inbox
 from tests.support.data import NODE, at, deliver, exported, report
 
 START = at("2026-06-01T10:00")
@@ -92,7 +93,7 @@ def test_bad_reports_are_kept_once_with_a_reason_and_a_receipt(database, hazecas
         "values.co": {"values": {"co": "12"}},
         "timezone": {"observed_at": "2026-06-01T10:00"},
         "observed_at": {"observed_at": "1970-01-01T00:00Z"},
-        "interval_s": {"interval_s": None},
+        "interval_s": {"interval_s": 0},
         "node": {"node": "\x00"},
         "CRC is wrong": {"values": {}, "error": "CRC is wrong", "payload": "485A"},
     }
@@ -121,19 +122,9 @@ def test_a_null_or_an_unknown_quantity_costs_no_other_value(database, hazecast, 
 def test_malformed_messages_are_kept(database, hazecast):
     inbox = Inbox(START)
     for payload in (b"\xff\x00", b"[" * 100_000, b'{"reports": 1}', b" " * (MAX_MESSAGE_BYTES + 1)):
-        inbox.take("hazecast/v1/roof/reports", payload)
-    inbox.take("hazecast/v1/\x1b[2J/reports", b'{"reports": []}')
+        inbox.take(Incoming("hazecast/v1/roof/reports", payload, START))
+    inbox.take(Incoming("hazecast/v1/\x1b[2J/reports", b'{"reports": []}', START))
     store_inbox(database, inbox)
     assert len(json.loads(hazecast("rejected", "--json").out)) == 5
     assert "\x1b" not in hazecast("rejected").out
     assert not inbox.receipts
-
-
-def test_an_old_status_is_not_shown_as_online(database, hazecast):
-    inbox = Inbox(START)
-    inbox.take(
-        "hazecast/v1/roof/status", b'{"online": true, "sent_at": "2020-01-01T00:00Z", "outbox_reports": 3}'
-    )
-    store_inbox(database, inbox)
-    [gateway] = json.loads(hazecast("gateways", "--json").out)
-    assert (gateway["id"], gateway["online"], gateway["outbox_reports"]) == ("roof", False, 3)

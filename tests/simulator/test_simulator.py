@@ -2,9 +2,9 @@ from datetime import timedelta
 
 from hazecast.averaging import Reading, average_hour
 from hazecast.blocks import Block
+from hazecast.payloads.native import ACK_WINDOW, decode_sample, encode_ack
 from hazecast.places import Place
 from hazecast.times import DAY, HOUR
-from hazecast_gateway.payload import ACK_WINDOW, decode_sample, encode_ack
 from hazecast_simulator.node import RESEND_AFTER, Node, samples_of
 from hazecast_simulator.replay import shifted_to
 from tests.support.data import CLEAN_AIR, NODE, at, steady
@@ -22,12 +22,12 @@ def test_samples_average_back_to_the_hour():
 def test_a_node_repeats_samples_until_they_are_acknowledged_and_keeps_to_its_window():
     node = Node(NODE, 60, [(START + timedelta(minutes=n), {"pm25": n}) for n in range(100)])
     now = START + HOUR
-    sent = [decode_sample(each) for each in node.payloads_due(now)]
+    sent = [decode_sample(each) for each in node.payloads_due(now, 3.3)]
     assert [each.sequence for each in sent] == list(range(ACK_WINDOW))
     for each in sent[1:]:
         node.receive(encode_ack(each.boot, each.sequence))
-    assert list(node.payloads_due(now)) == []
-    [again] = map(decode_sample, node.payloads_due(now + RESEND_AFTER))
+    assert list(node.payloads_due(now, 3.3)) == []
+    [again] = map(decode_sample, node.payloads_due(now + RESEND_AFTER, 3.3))
     assert (again.sequence, again.age_s, again.simulated) == (0, 3600 + RESEND_AFTER.seconds, True)
 
 

@@ -3,16 +3,19 @@
 import csv
 import gzip
 import json
+from dataclasses import replace
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 from hazecast.blocks import Block
+from hazecast.mqtt import Incoming
 from hazecast.places import Place
-from hazecast.times import HOUR
+from hazecast.settings import Settings
+from hazecast.times import HOUR, LATEST
 from hazecast_ingest.hourly import refresh_hours
 from hazecast_ingest.importer import Importer
 from hazecast_ingest.inbox import Inbox
-from hazecast_ingest.worker import store_inbox
+from hazecast_ingest.storing import store_inbox
 
 BEIJING = ZoneInfo("Asia/Shanghai")
 NODE = "0013A20041AEB54E"
@@ -29,15 +32,14 @@ def steady(start, hours, values):
     return {start + index * HOUR: values for index in range(hours)}
 
 
-def store_hours(database, city, *, simulated=False):
-    """`city` has hourly values by station id or place."""
+def store_hours(database, city, *, simulated=False, checked=False, grade="reference"):
+    """`city` has hourly values by station id or place. Steady values would be flagged, if `checked`."""
     with database.write(lock="network") as connection:
-        importer = Importer(connection, "test", at("2026-01-01"), simulated=simulated)
+        importer = Importer(connection, "test", at("2026-01-01"))
         for place, hours in city.items():
-            importer.add_block(
-                Block.from_rows(place if isinstance(place, Place) else Place(place), 3600, hours), "test"
-            )
-    refresh_hours(database, BEIJING)
+            block = Block.from_rows(place if isinstance(place, Place) else Place(place), 3600, hours)
+            importer.add_blocks([replace(block, simulated=simulated, grade=grade)])
+    refresh_hours(database, Settings(quality_checks=checked), LATEST)
 
 
 def report(observed_at, values, *, node=NODE, interval_s=900, **more):
@@ -49,12 +51,21 @@ def report(observed_at, values, *, node=NODE, interval_s=900, **more):
     return identity | {"interval_s": interval_s, "values": values} | more
 
 
-def deliver(database, reports, *, zone=BEIJING):
-    inbox = Inbox(at("2026-06-01"))
-    inbox.take("hazecast/v1/roof/reports", json.dumps({"reports": reports}).encode())
-    store_inbox(database, inbox)
-    refresh_hours(database, zone)
+def deliver(database, reports, *, zone=BEIJING, now=None):
+    inbox = tell(database, "reports", {"reports": reports}, now or at("2026-06-01"))
+    refresh_hours(database, Settings(timezone=zone), LATEST)
     return inbox
+
+
+def tell(database, channel, message, now, *, gateway="roof", retained=False):
+    inbox = Inbox(now)
+    inbox.take(Incoming(f"hazecast/v1/{gateway}/{channel}", json.dumps(message).encode(), now, retained))
+    store_inbox(database, inbox)
+    return inbox
+
+
+def listed(hazecast, *command):
+    return json.loads(hazecast(*command, "--json").out)
 
 
 def read_csv(path):

@@ -1,9 +1,20 @@
-"""A simulated coordinator on a thread of the test."""
+"""A simulated coordinator on a thread of the test, and what radios send."""
 
 import threading
 from contextlib import closing, contextmanager
+from datetime import timedelta
 
+from hazecast.payloads.native import Sample, encode_sample
+from hazecast.times import utc_now
+from hazecast_gateway.arrivals import interpret
+from hazecast_gateway.packets import Packet
+from hazecast_gateway.streams import Streams
+from hazecast_gateway.timekeeping import Stamp
 from hazecast_simulator.coordinator import Coordinator
+from hazecast_simulator.node import Node
+from tests.support.data import NODE, at
+
+START = at("2026-06-01T10:00")
 
 
 @contextmanager
@@ -17,3 +28,30 @@ def running_coordinator(nodes, mode=2, **options):
         finally:
             stop.set()
             thread.join()
+
+
+PLANTOWER = bytes.fromhex("424d001c00000008000800000008000800d20046002d001e00000000970002c5")
+
+
+def stamp(seconds=0, *, confirmed=True, at=START):
+    return Stamp(at + timedelta(seconds=seconds), 1000 + seconds, confirmed)
+
+
+def arrival(sequence, *, boot=1, age_s=0, now=None, address=NODE):
+    payload = encode_sample(Sample(boot, sequence, 60, age_s, {"pm25": 12}, wants_ack=True))
+    [piece] = Streams().feed(Packet(address, 1, payload), now or stamp())
+    return interpret(piece)
+
+
+def reporting_nodes(count, interval_s=1, **values):
+    """Each reports from now on, for an hour."""
+    start, values = utc_now(), values or {"pm25": 12, "battery": 3.3}
+    moments = [start + timedelta(seconds=second) for second in range(0, 3600, interval_s)]
+    return [
+        Node(address_of(index), interval_s, [(each, values) for each in moments], f"pole-{index}")
+        for index in range(count)
+    ]
+
+
+def address_of(index):
+    return f"0013A200{0x51A00001 + index:08X}"

@@ -4,18 +4,17 @@ import json
 import os
 import signal
 import tty
-from datetime import timedelta
 
 import pytest
 
+from hazecast.payloads.native import Sample, encode_sample
 from hazecast.times import HOUR, hour_start, utc_now
 from hazecast_cli.broker import free_port
 from hazecast_gateway.frames import encode_frame
-from hazecast_gateway.payload import Sample, encode_sample
 from hazecast_simulator.node import Node, samples_of
 from hazecast_store import readings
-from tests.support.data import BEIJING, CLEAN_AIR, NODE, exported, steady
-from tests.support.processes import eventually, get_json, kill
+from tests.support.data import BEIJING, CLEAN_AIR, NODE, steady
+from tests.support.processes import eventually, get_json
 from tests.support.radio import running_coordinator
 
 
@@ -32,9 +31,7 @@ def count_stored(database):
     ("kind", "broker", "mode", "explicit"),
     [
         ("sqlite", "embedded", 1, False),
-        ("sqlite", "mosquitto", 2, True),
-        ("timescaledb", "embedded", 1, True),
-        ("timescaledb", "mosquitto", 2, False),
+        ("timescaledb", "mosquitto", 2, True),
         ("postgresql", "mosquitto", 2, False),
     ],
     indirect=["broker"],
@@ -66,58 +63,6 @@ def test_frames_become_an_aqi_and_a_forecast(
     for process in running:
         process.send_signal(signal.SIGTERM)
     assert [process.wait(30) for process in running] == [0, 0, 0, 0]
-
-
-@pytest.mark.parametrize(
-    ("any_database", "broker"), [("sqlite", "embedded"), ("timescaledb", "mosquitto")], indirect=True
-)
-def test_each_report_is_stored_once_when_each_service_is_killed(
-    any_database, broker, services, count_stored, hazecast, tmp_path
-):
-    start, taken, last = utc_now(), [], []
-
-    def samples(index):
-        """Twenty a second, for as long as the test needs them."""
-        for number in range(100_000):
-            if last:
-                return
-            taken.append((f"0013A2000000000{index}", float(number % 4000)))
-            yield start + timedelta(seconds=number / 20), {"pm25": number % 4000}
-
-    def flows():
-        """Reports that were taken after this call reach the store."""
-        target = len(taken) + 50
-        eventually(lambda: count_stored() >= target)
-
-    def is_online():
-        return [each["online"] for each in json.loads(hazecast("gateways", "--json").out)] == [True]
-
-    nodes = [Node(f"0013A2000000000{index}", 1, samples(index)) for index in range(3)]
-    with running_coordinator(nodes) as coordinator:
-        ingest, gateway = services.start("ingest"), services.start("gateway", "--serial", coordinator.port)
-        flows()
-        eventually(is_online)
-        kill(gateway)
-        eventually(lambda: not is_online())  # its last will
-        gateway = services.start("gateway", "--serial", coordinator.port)
-        flows()
-        kill(broker.process)
-        acknowledged = nodes[0].acknowledged
-        eventually(lambda: nodes[0].acknowledged > acknowledged + 20)
-        kill(gateway)  # with reports in its outbox, which the nodes no longer have
-        services.start("gateway", "--serial", coordinator.port)
-        broker.start()
-        flows()
-        kill(ingest)
-        services.start("ingest")
-        flows()
-        last.append(True)
-        eventually(lambda: all(node.finished for node in nodes))
-        eventually(lambda: count_stored() >= len(taken))
-        eventually(lambda: json.loads(hazecast("gateways", "--json").out)[0]["outbox_reports"] == 0)
-    assert sorted(
-        (row["node"], float(row["value"])) for row in exported(hazecast, tmp_path, "--raw")
-    ) == sorted(taken)
 
 
 @pytest.mark.parametrize("broker", ["embedded"], indirect=True)

@@ -26,6 +26,14 @@ def test_the_demo_serves_every_model_apart_from_real_data_and_stops_cleanly(serv
         )
         assert (forecast["model"], forecast["stale"], forecast["simulated"]) == (name, False, True)
     assert get_json(port, "/v1/forecast")["model"] == "auto"
+    eventually(lambda: "past forecasts are all issued" in services.log("demo"), 300)
+    past = get_json(port, "/v1/stations/centre/past-forecasts")["hours"]
+    assert past
+    assert all(at(hour["start"]) - at(hour["origin"]) >= 23 * HOUR for hour in past)
+    assert eventually(lambda: get_json(port, "/v1/scorecard")["models"].get("auto"))["runs"] > 0
+    assert eventually(lambda: get_json(port, "/v1/warnings/proposals")["alerts"])
+    concerns = {node["station"]: node["concerns"] for node in get_json(port, "/v1/nodes")["nodes"]}
+    assert (concerns["school"], concerns["village"], concerns["centre"]) == (["silent"], ["low_battery"], [])
     city = get_json(port, "/v1/aqi")["city"]
     assert (city["stations"], city["stale"], "made up" in city["notice"]) == (6, False, True)
     children = psutil.Process(demo.pid).children(recursive=True)

@@ -2,28 +2,45 @@
 
 import os
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast, get_args
 
 import typer
 
+from hazecast.errors import HazecastError
 from hazecast.logs import configure_logging
-from hazecast.settings import DEFAULT_MQTT_PORT, load_settings
+from hazecast.settings import DEFAULT_MQTT_PORT, Settings, load_settings
 from hazecast.times import DAY, HOUR, hour_start, utc_now
 from hazecast_cli.lifetime import stop_on_signals
 from hazecast_cli.output import note
+from hazecast_simulator.faults import FaultName
 
 app = typer.Typer()
 
 _PANEL = "Run"
 _Port = Annotated[int, typer.Option(min=1, max=65535, help="The port of the HTTP API.")]
+# Each at its own port from that of metrics_address on, so that they can share a machine. The API has
+# /metrics.
+_WITH_METRICS = ("ingest", "forecaster", "gateway")
 _SERIAL_HELP = "The serial port of the coordinator, such as /dev/ttyUSB0."
 
 
-def _begin(service: str) -> threading.Event:
-    configure_logging(service)
-    return stop_on_signals()
+def _begin(service: str) -> tuple[Settings, threading.Event]:
+    stop, settings = stop_on_signals(), load_settings()
+    configure_logging(service, settings.log_format)
+    if settings.metrics_address and service in _WITH_METRICS:
+        from prometheus_client import start_http_server
+
+        host, _, port = settings.metrics_address.rpartition(":")
+        try:
+            start_http_server(int(port) + _WITH_METRICS.index(service), host)
+        except (OSError, OverflowError) as error:
+            raise HazecastError(
+                f"Cannot serve the metrics of {service}: {error}. Check metrics_address."
+            ) from None
+    return settings, stop
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -39,8 +56,8 @@ def demo(
     require_all_extras()
     from hazecast_cli.demo import run_demo
 
-    configure_logging("demo")
-    run_demo(load_settings(), history, port)
+    configure_logging("demo", (settings := load_settings()).log_format)
+    run_demo(settings, history, port)
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -59,7 +76,7 @@ def up(serial: Annotated[str | None, typer.Option(help=_SERIAL_HELP)] = None, po
     if serial:
         Port(serial, settings.baud).close()
     open_database(settings).close()
-    stop = _begin("up")
+    _, stop = _begin("up")
     with closing(Supervisor(os.environ)) as supervisor:
         if settings.mqtt_url is None:
             supervisor.start_broker(DEFAULT_MQTT_PORT)
@@ -68,9 +85,7 @@ def up(serial: Annotated[str | None, typer.Option(help=_SERIAL_HELP)] = None, po
         supervisor.start("forecaster")
         if serial:
             supervisor.start("gateway", "--serial", serial)
-        print(
-            f"Hazecast is starting at {base_url(settings.api_host, port)}/docs. Ctrl-C stops it.", flush=True
-        )
+        print(f"Hazecast is starting at {base_url(settings.api_host, port)}/. Ctrl-C stops it.", flush=True)
         while not stop.wait(0.5):
             supervisor.check()
 
@@ -78,40 +93,40 @@ def up(serial: Annotated[str | None, typer.Option(help=_SERIAL_HELP)] = None, po
 @app.command(rich_help_panel=_PANEL)
 def gateway(serial: Annotated[str, typer.Option(help=_SERIAL_HELP)]) -> None:
     """Read the coordinator, and publish its reports through a disk outbox."""
-    stop = _begin("gateway")
+    settings, stop = _begin("gateway")
     from hazecast_gateway.service import run_gateway
 
-    run_gateway(load_settings(), serial, stop)
+    run_gateway(settings, serial, stop)
 
 
 @app.command(rich_help_panel=_PANEL)
 def ingest() -> None:
     """Store the reports of all gateways, and keep hourly values up to date."""
-    stop = _begin("ingest")
+    settings, stop = _begin("ingest")
     from hazecast_ingest.worker import run_ingest
 
-    run_ingest(load_settings(), stop)
+    run_ingest(settings, stop)
 
 
 @app.command(rich_help_panel=_PANEL)
 def forecaster() -> None:
     """Issue forecasts each hour, and retrain on a schedule."""
-    stop = _begin("forecaster")
+    settings, stop = _begin("forecaster")
     from hazecast_cli.supervisor import require_all_extras
 
     require_all_extras()
     from hazecast_forecaster.service import run_forecaster
 
-    run_forecaster(load_settings(), stop)
+    run_forecaster(settings, stop)
 
 
 @app.command(rich_help_panel=_PANEL)
 def api(port: _Port = 8000) -> None:
     """Serve the HTTP API."""
-    stop = _begin("api")
+    settings, stop = _begin("api")
     from hazecast_api.server import run_api
 
-    run_api(load_settings(), port, stop)
+    run_api(settings, port, stop)
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -119,29 +134,69 @@ def broker(port: Annotated[int, typer.Option(min=1, max=65535)] = DEFAULT_MQTT_P
     """The embedded MQTT broker alone, on loopback."""
     from hazecast_cli.broker import run_broker
 
-    run_broker(port, _begin("broker"))
+    run_broker(port, _begin("broker")[1])
+
+
+@app.command(hidden=True)
+def rehearse(models: Annotated[list[str] | None, typer.Argument()] = None) -> None:
+    """For the demo: train on earlier data, and issue past forecasts."""
+    settings, stop = _begin("rehearsal")
+    from hazecast_forecaster.rehearsal import rehearse as run
+    from hazecast_store.opening import open_database
+
+    if not settings.demo:
+        raise HazecastError("This would put made-up forecasts on record. Only `hazecast demo` runs it.")
+    os.nice(5)
+    run(open_database(settings), settings, models or [], utc_now(), stop)
 
 
 @app.command(rich_help_panel=_PANEL)
 def simulate(
-    api_mode: Annotated[Literal["1", "2"], typer.Option(help="The coordinator's AP setting.")] = "2",
+    api_mode: Annotated[
+        Literal["0", "1", "2"], typer.Option(help="The radio's AP. 0 is a factory-fresh radio.")
+    ] = "2",
     explicit: Annotated[bool, typer.Option("--explicit", help="Send 0x91 frames, as with AO=1.")] = False,
+    baud: Annotated[int | None, typer.Option(min=1200, help="Default: any speed will do.")] = None,
+    unjoined: Annotated[int, typer.Option(min=0, help="How many nodes wait for `radio join`.")] = 0,
+    interval: Annotated[
+        Literal["5", "10", "30", "60", "300"], typer.Option(help="Seconds between reports.")
+    ] = "30",
     backlog_hours: Annotated[
         int, typer.Option(min=0, max=720, help="Past hours that the nodes still hold.")
     ] = 3,
+    fault: Annotated[
+        list[str] | None, typer.Option(help=f"{', '.join(get_args(FaultName))}. Repeat it.")
+    ] = None,
+    link: Annotated[Path | None, typer.Option(help="Make the serial port at this path.")] = None,
+    with_gateway: Annotated[bool, typer.Option("--with-gateway", help="Also run a gateway on it.")] = False,
 ) -> None:
     """A simulated radio network alone. Prints its serial port."""
+    from hazecast_cli.supervisor import Supervisor
     from hazecast_simulator.city import made_up_city
-    from hazecast_simulator.coordinator import Coordinator, nodes_for
+    from hazecast_simulator.coordinator import Coordinator
+    from hazecast_simulator.node import nodes_for
 
-    zone = load_settings().timezone
-    hour = hour_start(utc_now(), zone)
-    city = made_up_city(hour - backlog_hours * HOUR, hour + 60 * DAY, zone)
-    nodes = nodes_for(city)
-    stop = _begin("simulator")
-    with closing(Coordinator(nodes, 1 if api_mode == "1" else 2, explicit=explicit)) as coordinator:
-        print(coordinator.port, flush=True)
-        note(f"Simulated data. Read it with: hazecast up --serial {coordinator.port}")
+    if not set(fault or ()) <= set(get_args(FaultName)):
+        raise HazecastError(f"A fault is one of: {', '.join(get_args(FaultName))}.")
+    settings, stop = _begin("simulator")
+    hour = hour_start(utc_now(), settings.timezone)
+    city = made_up_city(hour - backlog_hours * HOUR, hour + 60 * DAY, settings.timezone)
+    nodes, mode = nodes_for(city, int(interval)), cast(Literal[0, 1, 2], int(api_mode))
+    faults = cast(list[FaultName], fault or [])
+    with closing(
+        Coordinator(nodes, mode, explicit=explicit, baud=baud, unjoined=unjoined, rehearse=faults, path=link)
+    ) as radio:
+        print(radio.port, flush=True)
+        note(f"Simulated data. Read it with: hazecast up --serial {radio.port}")
         for place, node in zip(city, nodes, strict=True):
             note(f"  node {node.address} plays {place.id}")
-        coordinator.run(stop)
+        with ThreadPoolExecutor(1) as threads, closing(Supervisor(os.environ)) as supervisor:
+            running = threads.submit(radio.run, stop)
+            try:
+                if with_gateway:
+                    supervisor.start("gateway", "--serial", radio.port)
+                while not (stop.wait(0.5) or running.done()):
+                    supervisor.check()
+            finally:
+                stop.set()
+        running.result()

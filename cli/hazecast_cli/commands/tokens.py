@@ -1,60 +1,82 @@
-"""Commands for the tokens that writing over HTTP needs."""
+"""Commands for the API's tokens, and the log of who changed what."""
 
-from typing import Annotated
+from typing import Annotated, cast, get_args
 
 import typer
 
 from hazecast.errors import HazecastError
-from hazecast.settings import load_settings
-from hazecast.times import local_text, utc_now
+from hazecast.scopes import Scope
+from hazecast_cli.editing import changing, reading
 from hazecast_cli.output import AsJson, note, print_rows
 
+PANEL = "Operate"
 app = typer.Typer()
-token_app = typer.Typer(no_args_is_help=True, help="Tokens for writing through the API.")
-app.add_typer(token_app, name="token", rich_help_panel="Run")
+token_app = typer.Typer(no_args_is_help=True, help="Tokens for the API.")
+app.add_typer(token_app, name="token", rich_help_panel=PANEL)
 
 _Name = Annotated[str, typer.Argument(help="Who or what holds it. It appears in the log of each write.")]
 
 
 @token_app.command()
-def create(name: _Name) -> None:
+def create(
+    name: _Name,
+    scope: Annotated[
+        list[str] | None,
+        typer.Option(
+            help=f"{', '.join(get_args(Scope))}. Repeat it for several. Default: "
+            "weather. Any token reads air quality."
+        ),
+    ] = None,
+) -> None:
     """Print a new token."""
     from hazecast_store import tokens
-    from hazecast_store.opening import open_database
 
     if not (name.isprintable() and 0 < len(name) <= 64):
         raise HazecastError("Give a name of 1 to 64 printable characters.")
-    with open_database(load_settings()).write() as connection:
-        token = tokens.create(connection, name, utc_now())
-    if token is None:
-        raise HazecastError(f"There is a token named {name!r}. Revoke it, or choose another name.")
+    scopes = cast(list[Scope], ",".join(scope or ["weather"]).split(","))
+    if not set(scopes) <= set(get_args(Scope)):
+        raise HazecastError(f"A scope is one of: {', '.join(get_args(Scope))}.")
+    with changing("tokens") as desk:
+        if (token := tokens.create(desk.connection, name, scopes, desk.by.now)) is None:
+            raise HazecastError(f"There is a token named {name!r}. Revoke it, or choose another name.")
+        desk.record(f"created the token {name} for {', '.join(scopes)}")
     print(token)
-    note("Keep it now: it cannot be shown again.")
+    note(f"It has the scope {', '.join(scopes)}. Keep it now: it cannot be shown again.")
 
 
 @token_app.command("list")
 def list_tokens(as_json: AsJson = False) -> None:
-    """List the names of the tokens."""
+    """List the names and scopes of the tokens."""
     from hazecast_store import tokens
-    from hazecast_store.opening import open_database
 
-    settings = load_settings()
-    with open_database(settings).read() as connection:
-        created = tokens.every(connection)
-    rows = [
-        {"name": name, "created_at": local_text(at.replace(microsecond=0), settings.timezone)}
-        for name, at in created.items()
-    ]
+    with reading() as desk:
+        rows = [
+            {"name": name, "scopes": scopes if as_json else " ".join(scopes), "created_at": desk.shown(at)}
+            for name, scopes, at in tokens.every(desk.connection)
+        ]
     print_rows(rows, as_json=as_json, if_empty="No tokens. Make one with `hazecast token create NAME`.")
 
 
 @token_app.command()
 def revoke(name: _Name) -> None:
-    """End a token at once."""
+    """End a token."""
     from hazecast_store import tokens
-    from hazecast_store.opening import open_database
 
-    with open_database(load_settings()).write() as connection:
-        if not (name.isprintable() and tokens.revoke(connection, name)):
+    with changing("tokens") as desk:
+        if not (name.isprintable() and tokens.revoke(desk.connection, name)):
             raise HazecastError(f"There is no token named {name!r}. `hazecast token list` shows them.")
+        desk.record(f"revoked the token {name}")
     print(f"Revoked {name}.")
+
+
+@app.command(rich_help_panel=PANEL)
+def audit(limit: Annotated[int, typer.Option(min=1, max=1_000_000)] = 50, as_json: AsJson = False) -> None:
+    """Who changed what, newest first."""
+    from hazecast_store import audit as stored
+
+    with reading() as desk:
+        rows = [
+            {"at": desk.shown(each.at), "author": each.author, "action": each.action}
+            for each in stored.newest(desk.connection, limit)
+        ]
+    print_rows(rows, as_json=as_json, if_empty="Nothing has been changed yet.")

@@ -8,7 +8,7 @@ import typer
 from hazecast.settings import load_settings
 from hazecast.times import local_text, parse_time, parse_zone, utc_now
 from hazecast.weather import CREDITS, OPEN_METEO
-from hazecast_cli.commands.files import DateOrder, Encoding, Stamp
+from hazecast_cli.commands.importing import DateOrder, Encoding, Stamp
 
 app = typer.Typer()
 weather_app = typer.Typer(
@@ -42,19 +42,21 @@ def import_weather(
     ] = None,
     stamp: Stamp = "start",
     date_order: DateOrder = None,
-    encoding: Encoding = "utf-8",
+    encoding: Encoding = None,
 ) -> None:
     """Store a weather forecast, an archive of them, or past weather: the whole file or nothing."""
-    from hazecast_ingest.files.history import ReadOptions
+    from hazecast_ingest.files.options import ReadOptions
+    from hazecast_ingest.files.sources import first_source
     from hazecast_ingest.files.weather_rows import read_weather
     from hazecast_store import stations, weather
     from hazecast_store.opening import open_database
 
     settings = load_settings()
     zone, options = settings.timezone, ReadOptions(parse_zone(timezone), stamp, station, date_order, encoding)
-    by_place = read_weather(
-        file, options, parse_time(issued_at, zone) if issued_at else None, utc_now(), zone
-    )
+    with first_source(file) as source:
+        by_place = read_weather(
+            source, options, parse_time(issued_at, zone) if issued_at else None, utc_now(), zone
+        )
     with open_database(settings).write() as connection:
         keys = {
             name: stations.CITY_KEY if name is None else stations.get(connection, name).key

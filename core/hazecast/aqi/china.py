@@ -38,6 +38,11 @@ MIN_OZONE_WINDOWS = 14
 OZONE_8H_LIMIT_UG_M3 = 160
 
 
+def rounded(pollutant: Pollutant, value: Decimal) -> Decimal:
+    """As results are published and compared: half to even (GB/T 8170), to an integer, or a tenth for CO."""
+    return value.quantize(Decimal("0.1" if pollutant == "co" else 1), ROUND_HALF_EVEN)
+
+
 class _China(Standard):
     categories = categories.CHINA
     primary_above = 50
@@ -104,6 +109,4 @@ class China2026(_China):
         period = self.main_period(pollutant, daily=daily)
         if period not in means:
             return None
-        # Concentrations are rounded first, half to even as in GB/T 8170.
-        step = Decimal("0.1" if pollutant == "co" else 1)
-        return self._look_up(pollutant, period, means[period].quantize(step, ROUND_HALF_EVEN))
+        return self._look_up(pollutant, period, rounded(pollutant, means[period]))

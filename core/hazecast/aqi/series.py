@@ -1,6 +1,6 @@
 """Indices of a station or a city, from series of hourly values."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
 from functools import lru_cache
@@ -32,14 +32,33 @@ def period_index(standard: Standard, series: Series, period: Span, monitored: Co
     )
 
 
-def city_index(standard: Standard, stations: Sequence[Index], *, daily: bool) -> Index:
+def hour_indices(
+    standard_at: Callable[[datetime], Standard], series: Series, hours: Span, monitored: Collection[Pollutant]
+) -> Iterator[Index]:
+    """Like `period_index` for each hour of a span, several times faster."""
+    columns, length = _columns(series, hours.start - LOOK_BACK, hours.end), LOOK_BACK // HOUR + 1
+    for first, start in enumerate(hours_between(*hours)):
+        standard = standard_at(start)
+        means = {
+            name: standard.hourly_means(name, columns[name][first : first + length])
+            for name in standard.pollutants
+        }
+        yield standard.index({name: _known(each) for name, each in means.items()}, monitored, daily=False)
+
+
+def city_index(
+    standard: Standard, stations: Sequence[Index], *, daily: bool, without_worst: bool = False
+) -> Index:
     """Concentrations are combined first: a city's index is not the mean of its stations' indices."""
     inputs: Inputs = {}
     for pollutant in standard.pollutants:
         means = [station.inputs[pollutant] for station in stations]
-        inputs[pollutant] = {
-            period: standard.across_stations([each[period] for each in means if period in each])
+        by_period = {
+            period: sorted(each[period] for each in means if period in each)[: -1 if without_worst else None]
             for period in {period for each in means for period in each}
+        }
+        inputs[pollutant] = {
+            period: standard.across_stations(each) for period, each in by_period.items() if each
         }
     monitored = {pollutant for station in stations for pollutant in (*station.sub_indices, *station.missing)}
     return standard.index(inputs, monitored, daily=daily)

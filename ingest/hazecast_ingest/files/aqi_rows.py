@@ -2,18 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from decimal import Decimal
-from pathlib import Path
 from typing import NamedTuple
 
 from hazecast.aqi.standard import Inputs, Language, Period, Standard, Status
 from hazecast.errors import HazecastError
 from hazecast.quantities import POLLUTANTS, UNITS, Pollutant, is_possible
+from hazecast.spreadsheets import as_text
 from hazecast.units import Conversion, conversion
-from hazecast_ingest.files.numbers import NumberReader, plain, readings_of
-from hazecast_ingest.files.sources import plain_source
-from hazecast_ingest.files.table import Heading, open_table
+from hazecast_ingest.files.numbers import NumberReader, plain
+from hazecast_ingest.files.sources import Source
+from hazecast_ingest.files.table import Header, open_table
 
 ADDED_COLUMNS = ("aqi", "category", "primary")
 NOT_MONITORED = "/"  # as in HJ 633-2026
@@ -29,9 +29,9 @@ class _Column(NamedTuple):
 
 
 class AqiTable:
-    def __init__(self, path: Path, standard: Standard, *, daily: bool, encoding: str) -> None:
+    def __init__(self, source: Source, standard: Standard, *, daily: bool, encoding: str | None) -> None:
         expected = f"a column for at least one of {', '.join(POLLUTANTS)}"
-        self._table = open_table(plain_source(path), _has_pollutant, expected, encoding)
+        self._table = open_table(source, _has_pollutant, expected, encoding)
         self._standard, self._daily = standard, daily
         self.columns = list(self._find_columns())
         self.statuses: Counter[Status] = Counter()
@@ -39,7 +39,7 @@ class AqiTable:
     def rows(self, language: Language) -> Iterator[list[str]]:
         """The header, then each row. A column that the file already has under an added name is renamed."""
         names = [each.text + ("_input" if each.key in ADDED_COLUMNS else "") for each in self._table.headings]
-        yield [*map(_as_text, names), *ADDED_COLUMNS]
+        yield [*map(as_text, names), *ADDED_COLUMNS]
         numbers = NumberReader(self._table, [column.position for column in self.columns])
         for line, cells in self._table.rows(keep_full_rows=True):
             inputs: Inputs = {}
@@ -56,7 +56,7 @@ class AqiTable:
             index = self._standard.index(inputs, monitored, daily=self._daily)
             self.statuses[index.status] += 1
             result = [str(index.aqi), index.category.name[language]] if index.category else ["", ""]
-            yield [*map(_as_text, cells), *result, "+".join(index.primary)]
+            yield [*map(as_text, cells), *result, "+".join(index.primary)]
 
     def unread(self) -> list[str]:
         """Columns that seem to hold a pollutant but were not used, and lines of prose."""
@@ -67,7 +67,7 @@ class AqiTable:
             for at, each in enumerate(self._table.headings)
             if at not in used and like.match(each.key)
         ]
-        return [*names, *(f"line {line}" for line in sorted(self._table.note_lines)[:10])]
+        return [*names, *(f"line {line}" for line in sorted(self._table.skipped)[:10])]
 
     def _find_columns(self) -> Iterator[_Column]:
         standard, daily = self._standard, self._daily
@@ -94,13 +94,5 @@ class AqiTable:
                 yield _Column(pollutant, period, found[period], conversion(pollutant, unit))
 
 
-def _has_pollutant(headings: Sequence[Heading]) -> bool:
-    return any(heading.key in _KEYS for heading in headings)
-
-
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that looks like a formula."""
-    is_formula = (
-        len(cell.strip()) > 1 and cell.lstrip().startswith(tuple("=+-@")) and not readings_of(plain(cell))
-    )
-    return f"'{cell}" if is_formula else cell
+def _has_pollutant(header: Header) -> bool:
+    return not _KEYS.isdisjoint(header.keys)

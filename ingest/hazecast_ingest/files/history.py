@@ -1,179 +1,215 @@
-"""From a table in a known layout to readings in Hazecast's units and in UTC."""
+"""From a table in a layout to blocks of readings, one for each station and chunk of rows."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import datetime, timedelta
-from functools import lru_cache, partial
+from collections.abc import Iterator, Sequence
+from datetime import datetime
 from itertools import islice
-from operator import add
-from typing import TypeVar
+from pathlib import PurePath
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from hazecast.blocks import Block
 from hazecast.errors import HazecastError
+from hazecast.flags import Flag, Grade
 from hazecast.places import Place, checked_place
 from hazecast.quantities import Quantity
-from hazecast.times import DAY, HOUR, hour_start
-from hazecast_ingest.files import stamps
-from hazecast_ingest.files.layouts import Layout, Stamp
-from hazecast_ingest.files.measures import measure
-from hazecast_ingest.files.numbers import NumberReader, plain
-from hazecast_ingest.files.periods import Zoner, usual_interval
-from hazecast_ingest.files.table import DEFAULT_ENCODING, Table
+from hazecast_ingest.files import vocabulary
+from hazecast_ingest.files.columns import Cells, ColumnReader, Series, pick, rows_by
+from hazecast_ingest.files.layouts import Layout
+from hazecast_ingest.files.measures import Flagged
+from hazecast_ingest.files.numbers import plain
+from hazecast_ingest.files.options import ReadOptions
+from hazecast_ingest.files.station_list import read_degrees
+from hazecast_ingest.files.table import Table
+from hazecast_ingest.files.timing import TimeReader
 
-CHUNK_CELLS = 200_000
-_DAILY = "there is one row a day, and daily values cannot be stored as hours. Export hourly values instead."
+CHUNK_CELLS = 600_000
 _SEVERAL_STATIONS = "the file holds several stations. Leave out --station."
 
-_T = TypeVar("_T")
 
+class _Source(NamedTuple):
+    """What one block is of."""
 
-@dataclass(frozen=True)
-class ReadOptions:
-    """What the user says about a file. None leaves it to the layout."""
-
-    timezone: ZoneInfo | None = None
-    stamp: Stamp | None = None
-    station: str | None = None
-    date_order: stamps.DateOrder | None = None
-    encoding: str = DEFAULT_ENCODING
+    station: str
+    grade: Grade
+    simulated: bool = False
 
 
 class HistoryReader:
     def __init__(self, table: Table, layout: Layout, options: ReadOptions, city_zone: ZoneInfo) -> None:
-        self._table, self._layout, self._options, self._city_zone = table, layout, options, city_zone
-        self.zone = options.timezone or ZoneInfo(layout.timezone)
-        self.stamp = options.stamp or layout.stamp
-        positions = {
-            position: name
-            for key, name in layout.columns.items()
-            if (position := table.position(key)) is not None
-        }
-        by_station = self._station_positions()
-        numbers = NumberReader(table, [*positions, *by_station.values()])
-        self._shared = [
-            measure(table, numbers, at, name, layout.units.get(name)) for at, name in positions.items()
+        self._table, self._layout, self._options = table, layout, options
+        self._grade = options.grade or layout.grade
+        self._columns = ColumnReader(table, layout, options.units)
+        self._times = TimeReader(table, layout, options, city_zone)
+        self._id_at = table.position(*([layout.station] if layout.station else vocabulary.STATION_ID_KEYS))
+        self._detail_at = [
+            table.position(
+                *([layout.station_name] if layout.station_name else vocabulary.STATION_NAME_KEYS[1:])
+            ),
+            table.position(*vocabulary.LATITUDE_KEYS),
+            table.position(*vocabulary.LONGITUDE_KEYS),
         ]
-        self._own = {
-            place: measure(table, numbers, position, layout.station_columns[1])
-            for place, position in by_station.items()
-            if layout.station_columns
-        }
-        if not (self._own if layout.station_columns else self._shared):
-            raise table.error(table.header_line, f"no column holds a quantity of the {layout.name} layout.")
-        self._time_positions = [at for key in layout.time if (at := table.position(key)) is not None]
-        self._stamps = stamps.StampReader(table, self._time_positions[0], options.date_order)
-        self._zoner = Zoner(self.zone)
-        self._id_at, self._name_at = (
-            table.position(key) if key else None for key in (layout.station, layout.station_name)
+        if self._detail_at[0] == self._id_at:
+            self._detail_at[0] = None
+        self._only_station = (
+            "" if self._id_at is not None or self._columns.stations else self._named_outside()
         )
-        if self._id_at is None and not (self._own or options.station):
-            raise HazecastError(f"{table.source.name} names no station. Give one with --station.")
-        self._ids: set[str] = set()
-        self._intervals: dict[Place, timedelta | None] = {}
+        self._places: dict[str, Place] = {}
 
-    def describe_columns(self) -> dict[str, Quantity]:
-        columns = (*self._own.values(), *self._shared)
-        return {self._table.headings[column.position].text: column.quantity for column in columns}
-
-    def unread_columns(self) -> list[str]:
-        read = {
-            *(each.position for each in (*self._own.values(), *self._shared)),
-            *self._time_positions,
-            self._id_at,
-            self._name_at,
-        }
-        return [
-            heading.text for at, heading in enumerate(self._table.headings) if at not in read and heading.key
+    def describe(self) -> tuple[str, list[str]]:
+        """How it was read as a whole, and each column. Call it after the blocks."""
+        read = {*self._columns.positions, *self._times.positions, self._id_at, *self._detail_at}
+        unread = [each.text for at, each in enumerate(self._table.headings) if at not in read and each.key]
+        how = f"the {self._layout.name} layout of {self._grade} data, with {self._times.describe()}"
+        if unread := [*unread, *self._columns.unread_parameters]:
+            how += f"; not read: {', '.join(unread[:20])}"
+        headings = self._table.headings
+        roles = [
+            f"{each.text} as the time" for at, each in enumerate(headings) if at in self._times.positions
         ]
+        roles += [] if self._id_at is None else [f"{headings[self._id_at].text} as the station"]
+        return how, [*roles, *self._columns.describe()]
 
-    def blocks(self) -> Iterator[Block]:
+    def chunks(self) -> Iterator[list[Block]]:
         rows = self._table.rows()
         while chunk := list(islice(rows, max(CHUNK_CELLS // len(self._table.headings), 2))):
             lines, cells = zip(*chunk, strict=True)
-            for block in self._blocks(lines, list(zip(*cells, strict=True))):
-                if (filled := block.without_empty_rows()).starts:
-                    yield filled
+            blocks = (
+                block.without_empty_rows() for block in self._blocks(lines, list(zip(*cells, strict=True)))
+            )
+            yield [block for block in blocks if block.starts]
 
-    def _blocks(self, lines: Sequence[int], cells: Sequence[Sequence[str]]) -> Iterator[Block]:
-        read = partial(self._table.read_column, lines)
-        ids, names = (("",) * len(lines) if at is None else cells[at] for at in (self._id_at, self._name_at))
-        instants = self._instants(lines, cells, ids)
-        shared = {each.quantity: read(each.read, cells[each.position]) for each in self._shared}
-        for place, own in self._own.items():
-            columns = {own.quantity: read(own.read, cells[own.position])} | shared
-            yield self._block(place, instants, columns, lines)
-        if self._own:
+    def _blocks(self, lines: Sequence[int], cells: Cells) -> Iterator[Block]:
+        ids = [self._only_station] * len(lines) if self._id_at is None else cells[self._id_at]
+        parameter_at = self._table.position(self._layout.parameter) if self._layout.parameter else None
+        tellers = ids if parameter_at is None else list(zip(ids, cells[parameter_at], strict=True))
+        instants = self._times.instants(lines, cells, ids, tellers)
+        if self._id_at is None and not (self._only_station or self._columns.stations):
+            raise HazecastError(f"{self._table.source.name} names no station. Give one with --station.")
+        series = list(self._columns.read(lines, cells))
+        if self._columns.stations:
+            by_station = defaultdict(list)
+            for each in series:
+                by_station[each.station].append(each)
+            for station in self._columns.stations:
+                place = self._place(station, lines[0], ("", "", ""))
+                yield self._block(
+                    place,
+                    _Source(station, self._grade),
+                    by_station[station] + by_station[None],
+                    instants,
+                    lines,
+                )
             return
-        rows_by_station = defaultdict(list)
-        for row, station in enumerate(zip(ids, names, strict=True)):
-            rows_by_station[station].append(row)
-        for (station_id, name), rows in rows_by_station.items():
-            [place] = self._table.read_column([lines[rows[0]]], self._place, [station_id], [name])
-            columns = {quantity: list(_pick(values, rows)) for quantity, values in shared.items()}
-            yield self._block(place, _pick(instants, rows), columns, _pick(lines, rows))
+        sources = self._rows_by_source(ids, cells)
+        shares = _shared_out(series, list(sources.values())) if len(sources) > 1 else [series]
+        for (source, rows), own in zip(sources.items(), shares, strict=True):
+            details = ["" if at is None else cells[at][rows[0]] for at in self._detail_at]
+            place = self._place(source.station, lines[rows[0]], details)
+            yield self._block(place, source, own, pick(instants, rows), pick(lines, rows))
 
-    def _instants(
-        self, lines: Sequence[int], cells: Sequence[Sequence[str]], ids: Sequence[str]
-    ) -> list[datetime]:
-        read = partial(self._table.read_column, lines)
-        *date, last = (cells[position] for position in self._time_positions)
-        if date:
-            walls = list(map(add, read(stamps.read_day, *date), read(stamps.read_hour, last)))
-        else:
-            walls = read(lru_cache(None)(self._stamps.read), last)
-            if not self._intervals and not any(
-                ":" in cell or wall.hour for cell, wall in zip(last, walls, strict=True)
-            ):
-                raise self._table.error(lines[0], _DAILY)
-        return self._zoner.steady_instants(walls) or read(self._zoner.instant, walls, ids)
+    def _rows_by_source(self, ids: Sequence[str], cells: Cells) -> dict[_Source, list[int]]:
+        if not (flags := self._columns.own_flags(cells)):
+            return {_Source(station, self._grade): rows for station, rows in rows_by(ids).items()}
+        found: dict[_Source, list[int]] = defaultdict(list)
+        for (station, text), rows in rows_by(list(zip(ids, flags, strict=True))).items():
+            words = plain(text).split()
+            # In a raw export, the only reference that can be told is the stand-in for a station's imports.
+            is_node = self._layout.station_pattern and not re.fullmatch("import:[^/]+", station)
+            is_sensor = is_node or "raw" in words or "calibrated" in words
+            found[_Source(station, "sensor" if is_sensor else self._grade, "simulated" in words)] += rows
+        return {source: sorted(rows) for source, rows in found.items()}
 
     def _block(
         self,
         place: Place,
+        source: _Source,
+        series: list[Series],
         instants: Sequence[datetime],
-        columns: Mapping[Quantity, Sequence[float | None]],
         lines: Sequence[int],
     ) -> Block:
-        """Each station has its own interval: a file may hold hours for one and quarters for another."""
-        interval = self._intervals[place] = self._intervals.get(place) or usual_interval(instants)
-        if interval == DAY:
-            raise self._table.error(lines[0], _DAILY)
-        interval = interval or min(filter(None, self._intervals.values()), default=HOUR)
-        hour = hour_start(instants[0], self._city_zone)
-        for line, instant in zip(lines, instants, strict=True):
-            if (instant - hour).seconds % interval.seconds:
-                raise self._table.error(
-                    line,
-                    f"its period of {interval.seconds} s is out of step with the hours of {self._city_zone}. "
-                    "Set timezone to the city's zone, or give the file's with --timezone.",
-                )
-        starts = [instant - interval for instant in instants] if self.stamp == "end" else instants
-        return Block(place, interval.seconds, starts, columns, lines)
+        columns: dict[Quantity, list[float | None]]
+        if series and all(each.rows is None for each in series):
+            columns = {each.quantity: each.values for each in series}
+        else:
+            first_rows, columns = _side_by_side(series, instants)
+            instants, lines = [instants[row] for row in first_rows], [lines[row] for row in first_rows]
+        flags: list[dict[Quantity, Flag]] = []
+        for quantity in {each.quantity for each in series if each.has_flagged} & columns.keys():
+            flags = flags or [{} for _ in instants]
+            for row, value in enumerate(columns[quantity]):
+                if isinstance(value, Flagged):
+                    flags[row][quantity] = value.flag
+            columns[quantity] = [None if value is None else float(value) for value in columns[quantity]]
+        if not instants:
+            return Block(place, 0, [], {}, [])
+        starts, interval_s = self._times.periods(place.id, instants, lines)
+        return Block(place, interval_s, starts, columns, lines, flags, source.grade, source.simulated)
 
-    def _place(self, station_id: str, name: str) -> Place:
-        if not self._options.station:
-            return checked_place(station_id, name)
-        self._ids.add(plain(station_id))
-        if len(self._ids) > 1:
-            raise HazecastError(_SEVERAL_STATIONS)
-        return checked_place(self._options.station)
+    def _place(self, station: str, line: int, details: Sequence[str]) -> Place:
+        if station not in self._places:
+            if self._options.station and any(plain(known) != plain(station) for known in self._places):
+                raise self._table.error(line, _SEVERAL_STATIONS)
+            pattern, titles = self._layout.station_pattern, self._table.titles
+            found = pattern.fullmatch(station.strip()) if pattern else None
+            name, *degrees = details
+            if self._layout.title_station:
+                degrees = [next(iter(titles.get(key, [])), "") for key in ("latitude", "longitude")]
+            try:
+                given = self._options.station or (found[1] if found else station).replace("/", "-")
+                latitude, longitude = map(read_degrees, degrees)
+                where = (latitude, longitude) if latitude is not None and longitude is not None else ()
+                self._places[station] = checked_place(given, None if self._options.station else name, *where)
+            except HazecastError as error:
+                raise self._table.error(line, error) from None
+        return self._places[station]
 
-    def _station_positions(self) -> dict[Place, int]:
-        if self._layout.station_columns is None:
-            return {}
-        prefix = self._layout.station_columns[0]
-        found = {
-            heading.label[len(prefix) :]: position
-            for position, heading in enumerate(self._table.headings)
-            if heading.key.startswith(prefix[:-1])
-            and heading.label[len(prefix) - 1 : len(prefix)] in tuple("_ -")
-        }
-        if self._options.station and len(found) > 1:
-            raise self._table.error(self._table.header_line, _SEVERAL_STATIONS)
-        return {checked_place(self._options.station or name): position for name, position in found.items()}
+    def _named_outside(self) -> str:
+        """The station of a table that has no column for it."""
+        layout, source = self._layout, self._table.source.name
+        names = list(dict.fromkeys(self._table.titles.get(layout.title_station or "", [])))
+        if len(names) > 1:
+            raise HazecastError(f"{source} has several stations side by side. Export one station to a file.")
+        if layout.file_station and (found := layout.file_station.match(PurePath(source).name)):
+            names = [found[1]]
+        return self._options.station or next(iter(names), "")
 
 
-def _pick(column: Sequence[_T], rows: list[int]) -> Sequence[_T]:
-    return column if len(rows) == len(column) else [column[row] for row in rows]
+def _shared_out(series: list[Series], groups: list[list[int]]) -> list[list[Series]]:
+    """For each group of rows its part of each series, with rows counted within the group."""
+    shares: list[list[Series]] = [[] for _ in groups]
+    place = {row: (group, at) for group, rows in enumerate(groups) for at, row in enumerate(rows)}
+    for each in series:
+        if each.rows is None:
+            for share, rows in zip(shares, groups, strict=True):
+                share.append(each._replace(values=[each.values[row] for row in rows]))
+            continue
+        parts: dict[int, dict[int, float | None]] = defaultdict(dict)
+        for (group, at), value in zip(map(place.__getitem__, each.rows), each.values, strict=True):
+            parts[group][at] = value
+        for group, part in parts.items():
+            shares[group].append(each._replace(rows=list(part), values=list(part.values())))
+    return shares
+
+
+def _side_by_side(
+    series: list[Series], instants: Sequence[datetime]
+) -> tuple[list[int], dict[Quantity, list[float | None]]]:
+    """A long table's rows of one time become one row. A quantity that comes again there begins another."""
+    slots: dict[tuple[datetime, int], int] = {}
+    first_rows: list[int] = []
+    filled: dict[Quantity, dict[int, float | None]] = defaultdict(dict)
+    for each in series:
+        own = filled[each.quantity]
+        for row, value in zip(
+            range(len(instants)) if each.rows is None else each.rows, each.values, strict=True
+        ):
+            twin = 0
+            while (slot := slots.setdefault((instants[row], twin), len(slots))) in own and own[slot] != value:
+                twin += 1
+            if slot == len(first_rows):
+                first_rows.append(row)
+            if value is not None:
+                own[slot] = value
+    return first_rows, {name: list(map(own.get, range(len(slots)))) for name, own in filled.items()}

@@ -1,106 +1,162 @@
-"""What is particular to each publisher, as data. Columns are named by heading key: "PM2.5" is "pm25"."""
+"""Layouts: what is particular to a publisher, declared as data by us or by a user."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+import re
+import tomllib
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Literal, Self, TypeAlias
+from zoneinfo import ZoneInfo
 
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from hazecast.errors import HazecastError, describe_invalid
+from hazecast.flags import Grade
 from hazecast.quantities import Quantity
-from hazecast_ingest.files.table import Heading
+from hazecast.settings import read_toml
+from hazecast_ingest.files import vocabulary
+from hazecast_ingest.files.stamps import DateOrder
+from hazecast_ingest.files.table import Header, key_of
 
 Stamp: TypeAlias = Literal["start", "end"]
 
 
-@dataclass(frozen=True)
-class Layout:
+def _one_group(pattern: re.Pattern[str]) -> re.Pattern[str]:
+    if pattern.groups != 1:
+        raise ValueError("the pattern needs one group in brackets, which is the station")
+    return re.compile(pattern.pattern, re.IGNORECASE)
+
+
+_Key = Annotated[str, AfterValidator(key_of)]
+_StationPattern = Annotated[re.Pattern[str], AfterValidator(_one_group)]
+
+
+class Layout(BaseModel):
+    """docs/import.md describes each key."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
     name: str
-    # Headings that only this layout has together.
-    marks: tuple[str, ...]
-    # One column with date and time, or four with year, month, day and hour.
-    time: tuple[str, ...]
-    timezone: str
-    stamp: Stamp
-    columns: dict[str, Quantity]
-    # Where a column's unit is not the quantity's own. A unit in the heading wins.
-    units: dict[Quantity, str] = field(default_factory=dict)
-    station: str | None = None
-    station_name: str | None = None
-    # A column headed <prefix><station> holds this quantity, and the other columns apply to every station.
-    station_columns: tuple[str, Quantity] | None = None
+    marks: tuple[_Key, ...] = ()
+    any_marks: tuple[_Key, ...] = ()
+    title_marks: tuple[_Key, ...] = ()
+    unless: tuple[_Key, ...] = ()
+    encoding: str | None = None
+    grade: Grade = "reference"
 
-    def fits(self, headings: Sequence[Heading]) -> bool:
-        return {*self.marks, *self.time} <= {heading.key for heading in headings}
+    time: Annotated[tuple[_Key, ...], Field(min_length=1, max_length=4)]
+    end: _Key | None = None
+    date_order: DateOrder | None = None
+    timezone: ZoneInfo | None = None
+    station_timezones: dict[ZoneInfo, tuple[_Key, ...]] = {}
+    standard_time: bool = False
+    stamp: Stamp | None = None
+
+    station: _Key | None = None
+    station_name: _Key | None = None
+    station_pattern: _StationPattern | None = None
+    title_station: _Key | None = None
+    file_station: _StationPattern | None = None
+    station_columns: _StationPattern | None = None
+    station_quantity: Quantity | None = None
+
+    columns: dict[str, Quantity] = {}
+    units: dict[Quantity, str] = {}
+    parameter: _Key | None = None
+    value: _Key | None = None
+    unit: _Key | None = None
+    validity: _Key | None = None
+    status_after: _Key | None = None
+    valid_marks: tuple[str, ...] = ()
+    own_flags: bool = False
+    sentinels: frozenset[float] = frozenset()
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if len(self.time) == 3:
+            raise ValueError("time takes one column, or date and time, or year, month, day and hour")
+        if bool(self.parameter or self.station_quantity) != bool(self.value or self.station_columns):
+            raise ValueError("parameter or station_quantity goes together with value or station_columns")
+        return self
+
+    @property
+    def needed_keys(self) -> tuple[str, ...]:
+        named = (self.end, self.station, self.parameter, self.value, self.unit, self.validity)
+        return *self.marks, *self.time, *filter(None, named)
+
+    def fits(self, header: Header) -> bool:
+        keys = header.keys
+        return (
+            keys.issuperset(self.needed_keys)
+            and keys.isdisjoint(self.unless)
+            and (not self.any_marks or not keys.isdisjoint(self.any_marks))
+            and header.titles.keys() >= set(self.title_marks)
+            and (
+                not self.station_columns
+                or any(self.station_columns.fullmatch(h.label) for h in header.headings)
+            )
+        )
 
 
-_SPLIT_TIME = ("year", "month", "day", "hour")
-_POLLUTANTS: dict[str, Quantity] = {
-    "pm25": "pm25",
-    "pm10": "pm10",
-    "so2": "so2",
-    "no2": "no2",
-    "co": "co",
-    "o3": "o3",
-}
-_UCI_WEATHER: dict[str, Quantity] = {"temp": "temperature", "pres": "pressure", "dewp": "dew_point"}
+@cache
+def shipped_layouts() -> tuple[Layout, ...]:
+    path = Path(__file__).with_name("layouts.toml")
+    return _layouts(tomllib.loads(path.read_text(encoding="utf-8")), path)
 
-LAYOUTS = (
-    # UCI "Beijing Multi-Site Air Quality". Its stamps were checked against CNEMC's hour-ending data.
-    Layout(
-        name="beijing",
-        marks=("wspm", "pm25"),
-        time=_SPLIT_TIME,
-        timezone="Asia/Shanghai",
-        stamp="end",
-        columns=_POLLUTANTS
-        | _UCI_WEATHER
-        | {"rain": "precipitation", "wd": "wind_direction", "wspm": "wind_speed"},
-        units={"co": "µg/m³"},
-        station="station",
-    ),
-    # UCI "PM2.5 Data of Five Chinese Cities". Iws and Iprec are running totals, so they are not read.
-    Layout(
-        name="shenyang",
-        marks=("cbwd", "humi"),
-        time=_SPLIT_TIME,
-        timezone="Asia/Shanghai",
-        stamp="start",
-        columns=_UCI_WEATHER
-        | {"humi": "humidity", "cbwd": "wind_direction", "precipitation": "precipitation"},
-        station_columns=("pm_", "pm25"),
-    ),
-    # The R package openair, as its importAURN family writes Defra's data: GMT all year, CO in mg/m³.
-    Layout(
-        name="openair",
-        marks=("code",),
-        time=("date",),
-        timezone="UTC",
-        stamp="start",
-        columns=_POLLUTANTS
-        | {"ws": "wind_speed", "wd": "wind_direction", "airtemp": "temperature", "rh": "humidity"},
-        station="code",
-        station_name="site",
-    ),
-)
 
-COMPASS_DEGREES: dict[str, float | None] = {
-    point: index * 22.5
-    for index, point in enumerate(
-        ("n", "nne", "ne", "ene", "e", "ese", "se", "sse", "s", "ssw", "sw", "wsw", "w", "wnw", "nw", "nnw")
+def layouts_in(paths: Iterable[Path]) -> tuple[Layout, ...]:
+    return tuple(layout for path in paths for layout in _layouts(read_toml(path), path))
+
+
+def layout_for(header: Header, own: Sequence[Layout] = ()) -> Layout | None:
+    """A user's layout goes before ours, and ours before what the usual names of columns give."""
+    return next((each for each in (*own, *shipped_layouts()) if each.fits(header)), None) or _by_usual_names(
+        header
     )
-} | {"cv": None}  # calm or variable
-
-STATION_ID_KEYS = ("id", "stationid", "stationcode", "code", "station", "site", "站点编码", "站点")
-STATION_NAME_KEYS = ("name", "stationname", "sitename", "station", "site", "站点名称", "名称")
-LATITUDE_KEYS = ("latitude", "lat", "纬度")
-LONGITUDE_KEYS = ("longitude", "lon", "lng", "long", "经度")
-# A table with one of these holds readings. Taking it for a station list would silently drop them.
-READING_KEYS = (*_POLLUTANTS, "value", "date", "time", "datetime", "timestamp", "hour", "时间")
 
 
-def layout_for(headings: Sequence[Heading]) -> Layout | None:
-    return next((layout for layout in LAYOUTS if layout.fits(headings)), None)
+def _layouts(declared: dict[str, object], path: Path) -> tuple[Layout, ...]:
+    layouts = []
+    for name, fields in declared.items():
+        if not isinstance(fields, dict):
+            raise HazecastError(
+                f"{path}: {name!r} stands outside a layout. Begin with a line such as [our-office]."
+            )
+        try:
+            layouts.append(Layout.model_validate({**fields, "name": name}))
+        except ValidationError as error:
+            raise HazecastError(
+                f"{path}, layout {name}: {describe_invalid(error)}. See docs/import.md."
+            ) from None
+    return tuple(layouts)
 
 
-def is_station_list(headings: Sequence[Heading]) -> bool:
-    keys = {heading.key for heading in headings}
-    needed = (STATION_ID_KEYS, LATITUDE_KEYS, LONGITUDE_KEYS)
-    return all(keys.intersection(group) for group in needed) and not keys.intersection(READING_KEYS)
+def _by_usual_names(header: Header) -> Layout | None:
+    """It settles only what the headings say. The zone, the stamp and the unit of CO are otherwise open."""
+
+    def first(keys: Sequence[str]) -> str | None:
+        return next((key for key in keys if key in header.keys), None)
+
+    time = next((keys for keys in vocabulary.TIME_KEYS if header.keys.issuperset(keys)), None)
+    parameter, value = first(vocabulary.PARAMETER_KEYS), first(vocabulary.VALUE_KEYS)
+    is_long = bool(parameter and value)
+    if time is None or not (is_long or first(list(vocabulary.QUANTITY_BY_KEY))):
+        return None
+    stamp: Stamp | None = (
+        "start" if time[0] in vocabulary.START_KEYS else "end" if time[0] in vocabulary.END_KEYS else None
+    )
+    says_utc = any(
+        each.key in time and re.search("utc|gmt$", each.full_key) and not re.search(r"\d", each.full_key)
+        for each in header.headings
+    )
+    return Layout(
+        name="general",
+        time=time,
+        end=first(vocabulary.END_KEYS) if stamp == "start" else None,
+        stamp=stamp,
+        timezone=ZoneInfo("UTC") if says_utc else None,
+        parameter=parameter if is_long else None,
+        value=value if is_long else None,
+        unit=first(vocabulary.UNIT_KEYS) if is_long else None,
+        validity=first(vocabulary.VALIDITY_KEYS),
+    )

@@ -1,46 +1,91 @@
-"""A column of one quantity, read into that quantity's unit."""
+"""Cells of one quantity, read into that quantity's unit."""
 
-from collections.abc import Callable
-from functools import lru_cache
-from typing import NamedTuple
+import math
+import re
+from collections.abc import Collection, Sequence
+from decimal import Decimal
 
 from hazecast.errors import HazecastError
+from hazecast.flags import SENTINELS, Flag
 from hazecast.quantities import UNITS, Quantity
 from hazecast.units import Conversion, conversion
-from hazecast_ingest.files.layouts import COMPASS_DEGREES
 from hazecast_ingest.files.numbers import NumberReader, plain
-from hazecast_ingest.files.table import Table
+from hazecast_ingest.files.vocabulary import COMPASS_DEGREES
 
+BEAUFORT = "Beaufort"
 # A column repeats few distinct texts, so remembering them is most of the reader's speed.
-_REMEMBERED_CELLS = 20_000
+_REMEMBERED_CELLS = 50_000
+# Taiwan puts a sign behind an invalid value or in its place, and mainland platforms a code in brackets.
+_MARKED = re.compile(r"(.*?) ?(?:[#*]|(?<![a-z])[xa]|\((?!n\))[a-z]{1,3}\))")
+_FORCE = re.compile(r"(\d\d?)(?:\.0)?(?:[-~](\d\d?))?级?")
 
 
-class Measure(NamedTuple):
-    position: int
-    quantity: Quantity
-    read: Callable[[str], float | None]
+class Flagged(float):
+    """A value that its source does not stand by."""
+
+    flag: Flag
+
+    def __new__(cls, value: float, flag: Flag) -> "Flagged":
+        flagged = super().__new__(cls, value)
+        flagged.flag = flag
+        return flagged
 
 
-def measure(
-    table: Table, numbers: NumberReader, position: int, quantity: Quantity, unit: str | None = None
-) -> Measure:
-    """A unit in the heading wins over `unit`."""
-    heading = table.headings[position]
-    try:
-        convert = conversion(quantity, heading.unit or unit or UNITS[quantity])
-    except HazecastError as error:
-        raise table.error(table.header_line, error) from None
+class Measure(dict[str, float | None]):
+    """Indexed by a cell's text. None is missing."""
 
-    @lru_cache(_REMEMBERED_CELLS)
-    def read(cell: str) -> float | None:
-        if quantity == "wind_direction" and plain(cell) in COMPASS_DEGREES:
-            return COMPASS_DEGREES[plain(cell)]
+    def __init__(
+        self,
+        label: str,
+        quantity: Quantity,
+        unit: str | None,
+        numbers: NumberReader,
+        sentinels: Collection[float] = (),
+    ) -> None:
+        super().__init__()
+        self.label, self.quantity, self.unit = label, quantity, unit or UNITS[quantity]
+        self._numbers, self._sentinels = numbers, sentinels
+        self._convert = Conversion() if unit == BEAUFORT else conversion(quantity, self.unit)
+        self.has_flagged = False
+
+    def __missing__(self, cell: str) -> float | None:
         try:
-            number = numbers.read(cell)
+            value = self._read(cell)
         except HazecastError as error:
-            raise HazecastError(f"in column {heading.text!r}, {error}") from None
+            raise HazecastError(f"in column {self.label!r}, {error}") from None
+        self.has_flagged |= isinstance(value, Flagged)
+        if len(self) < _REMEMBERED_CELLS:
+            self[cell] = value
+        return value
+
+    def _read(self, cell: str) -> float | None:
+        text = plain(cell)
+        if self.quantity == "wind_direction" and text in COMPASS_DEGREES:
+            return COMPASS_DEGREES[text]
+        if self.unit == BEAUFORT:
+            if text in ("微风", "<3级", "≤3级"):  # anything from calm to force 3
+                return None
+            if (force := _FORCE.fullmatch(text)) and int(force[1]) <= 17:
+                return _beaufort_m_s([int(each) for each in force.groups() if each])
+        marked = None if text in ("n/a", "#n/a") else _MARKED.fullmatch(text)
+        number = self._numbers.read(
+            marked[1] if marked else text.removesuffix("(n)") if text.endswith(")") else cell
+        )
         if number is None:
             return None
-        return float(number if convert == Conversion() else round(convert.apply(number), 9))
+        # Only a negative sentinel is sure before conversion: 9999 µg/m³ of CO is real.
+        if float(number) in self._sentinels or (number < 0 and float(number) in SENTINELS):
+            return Flagged(float(number), "sentinel")
+        if self.unit == BEAUFORT:
+            raise HazecastError(
+                f"{cell[:40]!r} is no wind force from 0 to 17. For a speed, rename the column."
+            )
+        value = float(number if self._convert == Conversion() else round(self._convert.apply(number), 9))
+        if number == Decimal(99999) and self.unit != "Pa":
+            return Flagged(float(number), "sentinel")
+        return Flagged(value, "source") if marked else value
 
-    return Measure(position, quantity, read)
+
+def _beaufort_m_s(forces: Sequence[int]) -> float:
+    """The scale's defining relation, at the middle of a range such as 3-4."""
+    return round(0.836 * math.pow(sum(forces) / len(forces), 1.5), 1)

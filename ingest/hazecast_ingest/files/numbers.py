@@ -9,7 +9,9 @@ from functools import cached_property
 from hazecast.errors import HazecastError
 from hazecast_ingest.files.table import Table
 
-MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "—", "–", "/"})
+MISSING = frozenset(
+    {"", "na", "n/a", "#n/a", "nan", "null", "none", "no data", "nr", "缺测", "无", "-", "--", "—", "–", "/"}
+)
 MAX_MAGNITUDE = Decimal("1e15")
 
 # For each decimal mark: plain digits, or thousands set off by the other mark, a space or an apostrophe.
@@ -20,6 +22,8 @@ _PATTERNS = {
     )
     for mark, other in (".,", ",.")
 }
+# Nearly every cell: a whole number, or one whose point cannot set off thousands.
+_UNMISTAKABLE = re.compile(r"-?\d{1,12}(\.(\d{1,2}|\d{4,20}))?", re.ASCII)
 
 
 def plain(cell: str) -> str:
@@ -41,6 +45,8 @@ class NumberReader:
         self._positions = positions
 
     def read(self, cell: str) -> Decimal | None:
+        if _UNMISTAKABLE.fullmatch(cell):
+            return Decimal(cell)
         text = plain(cell)
         if text in MISSING:
             return None

@@ -3,27 +3,41 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from datetime import UTC, datetime, timedelta
-from itertools import pairwise
+from itertools import islice, pairwise
+from statistics import median_low
 from zoneinfo import ZoneInfo
 
 from hazecast.errors import HazecastError
 from hazecast.times import DAY, HOUR
 
+# Enough rows to tell the interval by.
+_SAMPLED_ROWS = 5_000
+
 
 class Zoner:
     """Remembers the times that come twice when the clocks go back, to tell the second from the first."""
 
-    def __init__(self, zone: ZoneInfo) -> None:
-        self._zone = zone
+    def __init__(self, zone: ZoneInfo | None, *, standard_time: bool = False) -> None:
+        """Without a zone, every stamp needs an offset. `standard_time` is for a clock that never changes."""
+        self._zone, self._standard_time = zone, standard_time
         self._seen_once: set[tuple[Hashable, datetime]] = set()
 
     def instant(self, wall: datetime, series: Hashable) -> datetime:
         if wall.tzinfo is not None:
             return wall.astimezone(UTC)
+        if self._zone is None:
+            raise HazecastError(
+                f"{wall} has no offset, and the file does not say its zone. Add --timezone, such as "
+                "--timezone Asia/Shanghai or --timezone UTC."
+            )
+        if self._standard_time:
+            local = wall.replace(tzinfo=self._zone)
+            return local.astimezone(UTC) + (local.dst() or timedelta(0))
         early, late = (wall.replace(tzinfo=self._zone, fold=fold).astimezone(UTC) for fold in (0, 1))
         if early > late:
             raise HazecastError(
-                f"{wall} does not exist in {self._zone}. Give the file's zone with --timezone."
+                f"{wall} does not exist in {self._zone}. Give the file's zone with --timezone, "
+                "or its offset if its clock never changes, as with --timezone UTC+1."
             )
         if early < late:
             if (series, wall) in self._seen_once:
@@ -33,7 +47,7 @@ class Zoner:
 
     def steady_instants(self, walls: Sequence[datetime]) -> list[datetime] | None:
         """The same for many at once, or None if one has its own offset or is near a change of the clocks."""
-        if any(wall.tzinfo for wall in walls):
+        if self._zone is None or any(wall.tzinfo for wall in walls):
             return None
         days = {datetime.fromordinal(day) for day in set(map(datetime.toordinal, walls))}
         if len({self._zone.utcoffset(day + near * DAY) for day in days for near in (-1, 0, 2)}) > 1:
@@ -43,10 +57,15 @@ class Zoner:
 
 
 def usual_interval(starts: Iterable[datetime]) -> timedelta | None:
-    """The commonest step of one series, if it has any: at most an hour, or a day if all are days."""
-    steps = Counter(later - earlier for earlier, later in pairwise(sorted(set(starts))))
+    """The shortest common step of one series, if it has any: at most an hour, or a day if all are days."""
+    steps = Counter(
+        later - earlier for earlier, later in pairwise(sorted(set(islice(starts, _SAMPLED_ROWS))))
+    )
     if not steps:
         return None
     if all(step >= 23 * HOUR and (step + HOUR) % DAY <= 2 * HOUR for step in steps):  # clocks may change
         return DAY
-    return timedelta(seconds=max(min(min(steps, key=lambda step: (-steps[step], step)), HOUR).seconds, 1))
+    if any(step.seconds % 60 for step in steps):  # a sensor that reports when it is ready
+        return max(min(median_low(steps.elements()), HOUR), timedelta(seconds=1))
+    common = [step for step, count in steps.items() if count >= steps.total() / 10]
+    return min(*(common or steps), HOUR)

@@ -1,17 +1,20 @@
-"""From a path to the tables in it: a plain file, a gzipped one, or the members of a zip."""
+"""From a path to the tables in it: a plain or compressed file, a workbook's sheets, or a zip's members."""
 
+import bz2
 import gzip
 import io
+import lzma
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 from hazecast.errors import HazecastError
+from hazecast_ingest.files.workbooks import sheets_in
 
 MAX_TABLE_BYTES = 2_000_000_000
 MAX_ARCHIVE_BYTES = 10_000_000_000
@@ -19,9 +22,10 @@ MAX_ARCHIVE_MEMBERS = 10_000
 MAX_INNER_ARCHIVE_BYTES = 200_000_000
 # UCI publishes the Beijing data as a zip within a zip.
 MAX_ARCHIVE_DEPTH = 2
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".gz")
-_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".rar", ".7z", ".bz2", ".xz", ".tar", ".tgz")
-_DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile)
+_UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", *_UNPACKERS)
+_OTHER_FORMATS = (".xls", ".ods", ".rar", ".7z", ".tar", ".tgz")
+_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, zipfile.BadZipFile)
 
 
 @dataclass(frozen=True)
@@ -30,11 +34,14 @@ class Source:
 
     name: str
     open_stored: Callable[[], IO[bytes]]
+    # Where the format settles it.
+    encoding: str | None = None
 
     @contextmanager
-    def open(self) -> Iterator[IO[bytes] | gzip.GzipFile]:
+    def open(self) -> Iterator[IO[bytes]]:
+        unpack = None if self.encoding else _UNPACKERS.get(PurePosixPath(self.name.lower()).suffix)
         with _named_damage(self.name), self.open_stored() as stream:
-            yield gzip.GzipFile(fileobj=stream) if self.name.lower().endswith(".gz") else stream
+            yield unpack(stream) if unpack else stream
 
 
 def find_files(paths: Sequence[Path]) -> list[Path]:
@@ -52,18 +59,20 @@ def find_files(paths: Sequence[Path]) -> list[Path]:
             if each.is_file() and _is_data(each.relative_to(path).as_posix(), _OTHER_FORMATS)
         ]
         if not inside:
-            raise HazecastError(f"{path} holds no .csv, .tsv, .txt, .gz or .zip file. Check the path.")
+            raise HazecastError(f"{path} holds no .csv, .tsv, .txt, .xlsx, .gz or .zip file. Check the path.")
         found += inside
     return found
 
 
-def is_archive(path: Path) -> bool:
-    return path.suffix.lower() == ".zip"
+def holds_several(path: Path) -> bool:
+    return path.suffix.lower() == ".zip" or _is_workbook(path.name)
 
 
 def plain_source(path: Path) -> Source:
     if path.suffix.lower() in _OTHER_FORMATS:
-        raise HazecastError(f"{path}: Hazecast does not read {path.suffix} files. Save or unpack it as CSV.")
+        raise HazecastError(
+            f"{path}: Hazecast does not read {path.suffix} files. Save or unpack it as CSV or xlsx."
+        )
     if not path.is_file():  # a pipe could not be opened twice
         raise HazecastError(f"{path} is not a file. Check the path.")
     _check_size(str(path), path.stat().st_size, MAX_TABLE_BYTES)
@@ -72,10 +81,32 @@ def plain_source(path: Path) -> Source:
 
 def sources_in(path: Path) -> Iterator[Source]:
     """A source can be opened until the next one is asked for."""
-    if is_archive(path):
+    if path.suffix.lower() == ".zip":
         yield from _members(str(path), path, depth=1)
     else:
-        yield plain_source(path)
+        yield from _tables(plain_source(path))
+
+
+@contextmanager
+def first_source(path: Path) -> Iterator[Source]:
+    """For a command that reads one table. Of a workbook, that is the first sheet."""
+    with closing(_tables(plain_source(path))) as tables:
+        yield next(tables)
+
+
+def _is_workbook(name: str) -> bool:
+    return ".xlsx" in PurePosixPath(name.lower()).suffixes[-2:]
+
+
+def _tables(source: Source) -> Generator[Source]:
+    if not _is_workbook(source.name):
+        yield source
+        return
+    with source.open() as stream:
+        content = stream.read(MAX_INNER_ARCHIVE_BYTES + 1)
+    _check_size(source.name, len(content), MAX_INNER_ARCHIVE_BYTES)
+    for title, path in sheets_in(source.name, io.BytesIO(content)):
+        yield Source(f"{source.name}, sheet {title}", lambda: path.open("rb"), "utf-8")  # noqa: B023
 
 
 def _members(name: str, content: Path | IO[bytes], depth: int) -> Iterator[Source]:
@@ -96,7 +127,7 @@ def _members(name: str, content: Path | IO[bytes], depth: int) -> Iterator[Sourc
                 yield from _members(inner, io.BytesIO(archive.read(member)), depth + 1)
             else:
                 _check_size(inner, member.file_size, MAX_TABLE_BYTES)
-                yield Source(inner, partial(archive.open, member))
+                yield from _tables(Source(inner, partial(archive.open, member)))
 
 
 def _is_data(relative_name: str, also: tuple[str, ...] = ()) -> bool:
@@ -116,5 +147,7 @@ def _check_size(name: str, size_bytes: int, limit_bytes: int) -> None:
 def _named_damage(name: str) -> Iterator[None]:
     try:
         yield
-    except _DAMAGE as error:
+    except (*_DAMAGE, OSError) as error:
+        if isinstance(error, OSError) and error.errno:  # bz2 reports damage as an OSError without a number
+            raise
         raise HazecastError(f"{name} is damaged or cut short ({error}). Download or copy it again.") from None

@@ -3,9 +3,10 @@
 import re
 import warnings
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cached_property, lru_cache
 from typing import Literal, TypeAlias
+from zoneinfo import ZoneInfo
 
 from dateutil import parser
 
@@ -18,7 +19,11 @@ DateOrder: TypeAlias = Literal["dmy", "mdy"]
 
 _YEAR_LAST = re.compile(r"(?:[a-z]+,? )?(\d{1,2})[/. -] ?(\d{1,2})[/. -] ?(\d{4}|\d{2})(?![\d:])")
 _MONTHS = "JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC"
+_TIME_OF_DAY = re.compile(
+    r"(?:[\d/-]{8,10}[ t])?(\d\d?)(?:[:.]([0-5]\d)(?:[:.]([0-5]\d)(?:\.0+)?)?|\.0|时|点)? ?(?:([ap])\.?m\.?)?"
+)
 _END_OF_DAY = re.compile(r"(?<=[ t])24(?=:00(?::00)?(?![:\d]))")
+_SEASONS = [datetime.fromisoformat(day) for day in ("2020-01-01", "2020-07-01")]
 # dateutil fills what a text leaves out from a default, so a text must give the same date under both.
 _DEFAULTS = [datetime.fromisoformat(day) for day in ("2000-01-01", "2001-03-02")]
 
@@ -42,6 +47,24 @@ def read_hour(hour: str) -> timedelta:
     raise HazecastError(f"{hour[:9]!r} is not an hour from 0 to 24. Correct it.")
 
 
+def on_day(day: datetime, time: str) -> datetime:
+    """From a column of dates and one of times. A spreadsheet may have put the date into the second too."""
+    return datetime.combine(day, datetime.min.time(), day.tzinfo) + _time_of_day(time)
+
+
+@lru_cache(4096)
+def _time_of_day(cell: str) -> timedelta:
+    found = _TIME_OF_DAY.fullmatch(plain(cell))
+    if found:
+        hours, minutes, seconds = (int(part or 0) for part in found.groups()[:3])
+        hours = hours % 12 + 12 * (found[4] == "p") if found[4] and hours <= 12 else hours
+        if (time := timedelta(hours=hours, minutes=minutes, seconds=seconds)) <= DAY:
+            return time
+    raise HazecastError(
+        f"{cell[:40]!r} is not a time of day. Write it like 13:00, or as an hour from 0 to 24."
+    )
+
+
 def _whole(cell: str) -> int:
     try:
         return int(cell)
@@ -59,13 +82,26 @@ def _in_range(moment: datetime) -> datetime:
 class StampReader:
     """Reads one column of stamps. The result has a zone only if the text has an offset."""
 
-    def __init__(self, table: Table, position: int, date_order: DateOrder | None) -> None:
+    def __init__(
+        self, table: Table, position: int, date_order: DateOrder | None, zone: ZoneInfo | None = None
+    ) -> None:
+        # A stamp may end with the name that its zone has in winter or in summer, such as EAT.
+        names = {str(zone.tzname(day)).lower() for day in _SEASONS} if zone else set()
+        self._zone_names = [f" {name}" for name in names - {"utc", "gmt"} if name.isalpha()]
         self._table = table
         self._position = position
         self._given_order = date_order
 
     def read(self, cell: str) -> datetime:
         text = re.sub(r"[年月](?=\d)", "-", plain(cell)[:60]).replace("日", " ").replace("时", ":00")
+        text = next((text.removesuffix(name) for name in self._zone_names if text.endswith(name)), text)
+        text = re.sub(
+            r"^(20\d\d)(\d\d)(\d\d)(\d\d)(\d\d)?(\d\d)?$",
+            lambda at: "{}-{}-{} {}:{}:{}".format(*at.groups("00")),
+            text,
+        )
+        if re.fullmatch(r"1\d{9}", text):  # seconds since 1970
+            return datetime.fromtimestamp(int(text), UTC)
         text, next_day = _END_OF_DAY.subn("00", text)
         try:
             return _in_range(self._parse(text) + next_day * DAY)

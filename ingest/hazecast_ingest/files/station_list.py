@@ -1,34 +1,63 @@
 """Reading a list of stations with their coordinates."""
 
 from hazecast.errors import HazecastError
+from hazecast.names import folded
 from hazecast.places import Place, checked_place
-from hazecast_ingest.files.layouts import LATITUDE_KEYS, LONGITUDE_KEYS, STATION_ID_KEYS, STATION_NAME_KEYS
+from hazecast_ingest.files import vocabulary
 from hazecast_ingest.files.numbers import MISSING, plain, readings_of
-from hazecast_ingest.files.table import Table
+from hazecast_ingest.files.table import Header, Table
 
 MAX_STATIONS = 100_000
+_ROLES = {
+    # Lists made for CNEMC's archive have its code under "file_code", beside a row number under "id".
+    "id": ("filecode", "id", "code", *vocabulary.STATION_ID_KEYS),
+    "name": vocabulary.STATION_NAME_KEYS,
+    "latitude": vocabulary.LATITUDE_KEYS,
+    "longitude": vocabulary.LONGITUDE_KEYS,
+}
+# A table with one of these holds readings. Taking it for a station list would silently drop them.
+_READING_KEYS = {
+    *vocabulary.QUANTITY_BY_KEY,
+    *vocabulary.VALUE_KEYS,
+    "date",
+    "time",
+    "datetime",
+    "timestamp",
+    "时间",
+}
 
 
-def read_places(table: Table) -> list[Place]:
-    groups = (STATION_ID_KEYS, STATION_NAME_KEYS, LATITUDE_KEYS, LONGITUDE_KEYS)
-    positions = [table.position(*keys) for keys in groups]
+def is_station_list(header: Header) -> bool:
+    needed = (keys for role, keys in _ROLES.items() if role != "name")
+    return not any(map(header.keys.isdisjoint, needed)) and header.keys.isdisjoint(_READING_KEYS)
+
+
+def read_places(table: Table) -> tuple[list[Place], list[str]]:
+    """With how each column was read."""
+    positions = [table.position(*keys) for keys in _ROLES.values()]
     if positions[1] == positions[0]:
         positions[1] = None
     places: dict[str, Place] = {}
     for line, cells in table.rows():
         station_id, name, latitude, longitude = ("" if at is None else cells[at] for at in positions)
+        if not station_id.strip():
+            table.skipped[line] = "no station id"
+            continue
         try:
-            place = checked_place(station_id, name, _degrees(latitude), _degrees(longitude))
+            place = checked_place(station_id, name, read_degrees(latitude), read_degrees(longitude))
         except HazecastError as error:
             raise table.error(line, error) from None
-        if places.setdefault(place.id.casefold(), place) != place:
+        if places.setdefault(folded(place.id), place) != place:
             raise table.error(line, f"{place.id} is listed above with other details. Keep one of the rows.")
         if len(places) > MAX_STATIONS:
             raise table.error(line, f"the list is over the limit of {MAX_STATIONS} stations. Split it.")
-    return list(places.values())
+    read = zip(positions, _ROLES, strict=True)
+    return list(places.values()), [
+        f"{table.headings[at].text} as the {role}" for at, role in read if at is not None
+    ]
 
 
-def _degrees(cell: str) -> float | None:
+def read_degrees(cell: str) -> float | None:
     text = plain(cell).removesuffix("°")
     if text in MISSING:
         return None

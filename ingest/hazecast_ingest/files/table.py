@@ -4,9 +4,10 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
@@ -14,10 +15,11 @@ from hazecast.errors import HazecastError
 from hazecast_ingest.files.sources import MAX_TABLE_BYTES, Source
 
 SEPARATORS = ",;\t|"
-MAX_TITLE_LINES = 100
+MAX_TITLE_LINES, MAX_TITLE_CHARS = 100, 1_000
 MAX_LINE_CHARS = 1_000_000
-DEFAULT_ENCODING = "utf-8"
 
+# Spreadsheets leave the separator of another locale behind the last cell.
+_BLANK = f" \xa0\r\n\u3000{SEPARATORS}"
 _T = TypeVar("_T")
 _TRAILING_UNIT = re.compile(
     r"(.{1,60}?)[ _,/]+([uμm]g[ /_]?m\^?-?3|pp[bm]|km/h|m/s|°[cf]|[hk]pa)", re.IGNORECASE
@@ -28,6 +30,11 @@ class UnknownLayoutError(HazecastError):
     """The file is readable, but is not a table that was expected."""
 
 
+def key_of(text: str) -> str:
+    """The same for names that differ in case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())
+
+
 class Heading(NamedTuple):
     """ "PM2.5 (µg/m³)" has the label "PM2.5", the key "pm25" and the unit "µg/m³"."""
 
@@ -35,32 +42,54 @@ class Heading(NamedTuple):
     label: str
     key: str
     unit: str | None
+    # With what is in the brackets, which is not always a unit.
+    full_key: str
 
     @classmethod
     def parse(cls, text: str) -> "Heading":
         label, unit = unicodedata.normalize("NFKC", text).strip(), None
-        if bracketed := re.fullmatch(r"([^(\[]+)[(\[]([^()\[\]]*)[)\]]", label):
+        if bracketed := re.fullmatch(r"(.{1,200}?)[(\[]([^()\[\]]*)[)\]]", label):
             label, unit = bracketed[1].strip(), bracketed[2].strip() or None
         elif trailing := _TRAILING_UNIT.fullmatch(label):
             label, unit = trailing.groups()
-        return cls(text, label, re.sub(r"[\W_]", "", label.casefold()), unit)
+        return cls(text, label, key_of(label), unit, key_of(text))
+
+
+@dataclass(frozen=True)
+class Header:
+    headings: Sequence[Heading]
+    # The lines above it: by the key of each first cell, the other cells that are filled.
+    titles: Mapping[str, list[str]]
+
+    @cached_property
+    def keys(self) -> set[str]:
+        return {key for heading in self.headings for key in (heading.key, heading.full_key)}
 
 
 @dataclass
 class Table:
     source: Source
-    encoding: str
+    # None is UTF-8.
+    encoding: str | None
     separator: str
     header_line: int
-    headings: list[Heading]
-    # Lines of prose between or below the rows, such as a footer.
-    note_lines: set[int] = field(default_factory=set)
+    header: Header
+    # By line, why it was left out.
+    skipped: dict[int, str] = field(default_factory=dict)
+
+    @property
+    def headings(self) -> Sequence[Heading]:
+        return self.header.headings
+
+    @property
+    def titles(self) -> Mapping[str, list[str]]:
+        return self.header.titles
 
     def rows(self, *, keep_full_rows: bool = False) -> Iterator[tuple[int, list[str]]]:
         """Line number and cells, one for each heading. Empty rows and repeated headers are left out."""
         header = [heading.text for heading in self.headings]
         width = len(header)
-        with _lines(self.source, self.encoding) as lines:
+        with _lines(self.source, self.encoding, "strict") as lines:
             reader = csv.reader(
                 islice(lines, self.header_line, None),
                 delimiter=self.separator,
@@ -73,12 +102,12 @@ class Table:
                     if len(cells) == width > 1 and cells[1].strip() and cells != header:  # nearly every row
                         yield line, cells
                         continue
-                    if not "".join(cells).strip():
+                    if not "".join(cells).strip(_BLANK):
                         continue
                     if _is_note(cells, width) and not (keep_full_rows and len(cells) == width > 1):
-                        self.note_lines.add(line)
+                        self.skipped[line] = "a note"
                         continue
-                    if len(cells) < width or "".join(cells[width:]).strip():
+                    if len(cells) < width or "".join(cells[width:]).strip(_BLANK):
                         raise self.error(
                             line,
                             f"it has {len(cells)} cells and the header has {width}. "
@@ -93,7 +122,11 @@ class Table:
     def position(self, *keys: str) -> int | None:
         """The column headed by the first of these keys that the table has."""
         for key in keys:
-            found = [position for position, heading in enumerate(self.headings) if heading.key == key]
+            found = [
+                position
+                for position, heading in enumerate(self.headings)
+                if key in (heading.key, heading.full_key)
+            ]
             if len(found) > 1:
                 name = self.headings[found[0]].text
                 raise self.error(self.header_line, f"two columns are named {name!r}. Remove or rename one.")
@@ -115,18 +148,25 @@ class Table:
 
 
 def open_table(
-    source: Source,
-    is_header: Callable[[Sequence[Heading]], bool],
-    expected: str,
-    encoding: str = DEFAULT_ENCODING,
+    source: Source, is_header: Callable[[Header], bool], expected: str, encoding: str | None
 ) -> Table:
     """`expected` tells the user which header was looked for, if none is found."""
-    with _lines(source, encoding) as lines:
-        for number, line in enumerate(islice(lines, MAX_TITLE_LINES + 1), 1):
+    above: list[str] = []
+    encoding = source.encoding or encoding
+    # Loosely, since the header tells the layout, and a layout may name its publisher's encoding.
+    with _lines(source, encoding, "replace") as lines:
+        for line in islice(lines, MAX_TITLE_LINES + 1):
             for separator in [each for each in SEPARATORS if each in line] or SEPARATORS[:1]:
-                headings = _headings(line, separator)
-                if is_header(headings):
-                    return Table(source, encoding, separator, number, headings)
+                titles = [_cells(each[:MAX_TITLE_CHARS], separator) or [""] for each in above]
+                filled = {
+                    key_of(first): [cell.strip() for cell in rest if cell.strip()] for first, *rest in titles
+                }
+                header = Header([Heading.parse(cell) for cell in _cells(line, separator)], filled)
+                if is_header(header):
+                    return Table(source, encoding, separator, len(above) + 1, header)
+            above.append(line)
+    if any("\ufffd" in line for line in above):
+        raise _encoding_error(source, encoding)
     raise UnknownLayoutError(f"{source.name} has no header that Hazecast knows. It needs {expected}.")
 
 
@@ -137,32 +177,35 @@ def _is_note(cells: list[str], width: int) -> bool:
     return len(cells) != width or len(cells[0].split()) > 2 or cells[0].casefold() in ("end", "total")
 
 
-def _headings(line: str, separator: str) -> list[Heading]:
+def _cells(line: str, separator: str) -> list[str]:
     try:
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     except csv.Error:
         return []
-    while cells and not cells[-1].strip():
+    while cells and not cells[-1].strip(_BLANK):
         cells.pop()
-    return [Heading.parse(cell) for cell in cells]
+    return cells
 
 
 @contextmanager
-def _lines(source: Source, encoding: str) -> Iterator[Iterable[str]]:
+def _lines(source: Source, encoding: str | None, errors: str) -> Iterator[Iterable[str]]:
     with source.open() as stream:
         try:
-            text = io.TextIOWrapper(
-                stream, "utf-8-sig" if encoding == DEFAULT_ENCODING else encoding, newline=""
-            )
+            name = "utf-8-sig" if encoding in (None, "utf-8") else encoding
+            text = io.TextIOWrapper(stream, name, errors, newline="")
         except LookupError:
             raise HazecastError(f"{encoding!r} is not an encoding. Try gb18030, cp1252 or utf-16.") from None
         try:
             yield _bounded(text, source.name)
         except UnicodeError:
-            raise HazecastError(
-                f"{source.name} is not {encoding} text. Save it as CSV UTF-8, or name its encoding: "
-                "--encoding gb18030 (Chinese Windows), cp1252 (Western Windows) or utf-16."
-            ) from None
+            raise _encoding_error(source, encoding) from None
+
+
+def _encoding_error(source: Source, encoding: str | None) -> HazecastError:
+    return HazecastError(
+        f"{source.name} is not {encoding or 'utf-8'} text. Save it as CSV UTF-8, or name its encoding: "
+        "--encoding gb18030 (Chinese Windows), cp1252 (Western Windows) or utf-16."
+    )
 
 
 def _bounded(text: io.TextIOBase, name: str) -> Iterator[str]:

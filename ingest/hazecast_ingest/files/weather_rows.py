@@ -1,22 +1,21 @@
 """Reading a table of weather: forecasts, an archive of them, or past hours."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import datetime
 from functools import lru_cache
-from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from hazecast.errors import HazecastError
 from hazecast.quantities import WEATHER, Quantity
 from hazecast.times import DAY, HOUR
 from hazecast.weather import WeatherHour, checked_hour
-from hazecast_ingest.files.history import ReadOptions
-from hazecast_ingest.files.measures import measure
+from hazecast_ingest.files.measures import Flagged, Measure
 from hazecast_ingest.files.numbers import NumberReader
+from hazecast_ingest.files.options import ReadOptions
 from hazecast_ingest.files.periods import Zoner, usual_interval
-from hazecast_ingest.files.sources import plain_source
+from hazecast_ingest.files.sources import Source
 from hazecast_ingest.files.stamps import StampReader
-from hazecast_ingest.files.table import Heading, open_table
+from hazecast_ingest.files.table import Header, open_table
 
 MAX_ROWS = 2_000_000
 _TIME_KEYS = ("start", "time", "datetime")
@@ -24,16 +23,22 @@ _QUANTITY_BY_KEY: dict[str, Quantity] = {name.replace("_", ""): name for name in
 
 
 def read_weather(
-    path: Path, options: ReadOptions, issued_at: datetime | None, now: datetime, city_zone: ZoneInfo
+    source: Source, options: ReadOptions, issued_at: datetime | None, now: datetime, city_zone: ZoneInfo
 ) -> dict[str | None, list[WeatherHour]]:
     """By station id, with None for the whole city. Without an issue time, it is issued now."""
     expected = f"a column named time, and one or more of {', '.join(WEATHER)}"
-    table = open_table(plain_source(path), _is_header, expected, options.encoding)
+    table = open_table(source, _is_header, expected, options.encoding)
     positions = {
         at: name for key, name in _QUANTITY_BY_KEY.items() if (at := table.position(key)) is not None
     }
     numbers = NumberReader(table, list(positions))
-    measures = [measure(table, numbers, *each) for each in positions.items()]
+    try:
+        measures = {
+            at: Measure(table.headings[at].text, name, table.headings[at].unit, numbers)
+            for at, name in positions.items()
+        }
+    except HazecastError as error:
+        raise table.error(table.header_line, error) from None
     time_at, issue_at, station_at = (
         table.position(*_TIME_KEYS),
         table.position("issuedat"),
@@ -42,7 +47,7 @@ def read_weather(
     assert time_at is not None  # the header has one
     if (issue_at is not None and issued_at) or (station_at is not None and options.station):
         raise HazecastError(
-            f"{path} has a column for what --issued-at or --station gives. Leave out the option."
+            f"{source.name} has a column for what --issued-at or --station gives. Leave out the option."
         )
     wall_times = {
         at: lru_cache(10_000)(StampReader(table, at, options.date_order).read)
@@ -66,7 +71,9 @@ def read_weather(
                     options.stamp == "end"
                 )
                 values = {
-                    name: value for at, name, read in measures if (value := read(cells[at])) is not None
+                    each.quantity: value
+                    for at, each in measures.items()
+                    if (value := each[cells[at]]) is not None and not isinstance(value, Flagged)
                 }
                 yield line, station, checked_hour(start, issued, values, now, city_zone)
             except HazecastError as error:
@@ -81,11 +88,10 @@ def read_weather(
     starts = [start for own in found.values() for start, _ in own]
     if not starts or usual_interval(starts) == DAY:
         raise HazecastError(
-            f"{path} has no rows, or one a day. Give the weather for every hour, or every third."
+            f"{source.name} has no rows, or one a day. Give the weather for every hour, or every third."
         )
     return {station: list(own.values()) for station, own in found.items()}
 
 
-def _is_header(headings: Sequence[Heading]) -> bool:
-    keys = {heading.key for heading in headings}
-    return not keys.isdisjoint(_TIME_KEYS) and not keys.isdisjoint(_QUANTITY_BY_KEY)
+def _is_header(header: Header) -> bool:
+    return not header.keys.isdisjoint(_TIME_KEYS) and not header.keys.isdisjoint(_QUANTITY_BY_KEY)

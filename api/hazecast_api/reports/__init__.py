@@ -1,0 +1,1 @@
+"""Reports of a day, a month or a year, for the command line and the API."""

@@ -1,0 +1,1 @@
+"""The routes under /v1: parameters in, one transaction on the store, a typed reply out."""

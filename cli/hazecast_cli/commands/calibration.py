@@ -1,0 +1,234 @@
+"""The `node` commands that calibrate cheap sensors."""
+
+import json
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hazecast.corrections import DEFAULT_KAPPA, Calibration, Correction, Form
+from hazecast.errors import HazecastError
+from hazecast.quantities import UNITS, Pollutant
+from hazecast.times import EARLIEST, HOUR, Span, hour_start
+from hazecast_cli.editing import Desk, changing, reading
+from hazecast_cli.output import AsJson, note, print_rows
+
+if TYPE_CHECKING:
+    from hazecast_ingest.quality.fitting import Fit
+    from hazecast_store.nodes import Node
+
+_SCORES = {"r2": "R²", "slope": "slope", "intercept": "intercept", "rmse": "RMSE"}
+
+
+def calibrate(
+    address: Annotated[
+        str, typer.Argument(help="A radio's address, or the id of a station with imported sensor data.")
+    ],
+    reference: Annotated[str | None, typer.Option(help="The reference station that it stood beside.")] = None,
+    first: Annotated[
+        str | None, typer.Option("--from", help="The co-location. Default: all shared hours.")
+    ] = None,
+    last: Annotated[str | None, typer.Option("--to")] = None,
+    quantity: Pollutant = "pm25",
+    form: Annotated[Form | None, typer.Option(help="Default: the best on held-out hours.")] = None,
+    kappa: Annotated[
+        float, typer.Option(min=0, max=2, help="For --form kohler without a reference.")
+    ] = DEFAULT_KAPPA,
+    plot: Annotated[Path | None, typer.Option(help="Default: calibration-ADDRESS-QUANTITY.png here.")] = None,
+    apply: Annotated[bool, typer.Option("--apply", help="Record it, and recompute hourly values.")] = False,
+    since: Annotated[
+        str | None, typer.Option(help="From when it applies. Default: the co-location's start, or now.")
+    ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Apply it despite a clock offset or a poor fit.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Fit a node against a reference station, or take a published correction.
+
+    Nothing changes without --apply.
+    """
+    from hazecast_store import calibrations
+
+    if (
+        form not in (None, "line", "line-humidity")
+        and quantity not in ("pm25", "pm10")[: 2 if form == "kohler" else 1]
+    ):
+        raise HazecastError(f"The form {form} is not for {quantity}. Leave out --form.")
+    with reading() as desk:
+        node, begins = _node(desk, address), desk.time(since)
+        if reference:
+            period = Span(desk.time(first) if first else EARLIEST, desk.time(last))
+            fit, doubt = _fit(desk, node, reference, quantity, period, form, plot, as_json=as_json)
+            correction, begins = fit.correction, begins if since else fit.hours[0]
+            why = f"fitted against {reference} on {len(fit.hours)} hours from {desk.shown(fit.hours[0])}"
+        elif form in ("kohler", "epa-2021", "epa-extended"):
+            correction, doubt, why = (
+                Correction(form=form, kappa=kappa * (form == "kohler")),
+                None,
+                "published",
+            )
+            note(f"{quantity} = {correction}. It needs the node's own humidity; hours without it stay raw.")
+        else:
+            raise HazecastError(
+                "Give --reference STATION, or without one --form epa-extended, epa-2021 or kohler."
+            )
+    if not apply:
+        note("Nothing was changed. Add --apply to use it.")
+        return
+    if doubt and not force:
+        raise HazecastError(f"Nothing was changed, as {doubt}. Mend that, or add --force.")
+    with changing() as desk:
+        key = calibrations.add(
+            desk.connection, Calibration(0, node.key, quantity, begins, correction, why, *desk.by, None)
+        )
+        desk.record(f"calibrated {quantity} of {node.address} from {desk.shown(begins)}: {correction}")
+    note(
+        f"It applies from {desk.shown(begins)} on. `hazecast node calibrations --revoke {key}` takes it back."
+    )
+
+
+def calibrations(
+    revoke: Annotated[
+        int | None, typer.Option(min=1, max=2**31 - 1, metavar="KEY", help="Take this one back.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the calibrations. Each holds until the node's next one for that quantity."""
+    from hazecast_store import calibrations as stored
+    from hazecast_store import nodes
+
+    if revoke:
+        with changing() as desk:
+            if not stored.revoke(desk.connection, revoke, desk.by.now):
+                raise HazecastError(
+                    f"There is no calibration {revoke} in force. `hazecast node calibrations` lists them."
+                )
+            desk.record(f"revoked the calibration {revoke}")
+    with reading() as desk:
+        addresses = {node.key: node.address for node in nodes.every(desk.connection)}
+        rows = [
+            {
+                "key": each.key,
+                "node": addresses[each.node_key],
+                "quantity": each.quantity,
+                "since": desk.shown(each.since),
+            }
+            | {
+                "correction": each.correction.model_dump() if as_json else str(each.correction),
+                "note": each.note,
+            }
+            | {"author": each.author, "revoked_at": desk.shown(each.revoked_at)}
+            for each in stored.of_nodes(desk.connection, addresses.keys())
+        ]
+    print_rows(rows, as_json=as_json, if_empty="No node is calibrated.")
+
+
+def _node(desk: Desk, typed: str) -> "Node":
+    from hazecast.names import folded
+    from hazecast_store import nodes
+
+    stand_ins = [folded(f"{nodes.IMPORT_PREFIX}{typed}{suffix}") for suffix in ("/sensor", "")]
+    known = {folded(node.address): node for node in nodes.every(desk.connection)}
+    node = next((known[name] for name in stand_ins if name in known), None) or nodes.get(
+        desk.connection, typed
+    )
+    if node.grade == "reference":
+        remedy = (
+            "Import its file with --grade sensor"
+            if node.is_import
+            else "Set it with `node set --grade sensor`"
+        )
+        raise HazecastError(f"{node.address} counts as a reference instrument. If it is a sensor: {remedy}.")
+    return node
+
+
+def _fit(
+    desk: Desk,
+    node: "Node",
+    reference: str,
+    quantity: Pollutant,
+    period: Span,
+    form: Form | None,
+    plot: Path | None,
+    *,
+    as_json: bool,
+) -> tuple["Fit", str | None]:
+    """With a reason not to apply it, if there is one."""
+    from hazecast_ingest.quality import colocation, fitting
+    from hazecast_store import stations
+
+    zone, station = desk.settings.timezone, stations.get(desk.connection, reference)
+    period = Span(hour_start(period.start, zone), hour_start(period.end, zone))
+    hours = colocation.load_colocation(desk.connection, node, station, quantity, period, zone)
+    fit, target = fitting.fit(*hours, quantity, form), fitting.EPA_TARGETS[quantity]
+    scores = {
+        "before": fitting.Agreement.of(fit.raw, fit.reference),
+        "after": fitting.Agreement.of(fit.held_out, fit.reference),
+    }
+    late_hours, is_simulated = (
+        fitting.clock_offset_hours(hours.raw, hours.reference),
+        node.simulated or station.simulated,
+    )
+    title = f"{node.address} against {station.id}{' (simulated data)' * is_simulated}"
+    plot = plot or Path(f"calibration-{re.sub(r'[^A-Za-z0-9]+', '-', node.address)}-{quantity}.png")
+    colocation.save_plot(fit, quantity, title, zone, plot)
+    if as_json:
+        facts: dict[str, object] = {
+            "hours": len(fit.hours),
+            "clock_offset_hours": late_hours,
+            "simulated": is_simulated,
+        }
+        facts |= {
+            "correction": fit.correction.model_dump(),
+            "held_out_rmse": fit.held_out_rmse,
+            "target": target._asdict(),
+        }
+        print(
+            json.dumps(
+                facts
+                | {name: each._asdict() | {"meets": each.meets(target)} for name, each in scores.items()},
+                indent=2,
+            )
+        )
+    else:
+        tried = ", ".join(f"{name} {error:.2f}" for name, error in fit.held_out_rmse.items())
+        print(
+            f"{title}: {len(fit.hours)} hours from {desk.shown(fit.hours[0])} "
+            f"to {desk.shown(fit.hours[-1] + HOUR)}."
+        )
+        print(
+            f"RMSE on held-out hours, in {UNITS[quantity]}: {tried}.\nChosen: {quantity} = {fit.correction}\n"
+        )
+        limits = [
+            f"≥ {target.r2}",
+            f"1 ± {target.slope_within}",
+            f"± {target.intercept_within}",
+            f"≤ {target.rmse}",
+        ]
+        limits[-1] += f" or {target.nrmse:.0%} of the mean" if target.nrmse else ""
+        rows = [
+            {"": label, "EPA target": limit}
+            | {
+                when: f"{getattr(each, name):.2f} {'met' if each.meets(target)[name] else 'MISSED'}"
+                for when, each in scores.items()
+            }
+            for (name, label), limit in zip(_SCORES.items(), limits, strict=True)
+        ]
+        print_rows(rows, as_json=False, if_empty="")
+        print(
+            "\n'after' is on held-out hours. For particles the EPA tests 24 h "
+            "means, so these hourly ones are stricter."
+        )
+    note(f"Wrote {plot}")
+    if late_hours:
+        offset = (
+            f"the node's series is {abs(late_hours)} h {'late' if late_hours > 0 else 'early'} "
+            "against the reference's"
+        )
+        note(f"Warning: {offset}. Check both clocks, and the --timezone and --stamp of imported files.")
+        return fit, offset
+    return fit, "the node follows the reference too poorly (R² under 0.3)" if scores[
+        "before"
+    ].r2 < 0.3 else None

@@ -1,0 +1,80 @@
+"""What the commands that read or change the store share."""
+
+import getpass
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hazecast.settings import Settings, load_settings
+from hazecast.times import local_text, parse_time, utc_now
+
+if TYPE_CHECKING:
+    from hazecast_store.database import Connection, Lock
+    from hazecast_store.siting import Actor
+
+Address = Annotated[str, typer.Argument(help="The 16 hex digits on the radio's label.")]
+Since = Annotated[
+    str | None, typer.Option(help="ISO 8601, in the city's time unless it has an offset. Default: now.")
+]
+
+
+@dataclass(frozen=True)
+class Desk:
+    connection: "Connection"
+    settings: Settings
+    by: "Actor"
+
+    def time(self, typed: str | None) -> datetime:
+        """By default now."""
+        return parse_time(typed, self.settings.timezone) if typed else self.by.now.replace(microsecond=0)
+
+    def shown(self, moment: datetime | None) -> str | None:
+        return local_text(moment.replace(microsecond=0), self.settings.timezone) if moment else None
+
+    def record(self, action: str) -> None:
+        from hazecast_store import audit
+
+        audit.record(self.connection, self.by.name, action, self.by.now)
+
+
+def actor() -> "Actor":
+    from hazecast_store.siting import Actor
+
+    try:
+        return Actor(f"user {getpass.getuser()}", utc_now())
+    except (KeyError, OSError):  # in a container, a user may have no name
+        return Actor("the command line", utc_now())
+
+
+@contextmanager
+def reading() -> Iterator[Desk]:
+    from hazecast_store.opening import open_database
+
+    settings = load_settings()
+    with closing(open_database(settings)) as database, database.read() as connection:
+        yield Desk(connection, settings, actor())
+
+
+@contextmanager
+def changing(lock: "Lock | None" = "network") -> Iterator[Desk]:
+    """One transaction. When it returns from under the "network" lock, hourly values have followed."""
+    from hazecast_store.opening import open_database
+
+    settings = load_settings()
+    with closing(open_database(settings)) as database:
+        with database.write(lock) as connection:
+            yield Desk(connection, settings, actor())
+        if lock == "network":
+            from hazecast_ingest.hourly import refresh_hours
+            from hazecast_ingest.storing import redecode
+
+            if (outcome := redecode(database, utc_now())).total():
+                rest = (
+                    f" {outcome[False]} still do not; `hazecast rejected` says why." if outcome[False] else ""
+                )
+                print(f"{outcome[True]} kept payloads are decoded now.{rest}")
+            refresh_hours(database, settings, utc_now())

@@ -1,0 +1,88 @@
+"""From radio packets to whole payloads. No I/O.
+
+A transparent-mode radio sends what it has when its line pauses or its packet is full. So one sensor frame
+can span packets, and one packet can hold several.
+"""
+
+import re
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import NamedTuple
+
+from hazecast.payloads import waspmote
+from hazecast.payloads.framed import HEADER, Found, find_frames
+from hazecast_gateway.packets import UNKNOWN_ADDRESS, Packet
+from hazecast_gateway.timekeeping import Stamp
+
+# How long the rest of a payload may take to come. A known header is worth the time of a radio's retries.
+HOLD_S, HOLD_AFTER_HEADER_S = 1.0, 5.0
+MAX_HELD_BYTES = 700
+
+_TEXT_LINE = re.compile(rb"[\0\n]*(?:[\t\r -~]|\xc2[\xb0-\xb5])*\n\0*")
+_TICK = timedelta(microseconds=1)
+
+
+class Piece(NamedTuple):
+    """A packet whose data is one payload. `found` is None unless it proved itself by header and checksum."""
+
+    packet: Packet
+    stamp: Stamp
+    found: Found | None = None
+
+
+@dataclass
+class _Held:
+    packet: Packet
+    stamp: Stamp
+    until_s: float
+
+
+class Streams:
+    def __init__(self) -> None:
+        self._held: dict[str, _Held] = {}
+
+    def feed(self, packet: Packet, stamp: Stamp) -> list[Piece]:
+        """Call `expire` first. Pieces of one packet are a microsecond apart, so equal ones stay distinct."""
+        if packet.cluster is not None or packet.address == UNKNOWN_ADDRESS:
+            return [Piece(packet, stamp)]
+        held = self._held.pop(packet.address, None)
+        earlier = held.packet.data if held else b""
+        data, position = earlier + packet.data, 0
+        spans: list[tuple[int, int, Found | None]] = []
+        for found in find_frames(data):
+            spans += [(position, found.start, None), (found.start, found.end, found)]
+            position = found.end
+        while (end := _unframed_end(data, position)) is not None:
+            spans.append((position, end, None))
+            position = end
+
+        def stamp_at(start: int) -> Stamp:
+            first, offset = (
+                (held.stamp, start) if held and start < len(earlier) else (stamp, start - len(earlier))
+            )
+            return first._replace(at=first.at + offset * _TICK, uptime_s=first.uptime_s + offset / 1e6)
+
+        if rest := data[position:]:
+            is_begun = HEADER.search(rest) or (rest.startswith(waspmote.START) and not rest.endswith(b"#"))
+            until_s = stamp.uptime_s + (HOLD_AFTER_HEADER_S if is_begun else HOLD_S)
+            self._held[packet.address] = _Held(packet._replace(data=rest), stamp_at(position), until_s)
+        return [
+            Piece(packet._replace(data=data[start:end]), stamp_at(start), found)
+            for start, end, found in spans
+            if data[start:end].strip(b"\r\n")
+        ]
+
+    def expire(self, uptime_s: float) -> list[Piece]:
+        """What has waited long enough for more."""
+        over = [address for address, held in self._held.items() if held.until_s <= uptime_s]
+        return [Piece(held.packet, held.stamp) for held in map(self._held.pop, over)]
+
+
+def _unframed_end(data: bytes, start: int) -> int | None:
+    """Where the payload at `start` ends, if that is known without waiting."""
+    if (following := data.find(waspmote.START, start + 1)) > 0:
+        return following
+    line = _TEXT_LINE.match(data, start)
+    if line and re.search(rb"\d", line[0]):  # without a digit it may be the start of a binary payload
+        return line.end()
+    return len(data) if len(data) - start > MAX_HELD_BYTES else None

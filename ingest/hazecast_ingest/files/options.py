@@ -1,0 +1,38 @@
+"""What the user says about a file."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from zoneinfo import ZoneInfo
+
+from hazecast.errors import HazecastError
+from hazecast.flags import Grade
+from hazecast.quantities import AMBIENT, Quantity
+from hazecast.units import conversion
+from hazecast_ingest.files.layouts import Layout, Stamp
+from hazecast_ingest.files.stamps import DateOrder
+from hazecast_ingest.files.table import key_of
+from hazecast_ingest.files.vocabulary import QUANTITY_BY_KEY
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """None leaves it to the file and its layout."""
+
+    timezone: ZoneInfo | None = None
+    stamp: Stamp | None = None
+    station: str | None = None
+    date_order: DateOrder | None = None
+    encoding: str | None = None
+    # For columns that name none.
+    units: Mapping[Quantity, str] = field(default_factory=dict)
+    grade: Grade | None = None
+    # The user's own, which are tried first.
+    layouts: Sequence[Layout] = ()
+
+
+def parse_unit(text: str) -> tuple[Quantity, str]:
+    name, _, unit = text.partition("=")
+    if not unit or (quantity := QUANTITY_BY_KEY.get(key_of(name))) is None:
+        raise HazecastError(f"Write --unit like co=mg/m3, with one of: {', '.join(AMBIENT)}.")
+    conversion(quantity, unit)
+    return quantity, unit

@@ -1,0 +1,1 @@
+"""Operational alerts, and sending notices of alerts and warnings."""

@@ -1,0 +1,84 @@
+"""What a notice says, and who may get it. No I/O."""
+
+from typing import NamedTuple
+
+from hazecast.alerts import Event, Level
+from hazecast.aqi.standard import Language
+from hazecast.channels import Topic
+from hazecast.settings import Settings
+from hazecast_store.alerts import Happening
+
+_LEVELS_ZH: dict[Level, str] = {"notice": "", "yellow": "黄色", "orange": "橙色", "red": "红色"}
+_WARNING_TITLES: dict[Event, tuple[str, str]] = {
+    "raised": ("Proposed {level} warning, awaiting confirmation", "建议发布{level}预警（待确认）"),
+    "updated": (
+        "The proposed warning is now {level}, awaiting confirmation",
+        "预警建议调整为{level}（待确认）",
+    ),
+    "cleared": ("The proposed {level} warning no longer holds", "{level}预警建议已不再成立"),
+    "dismissed": ("The proposed {level} warning was dismissed", "{level}预警建议已驳回"),
+    "confirmed": ("Air pollution warning: {level}", "空气污染{level}预警"),
+    "withdrawn": ("The {level} air pollution warning is lifted", "空气污染{level}预警解除"),
+}
+
+
+class Notice(NamedTuple):
+    title: str
+    text: str
+    # For a webhook.
+    fields: dict[str, object]
+
+
+def topic_of(happening: Happening) -> Topic:
+    if happening.alert.kind == "operational":
+        return "operational"
+    return "public" if happening.event in ("confirmed", "withdrawn") else "proposals"
+
+
+def notice_of(happening: Happening, settings: Settings, language: Language) -> Notice:
+    alert, cause, is_zh = happening.alert, happening.cause, language == "zh"
+    lines = [cause.text_zh if is_zh else cause.text]
+    if alert.kind == "operational":
+        title = (("Fault", "故障"), ("Resolved", "已恢复"))[happening.event == "cleared"][is_zh]
+    else:
+        title = _WARNING_TITLES[happening.event][is_zh].format(
+            level=_LEVELS_ZH[cause.level] if is_zh else cause.level
+        )
+        title += f" ({alert.subject})" if alert.subject else ""
+        if (
+            happening.event in ("raised", "updated", "confirmed")
+            and cause.model
+            and cause.probability is not None
+        ):
+            lines.append(
+                f"概率至多{cause.probability:.0%}。"
+                if is_zh
+                else f"Probability: up to {cause.probability:.0%}."
+            )
+        if happening.event in ("raised", "updated"):
+            lines.append(f"hazecast warnings confirm {alert.key}")
+        elif happening.event == "cleared" and alert.public:
+            lines.append(
+                f"{'预警仍在发布中' if is_zh else 'It is still public'}: "
+                f"hazecast warnings withdraw {alert.key}"
+            )
+    at = happening.at.astimezone(settings.timezone)
+    # Robots can be set to take only messages with a keyword, and "Hazecast" is always there.
+    title = (
+        f"[Hazecast{(' 模拟数据' if is_zh else ', simulated data') * cause.simulated}] "
+        f"{settings.city} {title}"
+    )
+    fields: dict[str, object] = {
+        "id": happening.key,
+        "alert": alert.key,
+        "topic": topic_of(happening),
+        "event": happening.event,
+        "rule": alert.rule,
+        "subject": alert.subject or None,
+        "at": at.isoformat(),
+    }
+    return Notice(
+        " ".join(title.split()),
+        "\n".join([*lines, f"{at:%Y-%m-%d %H:%M %z}"]),
+        fields | cause.model_dump(mode="json"),
+    )

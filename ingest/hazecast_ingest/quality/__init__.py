@@ -1,0 +1,1 @@
+"""Deciding which values to trust, and correcting cheap sensors."""

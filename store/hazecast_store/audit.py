@@ -1,0 +1,26 @@
+"""Who changed what."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import Connection, insert, select
+
+from hazecast.names import printable
+from hazecast_store.schema import audit
+
+
+class Entry(NamedTuple):
+    key: int
+    at: datetime
+    author: str
+    action: str
+
+
+def record(connection: Connection, author: str, action: str, now: datetime) -> None:
+    """In the transaction of the change itself."""
+    connection.execute(insert(audit).values(at=now, author=printable(author), action=printable(action, 1000)))
+
+
+def newest(connection: Connection, limit: int, before_key: int | None = None) -> list[Entry]:
+    query = select(audit) if before_key is None else select(audit).where(audit.c.key < before_key)
+    return [Entry(*row) for row in connection.execute(query.order_by(audit.c.key.desc()).limit(limit))]

@@ -1,0 +1,155 @@
+"""The gateway on a thread of the test, with a pseudo-terminal on one side and Mosquitto on the other."""
+
+import json
+import os
+import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from datetime import timedelta
+
+import pytest
+
+from hazecast.mqtt import Link
+from hazecast.settings import load_settings
+from hazecast.times import HOUR, utc_now
+from hazecast_gateway import outbox_file, receiver, uplink, vigil
+from hazecast_gateway.frames import encode_frame
+from hazecast_gateway.service import run_gateway
+from hazecast_simulator.faults import Faults
+from hazecast_simulator.line import Line
+from hazecast_simulator.node import Node
+from tests.support.data import NODE, at, exported, listed
+from tests.support.processes import eventually
+from tests.support.radio import PLANTOWER, reporting_nodes, running_coordinator
+
+pytestmark = pytest.mark.parametrize("broker", ["mosquitto"], indirect=True)
+
+
+@pytest.fixture(autouse=True)
+def quick(monkeypatch, broker):
+    monkeypatch.setattr(uplink, "STATUS_EVERY_S", 0.5)
+    monkeypatch.setattr(vigil, "ASK_EVERY_S", 0.2)
+
+
+@contextmanager
+def gateway(port, clock=utc_now):
+    stop = threading.Event()
+    with ThreadPoolExecutor(1) as threads:
+        running = threads.submit(run_gateway, load_settings(), str(port), stop, clock)
+        try:
+            yield running
+        finally:
+            stop.set()
+
+
+@pytest.fixture
+def status(broker):
+    """The gateway's newest, as its broker has it."""
+    newest = {}
+    with Link(load_settings().broker, ["hazecast/v1/+/status"]) as link:
+
+        def read():
+            newest.update(*[json.loads(each.payload) for each in link.receive(0.1)][-1:])
+            return newest
+
+        yield read
+
+
+def test_a_clock_in_2012_that_is_set_later(services, hazecast, tmp_path, status):
+    behind, taken = [utc_now() - at("2012-01-01")], utc_now().replace(microsecond=0) - timedelta(minutes=10)
+    node = Node(NODE, 60, [(taken, {"pm25": 7})])
+    with running_coordinator([node]) as radio, gateway(radio.port, lambda: utc_now() - behind[0]):
+        eventually(lambda: status().get("clock") == "unset" and status()["outbox_reports"] == 1)
+        behind[0] = timedelta(0)
+        eventually(lambda: status()["clock"] == "own")
+        services.start("ingest")
+        [row] = eventually(lambda: exported(hazecast, tmp_path, "--raw"))
+    assert abs(at(row["time"]) - taken) <= timedelta(seconds=3)
+
+
+def test_a_clock_half_an_hour_fast_shows_as_skew_and_readings_get_the_servers_time(
+    services, hazecast, tmp_path
+):
+    services.start("ingest")
+    eventually(lambda: "Connected" in services.log("ingest"))
+    with running_coordinator(reporting_nodes(1)) as radio, gateway(radio.port, lambda: utc_now() + HOUR / 2):
+        [found] = eventually(
+            lambda: [each for each in listed(hazecast, "gateways") if each["clock"] == "server"]
+        )
+        rows = eventually(lambda: exported(hazecast, tmp_path, "--raw"))
+        assert "time server" in hazecast("gateways").err
+    assert (found["online"], found["clock_skew_s"]) == (True, pytest.approx(1800, abs=10))
+    assert all(timedelta(seconds=-5) < utc_now() - at(row["time"]) < timedelta(minutes=5) for row in rows)
+
+
+def test_every_report_is_accounted_for_under_loss_retries_and_noise(services, hazecast):
+    services.start("ingest")
+    start = utc_now() - HOUR
+    nodes = [
+        Node(f"0013A2000000000{n}", 1, [(start + timedelta(seconds=s), {"pm25": s}) for s in range(40)])
+        for n in range(3)
+    ]
+    with running_coordinator(nodes) as radio, gateway(radio.port):
+        radio.mesh.faults = Faults(loss_share=0.05, retry_share=0.2, noise_share=0.2)
+        eventually(lambda: all(node.finished for node in nodes))
+        [found] = eventually(
+            lambda: [
+                g
+                for g in listed(hazecast, "gateways")
+                if g["reports"]["stored"] == 120
+                and g["reports"]["waiting"] == 0
+                and g["reports"]["received"] - g["reports"]["duplicate"] == 120
+            ]
+        )
+    assert found["reports"]["duplicate"] > 0
+    assert (
+        found["reports"]["lost_on_air"],
+        found["reports"]["dropped"],
+        found["counts"]["stray_bytes"] > 0,
+    ) == (0, 0, True)
+
+
+def test_a_radio_that_answers_nothing_is_noticed_and_still_read(status, caplog):
+    with closing(Line(None)) as line, gateway(line.path):
+        eventually(lambda: status().get("radio_answers") is False)
+        line.write(encode_frame(bytes.fromhex(f"90{NODE}7D8401") + PLANTOWER, 2))
+        eventually(lambda: status()["outbox_reports"] == 1)
+    assert "did not answer" in caplog.text
+
+
+def test_a_full_disk_is_told_and_what_it_costs_is_counted(status, monkeypatch, caplog):
+    opened, open_file = [], outbox_file.open_file
+    monkeypatch.setattr(outbox_file, "open_file", lambda path: opened.append(open_file(path)) or opened[-1])
+    monkeypatch.setattr(receiver, "MAX_UNSAVED_REPORTS", 100)
+    monkeypatch.setattr(uplink, "AWAIT_CLOCK_S", 3600)  # so that only the receiver uses the file
+    with closing(Line(None)) as line, gateway(line.path):
+        eventually(lambda: status().get("online"))
+        opened[0].execute("PRAGMA max_page_count = 1")
+        for sent in range(20, 301, 20):
+            line.write(encode_frame(bytes.fromhex(f"90{NODE}7D8401") + PLANTOWER * 5, 2) * 4)
+            eventually(lambda sent=sent: status().get("counts", {}).get("packets") == sent // 5)
+        assert "disk is full" in status()["outbox_fault"]
+        opened[0].execute("PRAGMA max_page_count = 100000")
+        eventually(
+            lambda: (
+                json.dumps(status())
+                and status()["outbox_reports"] >= 100
+                and status()["outbox_reports"] + status()["dropped_reports"] == 300
+            )
+        )
+    assert status()["dropped_reports"] > 100
+    assert "disk is full" in caplog.text
+
+
+def test_a_dead_thread_ends_the_gateway_and_systemd_hears_only_of_a_live_one(monkeypatch, tmp_path):
+    address = f"\0hazecast-test-{os.getpid()}"
+    monkeypatch.setenv("NOTIFY_SOCKET", f"@{address[1:]}")
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd, closing(Line(None)) as line:
+        systemd.bind(address)
+        systemd.settimeout(60)
+        with gateway(line.path) as running:
+            assert systemd.recv(100) == b"READY=1\nWATCHDOG=1"
+            monkeypatch.setattr(uplink.Uplink, "_settle", lambda *_: 1 / 0)
+            with pytest.raises(ZeroDivisionError):
+                running.result(60)

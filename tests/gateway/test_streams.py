@@ -1,0 +1,59 @@
+import math
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hazecast.payloads.native import Sample, encode_sample
+from hazecast_gateway.arrivals import interpret
+from hazecast_gateway.packets import Packet
+from hazecast_gateway.streams import MAX_HELD_BYTES, Streams
+from tests.support.data import NODE
+from tests.support.radio import PLANTOWER, stamp
+
+OTHER = "0013A20041000002"
+SDS011 = bytes.fromhex("aac00600060058d93dab")
+
+
+def pieces_of(*packets):
+    streams = Streams()
+    fed = [
+        streams.feed(Packet(address, 1, data), stamp(index / 100))
+        for index, (address, data) in enumerate(packets)
+    ]
+    return [piece for each in fed for piece in each] + streams.expire(math.inf)
+
+
+def test_three_plantower_frames_in_two_packets_with_another_nodes_between():
+    data = PLANTOWER * 3
+    reports = [
+        interpret(each).report for each in pieces_of((NODE, data[:66]), (OTHER, SDS011), (NODE, data[66:]))
+    ]
+    own = [report for report in reports if report.node == NODE]
+    assert [report.values for report in own] == [{"pm25": 8, "pm10": 8}] * 3
+    assert len({report.observed_at for report in own}) == 3
+    assert [report.values for report in reports if report.node == OTHER] == [{"pm25": 0.6, "pm10": 0.6}]
+
+
+@given(
+    st.lists(
+        st.sampled_from([PLANTOWER, SDS011, encode_sample(Sample(1, 1, 60, 0, {"o3": 3})), b"pm25=12\r\n"]),
+        min_size=1,
+    ),
+    st.integers(1, 84),
+)
+def test_payloads_come_out_whole_however_they_are_cut(payloads, size):
+    data = b"".join(payloads)
+    pieces = pieces_of(*((NODE, data[first : first + size]) for first in range(0, len(data), size)))
+    assert [each.packet.data for each in pieces if each.found] == [
+        each for each in payloads if b"=" not in each[:5]
+    ]
+    assert b"".join(each.packet.data for each in pieces) == data
+
+
+def test_an_unfinished_payload_is_kept_after_a_pause_and_never_piles_up():
+    streams = Streams()
+    assert streams.feed(Packet(NODE, 1, PLANTOWER[:20]), stamp()) == streams.expire(stamp(2).uptime_s) == []
+    [kept] = streams.expire(stamp(6).uptime_s)
+    assert "cut short" in interpret(kept).report.error
+    flood = [piece for _ in range(100) for piece in streams.feed(Packet(NODE, 1, b"\x01" * 80), stamp(7))]
+    assert sum(len(each.packet.data) for each in flood) >= 8000 - MAX_HELD_BYTES
