@@ -60,10 +60,12 @@ def install(database: Database, history: list[Block], now: datetime, settings: S
     """Imports the older hours, and places one node at each station to send the others."""
     radio_from = hour_start(now, settings.timezone) - BY_RADIO
     city: City = {}
+    playing = {block.place for block in history if max(block.starts) >= now}
     with database.write(lock="network") as connection:
         importer = Importer(connection, "demo", now)
         for block in history:
-            is_older = [start < radio_from for start in block.starts]
+            has_ended = block.place not in playing  # then its node is never heard
+            is_older = [has_ended or start < radio_from for start in block.starts]
             if any(is_older):
                 importer.add_blocks([replace(block.where(is_older), simulated=True)])
             city.setdefault(block.place, {}).update(block.where([not older for older in is_older]).rows())

@@ -48,6 +48,9 @@ class Vigil:
                 return
         if self.radio_answers is False:
             log.info("The radio answers again")
+        if not self.radio_answers:
+            with suppress(AtError):
+                self._radio.send_at("ND")  # for names and roles, which reports do not carry
         self.radio_answers = True
 
     def _ask_signal(self, now_s: float) -> None:

@@ -49,7 +49,7 @@ def made_up_city(
         rush = 1 + 0.35 * math.cos(2 * math.pi * (local.hour - 8) / 12)
         front = 0.97 * front + generator.gauss(0, 0.24)
         if stagnant and stagnant.start <= hour < stagnant.end:
-            front = min(front, -1.0)
+            front, haze = min(front, -1.2), haze + 0.04
         wind_m_s = 2.0 * math.exp(0.7 * front + 0.2 * sun)
         haze = haze * math.exp(-0.012 * wind_m_s**1.8) + 0.04 * (1 + 0.3 * winter) * rush
         for place, (emission, sensors) in places.items():

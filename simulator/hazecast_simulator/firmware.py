@@ -21,7 +21,6 @@ class Firmware:
     def __init__(self, device: Device, mesh: Mesh, generator: random.Random) -> None:
         self._device, self._mesh, self._random = device, mesh, generator
         self._joining_until = EARLIEST
-        self._routes_told: dict[Member, list[Member]] = {}
 
     def traffic(self, now: datetime) -> Iterator[bytes]:
         """What the network brings by now."""
@@ -34,9 +33,10 @@ class Firmware:
                 yield self._received(member, mesh.record(member, _JOINED), _ANNOUNCEMENT_CLUSTER)
             if not member.node.has_due(now) or (route := mesh.route(member)) is None:
                 continue
-            for payload in member.node.payloads_due(now, mesh.battery_v(member)):
+            payloads = list(member.node.payloads_due(now, mesh.battery_v(member)))
+            yield from self._route_record(member, route) if payloads else ()
+            for payload in payloads:
                 if self._random.random() >= mesh.faults.loss_share:
-                    yield from self._route_record(member, route)
                     yield from [self._received(member, payload)] * (
                         1 + (self._random.random() < mesh.faults.retry_share)
                     )
@@ -67,7 +67,6 @@ class Firmware:
             return
         for member in self._mesh.members:
             if (route := self._mesh.route(member)) is not None and value in (b"", member.device.name):
-                self._routes_told.pop(member, None)
                 yield from self._route_record(member, route)
                 yield reply + b"\0" + self._mesh.record(member, 0)
 
@@ -94,8 +93,7 @@ class Firmware:
         return member if member and self._mesh.route(member) is not None else None
 
     def _route_record(self, member: Member, route: list[Member]) -> Iterator[bytes]:
-        if self._device.values["AR"] != 0xFF and self._routes_told.get(member) != route:
-            self._routes_told[member] = route
+        if self._device.values["AR"] != 0xFF:
             own, hops = member.device, [each.device.network_address for each in route]
             yield struct.pack(
                 f">B8sHBB{len(hops)}H",

@@ -1,5 +1,6 @@
 """Raw readings. They never change."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import datetime
@@ -47,6 +48,9 @@ def add(connection: Connection, rows: Sequence[StoredReading]) -> Counter[int]:
     rows = sorted(rows, key=itemgetter(0, 1, 2))
     columns: dict[str, Sequence[Any]] = dict(zip(_KEYS, zip(*rows, strict=True), strict=False))
     values = [row.values for row in rows]
+    # SQLite would store NaN as NULL and PostgreSQL as NaN, so neither gets one.
+    if not math.isfinite(sum(sum(each.values()) for each in values)):
+        raise ValueError("a value is not finite")
     present = set().union(*values)
     columns |= {name: [each.get(name) for each in values] for name in QUANTITIES if name in present}
     new = insert_counting(connection, readings, columns, "node_key")

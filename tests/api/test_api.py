@@ -73,9 +73,10 @@ def test_current_aqi_is_the_newest_hour_that_has_ended(any_database, database, g
 def test_a_station_without_data_has_no_index(get, hazecast):
     hazecast("station", "add", "US Post", "--lat", 41.8, "--lon", 123.4)
     assert get("/v1/stations") == {
+        "next_cursor": None,
         "stations": [
             {"id": "US Post", "name": "US Post", "latitude": 41.8, "longitude": 123.4, "simulated": False}
-        ]
+        ],
     }
     for reply in (get("/v1/stations/US%20Post/aqi"), get("/v1/aqi")["city"]):
         assert pick(reply, "aqi status stale start") == (None, "unavailable", True, None)
@@ -216,7 +217,7 @@ def test_the_scorecard_verifies_what_was_issued(any_database, database, get, clo
         ("/v1/stations/nowhere/aqi", 404, "unknown_station"),
         ("/v1/stations/%00/history", 404, "unknown_station"),
         ("/v1/forecast?model=oracle", 404, "unknown_model"),
-        ("/v1/forecast?hours=0", 422, "bad_request"),
+        ("/v1/forecast?hours=98", 422, "bad_request"),
         ("/v1/aqi?standard=who", 422, "bad_request"),
         ("/v1/history?start=soon", 422, "bad_request"),
         ("/v1/history?start=2026-06-02&end=2026-06-01", 422, "bad_request"),

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hazecast.averaging import Reading, average_hour
+from hazecast.averaging import Hour, Reading, average_hour
+from hazecast.flags import reading_flags
 from tests.support.data import at
 
 START = at("2026-06-01T10:00")
@@ -12,20 +13,27 @@ START = at("2026-06-01T10:00")
 
 def series(quantity, values, *, interval_s=900, node=1, first_s=0):
     return [
-        Reading(node, START + timedelta(seconds=first_s + index * interval_s), interval_s, {quantity: value})
+        Reading(
+            node,
+            START + timedelta(seconds=first_s + index * interval_s),
+            interval_s,
+            {quantity: value},
+            reading_flags({quantity: value}, "reference"),
+        )
         for index, value in enumerate(values)
     ]
 
 
 def test_an_hour_needs_three_quarters_of_its_samples():
-    assert average_hour(series("pm25", [10] * 45, interval_s=60)) == ({"pm25": 10}, {})
-    assert average_hour(series("pm25", [10] * 44, interval_s=60)) == ({}, {"pm25": "incomplete"})
+    assert average_hour(series("pm25", [10] * 45, interval_s=60)) == Hour({"pm25": 10}, basis={"pm25": "raw"})
+    assert average_hour(series("pm25", [10] * 44, interval_s=60)) == Hour(flags={"pm25": "incomplete"})
 
 
 def test_a_sentinel_is_left_out_and_does_not_count_as_a_sample():
     assert average_hour(series("pm25", [20, -999, 40, 30])).values == {"pm25": 30}
-    assert average_hour(series("pm25", [20, -999, 40])).flags == {"pm25": "incomplete"}
-    assert average_hour(series("pm25", [-999] * 4)) == ({}, {"pm25": "out_of_range"})
+    assert average_hour(series("pm25", [20, -999, 40])).flags == {"pm25": "sentinel"}
+    assert average_hour(series("pm25", [-999] * 4)) == Hour(flags={"pm25": "sentinel"})
+    assert average_hour(series("pm25", [20, -999, 40], interval_s=1350)).values == {"pm25": 30}
 
 
 def test_small_negatives_stay():
@@ -69,3 +77,19 @@ def test_the_mean_does_not_depend_on_the_order_of_arrival(values, random):
     random.shuffle(readings)
     assert average_hour(readings) == hour
     assert hour.values["pm25"] == pytest.approx(sum(values) / len(values), abs=1e-6)
+
+
+def test_a_sensor_does_not_dilute_the_reference_beside_it():
+    reference = [each._replace(basis="reference") for each in series("pm25", [10] * 4, node=2)]
+    hour = average_hour(series("pm25", [30] * 4) + reference)
+    assert (hour.values, hour.basis) == ({"pm25": 10}, {"pm25": "reference"})
+
+
+@given(
+    st.sampled_from(["pm25", "wind_direction", "precipitation"]),
+    st.lists(st.integers(0, 360), min_size=3, max_size=4),
+)
+def test_the_short_way_and_the_long_way_agree(quantity, values):
+    plain = series(quantity, values)
+    mixed = [plain[0]._replace(values=plain[0].values | {"battery": 3}), *plain[1:]]
+    assert average_hour(plain).values == pytest.approx(average_hour(mixed).values, abs=2e-6)

@@ -9,7 +9,10 @@ from hazecast.payloads.channels import Channel, PayloadError
 from tests.support.data import NODE, at
 from tests.support.radio import PLANTOWER
 
-WASPMOTE = b"<=>\x86\x09#3B2F#MOTE1#216#BAT:71#TC:19.94#HUM:28#PRES:100857.50#CO:0.500#PM1:4.16#PM2_5:7.6200#PM10:-9999.0000#"
+WASPMOTE = (
+    b"<=>\x86\x09#3B2F#MOTE1#216#BAT:71#TC:19.94#HUM:28#PRES:100857.50#"
+    b"CO:0.500#PM1:4.16#PM2_5:7.6200#PM10:-9999.0000#"
+)
 
 
 def spec(form, *channels):

@@ -47,8 +47,8 @@ def test_times_keep_their_instant_and_nan_is_refused(any_database, database):
     with database.write() as connection:
         key = nodes.register(connection, {NODE: False})[NODE]
         row = StoredReading(key, moment, -(2**63), 60, 2**32 - 1, "roof", {"pm25": 0.1})
-        assert [readings.add(connection, [row, row]), readings.add(connection, [row])] == [1, 0]
-        assert list(readings.between(connection, key, at("2026-01-01"), at("2027-01-01"))) == [row]
+        assert [readings.add(connection, [row, row]), readings.add(connection, [row])] == [{1: 1}, {}]
+        assert list(readings.between(connection, [key], at("2026-01-01"), at("2027-01-01"))) == [row]
         with pytest.raises(ValueError, match="not finite"):
             readings.add(connection, [row._replace(values={"pm25": float("nan")})])
     with pytest.raises(TypeError), database.write() as connection:

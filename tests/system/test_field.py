@@ -29,7 +29,8 @@ def test_from_joining_to_a_verdict(broker, services, hazecast, home, monkeypatch
         base_url=f"http://127.0.0.1:{port}/v1", headers={"Authorization": f"Bearer {token}"}, trust_env=False
     )
     with running_coordinator(nodes, unjoined=1) as radio, api:
-        ingest, server = services.start("ingest"), services.start("api", "--port", port)
+        services.start("ingest")
+        server = services.start("api", "--port", port)
         services.start("gateway", "--serial", radio.port)
         eventually(lambda: listed(hazecast, "gateways") and get_json(port, "/readyz"))
         assert "--gateway" in hazecast("radio", "scan", "--serial", radio.port, code=1).err

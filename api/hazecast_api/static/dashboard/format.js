@@ -46,7 +46,7 @@ export const quantityName = (name) => POLLUTANTS[name] ?? t(`quantity:${name}`);
 
 export function inkOn(colour) {
   const [red, green, blue] = [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
-  return 0.299 * red + 0.587 * green + 0.114 * blue > 135 ? "#000" : "#fff";
+  return 0.299 * red + 0.587 * green + 0.114 * blue > 125 ? "#000" : "#fff";
 }
 
 // A stale or missing index never gets its level's colour.
