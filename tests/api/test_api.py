@@ -13,22 +13,16 @@ from hazecast_cli.broker import free_port
 from hazecast_forecaster.issuing import Issuer
 from hazecast_forecaster.verifying import verify_due
 from hazecast_store.database import Database
+from tests.support.api import Clock
 from tests.support.data import BEIJING, CLEAN_AIR, at, steady, store_hours
 
 NOON = at("2026-06-10T12:00")
 PARTICLES = {"pm25": 50.0, "pm10": 60.0}
 
 
-class Clock:
-    now = NOON + HOUR / 6
-
-    def __call__(self):
-        return self.now
-
-
 @pytest.fixture
 def clock():
-    return Clock()
+    return Clock(NOON + HOUR / 6)
 
 
 @pytest.fixture

@@ -1,0 +1,145 @@
+from datetime import timedelta
+from xml.etree import ElementTree
+
+import pytest
+
+from hazecast.alerts import Cause, Subject
+from hazecast.forecasts import DayOutlook
+from hazecast.rules import EXAMPLE_RULES, Known, find_cause
+from hazecast.settings import Settings, load_settings
+from hazecast.times import DAY, HOUR
+from hazecast_forecaster import retraining
+from hazecast_forecaster.warning import HOLD, propose
+from hazecast_store import alerts
+from tests.support.api import Clock, client_for
+from tests.support.data import BEIJING, CLEAN_AIR, at, listed, steady, store_hours
+from tests.support.processes import eventually
+
+MIDNIGHT = at("2026-01-10T00:00")
+HAZE = CLEAN_AIR | {"pm25": 200}
+CAP = {"": "urn:oasis:names:tc:emergency:cap:1.2"}
+
+
+def days(*indices, primary="pm25", first=0):
+    return [
+        Known(
+            DayOutlook(
+                start=MIDNIGHT + ahead * DAY, end=MIDNIGHT + (ahead + 1) * DAY, standard="cn-2012", status="complete", aqi=aqi,
+                primary=(primary,), aqi_without_worst=aqi, probability_above={150: 0.9, 200: 0.8 - ahead / 10},
+            ),
+            ahead >= 0,
+        )
+        for ahead, aqi in enumerate(indices, first)
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("series", "expected"),
+    [
+        (days(200, 100, 160, 100), None),
+        (days(100, 201, 100, 100), ("yellow", 0.7)),
+        (days(160, 160, 100, 160), ("yellow", 0.9)),
+        (days(100, 210, 210, 100), ("orange", 0.6)),
+        (days(210, 210, 300, 100), ("orange", 0.7)),
+        (days(210, 301, 210, 100), ("red", 0.6)),
+        (days(250, None, 250, 100), ("yellow", 0.8)),
+        (days(310, 250, 210, 90, first=-2), ("red", 0.8)),
+        (days(310, 250, 90, first=-2), None),
+        (days(250, 250, primary="o3"), None),
+    ],
+)
+def test_the_example_rules(series, expected):
+    cause = find_cause(EXAMPLE_RULES[:5], series, MIDNIGHT + 9 * HOUR, BEIJING)
+    assert (cause and (cause.level, round(cause.probability, 2))) == expected
+
+
+@pytest.mark.parametrize(("hazy", "stations", "proposed"), [(1, 1, False), (1, 3, False), (3, 3, True)])
+def test_one_node_never_raises_a_city_warning(database, hazecast, hazy, stations, proposed):
+    wild = CLEAN_AIR | {"pm25": 990 if hazy == 1 else 200}
+    store_hours(
+        database, {f"s{n}": steady(MIDNIGHT, 5, wild if n < hazy else CLEAN_AIR) for n in range(stations)}
+    )
+    propose(database, load_settings(), MIDNIGHT + 5 * HOUR)
+    assert bool(listed(hazecast, "warnings", "list")) == proposed
+
+
+def test_a_proposal_rises_at_once_and_falls_without_flapping(any_database, database):
+    found = ["yellow", None, "yellow", None, "orange", "yellow", "orange", *["yellow"] * 7, *[None] * 7]
+    with database.write(lock="alerts") as connection:
+        for hour, level in enumerate(found):
+            causes = {Subject("haze"): Cause(level=level, text="", text_zh="")} if level else {}
+            alerts.reconcile(connection, "warning", causes, lambda _: True, MIDNIGHT + hour * HOUR, HOLD)
+        events = [
+            ((each.at - MIDNIGHT) // HOUR, each.event, each.cause.level)
+            for each in alerts.happenings(connection)
+        ]
+    assert events == [
+        (0, "raised", "yellow"),
+        (4, "updated", "orange"),
+        (13, "updated", "yellow"),
+        (20, "cleared", "yellow"),
+    ]
+
+
+def test_only_a_person_makes_a_warning_public_and_cap_follows(any_database, database, hazecast):
+    clock = Clock(MIDNIGHT + 5 * HOUR + timedelta(microseconds=7))
+    store_hours(database, {name: steady(MIDNIGHT, 5, HAZE) for name in "ab"})
+    propose(database, load_settings(), clock.now)
+    public, officer = client_for(database, clock), client_for(database, clock, hazecast, "warnings")
+
+    def newest_message():
+        link = ElementTree.fromstring(public.get("/v1/warnings/feed").content).find("{*}entry/{*}link")
+        return None if link is None else ElementTree.fromstring(public.get(link.get("href")).content)
+
+    def decide(client, decision, level=None):
+        return client.post("/v1/warnings/1/decision", json={"decision": decision, "level": level}).status_code
+
+    [proposal] = officer.get("/v1/warnings/proposals").json()["alerts"]
+    assert (proposal["state"], proposal["probability"], [each["aqi"] for each in proposal["evidence"]]) == (
+        "proposed",
+        1,
+        [250] * 5,
+    )
+    assert (public.get("/v1/warnings").json()["warnings"], newest_message()) == ([], None)
+    assert (
+        public.get("/v1/warnings/proposals").status_code,
+        public.get("/v1/warnings/cap/1").status_code,
+    ) == (401, 404)
+    assert [
+        decide(public, "confirm"),
+        decide(officer, "confirm", "red"),
+        decide(officer, "confirm", "yellow"),
+    ] == [401, 409, 200]
+    assert [each["level"] for each in public.get("/v1/warnings").json()["warnings"]] == ["yellow"]
+    alert = newest_message()
+    assert [child.tag.partition("}")[2] for child in alert] == [
+        "identifier",
+        "sender",
+        "sent",
+        "status",
+        "msgType",
+        "scope",
+        "info",
+        "info",
+    ]
+    texts = [
+        alert.findtext(path, namespaces=CAP)
+        for path in ("sent", "status", "msgType", "info/certainty", "info/expires")
+    ]
+    assert texts == ["2026-01-10T05:00:00+08:00", "Actual", "Alert", "Observed", "2026-01-10T08:00:00+08:00"]
+    assert decide(officer, "withdraw") == 200
+    cancel = [newest_message().findtext(name, namespaces=CAP) for name in ("msgType", "references")]
+    assert cancel == ["Cancel", f"hazecast,{alert.findtext('identifier', namespaces=CAP)},{texts[0]}"]
+    assert (public.get("/v1/warnings").json()["warnings"], listed(hazecast, "audit")[0]["author"]) == (
+        [],
+        "token warnings",
+    )
+
+
+def test_a_failed_retraining_is_an_alert(database, hazecast):
+    store_hours(database, {"a": steady(MIDNIGHT, 5, HAZE)})
+    # The child is given a database that it cannot open.
+    settings = Settings(database_url="sqlite:////nowhere/at/all.db", models=["climatology"])
+    retrainer = retraining.Retrainer(database, settings, Clock(MIDNIGHT + DAY))
+    [alert] = eventually(lambda: retrainer.poll() or listed(hazecast, "alerts"))
+    assert (alert["rule"], alert["subject"]) == ("failed-training", "climatology")

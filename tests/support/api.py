@@ -1,0 +1,28 @@
+"""The API in the test's process, at a time that the test sets."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from fastapi.testclient import TestClient
+
+from hazecast.settings import load_settings
+from hazecast_api.app import create_app
+
+HOSTILE_NAME = "<img src=x onerror=alert(1)>"
+
+
+@dataclass
+class Clock:
+    now: datetime
+
+    def __call__(self):
+        return self.now
+
+
+def client_for(database, clock, hazecast=None, scope=None):
+    headers = (
+        {"Authorization": f"Bearer {hazecast('token', 'create', scope, '--scope', scope).out.strip()}"}
+        if scope
+        else {}
+    )
+    return TestClient(create_app(database, load_settings(), clock), headers=headers)
