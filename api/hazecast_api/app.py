@@ -13,6 +13,7 @@ from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from hazecast.settings import Settings
 from hazecast.times import Clock, utc_now
@@ -46,6 +47,16 @@ class _Files(StaticFiles):
         return response
 
 
+class _HeadAsGet:
+    """So that HEAD has the access and the headers of GET. The server leaves out the body."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._app({**scope, "method": "GET"} if scope.get("method") == "HEAD" else scope, receive, send)
+
+
 def create_app(database: Database, settings: Settings, clock: Clock = utc_now) -> FastAPI:
     app = _App(
         title="Hazecast",
@@ -74,6 +85,7 @@ def create_app(database: Database, settings: Settings, clock: Clock = utc_now) -
             expose_headers=["ETag", "Retry-After", "X-Next-Cursor"],
         )
     app.add_middleware(metrics.Counting)
+    app.add_middleware(_HeadAsGet)
     app.get("/healthz", tags=["health"])(liveness)
     app.get("/readyz", tags=["health"])(readiness)
     app.get("/metrics", include_in_schema=False, dependencies=[READ])(_metrics)

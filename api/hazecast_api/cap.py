@@ -5,12 +5,12 @@ from datetime import datetime
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from hazecast.alerts import Cause, Level
+from hazecast.phrases import LEVELS_ZH, notice_in
 from hazecast_api.context import Context
 from hazecast_store.alerts import Happening
 
 ATOM, CAP = "application/atom+xml", "application/cap+xml"
 _SEVERITY: dict[Level, str] = {"notice": "Minor", "yellow": "Moderate", "orange": "Severe", "red": "Extreme"}
-_LEVELS_ZH: dict[Level, str] = {"notice": "", "yellow": "黄色", "orange": "橙色", "red": "红色"}
 
 
 def message(happening: Happening, published: Sequence[Happening], context: Context) -> bytes:
@@ -52,7 +52,7 @@ def message(happening: Happening, published: Sequence[Happening], context: Conte
             onset=_time(cause.onset, context) if cause.onset else None,
             expires=_time(cause.until, context) if cause.until else None,
             headline=_headline(happening, zh=language == "zh-CN"),
-            description=f"{text} {settings.notice}".strip(),
+            description=f"{text} {notice_in('zh' if language == 'zh-CN' else 'en', settings.notice)}".strip(),
         )
         _add(SubElement(info, "area"), areaDesc=happening.alert.subject or settings.city or "The city")
     return _document(alert)
@@ -96,7 +96,7 @@ def _headline(happening: Happening, *, zh: bool) -> str:
         happening.cause.simulated,
     )
     if zh:
-        return f"{'（模拟）' * simulated}空气污染{_LEVELS_ZH[level]}预警{'解除' * lifted}"
+        return f"{'（模拟）' * simulated}空气污染{LEVELS_ZH[level]}预警{'解除' * lifted}"
     return f"{'Simulated: ' * simulated}{level.capitalize()} air pollution warning{' lifted' * lifted}"
 
 

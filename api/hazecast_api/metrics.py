@@ -34,7 +34,11 @@ class Counting:
                 _SECONDS.inc(time.perf_counter() - began_s)
             await send(message)
 
-        await self._app(scope, receive, count)
+        try:
+            await self._app(scope, receive, count)
+        except Exception:  # it is answered with 500 further out, where this would not see it
+            _REQUESTS.labels(500).inc()
+            raise
 
 
 class _State(Collector):
@@ -96,7 +100,7 @@ class _State(Collector):
             "Operational alerts that are open.",
             {"": len(alerts.current(connection, "operational"))},
         )
-        failing = sum(bool(each.error and each.next_at) for each in deliveries.newest(connection, 1000))
+        failing = len(deliveries.failing(connection))
         yield gauge("failing_notices", "Notices that failed and are being tried again.", {"": failing})
 
 

@@ -9,7 +9,7 @@ from fastapi import Response
 from pydantic_core import to_json
 
 from hazecast.quantities import AMBIENT, POLLUTANTS, UNITS, Quantity, Values
-from hazecast.spreadsheets import BOM, as_text
+from hazecast.spreadsheets import as_text
 from hazecast_api.replies import (
     CityHistory,
     Headline,
@@ -31,7 +31,7 @@ def csv_of(rows: Sequence[Row], header: Iterable[str] | None = None) -> Response
     writer = csv.writer(text)
     writer.writerow(header or (rows[0] if rows else ()))
     writer.writerows(map(_cell, row.values()) for row in rows)
-    return Response(BOM + text.getvalue(), media_type="text/csv")
+    return Response(text.getvalue(), media_type="text/csv")
 
 
 def geojson(stations: Sequence[Station], rows: Sequence[Row]) -> Response:

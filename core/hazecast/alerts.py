@@ -6,10 +6,15 @@ from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
+from hazecast.times import DAY
+
 Kind: TypeAlias = Literal["warning", "operational"]
 # From the mildest. Operational alerts are all "notice".
 Level: TypeAlias = Literal["notice", "yellow", "orange", "red"]
-Event: TypeAlias = Literal["raised", "updated", "cleared", "confirmed", "dismissed", "withdrawn"]
+Event: TypeAlias = Literal[
+    "raised", "updated", "cleared", "confirmed", "dismissed", "withdrawn", "expiring", "expired"
+]
+State: TypeAlias = Literal["open", "proposed", "confirmed", "dismissed", "easing", "ended", "cleared"]
 LEVELS: tuple[Level, ...] = get_args(Level)
 
 
@@ -39,6 +44,9 @@ class Cause(_Model):
     evidence: list[PeriodEvidence] = []
     model: str | None = None
     simulated: bool = False
+
+    def is_over(self, now: datetime) -> bool:
+        return self.until is not None and self.until <= now
 
 
 class Subject(NamedTuple):
@@ -82,3 +90,31 @@ def advance(alert: Alert | None, found: Cause | None, now: datetime, hold: timed
     if now - (alert.easing_since or now) >= hold:
         return Transition(found or alert.cause, event="updated" if found else "cleared")
     return None if alert.easing_since else Transition(alert.cause, now)
+
+
+def in_force(alert: Alert, now: datetime) -> Cause | None:
+    """What a person confirmed, until it runs out or is withdrawn, whatever the rules have found since."""
+    return alert.public if alert.public and alert.public.until and alert.public.until > now else None
+
+
+def needs_renewal(alert: Alert, now: datetime) -> bool:
+    """The public warning is in its last day or hour, and the episode lasts longer."""
+    cause, public = alert.cause, alert.public
+    if alert.closed_at or alert.easing_since or not (public and public.until and cause.until):
+        return False
+    period = cause.evidence[-1].end - cause.evidence[-1].start if cause.evidence else DAY
+    return cause.until > max(public.until, now) and public.until - now <= period
+
+
+def state_of(alert: Alert, now: datetime) -> State:
+    """Only `proposed` waits for a person."""
+    if alert.closed_at or alert.kind == "operational":
+        return "cleared" if alert.closed_at else "open"
+    if alert.cause.is_over(now):
+        return "ended"
+    if alert.easing_since:
+        return "easing"
+    public = in_force(alert, now)
+    if public and public.level == alert.cause.level and not needs_renewal(alert, now):
+        return "confirmed"
+    return "dismissed" if alert.dismissed_level == alert.cause.level else "proposed"

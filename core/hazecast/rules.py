@@ -3,13 +3,18 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import groupby
-from typing import Annotated, Literal, NamedTuple
+from statistics import mode
+from typing import Annotated, Literal, NamedTuple, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from hazecast.alerts import LEVELS, Cause, PeriodEvidence
-from hazecast.forecasts import DayOutlook
+from hazecast.forecasts import OUTLOOK_DAYS, DayOutlook
+
+# What a rule sees of the past. An episode that is under way keeps the days that it has had.
+PAST_DAYS, PAST_HOURS = 2, 24
+MAX_AQI = 2000
 
 
 class Rule(BaseModel):
@@ -19,12 +24,18 @@ class Rule(BaseModel):
 
     name: Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9-]{0,39}$")]
     level: Literal["yellow", "orange", "red"]
-    above: Annotated[int, Field(ge=0, le=2000)]
+    above: Annotated[int, Field(ge=0, le=MAX_AQI)]
     period: Literal["day", "hour"] = "day"
-    consecutive: Annotated[int, Field(ge=1, le=24)] = 1
-    peak_above: Annotated[int, Field(ge=0, le=2000)] = 0
+    consecutive: Annotated[int, Field(ge=1, le=PAST_HOURS)] = 1
+    peak_above: Annotated[int, Field(ge=0, le=MAX_AQI)] = 0
     scope: Literal["city", "station"] = "city"
     ozone: bool = False
+
+    @model_validator(mode="after")
+    def _can_fire(self) -> Self:
+        if self.period == "day" and self.consecutive > (days := PAST_DAYS + OUTLOOK_DAYS):
+            raise ValueError(f"the rule {self.name} sees {days} days, so consecutive can be {days} at most")
+        return self
 
 
 # The daily ones follow Chengdu's emergency plan, as public implementations have it. The hourly one is our
@@ -50,6 +61,40 @@ def find_cause(rules: Sequence[Rule], series: Sequence[Known], now: datetime, zo
     """The highest level that these rules of one name give. `series` is consecutive periods, oldest first."""
     causes = [_cause(rule, run, zone) for rule in rules for run in _runs(rule, series, now)]
     return max(causes, key=lambda cause: LEVELS.index(cause.level), default=None)
+
+
+def is_undecided(
+    rules: Sequence[Rule], series: Sequence[Known], standing: Cause, now: datetime, zone: ZoneInfo
+) -> bool:
+    """Whether the rules find less than `standing` only for want of figures. Missing is not clean air."""
+
+    def at_worst(each: Known) -> Known:
+        index, rule = each.period, rules[0]
+        figure = index.aqi_without_worst if rule.scope == "city" else index.aqi
+        is_own = (standing.onset or now) < index.end and (
+            rule.period == "hour" or index.start < (standing.until or now)
+        )
+        if not (is_own and (figure is None or index.status == "partial")):
+            return each
+        worst = {"aqi": MAX_AQI + 1, "aqi_without_worst": MAX_AQI + 1, "primary": ()}
+        return each._replace(period=index.model_copy(update=worst))
+
+    found, possible = (
+        LEVELS.index(cause.level) if (cause := find_cause(rules, each, now, zone)) else -1
+        for each in (series, list(map(at_worst, series)))
+    )
+    return found < min(possible, LEVELS.index(standing.level))
+
+
+def with_common_primary(city: DayOutlook, stations: Sequence[DayOutlook]) -> DayOutlook:
+    """The city with the primary pollutant that it has without its worst station.
+
+    That is the commonest among the other stations that reach its index. One faulty node then neither turns
+    an ozone episode into a warning, nor hides a haze behind ozone.
+    """
+    others = sorted((each for each in stations if each.aqi), key=lambda each: -(each.aqi or 0))[1:]
+    leading = [each for each in others if (each.aqi or 0) >= (city.aqi_without_worst or 0)] or others
+    return city.model_copy(update={"primary": mode(each.primary for each in leading)}) if leading else city
 
 
 def _runs(rule: Rule, series: Sequence[Known], now: datetime) -> Iterator[list[Known]]:

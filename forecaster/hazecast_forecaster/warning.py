@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
-from itertools import groupby
 from typing import NamedTuple
 
 from hazecast.alerts import Cause, Subject
+from hazecast.aqi import standard_for
 from hazecast.aqi.series import LOOK_BACK
 from hazecast.forecasts import DayOutlook
-from hazecast.rules import Known, Rule, find_cause
+from hazecast.rules import PAST_DAYS, PAST_HOURS, Known, Rule, find_cause, is_undecided, with_common_primary
 from hazecast.settings import Settings
 from hazecast.times import DAY, HOUR, Span, hour_start, hours_between
-from hazecast_forecaster.days import observed_outlooks
+from hazecast_forecaster.days import observed_outlooks, outlook_days
 from hazecast_forecaster.loading import load_panel
 from hazecast_forecaster.panel import Panel, any_valid
 from hazecast_store import alerts, forecasts, stations
@@ -20,9 +20,6 @@ from hazecast_store.stations import CITY_KEY
 
 # A proposal falls or clears only when the rules have found less for this long.
 HOLD = timedelta(hours=6)
-# An episode that is under way keeps the days that it has had.
-PAST_DAYS = 2
-PAST_HOURS = 24
 # These repeat the present or the season, so they foresee no episode.
 BASELINES = ("persistence", "climatology")
 
@@ -33,35 +30,69 @@ class Ahead(NamedTuple):
     days: Mapping[str, Sequence[DayOutlook]]
 
 
+class Findings(NamedTuple):
+    causes: dict[Subject, Cause]
+    # Standing proposals that the figures at hand can neither uphold nor lower.
+    undecided: set[Subject]
+
+
 def find_causes(recent: Panel, ahead: Ahead | None, settings: Settings) -> dict[Subject, Cause]:
     """`recent` ends now, and reaches back to the start of the past days."""
-    now, zone, found = recent.end, settings.timezone, {}
-    today = now.astimezone(zone).date()
-    # The newest hour may still be on its way.
-    last = now if any_valid(recent.pollutants[:, -1], (0, 1)) else now - HOUR
-    periods = {
-        "day": [Span.day(today - back * DAY, zone) for back in range(PAST_DAYS, 0, -1)],
-        "hour": [Span.hour(start) for start in hours_between(last - PAST_HOURS * HOUR, last)],
-    }
-    rules = settings.warning_rules
-    observed = {
-        name: observed_outlooks(recent, periods[name], settings.standard)
-        for name in {rule.period for rule in rules}
-    }
+    return judge(recent, ahead, settings, {}).causes
 
-    def kind(rule: Rule) -> tuple[str, str, str]:
-        return rule.name, rule.period, rule.scope
 
-    for (name, period, scope), group in groupby(sorted(rules, key=kind), kind):
-        own = list(group)
-        for place in [""] if scope == "city" else recent.station_ids:
-            series = [Known(index, forecast=False) for index in observed[own[0].period][place]]
-            if ahead and period == "day":
-                series += [Known(day, forecast=True) for day in ahead.days.get(place, ()) if day.end > now]
-            if cause := find_cause(own, series, now, zone):
+def judge(
+    recent: Panel, ahead: Ahead | None, settings: Settings, standing: Mapping[Subject, Cause]
+) -> Findings:
+    now, zone, findings = recent.end, settings.timezone, Findings({}, set())
+    by_name: dict[str, list[Rule]] = {}
+    for rule in settings.warning_rules:
+        by_name.setdefault(rule.name, []).append(rule)
+    by_period = {
+        period: _series(recent, ahead, settings, period)
+        for period in {rule.period for rule in settings.warning_rules}
+    }
+    for name, rules in by_name.items():
+        for place in [""] if rules[0].scope == "city" else recent.station_ids:
+            subject, series = Subject(name, place), by_period[rules[0].period][place]
+            if subject in standing and is_undecided(rules, series, standing[subject], now, zone):
+                findings.undecided.add(subject)
+            elif cause := find_cause(rules, series, now, zone):
                 model = ahead.model if ahead and any(each.forecast for each in cause.evidence) else None
-                found[Subject(name, place)] = cause.model_copy(update={"model": model})
-    return found
+                findings.causes[subject] = cause.model_copy(update={"model": model})
+    return findings
+
+
+def _series(recent: Panel, ahead: Ahead | None, settings: Settings, period: str) -> dict[str, list[Known]]:
+    """By station id, and under "" for the city. A period without figures is there, with no index."""
+    now, zone = recent.end, settings.timezone
+    if period == "day":
+        today = now.astimezone(zone).date()
+        past = [Span.day(today - back * DAY, zone) for back in range(PAST_DAYS, 0, -1)]
+    else:
+        # The newest hour may still be on its way.
+        last = now if any_valid(recent.pollutants[:, -1], (0, 1)) else now - HOUR
+        past = [Span.hour(start) for start in hours_between(last - PAST_HOURS * HOUR, last)]
+    places = observed_outlooks(recent, past, settings.standard)
+    coming = [_unknown(day, settings) for day in outlook_days(recent)] if period == "day" else []
+    for place, own in places.items():
+        forecast = {day.start: day for day in ahead.days.get(place, ())} if ahead else {}
+        own += [forecast.get(day.start, day) for day in coming]
+    places[""] = [
+        with_common_primary(city, [places[name][at] for name in recent.station_ids])
+        for at, city in enumerate(places[""])
+    ]
+    return {
+        place: [Known(index, forecast=at >= len(past)) for at, index in enumerate(own)]
+        for place, own in places.items()
+    }
+
+
+def _unknown(day: Span, settings: Settings) -> DayOutlook:
+    standard = standard_for(settings.standard, day.start).name
+    return DayOutlook(
+        start=day.start, end=day.end, standard=standard, status="unavailable", aqi=None, primary=()
+    )
 
 
 def propose(database: Database, settings: Settings, now: datetime) -> None:
@@ -71,29 +102,20 @@ def propose(database: Database, settings: Settings, now: datetime) -> None:
         recent = load_panel(
             connection, known, hour - (PAST_DAYS + 1) * DAY - LOOK_BACK, hour, settings.timezone
         )
+        # A new forecast from old readings is as stale as an old one.
+        has_data = any_valid(recent.pollutants[:, -(settings.stale_after // HOUR) - 1 :], (0, 1, 2))
         key, run = forecasts.find_run(connection, now) or (0, None)
         ahead = None
-        if run and run.model not in BASELINES and now - run.origin <= settings.stale_after:
+        if has_data and run and run.model not in BASELINES and now - run.origin <= settings.stale_after:
             names = {CITY_KEY: ""} | {station.key: station.id for station in known}
             stored = forecasts.outlooks_of(connection, key, list(names))
             ahead = Ahead(run.model, {names[place]: outlook.days for place, outlook in stored.items()})
-        running = {
-            Subject(each.rule, each.subject)
-            for each in alerts.current(connection, "warning")
-            if (each.cause.until or now) > now
+        standing = {
+            Subject(each.rule, each.subject): each.cause for each in alerts.current(connection, "warning")
         }
-    has_data = bool(known) and bool(
-        any_valid(recent.pollutants[:, -(settings.stale_after // HOUR) - 1 :], (0, 1, 2))
-    )
-    simulated = any(station.simulated for station in known)
-    found = find_causes(recent, ahead, settings) if has_data else {}
+    causes, undecided = judge(recent, ahead, settings, standing) if known else Findings({}, set())
+    label = {"simulated": any(station.simulated for station in known)}
+    found = {subject: cause.model_copy(update=label) for subject, cause in causes.items()}
     with database.write(lock="alerts") as connection:
-        # No data is not clean air: without any, a proposal stands until its own end.
-        alerts.reconcile(
-            connection,
-            "warning",
-            {subject: cause.model_copy(update={"simulated": simulated}) for subject, cause in found.items()},
-            lambda subject: has_data or subject not in running,
-            now,
-            HOLD,
-        )
+        alerts.reconcile(connection, "warning", found, lambda subject: subject not in undecided, now, HOLD)
+        alerts.expire(connection, now)

@@ -6,7 +6,18 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, insert, select, update
 
-from hazecast.alerts import Alert, Cause, Event, Kind, Level, Subject, advance
+from hazecast.alerts import (
+    Alert,
+    Cause,
+    Event,
+    Kind,
+    Level,
+    Subject,
+    advance,
+    in_force,
+    needs_renewal,
+    state_of,
+)
 from hazecast.errors import HazecastError
 from hazecast_store import audit
 from hazecast_store.schema import alert_events, alerts
@@ -46,9 +57,7 @@ def page(
 
 
 def published(connection: Connection, now: datetime) -> list[Alert]:
-    """What a person confirmed, until it runs out or is withdrawn, whatever the rules have found since."""
-    confirmed = _alerts(connection, alerts.c.public.is_not(None), limit=200)
-    return [alert for alert in confirmed if alert.public and alert.public.until and alert.public.until > now]
+    return [alert for alert in _alerts(connection, alerts.c.public.is_not(None)) if in_force(alert, now)]
 
 
 def reconcile(
@@ -61,6 +70,10 @@ def reconcile(
 ) -> None:
     """Brings the open alerts in line with the findings. One whose subject was not judged stays as it is."""
     standing = {Subject(alert.rule, alert.subject): alert for alert in current(connection, kind)}
+    # One that has cleared but is still public is taken up again, so that two levels never stand at once.
+    public = {
+        Subject(each.rule, each.subject): each for each in published(connection, now) if each.kind == kind
+    }
     for subject in sorted(found.keys() | set(filter(was_judged, standing))):
         alert = standing.get(subject)
         if not (change := advance(alert, found.get(subject), now, hold)):
@@ -70,8 +83,10 @@ def reconcile(
             "easing_since": change.easing_since,
         }
         values |= {"updated_at": now, "closed_at": now if change.event == "cleared" else None}
-        if alert:
-            key = alert.key
+        if change.event:  # a dismissal holds only for the level that the person saw
+            values["dismissed_level"] = None
+        if known := alert or public.get(subject):
+            key = known.key
             connection.execute(update(alerts).where(alerts.c.key == key).values(values))
         else:
             values |= {"kind": kind, "rule": subject.rule, "subject": subject.of, "raised_at": now}
@@ -80,30 +95,55 @@ def reconcile(
             _record(connection, key, change.event, change.cause, now, None)
 
 
+def expire(connection: Connection, now: datetime) -> None:
+    """Asks once for a public warning to be renewed in time, and ends one that has run out."""
+    for alert in _alerts(connection, alerts.c.public.is_not(None)):
+        if needs_renewal(alert, now):
+            told = alert_events.c.alert_key == alert.key, alert_events.c.event.in_(("confirmed", "expiring"))
+            if happenings(connection, *told, limit=1)[0].event == "confirmed":
+                _record(connection, alert.key, "expiring", alert.cause, now, None)
+        if alert.public and alert.public.is_over(now):
+            connection.execute(update(alerts).where(alerts.c.key == alert.key).values(public=None))
+            _record(connection, alert.key, "expired", alert.public, now, None)
+
+
 def decide(
     connection: Connection, key: int, decision: Decision, level: Level | None, author: str, now: datetime
 ) -> Alert:
-    """`level` is the one that the person saw, so that nobody confirms what has changed under them."""
+    """`level` is the one that the person saw, so that nobody confirms what has changed under them.
+
+    A decision that stands already changes nothing, and nobody hears of it again.
+    """
     found = _alerts(connection, alerts.c.key == key, alerts.c.kind == "warning") if 0 < key < 2**31 else []
     if not found:
         raise UnknownAlertError(f"There is no warning {key}. `hazecast warnings list` shows them.")
     alert, values = found[0], dict[str, str | None]()
+    cause, public, state = alert.cause, in_force(alert, now), state_of(alert, now)
     if decision == "withdraw":
-        if alert.public is None:
+        if public is None:
             raise DecisionError(f"Warning {key} is not public, so there is nothing to withdraw.")
-        values, cause = {"public": None, "dismissed_level": alert.cause.level}, alert.public
-    elif alert.closed_at or (alert.cause.until or now) < now:
+        values, cause = {"public": None, "dismissed_level": cause.level}, public
+    elif state in ("cleared", "ended"):
         raise DecisionError(f"Warning {key} is over. Look at the current proposals.")
-    elif level not in (None, alert.cause.level):
-        raise DecisionError(f"Warning {key} is {alert.cause.level} now, not {level}. Look at it again.")
-    elif decision == "confirm":
-        values, cause = {"public": alert.cause.model_dump_json(), "dismissed_level": None}, alert.cause
+    elif level not in (None, cause.level):
+        raise DecisionError(f"Warning {key} is {cause.level} now, not {level}. Look at it again.")
+    elif decision == "dismiss":
+        if alert.dismissed_level == cause.level:
+            return alert
+        values = {"dismissed_level": cause.level}
+    elif state == "easing":
+        raise DecisionError(
+            f"The rules no longer find warning {key} {cause.level}. Wait until it is lowered or holds again."
+        )
+    elif public and (public.level, public.until, public.text) == (cause.level, cause.until, cause.text):
+        return alert
     else:
-        values, cause = {"dismissed_level": alert.cause.level}, alert.cause
+        values = {"public": cause.model_dump_json(), "dismissed_level": None}
     connection.execute(update(alerts).where(alerts.c.key == key).values(values))
     events: dict[Decision, Event] = {"confirm": "confirmed", "dismiss": "dismissed", "withdraw": "withdrawn"}
     _record(connection, key, events[decision], cause, now, author)
-    audit.record(connection, author, f"{events[decision]} the {cause.level} warning {key}", now)
+    verb = audit.DISMISSAL if decision == "dismiss" else f"{events[decision]} the warning"
+    audit.record(connection, author, f"{verb} {key} ({cause.level})", now)
     return _alerts(connection, alerts.c.key == key)[0]
 
 

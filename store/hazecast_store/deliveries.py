@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, exists, insert, select, update
 
 from hazecast_store.alerts import Happening, happenings
-from hazecast_store.schema import alert_events, deliveries
+from hazecast_store.schema import alert_events, alerts, deliveries
 
 # If the worker that claimed a notice dies, another may send it after this long.
 LEASE = timedelta(minutes=3)
@@ -46,15 +46,24 @@ def queue(connection: Connection, event_key: int, channels: Collection[str], now
 def claim(
     connection: Connection, channels: Collection[str], now: datetime
 ) -> list[tuple[str, int, Happening]]:
-    """For each channel its next notice, with the attempts so far. Those of one alert keep their order."""
+    """For each channel its next notice, with the attempts so far.
+
+    Warnings go before operational alerts, and the notices of one alert keep their order.
+    """
     removed = _TABLE.next_at.is_not(None), _TABLE.channel.not_in(channels)
     connection.execute(
         update(deliveries).where(*removed).values(next_at=None, error="the channel was removed")
     )
-    query = select(deliveries, alert_events.c.alert_key).join(alert_events).where(_TABLE.next_at.is_not(None))
+    query = (
+        select(deliveries, alert_events.c.alert_key, alerts.c.kind)
+        .select_from(deliveries.join(alert_events).join(alerts))
+        .where(_TABLE.next_at.is_not(None))
+    )
     rows = connection.execute(query.order_by(_TABLE.event_key.desc())).all()
     firsts = {(row.channel, row.alert_key): row for row in rows}.values()
-    due = sorted((row for row in firsts if row.next_at <= now), key=lambda row: -row.event_key)
+    due = sorted(
+        (row for row in firsts if row.next_at <= now), key=lambda row: (row.kind == "warning", -row.event_key)
+    )
     claimed = []
     for channel, row in {row.channel: row for row in due}.items():
         own = _TABLE.event_key == row.event_key, _TABLE.channel == channel
@@ -84,3 +93,9 @@ def settle(
 def newest(connection: Connection, limit: int) -> list[Delivery]:
     query = select(deliveries).order_by(_TABLE.event_key.desc(), _TABLE.channel).limit(limit)
     return [Delivery(*row) for row in connection.execute(query)]
+
+
+def failing(connection: Connection) -> list[Delivery]:
+    """Those that have failed and are being tried again, oldest first."""
+    query = select(deliveries).where(_TABLE.next_at.is_not(None), _TABLE.error.is_not(None))
+    return [Delivery(*row) for row in connection.execute(query.order_by(_TABLE.event_key))]

@@ -18,7 +18,7 @@ from tests.support.processes import eventually, get_json
 
 @pytest.fixture
 def served_city(home, services, hazecast, monkeypatch):
-    """An API process on a made-up city with an episode and past forecasts: its URL, its process, and a token."""
+    """The API on a made-up city with an episode and past forecasts: its URL, its process, and a token."""
     monkeypatch.setenv("HAZECAST_REQUESTS_PER_MINUTE", "1000000")
     now, settings = utc_now(), Settings(home=home)
     hour = hour_start(now, BEIJING)

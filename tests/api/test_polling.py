@@ -5,11 +5,13 @@ import io
 from datetime import timedelta
 
 import pytest
+from fastapi.testclient import TestClient
+from prometheus_client import REGISTRY
 
 from hazecast.places import Place
 from hazecast.settings import load_settings
 from hazecast.times import DAY, HOUR
-from hazecast_api import caching
+from hazecast_api import caching, observations
 from hazecast_forecaster.issuing import Issuer
 from tests.support.api import Clock, client_for
 from tests.support.data import CLEAN_AIR, NODE, at, deliver, listed, report, steady, store_hours
@@ -227,3 +229,18 @@ def test_analysis(database, clock):
         0: 100,
         90: 20,
     }
+
+
+def test_head_is_answered_as_get_is(client):
+    head, whole = client.head("/v1/aqi"), client.get("/v1/aqi")
+    assert (head.status_code, head.headers["etag"], head.content) == (200, whole.headers["etag"], b"")
+    assert client.head("/v1/nodes").status_code == 401
+
+
+def test_a_fault_is_a_problem_and_is_counted(client, monkeypatch):
+    def faults():
+        return REGISTRY.get_sample_value("hazecast_api_requests_total", {"status": "500"}) or 0
+
+    monkeypatch.setattr(observations, "all_aqi", None)
+    before, reply = faults(), TestClient(client.app, raise_server_exceptions=False).get("/v1/aqi")
+    assert (reply.status_code, reply.json()["code"], faults() - before) == (500, "internal_error", 1)

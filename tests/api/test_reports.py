@@ -105,3 +105,10 @@ def test_names_stay_text_in_the_page_and_in_the_workbook(database, hazecast, tmp
     ]
     assert (row[0].data_type, row[2].value) == ("s", 20)
     assert "2026-03" in hazecast("report", "2026-13", code=1).err
+
+
+def test_a_month_without_data_has_no_counts(database, figures):
+    store_hours(database, {"a": steady(at("2026-01-05"), 24, CLEAN_AIR)})
+    for place in figures("2026-02")["places"]:
+        counts = place["good_days"], place["heavy_days"], place["pollutants"]["pm25"]["days_over_limit"]
+        assert (place["valid_days"], {*counts, *place["days_by_level"].values()}) == (0, {None})

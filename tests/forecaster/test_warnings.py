@@ -3,9 +3,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from hazecast.alerts import Cause, Subject
+from hazecast.alerts import Cause, Subject, state_of
+from hazecast.errors import HazecastError
 from hazecast.forecasts import DayOutlook
-from hazecast.rules import EXAMPLE_RULES, Known, find_cause
+from hazecast.rules import EXAMPLE_RULES, Known, find_cause, is_undecided
 from hazecast.settings import Settings, load_settings
 from hazecast.times import DAY, HOUR
 from hazecast_forecaster import retraining
@@ -24,13 +25,19 @@ def days(*indices, primary="pm25", first=0):
     return [
         Known(
             DayOutlook(
-                start=MIDNIGHT + ahead * DAY, end=MIDNIGHT + (ahead + 1) * DAY, standard="cn-2012", status="complete", aqi=aqi,
-                primary=(primary,), aqi_without_worst=aqi, probability_above={150: 0.9, 200: 0.8 - ahead / 10},
+                start=MIDNIGHT + ahead * DAY,
+                end=MIDNIGHT + (ahead + 1) * DAY,
+                standard="cn-2012",
+                status="complete",
+                aqi=aqi,
+                primary=(primary,),
+                aqi_without_worst=aqi,
+                probability_above={150: 0.9, 200: 0.8 - ahead / 10},
             ),
             ahead >= 0,
         )
         for ahead, aqi in enumerate(indices, first)
-    ]  # fmt: skip
+    ]
 
 
 @pytest.mark.parametrize(
@@ -134,6 +141,117 @@ def test_only_a_person_makes_a_warning_public_and_cap_follows(any_database, data
         [],
         "token warnings",
     )
+
+
+def history(database):
+    with database.read() as connection:
+        return [(each.event, each.cause.level) for each in alerts.happenings(connection)]
+
+
+def state(database, now):
+    with database.read() as connection:
+        return [state_of(each, now) for each in alerts.current(connection)]
+
+
+def decide(database, decision, now):
+    with database.write(lock="alerts") as connection:
+        alerts.decide(connection, 1, decision, None, "officer", now)
+
+
+def find(database, level, now):
+    cause = Cause(level=level or "red", text="", text_zh="", onset=MIDNIGHT + DAY, until=MIDNIGHT + 3 * DAY)
+    found = {Subject("heavy-pollution"): cause} if level else {}
+    with database.write(lock="alerts") as connection:
+        alerts.reconcile(connection, "warning", found, lambda _: True, now, HOLD)
+
+
+def test_a_public_warning_does_not_lapse_unannounced(any_database, database):
+    store_hours(database, {name: steady(MIDNIGHT, 12, HAZE) for name in "ab"})
+    propose(database, load_settings(), MIDNIGHT + 5 * HOUR)
+    for _ in range(2):  # as by a double click
+        decide(database, "confirm", MIDNIGHT + 5 * HOUR)
+    seen = []
+    for now in (MIDNIGHT + hour * HOUR for hour in (6, 7, 7.5, 8, 9)):
+        propose(database, load_settings(), now)
+        seen.append((*state(database, now), len(history(database))))
+    assert seen == [("confirmed", 2), ("proposed", 3), ("proposed", 3), ("proposed", 4), ("proposed", 4)]
+    assert [event for event, _ in history(database)] == ["raised", "confirmed", "expiring", "expired"]
+
+
+def test_silent_stations_clear_no_proposal_and_clean_air_does(database):
+    clean = steady(MIDNIGHT + 20 * HOUR, 9, CLEAN_AIR)
+    store_hours(database, {"a": steady(MIDNIGHT, 20, HAZE) | clean, "b": steady(MIDNIGHT, 5, HAZE) | clean})
+    seen = []
+    for now in (MIDNIGHT + hour * HOUR for hour in (5, 7, 12, 19, 21, 27)):
+        propose(database, load_settings(), now)
+        seen.append(state(database, now))
+    assert seen == [["proposed"], ["proposed"], ["ended"], ["ended"], ["ended"], []]
+
+
+def test_a_lost_forecast_clears_no_proposal_before_its_end(database):
+    store_hours(database, {name: steady(MIDNIGHT, 96, CLEAN_AIR) for name in "ab"})
+    find(database, "red", MIDNIGHT)
+    seen = []
+    for now in (MIDNIGHT + hour * HOUR for hour in (1, 9, 72, 78)):
+        propose(database, load_settings(), now)
+        seen.append(state(database, now))
+    assert seen == [["proposed"], ["proposed"], ["ended"], []]
+
+
+@pytest.mark.parametrize(
+    ("series", "expected"),
+    [(days(210, None, 90, 90), True), (days(210, 90, None, 90), False), (days(210, 210, None, 90), False)],
+)
+def test_a_gap_counts_only_where_it_could_change_the_level(series, expected):
+    standing = find_cause(EXAMPLE_RULES[:5], days(210, 210, 90, 90), MIDNIGHT, BEIJING)
+    assert is_undecided(EXAMPLE_RULES[:5], series, standing, MIDNIGHT, BEIJING) == expected
+
+
+@pytest.mark.parametrize(
+    ("air", "faulty", "proposed"),
+    [(CLEAN_AIR | {"o3": 450}, {"pm25": 800}, False), (HAZE, {"o3": 1190}, True)],
+)
+def test_one_node_does_not_decide_whether_it_is_an_ozone_episode(database, air, faulty, proposed):
+    stations = {"a": air, "b": air, "c": air | faulty}
+    store_hours(database, {name: steady(MIDNIGHT, 5, values) for name, values in stations.items()})
+    propose(database, load_settings(), MIDNIGHT + 5 * HOUR)
+    assert bool(history(database)) == proposed
+
+
+def test_a_dismissal_ends_with_its_level_and_stays_out_of_the_apis_log(database, hazecast):
+    find(database, "red", MIDNIGHT)
+    decide(database, "dismiss", MIDNIGHT)
+    seen = []
+    for hour, level in ((1, "red"), (2, "yellow"), (8, "yellow"), (9, "red")):
+        find(database, level, MIDNIGHT + hour * HOUR)
+        seen += state(database, MIDNIGHT + hour * HOUR)
+    assert seen == ["dismissed", "easing", "proposed", "proposed"]
+    engineer = client_for(database, Clock(MIDNIGHT), hazecast, "network")
+    assert ("dismissed" in engineer.get("/v1/audit").text, "dismissed" in hazecast("audit").out) == (
+        False,
+        True,
+    )
+
+
+def test_an_easing_proposal_is_not_confirmed_and_one_level_is_public_at_a_time(database):
+    find(database, "red", MIDNIGHT)
+    decide(database, "confirm", MIDNIGHT)
+    find(database, None, MIDNIGHT + HOUR)
+    with pytest.raises(alerts.DecisionError, match="no longer find"):
+        decide(database, "confirm", MIDNIGHT + HOUR)
+    find(database, None, MIDNIGHT + 7 * HOUR)
+    find(database, "yellow", MIDNIGHT + 8 * HOUR)
+    decide(database, "confirm", MIDNIGHT + 8 * HOUR)
+    assert history(database)[2:] == [("cleared", "red"), ("raised", "yellow"), ("confirmed", "yellow")]
+    with database.read() as connection:
+        assert [each.public.level for each in alerts.published(connection, MIDNIGHT + DAY)] == ["yellow"]
+
+
+def test_a_rule_that_can_never_fire_is_refused(monkeypatch):
+    rules = '[{"name": "week", "level": "red", "above": 100, "consecutive": 7}]'
+    monkeypatch.setenv("HAZECAST_WARNING_RULES", rules)
+    with pytest.raises(HazecastError, match="consecutive can be 6 at most"):
+        load_settings()
 
 
 def test_a_failed_retraining_is_an_alert(database, hazecast):

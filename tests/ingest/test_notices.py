@@ -13,14 +13,16 @@ from aiosmtpd.controller import Controller
 
 from hazecast.alerts import Cause, Subject
 from hazecast.settings import load_settings
-from hazecast.times import HOUR
+from hazecast.times import DAY, HOUR
 from hazecast_cli.broker import free_port
 from hazecast_forecaster.issuing import Issuer
+from hazecast_forecaster.loading import training_history
+from hazecast_forecaster.training import train, training_for
 from hazecast_ingest.notices.delivery import deliver_due
 from hazecast_ingest.notices.operational import Lookout
 from hazecast_ingest.notices.senders import dingtalk_signature, feishu_signature
 from hazecast_store import alerts
-from tests.support.data import CLEAN_AIR, at, listed, report, steady, store_hours, tell
+from tests.support.data import BEIJING, CLEAN_AIR, at, listed, report, steady, store_hours, tell
 
 NOW = at("2026-06-01T10:00")
 MINUTE = timedelta(minutes=1)
@@ -75,6 +77,12 @@ def propose(database, place=""):
         alerts.reconcile(connection, "warning", {Subject("haze", place): cause}, lambda _: True, NOW, HOUR)
 
 
+def fault(database, rule, subject=""):
+    found = {Subject(rule, subject): Cause(level="notice", text="", text_zh="")}
+    with database.write(lock="alerts") as connection:
+        alerts.reconcile(connection, "operational", found, lambda _: False, NOW, HOUR)
+
+
 def test_signatures_follow_the_vendors_rules():
     assert dingtalk_signature("SECexample", 1700000000000) == "uroalHrWHORz59talE1o26b8HuX2kOp8WlAN91F9Pj0="
     assert feishu_signature("example", 1700000000) == "IDYtqgwsyU5irwQ/8nvd4ncBjc/KPCpVGkxbLfWDsyg="
@@ -120,19 +128,60 @@ def test_a_public_channel_hears_only_of_what_a_person_confirmed(any_database, da
     assert [body["event"] for _, body in robot.requests] == ["confirmed", "withdrawn"]
 
 
-def test_mail_waits_for_its_server(database, hazecast, monkeypatch):
-    class Mailbox(list):
-        async def handle_DATA(self, server, session, envelope):
-            self.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
-            return "250 OK"
+def test_warnings_go_first_with_their_end_and_never_after_it(
+    any_database, database, hazecast, robot, monkeypatch
+):
+    set_channel(monkeypatch, kind="webhook", url=robot.url, topics=["proposals", "public", "operational"])
+    robot.answers += [""] * 2
+    fault(database, "x")
+    propose(database)
+    deliver_due(database, load_settings(), NOW)
+    with database.write(lock="alerts") as connection:
+        alerts.decide(connection, 2, "confirm", None, "officer", NOW + DAY)
+    deliver_due(database, load_settings(), NOW + 2 * DAY)
+    [(_, body)] = robot.requests
+    assert "Until 2026-06-03 10:00." in body["message"]
+    assert "not an official publication" in body["message"]
+    newest = listed(hazecast, "notices", "list")[0]
+    assert ("out of date" in newest["error"], newest["next_at"]) == (True, None)
 
+
+def test_a_channel_with_a_bad_host_name_blocks_no_other(database, hazecast, robot, monkeypatch):
+    mail = {"kind": "email", "url": "smtp://127.0.0..1", "sender": "a@b.example", "to": ["a@b.example"]}
+    hook = {"kind": "webhook", "url": robot.url}
+    channels = [
+        each | {"name": f"c{n}", "topics": ["proposals"]} for n, each in enumerate([mail, hook, mail])
+    ]
+    monkeypatch.setenv("HAZECAST_CHANNELS", json.dumps(channels))
+    robot.answers += [""]
+    propose(database)
+    deliver_due(database, load_settings(), NOW)
+    assert [bool(each["error"]) for each in listed(hazecast, "notices", "list")] == [True, False, True]
+    assert len(robot.requests) == 1
+
+
+class Mailbox(list):
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address.startswith("gone"):
+            return "550 No such user"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
+    async def handle_DATA(self, server, session, envelope):
+        self.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
+        return "250 OK"
+
+
+def test_mail_waits_for_its_server_and_a_refused_address_brings_the_others_no_copy(
+    database, hazecast, monkeypatch
+):
     mailbox, port = Mailbox(), free_port()
     set_channel(
         monkeypatch,
         kind="email",
         url=f"smtp://127.0.0.1:{port}",
         sender="air@city.example",
-        to=["duty@city.example"],
+        to=["duty@city.example", "gone@city.example"],
         language="zh",
     )
     propose(database, "a\nBcc: x@y")
@@ -141,10 +190,12 @@ def test_mail_waits_for_its_server(database, hazecast, monkeypatch):
     server = Controller(mailbox, hostname="127.0.0.1", port=port)
     server.start()
     try:
-        deliver_due(database, load_settings(), NOW + MINUTE)
+        for now in (NOW + MINUTE, NOW + HOUR):
+            deliver_due(database, load_settings(), now)
     finally:
         server.stop()
     [message] = mailbox
+    assert "refused gone@city.example" in listed(hazecast, "notices", "list")[0]["error"]
     assert ("橙色" in message["Subject"], "连续两天" in message.get_content(), message["Bcc"]) == (
         True,
         True,
@@ -197,7 +248,27 @@ def test_a_pinned_sensor_and_a_low_battery_call_for_a_visit_unless_in_maintenanc
     assert minutes(2, values) == {("bad-values", NODES[0]), ("low-battery", NODES[1])}
 
 
-def test_forecasts_that_stop_while_data_comes(database, minutes):
+@pytest.mark.parametrize("has_run", [True, False])
+def test_forecasts_that_stop_or_never_begin_while_data_comes(database, minutes, has_run):
     store_hours(database, {"east": steady(NOW - 9 * HOUR, 9, CLEAN_AIR)})
-    Issuer(database, load_settings(), lambda: NOW - 3 * HOUR).issue_due()
+    if has_run:
+        Issuer(database, load_settings(), lambda: NOW - 3 * HOUR).issue_due()
     assert ("stale-forecasts", "") in minutes(6, {node: {"pm25": 5} for node in NODES})
+
+
+def test_training_that_never_ends_is_noticed_and_a_mended_failure_clears(database, minutes):
+    def train_at(moment):
+        with database.read() as connection:
+            history = training_history(connection, NOW, BEIJING)
+            training = training_for(connection, load_settings(), history.end, lambda _: None)
+        list(train(database, "climatology", history, training, lambda: moment))
+
+    well = {node: {"pm25": 5} for node in NODES}
+    store_hours(database, {"east": steady(NOW - 30 * DAY, 30 * 24, CLEAN_AIR)})
+    train_at(NOW - 3 * DAY)
+    Issuer(database, load_settings(), lambda: NOW).issue_due()
+    for model in ("climatology", "lstm"):  # the second is not in use
+        fault(database, "failed-training", model)
+    assert minutes(6, well) == {("stale-model", "climatology"), ("failed-training", "climatology")}
+    train_at(NOW + 6 * MINUTE)
+    assert minutes(11, well) == set()

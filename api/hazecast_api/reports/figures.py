@@ -79,7 +79,7 @@ class PollutantFigures(Reply):
     at_percentile: float | None
     daily_limit: int
     """On the last day. Each day is held against its own."""
-    days_over_limit: int
+    days_over_limit: int | None
     hours_over_limit: int | None
     """Null for the city, and where there is no hourly limit."""
     annual_limit: int | None
@@ -92,10 +92,11 @@ class PlaceFigures(Reply):
     """Null for the city."""
     name: str
     valid_days: int
-    good_days: int
+    good_days: int | None
     """With an AQI up to 100. A day that lacks a monitored pollutant is not counted as good."""
-    heavy_days: int
-    days_by_level: dict[int, int]
+    heavy_days: int | None
+    days_by_level: dict[int, int | None]
+    """These counts are null without a valid day."""
     pollutants: dict[Pollutant, PollutantFigures]
     days: list[DayFigures]
 
@@ -165,9 +166,9 @@ def _place(
         id=place_id,
         name=name,
         valid_days=len(counted),
-        good_days=sum(aqi <= assessment.GOOD_UP_TO for aqi in counted.values()),
-        heavy_days=sum(aqi > assessment.HEAVY_ABOVE for aqi in counted.values()),
-        days_by_level={level: levels[level] for level in range(1, 7)},
+        good_days=sum(aqi <= assessment.GOOD_UP_TO for aqi in counted.values()) if counted else None,
+        heavy_days=sum(aqi > assessment.HEAVY_ABOVE for aqi in counted.values()) if counted else None,
+        days_by_level={level: levels[level] if counted else None for level in range(1, 7)},
         pollutants={each: _pollutant(each, days, period, hours.get(each)) for each in POLLUTANTS},
         days=[
             DayFigures(
@@ -204,7 +205,7 @@ def _pollutant(
         percentile=assessment.PERCENTILES[name],
         at_percentile=None if found.percentile is None else float(found.percentile),
         daily_limit=limits.day,
-        days_over_limit=found.days_over_limit,
+        days_over_limit=found.days_over_limit if found.valid_days else None,
         hours_over_limit=hours[1] if hours and hours[0] and limits.hour else None,
         annual_limit=limits.year,
         over_annual_limit=found.mean > limits.year

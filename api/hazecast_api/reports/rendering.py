@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from hazecast.aqi.categories import CHINA
 from hazecast.aqi.standard import Language
+from hazecast.phrases import notice_in
 from hazecast.quantities import POLLUTANTS, UNITS
 from hazecast_api.reports.figures import DayFigures, PlaceFigures, Report
 
@@ -49,7 +50,6 @@ _CHINESE = {
     "unavailable": "无数据",
     "SIMULATED DATA": "模拟数据",
     "Made": "生成时间",
-    "These figures are not an official publication.": "本数据非官方发布。",
 }
 _METHOD = {
     "en": "AQI under HJ 633 and grade 2 limits of GB 3095, each in the edition in force on the day. "
@@ -137,7 +137,10 @@ def _heading(report: Report, language: Language) -> tuple[str, list[str]]:
         report.period,
         "" if report.is_over else _in(language, "so far"),
     ]
-    status = [_in(language, "SIMULATED DATA") + "." if report.simulated else "", _in(language, report.notice)]
+    status = [
+        _in(language, "SIMULATED DATA") + "." if report.simulated else "",
+        notice_in(language, report.notice),
+    ]
     made = f"{_in(language, 'Made')} {report.made_at:%Y-%m-%d %H:%M %z}."
     return " ".join(filter(None, words)), [" ".join(filter(None, [*status, made])), _METHOD[language]]
 
@@ -179,7 +182,7 @@ def _sheets(report: Report, language: Language, *, for_workbook: bool = False) -
                 len(p.days),
                 p.valid_days,
                 p.good_days,
-                Share(p.good_days / p.valid_days) if p.valid_days else None,
+                None if p.good_days is None else Share(p.good_days / p.valid_days),
                 p.heavy_days,
                 *p.days_by_level.values(),
             ]
@@ -220,7 +223,7 @@ def _sheets(report: Report, language: Language, *, for_workbook: bool = False) -
             ),
             *(
                 own.daily_limit,
-                own.days_over_limit if own.valid_days else None,
+                own.days_over_limit,
                 own.hours_over_limit,
                 own.annual_limit,
             ),

@@ -1,12 +1,11 @@
 """Public warnings, the proposals behind them, and operational alerts."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from pydantic import AwareDatetime, Field, TypeAdapter
 
-from hazecast.alerts import LEVELS, Alert, Cause, Kind, Level
-from hazecast.times import DAY
+from hazecast.alerts import Alert, Cause, Kind, Level, State, in_force, state_of
 from hazecast_api import cap
 from hazecast_api.access import NETWORK, READ, Officer, needs
 from hazecast_api.context import Context
@@ -39,8 +38,9 @@ class AlertReply(Cause):
     id: int
     rule: str
     subject: str | None
-    state: Literal["open", "proposed", "confirmed", "dismissed", "cleared"]
-    """A warning is `proposed` again when its level or its end differs from what a person decided on."""
+    state: State
+    """Only `proposed` waits for a decision. A warning is so again when its level changes, or when the public
+    one is about to run out before the episode does."""
     public_level: Level | None
     easing_since: AwareDatetime | None
     """The rules have found less since then. After six hours of that it is lowered or cleared."""
@@ -60,28 +60,17 @@ class PostedDecision(Body):
 
 
 def alert_reply(alert: Alert, context: Context) -> AlertReply:
-    cause, public, dismissed = alert.cause, alert.public, alert.dismissed_level
-    state: Literal["open", "proposed", "confirmed", "dismissed", "cleared"] = "proposed"
-    if alert.closed_at or alert.kind == "operational":
-        state = "cleared" if alert.closed_at else "open"
-    elif (
-        public
-        and public.level == cause.level
-        and (public.until or context.now) >= min(cause.until or context.now, context.now + DAY)
-    ):
-        state = "confirmed"
-    elif dismissed and LEVELS.index(cause.level) <= LEVELS.index(dismissed):
-        state = "dismissed"
+    public = in_force(alert, context.now)
     return AlertReply(
         id=alert.key,
         rule=alert.rule,
         subject=alert.subject or None,
-        state=state,
-        public_level=public.level if public and public.until and public.until > context.now else None,
+        state=state_of(alert, context.now),
+        public_level=public.level if public else None,
         easing_since=alert.easing_since and context.local(alert.easing_since),
         raised_at=context.local(alert.raised_at),
         closed_at=alert.closed_at and context.local(alert.closed_at),
-        **dict(cause),
+        **dict(alert.cause),
     )
 
 

@@ -77,6 +77,6 @@ def audit(limit: Annotated[int, typer.Option(min=1, max=1_000_000)] = 50, as_jso
     with reading() as desk:
         rows = [
             {"at": desk.shown(each.at), "author": each.author, "action": each.action}
-            for each in stored.newest(desk.connection, limit)
+            for each in stored.newest(desk.connection, limit, with_proposals=True)
         ]
     print_rows(rows, as_json=as_json, if_empty="Nothing has been changed yet.")

@@ -42,7 +42,7 @@ def confirm(key: _Id, level: _Level = None) -> None:
 
 @warnings_app.command()
 def dismiss(key: _Id, level: _Level = None) -> None:
-    """Decline a proposal. It comes back only if its level rises."""
+    """Decline a proposal. It comes back only if its level changes."""
     _decide(key, "dismiss", level)
 
 

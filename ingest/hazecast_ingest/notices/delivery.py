@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from prometheus_client import Counter
 
 from hazecast.settings import Settings
-from hazecast_ingest.notices.senders import DeliveryError, send
-from hazecast_ingest.notices.wording import notice_of, topic_of
+from hazecast_ingest.notices.senders import DeliveryError, PartlyDeliveredError, send
+from hazecast_ingest.notices.wording import is_outdated, notice_of, topic_of
 from hazecast_store import deliveries
 from hazecast_store.database import Database
 
@@ -32,11 +32,14 @@ def deliver_due(database: Database, settings: Settings, now: datetime) -> None:
         claimed = deliveries.claim(connection, channels.keys(), now)
     for name, attempts, happening in claimed:
         error, next_at = None, None
+        is_late = now - happening.at >= GIVE_UP_AFTER or is_outdated(happening, now)
         try:
+            if is_late:
+                raise DeliveryError("it was out of date before it could be sent")
             send(channels[name], notice_of(happening, settings, channels[name].language), now)
         except DeliveryError as failure:
             error = str(failure)
-            if now - happening.at < GIVE_UP_AFTER:
+            if not (is_late or isinstance(failure, PartlyDeliveredError)):
                 next_at = now + min(FIRST_RETRY * 2 ** min(attempts, 10), LAST_RETRY)
             log.error(
                 "A notice to %s failed: %s. %s",

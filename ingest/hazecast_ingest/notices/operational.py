@@ -1,6 +1,6 @@
 """Alerts for whoever keeps the network running."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -8,16 +8,19 @@ import numpy as np
 from hazecast.alerts import Cause, Subject
 from hazecast.network_health import GatewayHealth, NodeHealth, is_node_online
 from hazecast.settings import Settings
-from hazecast.times import DAY, hour_start
+from hazecast.times import DAY, EARLIEST, HOUR, hour_start
 from hazecast_ingest.quality.drift import WINDOW_DAYS, drifts
 from hazecast_ingest.quality.review import load_pollutants
-from hazecast_store import alerts, forecasts, hourly, network, stations
+from hazecast_store import alerts, forecasts, hourly, model_versions, network, stations
 from hazecast_store.database import Database
+from hazecast_store.forecasts import Run
 
 # A gateway may be away this long, as for a restart. So may this service, before it can know who is there.
 GRACE = timedelta(minutes=5)
 # An alert clears when its cause has been gone this long.
 HOLD, DRIFT_HOLD = timedelta(minutes=10), timedelta(days=2)
+# A model is overdue once its retraining is late by its own interval, and by at least this.
+TRAINING_GRACE = timedelta(hours=12)
 _NODE_RULES = ("silent-node", "low-battery", "bad-values")
 
 
@@ -34,7 +37,8 @@ class Lookout:
         self._looked_at = now
         with self._database.read() as connection:
             nodes, gateways = network.health(connection, self._settings, now)
-            _, observed_until = hourly.pollutant_extent(connection, now) or (None, None)
+            extent = hourly.pollutant_extent(connection, now)
+            trained = {name: each.trained_at for name, each in model_versions.latest(connection).items()}
             _, run = forecasts.find_run(connection, now) or (None, None)
             standing = {
                 Subject(each.rule, each.subject): each for each in alerts.current(connection, "operational")
@@ -44,13 +48,7 @@ class Lookout:
                 self._deaf_at[gateway.id] = now
         found = dict(each for node in nodes for each in self._of_node(node, now))
         found |= dict(each for gateway in gateways for each in _of_gateway(gateway, now))
-        limit = self._settings.stale_after
-        if run and observed_until and now - observed_until <= limit < now - run.origin:
-            when = f"{run.issued_at.astimezone(self._settings.timezone):%Y-%m-%d %H:%M}"
-            found[Subject("stale-forecasts")] = _notice(
-                f"No forecast has been issued since {when}. Check that `hazecast forecaster` runs.",
-                f"{when}之后没有发布新的预报。请检查 hazecast forecaster 是否在运行。",
-            )
+        found |= _of_forecaster(extent, run, trained, self._settings, now)
         is_awake = now - self._awake_since >= GRACE
         # While its gateway is away nothing is known of a node, so its alerts stay as they are.
         unknown = {node.address for node in nodes if not self._could_be_heard(node, now) and not node.online}
@@ -59,13 +57,23 @@ class Lookout:
             if subject.rule in _NODE_RULES:
                 return subject.of not in unknown
             return subject.rule == "gateway-fault" or (
-                is_awake and subject.rule in ("silent-gateway", "stale-forecasts")
+                is_awake and subject.rule in ("silent-gateway", "stale-forecasts", "stale-model")
             )
 
         found = {subject: cause for subject, cause in found.items() if was_judged(subject)}
-        if any(was_judged(subject) for subject in standing) or found:
+        # The forecaster raises these, and does not see a model trained by hand or taken out of use.
+        mended = {
+            subject
+            for subject, alert in standing.items()
+            if subject.rule == "failed-training"
+            and (
+                subject.of not in self._settings.models or trained.get(subject.of, EARLIEST) > alert.raised_at
+            )
+        }
+        if any(was_judged(subject) for subject in standing) or found or mended:
             with self._database.write(lock="alerts") as connection:
                 alerts.reconcile(connection, "operational", found, was_judged, now, HOLD)
+                alerts.reconcile(connection, "operational", {}, mended.__contains__, now, timedelta(0))
 
     def check_drift(self, now: datetime) -> None:
         end, found = hour_start(now, self._settings.timezone), {}
@@ -155,6 +163,40 @@ def _of_gateway(gateway: GatewayHealth, now: datetime) -> Iterator[tuple[Subject
                 "请检查其电源和网络。",
             ),
         )
+
+
+def _of_forecaster(
+    extent: tuple[datetime, datetime] | None,
+    run: Run | None,
+    trained: Mapping[str, datetime],
+    settings: Settings,
+    now: datetime,
+) -> Iterator[tuple[Subject, Cause]]:
+    """Only while data comes. Without it the fault is the network's."""
+    if extent is None or now - extent[1] > settings.stale_after:
+        return
+    if now - (run.origin if run else extent[0] + HOUR) > settings.stale_after:
+        when = f"{(run.issued_at if run else extent[0]).astimezone(settings.timezone):%Y-%m-%d %H:%M}"
+        yield (
+            Subject("stale-forecasts"),
+            _notice(
+                f"No forecast has been issued since {when}. Check that `hazecast forecaster` runs.",
+                f"{when}之后没有发布新的预报。请检查 hazecast forecaster 是否在运行。",
+            ),
+        )
+        return
+    every = settings.retrain_every_hours * HOUR
+    for name in settings.models:
+        if name in trained and now - trained[name] > every + max(every, TRAINING_GRACE):
+            when = f"{trained[name].astimezone(settings.timezone):%Y-%m-%d %H:%M}"
+            yield (
+                Subject("stale-model", name),
+                _notice(
+                    f"{name} has not been retrained since {when}. "
+                    "See the forecaster's log, and restart it if a training hangs.",
+                    f"模型{name}自{when}起没有重新训练。请查看预报服务的日志，如训练卡住则重启该服务。",
+                ),
+            )
 
 
 def _notice(text: str, text_zh: str, node: NodeHealth | None = None) -> Cause:

@@ -28,6 +28,10 @@ class DeliveryError(HazecastError):
     pass
 
 
+class PartlyDeliveredError(DeliveryError):
+    """Some recipients have the notice, and would get it again with each attempt."""
+
+
 def send(channel: Channel, notice: Notice, now: datetime) -> None:
     try:
         if channel.kind == "email":
@@ -38,7 +42,8 @@ def send(channel: Channel, notice: Notice, now: datetime) -> None:
         raise DeliveryError(
             f"the mail server answered {error.smtp_code}; check the user, sender and to"
         ) from None
-    except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
+    # A ValueError comes from a host name or a password that cannot be encoded.
+    except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
         raise DeliveryError(f"{type(error).__name__}; check its url and the network") from None
 
 
@@ -123,4 +128,4 @@ def _send_mail(channel: Channel, notice: Notice, now: datetime) -> None:
                 server.starttls(context=tls)  # a password never travels in clear
             server.login(unquote(url.username), unquote(url.password or ""))
         if refused := server.send_message(message):
-            raise DeliveryError(f"the mail server refused {', '.join(refused)}; check to")
+            raise PartlyDeliveredError(f"the mail server refused {', '.join(refused)}; check to")

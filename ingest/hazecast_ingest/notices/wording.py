@@ -1,14 +1,19 @@
 """What a notice says, and who may get it. No I/O."""
 
+from collections.abc import Iterator
+from datetime import datetime
 from typing import NamedTuple
 
-from hazecast.alerts import Event, Level
+from hazecast.alerts import Event, in_force
 from hazecast.aqi.standard import Language
 from hazecast.channels import Topic
+from hazecast.phrases import LEVELS_ZH, notice_in
 from hazecast.settings import Settings
 from hazecast_store.alerts import Happening
 
-_LEVELS_ZH: dict[Level, str] = {"notice": "", "yellow": "黄色", "orange": "橙色", "red": "红色"}
+# These ask for a confirmation, or announce one. They are of no use once the episode is over.
+_ASKING: tuple[Event, ...] = ("raised", "updated", "expiring")
+_ANNOUNCING: tuple[Event, ...] = (*_ASKING, "confirmed")
 _WARNING_TITLES: dict[Event, tuple[str, str]] = {
     "raised": ("Proposed {level} warning, awaiting confirmation", "建议发布{level}预警（待确认）"),
     "updated": (
@@ -19,6 +24,11 @@ _WARNING_TITLES: dict[Event, tuple[str, str]] = {
     "dismissed": ("The proposed {level} warning was dismissed", "{level}预警建议已驳回"),
     "confirmed": ("Air pollution warning: {level}", "空气污染{level}预警"),
     "withdrawn": ("The {level} air pollution warning is lifted", "空气污染{level}预警解除"),
+    "expiring": (
+        "The public warning ends before the episode does; {level} awaits confirmation",
+        "预警将在污染过程结束前到期，建议续发{level}预警（待确认）",
+    ),
+    "expired": ("The {level} air pollution warning has run out", "空气污染{level}预警已到期"),
 }
 
 
@@ -32,7 +42,11 @@ class Notice(NamedTuple):
 def topic_of(happening: Happening) -> Topic:
     if happening.alert.kind == "operational":
         return "operational"
-    return "public" if happening.event in ("confirmed", "withdrawn") else "proposals"
+    return "public" if happening.event in ("confirmed", "withdrawn", "expired") else "proposals"
+
+
+def is_outdated(happening: Happening, now: datetime) -> bool:
+    return happening.event in _ANNOUNCING and happening.cause.is_over(now)
 
 
 def notice_of(happening: Happening, settings: Settings, language: Language) -> Notice:
@@ -42,26 +56,10 @@ def notice_of(happening: Happening, settings: Settings, language: Language) -> N
         title = (("Fault", "故障"), ("Resolved", "已恢复"))[happening.event == "cleared"][is_zh]
     else:
         title = _WARNING_TITLES[happening.event][is_zh].format(
-            level=_LEVELS_ZH[cause.level] if is_zh else cause.level
+            level=LEVELS_ZH[cause.level] if is_zh else cause.level
         )
         title += f" ({alert.subject})" if alert.subject else ""
-        if (
-            happening.event in ("raised", "updated", "confirmed")
-            and cause.model
-            and cause.probability is not None
-        ):
-            lines.append(
-                f"概率至多{cause.probability:.0%}。"
-                if is_zh
-                else f"Probability: up to {cause.probability:.0%}."
-            )
-        if happening.event in ("raised", "updated"):
-            lines.append(f"hazecast warnings confirm {alert.key}")
-        elif happening.event == "cleared" and alert.public:
-            lines.append(
-                f"{'预警仍在发布中' if is_zh else 'It is still public'}: "
-                f"hazecast warnings withdraw {alert.key}"
-            )
+        lines += _warning_lines(happening, settings, language)
     at = happening.at.astimezone(settings.timezone)
     # Robots can be set to take only messages with a keyword, and "Hazecast" is always there.
     title = (
@@ -82,3 +80,19 @@ def notice_of(happening: Happening, settings: Settings, language: Language) -> N
         "\n".join([*lines, f"{at:%Y-%m-%d %H:%M %z}"]),
         fields | cause.model_dump(mode="json"),
     )
+
+
+def _warning_lines(happening: Happening, settings: Settings, language: Language) -> Iterator[str]:
+    alert, cause, is_zh = happening.alert, happening.cause, language == "zh"
+    if happening.event in _ANNOUNCING:
+        if cause.until:
+            until = f"{cause.until.astimezone(settings.timezone):%Y-%m-%d %H:%M}"
+            yield f"有效期至{until}。" if is_zh else f"Until {until}."
+        if cause.model and (chance := cause.probability) is not None:
+            yield f"概率至多{chance:.0%}。" if is_zh else f"Probability: up to {chance:.0%}."
+    if happening.event in _ASKING:
+        yield f"hazecast warnings confirm {alert.key}"
+    elif happening.event == "cleared" and in_force(alert, happening.at):
+        yield f"{'预警仍在发布中' if is_zh else 'It is still public'}: hazecast warnings withdraw {alert.key}"
+    if settings.notice:
+        yield notice_in(language, settings.notice)

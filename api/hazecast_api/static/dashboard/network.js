@@ -9,6 +9,7 @@ const MARKS = { ok: "✓", warning: "!", failed: "✗", waiting: "…" };
 // By node or gateway. These outlive a refresh of the page, so that a running check goes on showing.
 const outputs = new Map();
 const opened = new Set();
+const chosenStations = new Map();
 
 export default async function network() {
   if (!site.scopes.includes("network")) {
@@ -100,9 +101,10 @@ function nodeEntry(node, stations) {
 
 function nodeDetails(node, stations) {
   const { address } = node;
-  const where = select(t("Station"), stations.map((each) => [each.id, each.name]), node.station);
+  const where = select(t("Station"), stations.map((each) => [each.id, each.name]), chosenStations.get(address) ?? node.station, (id) => chosenStations.set(address, id));
   const place = async (show) => {
     const placed = await post(`nodes/${address}/placement`, { station: where.value });
+    chosenStations.delete(address);
     show(`✓ ${t("It is at {0} from now on.", placed.station)}`);
   };
   const maintain = async (show) => {

@@ -19,7 +19,7 @@ export default async function overview() {
   const located = stations.filter((each) => each.latitude !== null);
   return [
     published.warnings.map(publicWarning),
-    proposed.alerts.filter((each) => each.state === "proposed").map(proposal),
+    proposed.alerts.filter((each) => each.state === "proposed" || (each.state === "easing" && !each.public_level)).map(proposal),
     currentPanel(".w5", t("The city now"), current.city),
     outlookPanel(".w7", forecast),
     located.length > 0 && card(".w7", t("Stations"), stationMap(located, boundary), legend()),
@@ -57,7 +57,7 @@ function proposal(alert) {
     `.warning.proposal.${alert.level}`,
     h("b", t("Proposed, not public: {0} warning", t(`level:${alert.level}`)), alert.subject && ` · ${alert.subject}`),
     h("span.text", textOf(alert), " ", chance, " ", alert.easing_since && t("It has been easing since {0}.", dateTime(alert.easing_since))),
-    h(".row", decisionButton(alert, "confirm", t("Publish")), decisionButton(alert, "dismiss", t("Dismiss"))),
+    !alert.easing_since && h(".row", decisionButton(alert, "confirm", t("Publish")), decisionButton(alert, "dismiss", t("Dismiss"))),
   );
 }
 
