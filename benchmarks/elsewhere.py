@@ -43,7 +43,7 @@ def two_weeks_old(beijing: Path, home: Path) -> None:
 
 
 def shenyang(data: Path, home: Path, report: Path) -> None:
-    hazecast(home, "import", data)
+    hazecast(home, "import", data, quality_checks="false")
     text, seconds = hazecast(
         home, "backtest", "--from", "2015-01-01", "--to", "2015-12-28", "--report", report, "--json"
     )

@@ -53,9 +53,9 @@ def print_header(*names: object) -> None:
     print_row("---" for _ in names)
 
 
-def imported_panel(data: Path, home: Path) -> Panel:
-    """Everything in the files, as the forecaster sees it."""
-    hazecast(home, "import", data)
+def imported_panel(data: Path, home: Path, *, quality_checks: bool = False) -> Panel:
+    """As the forecaster sees the files. Unchecked, every value is scored, as other work on them does."""
+    hazecast(home, "import", data, quality_checks=str(quality_checks))
     with closing(open_database(settings := Settings(home=home))) as database, database.read() as connection:
         first, end = hourly.pollutant_extent(connection, utc_now())
         return load_panel(connection, stations.every(connection), first, end, settings.timezone)

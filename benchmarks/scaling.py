@@ -49,7 +49,7 @@ def add_copies(settings: Settings, panel: Panel, numbers: range) -> None:
                 importer.add_block(
                     Block(place, 3600, starts, dict(zip(AMBIENT, cells, strict=True)), range(len(starts))), ""
                 )
-        refresh_hours(database, settings.timezone)
+        refresh_hours(database, settings, panel.end)
 
 
 def retrain(home: Path) -> tuple[float, float]:

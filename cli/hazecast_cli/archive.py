@@ -20,9 +20,23 @@ from hazecast_cli.commands.importing import LAYOUTS_FOLDER
 from hazecast_cli.commands.radio import NETWORK_FILE
 from hazecast_cli.output import progress_bars, whole_bytes, write_private
 from hazecast_store import migrate, transfer
+from hazecast_store.database import count_revision
 from hazecast_store.opening import database_of, has_database, open_database
 
-_SETTINGS = "hazecast.toml"
+_SETTINGS, _BOUNDARY = "hazecast.toml", "boundary.geojson"
+# These tie a process to its machine and servers. A restored copy on the old broker would take its reports.
+_NOT_SAVED = frozenset(
+    {
+        "home",
+        "database_url",
+        "mqtt_url",
+        "mqtt_ca_file",
+        "ingest_group",
+        "api_host",
+        "metrics_address",
+        "demo",
+    }
+)
 
 
 class _Table(BaseModel):
@@ -82,7 +96,7 @@ def restore_backup(settings: Settings, path: Path) -> Iterator[str]:
         ) from None
     for name, text in files.items():
         if (
-            name in (_SETTINGS, NETWORK_FILE, "ca.crt", "boundary.geojson")
+            name in (_SETTINGS, NETWORK_FILE, _BOUNDARY)
             or PurePosixPath(name).parent.as_posix() == LAYOUTS_FOLDER
         ):
             target = settings.home_file(name)
@@ -114,17 +128,17 @@ def _load_tables(settings: Settings, archive: zipfile.ZipFile, manifest: _Manife
             if loaded != manifest.tables[name].rows:
                 raise EOFError
         migrate.upgrade(connection, "head")
+        count_revision(connection, "hourly")  # so that a running API forgets its replies
     return sum(table.rows for table in manifest.tables.values())
 
 
 def _home_files(settings: Settings) -> Iterator[tuple[str, str]]:
-    """The settings as they hold, from the file or from variables, except where the data is."""
-    given = {*settings.model_fields_set, "timezone", "standard"} - {"home", "database_url"}
+    """The settings as they hold, from the file or from variables."""
+    given = {*settings.model_fields_set, "timezone", "standard"} - _NOT_SAVED
     values = settings.model_dump(include=given, exclude_none=True)
-    for key, name in (("mqtt_ca_file", "ca.crt"), ("boundary_file", "boundary.geojson")):
-        if key in values:
-            yield name, (settings.home / values[key].expanduser()).read_text()
-            values[key] = name
+    if settings.boundary_file:
+        yield _BOUNDARY, (settings.home / settings.boundary_file.expanduser()).read_text("utf-8-sig")
+        values["boundary_file"] = _BOUNDARY
     plain = json.dumps(
         values, default=lambda each: each.get_secret_value() if isinstance(each, SecretStr) else str(each)
     )

@@ -76,6 +76,10 @@ def initialise(folder: Path, hosts: Sequence[str]) -> list[str]:
 
 def issue_gateway(folder: Path, gateway_id: str) -> Path:
     """Returns the folder with the gateway's settings."""
+    if gateway_id in _COMPOSE_USERS.values():
+        raise HazecastError(
+            f"Compose's own {gateway_id} has that id. Choose another, such as its site's name."
+        )
     kept, password = _initialised(folder, gateway_id), secrets.token_hex(24)
     host = next((name for name in _broker_names(kept) if name not in _LOCAL_NAMES), "localhost")
     url = f"mqtts://{gateway_id}:{password}@{f'[{host}]' if ':' in host else host}:8883"

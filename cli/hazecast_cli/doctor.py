@@ -144,7 +144,16 @@ def _broker(settings: Settings) -> Finding:
 
 
 def _system(connection: "Connection", settings: Settings, now: datetime) -> Iterator[Finding]:
-    from hazecast_store import alerts, deliveries, forecasts, heartbeats, hourly, model_versions, network
+    from hazecast_store import (
+        alerts,
+        deliveries,
+        forecasts,
+        heartbeats,
+        hourly,
+        model_versions,
+        network,
+        stations,
+    )
 
     def ago(moment: datetime) -> str:
         hours = (now - moment) / HOUR
@@ -190,6 +199,9 @@ def _system(connection: "Connection", settings: Settings, now: datetime) -> Iter
         "Check the nodes and their placements.",
         mild=not until,
     )
+    if len(stations.every(connection)) == 1 and any(rule.scope == "city" for rule in settings.warning_rules):
+        remedy = 'Add a second, or give the warning_rules scope = "station".'
+        yield Finding("warnings", "warning", f"One station alone never raises a city warning. {remedy}")
     _, run = forecasts.find_run(connection, now) or (0, None)
     fact = f"{run.model}, from {ago(run.origin)}." if run else "None has been issued."
     yield _judged(

@@ -45,6 +45,8 @@ class Broker:
             parts, port = urlsplit(""), None
         if parts.scheme not in ("mqtt", "mqtts") or not parts.hostname:
             raise ValueError("write it like mqtt://user:password@host:1883, or with mqtts:// for TLS")
+        if "@" in parts.path + parts.query + parts.fragment:  # part of the password passed for the port
+            raise ValueError("in a password, write / as %2F, ? as %3F and # as %23")
         tls = parts.scheme == "mqtts"
         username, password = (text and unquote(text) for text in (parts.username, parts.password))
         return cls(parts.hostname, port or (8883 if tls else DEFAULT_MQTT_PORT), tls, username, password)

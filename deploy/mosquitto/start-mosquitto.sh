@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs Mosquitto, and has it read the passwords again whenever `hazecast secrets` changes them.
+# Runs Mosquitto, and has it read the passwords and the certificate again whenever `hazecast secrets` changes them.
 # Usage: start-mosquitto.sh THIS_FOLDER SECRETS_FOLDER RUN_FOLDER, all as absolute paths
 set -eu
 umask 077
@@ -19,9 +19,11 @@ broker=$!
 trap 'kill "$broker"; wait "$broker"; exit' TERM INT
 while kill -0 "$broker" 2>/dev/null; do
   sleep 1
-  if ! cmp -s "$secrets/passwords" passwords; then
-    hand_over "$secrets/passwords"
-    kill -HUP "$broker"
-  fi
+  for file in passwords server.crt server.key; do
+    if ! cmp -s "$secrets/$file" "$file"; then
+      hand_over "$secrets/passwords" "$secrets/server.crt" "$secrets/server.key"
+      kill -HUP "$broker"
+    fi
+  done
 done
 exit 1

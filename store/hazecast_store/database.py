@@ -16,7 +16,7 @@ from hazecast.errors import HazecastError
 from hazecast_store.schema import revisions
 from hazecast_store.statements import insert
 
-__all__ = ["POOL_SIZE", "Connection", "Database", "StoreUnavailableError"]
+__all__ = ["POOL_SIZE", "Connection", "Database", "StoreUnavailableError", "count_revision"]
 
 # Connections that are kept open. Ten more are made when needed.
 POOL_SIZE = 8
@@ -72,12 +72,9 @@ class Database:
                 )
             transaction = connection.get_transaction()
             yield connection
-            if (
-                lock not in (None, "migrate") and connection.get_transaction() is transaction
-            ):  # not rolled back
-                counted = insert(connection, revisions).values(name=lock, number=1)
-                one_more = {"number": revisions.c.number + 1}
-                connection.execute(counted.on_conflict_do_update(index_elements=["name"], set_=one_more))
+            is_rolled_back = connection.get_transaction() is not transaction
+            if lock and lock != "migrate" and not is_rolled_back:
+                count_revision(connection, lock)
             connection.commit()
 
     def revisions(self) -> dict[Lock, int]:
@@ -118,6 +115,12 @@ class Database:
             ) from error
 
 
+def count_revision(connection: Connection, lock: Lock) -> None:
+    counted = insert(connection, revisions).values(name=lock, number=1)
+    one_more = {"number": revisions.c.number + 1}
+    connection.execute(counted.on_conflict_do_update(index_elements=["name"], set_=one_more))
+
+
 def _is_outage(error: BaseException | None) -> bool:
     """As opposed to a fault in our statement. A damaged SQLite file raises the bare DatabaseError."""
     outages = (
@@ -135,24 +138,31 @@ def _checked(typed: str) -> URL:
         url = make_url(typed)
     except (exc.ArgumentError, ValueError):
         url = URL.create("unknown")
-    if url.get_backend_name() in ("postgres", "postgresql"):
+    # After a bare @ in a password, its rest would be taken for the host, and shown in errors.
+    if url.get_backend_name() in ("postgres", "postgresql") and typed.count("@") <= 1:
         return url.set(drivername="postgresql+psycopg")
     if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
         return url.set(drivername="sqlite")
     raise HazecastError(
         "Bad setting, database_url: write it like postgresql://user:password@host/name or sqlite:////path/file.db."
+        " In a password, write @ as %40."
     )
 
 
 def _postgresql_engine(url: URL) -> Engine:
     options = {"connect_timeout": CONNECT_TIMEOUT_S, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
-    return create_engine(url, pool_size=POOL_SIZE, pool_pre_ping=True, connect_args=options)
+    return create_engine(
+        url, pool_size=POOL_SIZE, pool_pre_ping=True, hide_parameters=True, connect_args=options
+    )
 
 
 def _sqlite_engine(url: URL) -> Engine:
     # The driver would begin transactions late and leave schema changes out, so Database begins them.
     engine = create_engine(
-        url, pool_size=POOL_SIZE, connect_args={"timeout": SQLITE_WAIT_S, "isolation_level": None}
+        url,
+        pool_size=POOL_SIZE,
+        hide_parameters=True,
+        connect_args={"timeout": SQLITE_WAIT_S, "isolation_level": None},
     )
 
     @event.listens_for(engine, "connect")

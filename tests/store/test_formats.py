@@ -39,7 +39,8 @@ def install(dump, home):
 def test_a_stored_installation_opens_whole(dump, home, hazecast, tmp_path):
     install(dump, home)
     assert "1 kept payloads are decoded now" in hazecast("node", "set", NODE, "--payload", "text").out
-    assert [(row["station"], row["value"], row["flags"]) for row in exported(hazecast, tmp_path) if row["quantity"] == "pm25"] == [
+    rows = [row for row in exported(hazecast, tmp_path) if row["quantity"] == "pm25"]
+    assert [(row["station"], row["value"], row["flags"]) for row in rows] == [
         ("hall", "30.0", ""), ("hall", "40.0", ""), ("hall", "", "sentinel"), ("roof", "11.5", "raw"),
     ]  # fmt: skip
     assert listed(hazecast, "node", "list")[0]["reports"]["stored"] == 5
@@ -75,7 +76,7 @@ def test_a_backup_moves_to_timescaledb_and_back_with_the_same_replies(
             texts = [client.get(f"/v1/{route}", headers=headers).raise_for_status().text for route in ROUTES]
             return (
                 texts,
-                model_versions.parameters(connection, "mlp", 1),
+                model_versions.parameters(connection, model_versions.latest(connection)["mlp"]),
                 settings.city,
                 settings.open_meteo_api_key.get_secret_value(),
             )

@@ -205,3 +205,16 @@ def test_the_systemd_units_are_sound(tmp_path):
         ["systemd-analyze", "verify", *tmp_path.glob("*.service")], capture_output=True, text=True
     )
     assert (done.returncode, "hazecast" in done.stderr) == (0, False), done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "url"),
+    [
+        ("DATABASE_URL", "postgresql://me:to@4711@127.0.0.1/air"),
+        ("MQTT_URL", "mqtt://localhost:4711/x@127.0.0.1"),
+    ],
+)
+def test_a_password_that_breaks_its_url_is_not_shown(name, url, hazecast, monkeypatch):
+    monkeypatch.setenv(f"HAZECAST_{name}", url)
+    said = hazecast("station", "list", code=1).err
+    assert ("4711" in said, "In a password" in said or "in a password" in said) == (False, True)

@@ -44,6 +44,7 @@ def backup(file: Annotated[Path, typer.Argument(help="The zip file to write.")])
 
     rows = write_backup(load_settings(), file)
     print(f"Wrote {rows:,} rows to {file}. It holds passwords and keys, so keep it private.")
+    note("Save .env and secrets/ yourself. They and the addresses of the servers are not in it.")
 
 
 @app.command(rich_help_panel=PANEL)
