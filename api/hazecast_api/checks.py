@@ -3,20 +3,24 @@
 It begins with a ping, whose command is its record.
 """
 
-from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Literal
 
-from hazecast.flags import Flags, reading_flags
-from hazecast.network_health import MAX_CLOCK_SKEW_S
+from pydantic import AwareDatetime
+
+from hazecast.flags import reading_flags
+from hazecast.network_health import MAX_CLOCK_SKEW_S, NodeHealth
 from hazecast.node_check import Evidence, Step, judge, verdict
-from hazecast.quantities import Values
-from hazecast.radio_commands import Ping
+from hazecast.radio_commands import Finding, Ping
+from hazecast.times import EARLIEST
+from hazecast_api import live
 from hazecast_api.context import Context
 from hazecast_api.problems import ProblemError
-from hazecast_api.replies import Reply
-from hazecast_store import commands, network, nodes, readings, rejected
-from hazecast_store.commands import GatewayUnavailableError
+from hazecast_api.replies import Latest, Reply
+from hazecast_store import commands, network, node_states, nodes, readings, rejected, stations
+from hazecast_store.commands import MEMO_POSITION, GatewayUnavailableError
+from hazecast_store.node_states import NodeState
+from hazecast_store.readings import StoredReading
 from hazecast_store.siting import Actor
 
 
@@ -27,6 +31,19 @@ class Check(Reply):
     station: str | None
     verdict: Literal["passed", "failed", "waiting"]
     steps: list[Step]
+    observed_at: AwareDatetime | None = None
+    """Of the reading that it followed."""
+
+    def is_visible_in(self, latest: Latest) -> bool:
+        taken_at = self.observed_at
+        return taken_at is not None and any(each.observed_at >= taken_at for each in latest.values.values())
+
+
+class _Before(Reply):
+    """What was stored of the node when the check began."""
+
+    stored: int = 0
+    last_reading_at: AwareDatetime | None = None
 
 
 def begin(context: Context, address: str, by: Actor, gateway_id: str | None = None) -> Check:
@@ -39,9 +56,7 @@ def begin(context: Context, address: str, by: Actor, gateway_id: str | None = No
         or next((each.id for each in sorted(gateways, key=lambda each: not each.online)), "")
     )
     try:
-        return progress(
-            context, commands.submit(context.connection, chosen, Ping(kind="ping", address=address), *by)
-        )
+        check_id = commands.submit(context.connection, chosen, Ping(kind="ping", address=address), *by)
     except GatewayUnavailableError as error:
         text = (
             str(error)
@@ -50,55 +65,72 @@ def begin(context: Context, address: str, by: Actor, gateway_id: str | None = No
         )
         steps = [Step(hop="gateway", state="failed", text=text)]
         return Check(id=None, address=address, station=None, verdict="failed", steps=steps)
+    before = _Before()
+    if any(node.address == address for node in known):
+        state = _state(context, nodes.get(context.connection, address).key)
+        before = _Before(stored=state.stored, last_reading_at=state.last_reading_at)
+    memo = Finding(kind="note", text="Stored before the check.", data=before.model_dump(mode="json"))
+    commands.add_memo(context.connection, check_id, memo)
+    return progress(context, check_id)
 
 
 def progress(context: Context, check_id: str) -> Check:
-    ping = commands.progress(context.connection, check_id, context.now)
-    if ping is None or not isinstance(ping.request, Ping):
+    connection = context.connection
+    ping = commands.progress(connection, check_id, context.now, MEMO_POSITION)
+    if ping is None or not isinstance(ping.request, Ping) or MEMO_POSITION not in ping.findings:
         raise ProblemError(404, "not_found", "There is no such check.")
-    answer: Mapping[str, object] | str | None = ping.findings[0].data if 0 in ping.findings else ping.error
-    seen = _evidence(context, ping.request.address, ping.gateway_id, ping.created_at, answer)
+    address, began_at = ping.request.address, ping.created_at
+    known, gateways = network.health(connection, context.settings, context.now)
+    node = next((each for each in known if each.address == address), None)
+    before = _Before.model_validate(ping.findings[MEMO_POSITION].data)
+    new = _new_rows(context, node, began_at, before) if node else []
+    rows = [row for row in new if row.observed_at >= ((node and node.since) or EARLIEST)]
+    values = {name: value for row in rows for name, value in row.values.items()}
+    kept = (each for each in rejected.newest(connection, 1, address) if each.received_at >= began_at)
+    seen = Evidence(
+        began_at,
+        context.now,
+        next((each for each in gateways if each.id == ((node and node.gateway) or ping.gateway_id)), None),
+        node,
+        ping.findings[0].data if 0 in ping.findings else ping.error,
+        values,
+        reading_flags(values, node.grade) if node else {},
+        next((each.reason for each in kept), None),
+        came_before_placement=bool(new and not rows),
+    )
     steps = judge(seen, context.settings.low_battery_v)
-    station = seen.node.station if seen.node else None
     return Check(
-        id=check_id, address=ping.request.address, station=station, verdict=verdict(steps), steps=steps
+        id=check_id,
+        address=address,
+        station=node.station if node else None,
+        verdict=verdict(steps),
+        steps=steps,
+        observed_at=context.local(rows[0].observed_at.replace(microsecond=0)) if rows else None,
     )
 
 
-def with_api_hop(check: Check) -> Check:
-    """For a check that the API itself serves, from the same rows as a station's latest readings."""
-    if check.verdict == "passed":
-        check.steps.append(Step(hop="api", state="ok", text="Visible in the API."))
+def with_api_hop(context: Context, check: Check) -> Check:
+    """For a check that the API itself serves: by the reply that a client gets for the station."""
+    if check.verdict == "passed" and check.station:
+        if check.is_visible_in(live.latest(context, stations.get(context.connection, check.station))):
+            check.steps.append(Step(hop="api", state="ok", text="Visible in the API."))
+        else:
+            text = "It is not among the station's latest readings. Check the node's placement."
+            check.steps.append(Step(hop="api", state="failed", text=text))
+        check.verdict = verdict(check.steps)
     return check
 
 
-def _evidence(
-    context: Context,
-    address: str,
-    gateway_id: str,
-    began_at: datetime,
-    ping: Mapping[str, object] | str | None,
-) -> Evidence:
-    connection, now = context.connection, context.now
-    known, gateways = network.health(connection, context.settings, now)
-    health = next((each for each in known if each.address == address), None)
-    values: Values = {}
-    flags: Flags = {}
-    reason = None
-    if health:
-        node = nodes.get(connection, address)
-        # A mean is dated to the middle of its period, which may be before the check began.
-        earliest = began_at - timedelta(seconds=(health.interval_s or 0) / 2 + 1)
-        for row in readings.between(
-            connection, [node.key], earliest, now + timedelta(seconds=MAX_CLOCK_SKEW_S)
-        ):
-            values |= row.values
-        flags = reading_flags(values, node.grade)
-        reason = next(
-            (each.reason for each in rejected.newest(connection, 1, address) if each.received_at >= began_at),
-            None,
-        )
-    gateway = next(
-        (each for each in gateways if each.id == ((health and health.gateway) or gateway_id)), None
-    )
-    return Evidence(began_at, now, gateway, health, ping, values, flags, reason)
+def _state(context: Context, node_key: int) -> NodeState:
+    return node_states.every(context.connection).get(node_key, NodeState(node_key))
+
+
+def _new_rows(context: Context, node: NodeHealth, began_at: datetime, before: _Before) -> list[StoredReading]:
+    """Oldest first. None is from the future, which the API would not show yet."""
+    key = nodes.get(context.connection, node.address).key
+    if _state(context, key).stored <= before.stored:
+        return []
+    # A mean is dated to the middle of its period, which may be before the check began.
+    earliest = began_at - timedelta(seconds=(node.interval_s or 0) / 2 + MAX_CLOCK_SKEW_S)
+    rows = readings.between(context.connection, [key], earliest, context.now + timedelta.resolution)
+    return [row for row in rows if row.observed_at > (before.last_reading_at or EARLIEST)]

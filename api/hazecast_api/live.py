@@ -29,6 +29,11 @@ class _Radios:
             and span.start < (each.until or span.end)
         ]
 
+    def is_stale(self, row: StoredReading, now: datetime) -> bool:
+        return not is_node_online(
+            row.observed_at, self._nodes[row.node_key].interval_s or row.interval_s, now
+        )
+
     def flags(self, row: StoredReading) -> Flags:
         if any(mark.node_key == row.node_key and mark.covers(row.observed_at) for mark in self._marks):
             return dict.fromkeys(row.values, "maintenance")
@@ -46,7 +51,7 @@ def latest(context: Context, station: Station) -> Latest:
             unit=UNITS[name],
             observed_at=context.local(row.observed_at),
             flag=radios.flags(row).get(name),
-            stale=not is_node_online(row.observed_at, row.interval_s, context.now),
+            stale=radios.is_stale(row, context.now),
         )
         for name in AMBIENT
         if (row := newest.get(name))

@@ -13,6 +13,7 @@ from hazecast.settings import Settings, load_settings
 from hazecast.times import utc_now
 from hazecast_api import checks
 from hazecast_api.context import Context
+from hazecast_api.replies import Latest
 from hazecast_cli.editing import actor
 from hazecast_cli.output import note
 from hazecast_store import heartbeats, tokens
@@ -40,7 +41,7 @@ def check_node(address: str, gateway_id: str | None, api_url: str | None, *, as_
             with database.read() as connection:
                 check = checks.progress(Context(connection, settings, utc_now(), settings.standard), check.id)
         if check.verdict == "passed" and check.station:
-            check.steps.append(_api_hop(database, settings, check.station, api_url))
+            check.steps.append(_api_hop(database, settings, check, check.station, api_url))
     check.verdict = verdict(check.steps)
     if as_json:
         print(check.model_dump_json(indent=2))
@@ -52,7 +53,9 @@ def check_node(address: str, gateway_id: str | None, api_url: str | None, *, as_
     return check.verdict == "passed"
 
 
-def _api_hop(database: Database, settings: Settings, station_id: str, url: str | None) -> Step:
+def _api_hop(
+    database: Database, settings: Settings, check: checks.Check, station_id: str, url: str | None
+) -> Step:
     with database.read() as connection:
         beat = heartbeats.every(connection).get("api")
     if not (
@@ -63,10 +66,10 @@ def _api_hop(database: Database, settings: Settings, station_id: str, url: str |
         with _read_token(database, settings) as headers:
             route = f"{url.rstrip('/')}/v1/stations/{quote(station_id, safe='')}/latest"
             reply = httpx.get(route, headers=headers, timeout=API_TIMEOUT_S, trust_env=False)
-        if any(not each["stale"] for each in reply.raise_for_status().json()["values"].values()):
+        if check.is_visible_in(Latest.model_validate_json(reply.raise_for_status().content)):
             return Step(hop="api", state="ok", text=f"Visible at {route}")
-        fault = "shows no current reading of the station. Check that it uses this database"
-    except (httpx.HTTPError, httpx.InvalidURL, ValueError, KeyError) as error:
+        fault = "does not show the node's new reading. Check that it uses this database"
+    except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
         fault = (
             f"did not give the station's readings ({type(error).__name__}). Check that it runs, or give --api"
         )

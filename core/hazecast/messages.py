@@ -13,8 +13,11 @@ MAX_MESSAGE_BYTES = 1_000_000
 MAX_BATCH_REPORTS = 1_000
 MAX_STATUS_NODES = 1_000
 STATUS_VALID_FOR = timedelta(minutes=2)
+# In place of a sender's 64-bit address that the coordinator does not know.
+UNKNOWN_ADDRESS = "F" * 16
 
 Channel: TypeAlias = Literal["reports", "receipts", "status", "commands", "replies", "probe"]
+Role: TypeAlias = Literal["coordinator", "router", "end-device"]
 ReportId: TypeAlias = Annotated[str, Field(pattern=r"^[!-~]{1,64}$")]
 Moment: TypeAlias = Annotated[AwareDatetime, Field(ge=EARLIEST, lt=LATEST)]
 ShortText: TypeAlias = Annotated[str, Field(max_length=500, pattern=r"^[^\x00-\x1f]*$")]
@@ -88,7 +91,7 @@ class NodeStatus(Message):
     waiting: Count = 0
     dropped: Count = 0
     name: ShortText | None = None
-    role: Literal["coordinator", "router", "end-device"] | None = None
+    role: Role | None = None
     # The routers between it and the coordinator, its own neighbour first.
     route: Annotated[list[ShortText], Field(max_length=40)] | None = None
     signal_dbm: Annotated[int, Field(ge=-255, le=0)] | None = None
@@ -106,6 +109,8 @@ class Status(Message):
     clock: Literal["own", "server", "unset"] | None = None
     port_open: bool | None = None
     radio_answers: bool | None = None
+    # Why a radio that answers runs no network.
+    radio_fault: ShortText | None = None
     api_mode: Literal[1, 2] | None = None
     outbox_reports: Count | None = None
     outbox_limit: Count | None = None

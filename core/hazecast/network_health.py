@@ -7,16 +7,16 @@ from typing import Literal, TypeAlias, get_args
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from hazecast.flags import Flag, Grade
-from hazecast.messages import STATUS_VALID_FOR, Status
+from hazecast.messages import STATUS_VALID_FOR, Role, Status
 from hazecast.payloads import Format
 from hazecast.quantities import Quantity
-from hazecast.radio_commands import Role
 
 # A node is offline after this many of its intervals, but one that reports every second gets some minutes.
 MISSED_REPORTS, MIN_SILENCE, UNKNOWN_INTERVAL_S = 3, timedelta(minutes=5), 1200
 # An XBee 3 hears down to about −103 dBm, and a link needs a margin for rain and traffic.
 WEAK_SIGNAL_DBM = -90
 MAX_LOST_SHARE = 0.1
+# Within this of the server, a gateway's own clock stands.
 MAX_CLOCK_SKEW_S = 30
 
 # The most urgent first.
@@ -43,7 +43,9 @@ class Accounts(_Model):
     dropped: int | None
     """By a full or damaged outbox."""
     undecodable: int
+    """Kept as rejected, because the payload or the report could not be read."""
     stored: int
+    """A payload with several samples counts once for each."""
 
 
 class NodeHealth(_Model):
@@ -95,6 +97,8 @@ class GatewayHealth(_Model):
     """Whose time its reports get."""
     port_open: bool | None
     radio_answers: bool | None
+    radio_fault: str | None = None
+    """Why a radio that answers runs no network."""
     api_mode: int | None
     outbox_reports: int | None
     outbox_limit: int | None
@@ -113,6 +117,8 @@ class GatewayHealth(_Model):
             yield "Its serial port is gone. Check the radio's USB cable."
         elif self.radio_answers is False:
             yield "Its radio answers no command. Stop the gateway and run `hazecast radio probe` there."
+        elif self.radio_fault:
+            yield self.radio_fault
         if self.outbox_fault:
             yield self.outbox_fault
         if abs(self.clock_skew_s or 0) > MAX_CLOCK_SKEW_S:

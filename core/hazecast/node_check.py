@@ -38,6 +38,8 @@ class Evidence:
     values: Values
     flags: Flags
     undecoded_because: str | None
+    # A mean that is dated before the node was placed is no station's, so the next one is awaited.
+    came_before_placement: bool = False
 
 
 def verdict(steps: list[Step]) -> Literal["passed", "failed", "waiting"]:
@@ -69,6 +71,7 @@ def _steps(seen: Evidence, low_battery_v: float) -> Iterator[Step]:
     yield Step(hop="gateway", state=state, text=f"Gateway {seen.gateway.id}: {faults or 'online.'}")
     node = seen.node
     heard_at = node.last_seen if node and node.last_seen and node.last_seen >= seen.began_at else None
+    heard_at = None if seen.came_before_placement else heard_at
     arrived = bool(seen.values or seen.undecoded_because)
     patience = UNKNOWN_NODE_PATIENCE
     if (node and node.last_seen) or isinstance(seen.ping, Mapping):
@@ -83,7 +86,8 @@ def _steps(seen: Evidence, low_battery_v: float) -> Iterator[Step]:
         remedy = (
             "Check the sensor's power and wiring, that the node's program runs, and that DH and DL are 0."
         )
-        yield Step(hop="report", state="failed", text=f"No report came in {patience.seconds} s. {remedy}")
+        text = f"No report came in {patience.total_seconds():.0f} s. {remedy}"
+        yield Step(hop="report", state="failed", text=text)
     elif not (heard_at or arrived):
         yield Step(
             hop="report",

@@ -5,14 +5,13 @@ from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import ConfigDict, Field, JsonValue, model_validator
 
-from hazecast.messages import Address, Message, Moment, ShortText
+from hazecast.messages import Address, Message, Moment, Role, ShortText
 from hazecast.payloads import PayloadSpec
 
 # A command that has not started by then never does: the engineer has moved on.
 COMMAND_VALID_FOR = timedelta(seconds=20)
 SECRET_PARAMETERS = ("KY", "NK", "*S", "*V", "*W", "*X", "*Y")
 
-Role: TypeAlias = Literal["coordinator", "router", "end-device"]
 CommandId: TypeAlias = Annotated[str, Field(pattern=r"^[0-9a-f]{16,64}$")]
 LinkKey: TypeAlias = Annotated[str, Field(pattern=r"^[0-9A-Fa-f]{32}$")]
 
@@ -49,7 +48,8 @@ class Setup(_Request):
 
 class Join(_Request):
     kind: Literal["join"]
-    minutes: Annotated[int, Field(ge=1, le=10)] = 1
+    minutes: Annotated[int, Field(ge=0, le=10)] = 1
+    """It takes the place of a window that is running, so 0 ends that one."""
 
 
 class Scan(_Request):

@@ -2,11 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from hazecast.messages import Report
+from hazecast.messages import UNKNOWN_ADDRESS, Report
 from hazecast.payloads import waspmote, why_undecoded, zcl
 from hazecast.payloads.native import Sample, encode_ack
 from hazecast.payloads.pins import PIN_CLUSTER
-from hazecast_gateway.packets import UNKNOWN_ADDRESS, Packet
+from hazecast_gateway.packets import Packet
 from hazecast_gateway.streams import Piece
 from hazecast_gateway.timekeeping import Stamp
 

@@ -16,7 +16,7 @@ def probe(radio: Radio | CommandMode) -> Iterator[Finding]:
     now, port = _read(radio), radio.port
     address, role = f"{now.get('SH', 0):08X}{now.get('SL', 0):08X}", parameters.role_of(now)
     mode = parameters.MODES.get(now.get("AP", 0), "an unknown mode")
-    state = parameters.JOIN_STATES.get(now.get("AI", 0xFF), f"join state {now.get('AI', 0):02X}")
+    state = parameters.join_state(now.get("AI", 0xFF))
     yield Finding(
         kind="radio",
         text=printable(f"{port.path}: {role} {address} at {port.baud} baud in {mode}; {state}."),

@@ -26,6 +26,8 @@ class Health:
     receiver: Receiver
     vigil: Vigil
     time: Timekeeper
+    # Why the uplink cannot read or clear the outbox.
+    delivery_fault: str | None = None
     _told: dict[str, NodeStatus] = field(default_factory=dict)
     _retell_at_s: float = 0.0
     _connection: str = ""
@@ -51,10 +53,11 @@ class Health:
             clock=self.time.source,
             port_open=self.radio.port.is_open,
             radio_answers=self.vigil.radio_answers,
+            radio_fault=self.vigil.radio_fault,
             api_mode=self.radio.mode,
             outbox_reports=self.outbox.waiting,
             outbox_limit=self.outbox.limit_reports,
-            outbox_fault=self.receiver.fault,
+            outbox_fault=self.delivery_fault or self.receiver.fault,
             dropped_reports=self.receiver.dropped_reports,
             counts=dict(self.receiver.counts),
             nodes=news,

@@ -20,6 +20,8 @@ class Account(NamedTuple):
     dropped: int = 0
     heard_at_s: float | None = None
     gap_s: float = 0
+    # A long gap counts as usual only when it comes a second time. The first may be an outage.
+    longest_gap_s: float = 0
     boot: int | None = None
     highest: int | None = None
     # The latest of the numbers counted as lost. A node that keeps its samples may still send them.
@@ -32,7 +34,8 @@ class Account(NamedTuple):
             duplicates=self.duplicates + is_copy,
             waiting=self.waiting + (not is_copy),
             heard_at_s=at_s,
-            gap_s=max(gap_s, _GAP_MEMORY * self.gap_s),
+            gap_s=max(min(gap_s, self.longest_gap_s or gap_s), _GAP_MEMORY * self.gap_s),
+            longest_gap_s=max(gap_s, _GAP_MEMORY * self.longest_gap_s),
         )
 
     def numbered(self, numbering: Numbering) -> "Account":

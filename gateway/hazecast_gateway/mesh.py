@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from hazecast.radio_commands import Role
+from hazecast.messages import UNKNOWN_ADDRESS, Role
 from hazecast_gateway.packets import (
-    UNKNOWN_ADDRESS,
     UNKNOWN_NETWORK_ADDRESS,
     Announcement,
     AtReply,
@@ -31,6 +30,8 @@ class Member:
 class Mesh:
     def __init__(self) -> None:
         self.members: dict[str, Member] = {}
+        # Stands for the latest request to open joining. An earlier one stops when it sees another here.
+        self.join_request = object()
         self._addresses: dict[int, str] = {0: "coordinator"}
 
     def note(self, event: Event | None, now: datetime) -> str | None:

@@ -1,5 +1,6 @@
 """Carrying out a request, the same way on a laptop and in a running gateway."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -21,8 +22,9 @@ from hazecast_gateway.radio import AtError, Radio
 from hazecast_gateway.streams import Piece, Streams
 from hazecast_gateway.timekeeping import Timekeeper
 
-# CB 2 opens joining on the whole network for this long when NJ is 0. The radios close it by themselves.
+# CB 2 opens joining on the whole network for NJ seconds, or this long when NJ is 0. The radios close it.
 JOIN_WINDOW_S = 60
+_ALWAYS_OPEN = 0xFF
 # Answers to ND come within NT, and need a little longer to arrive.
 _DISCOVERY_MARGIN_S = 1.5
 
@@ -52,16 +54,22 @@ def perform(request: Request, radio: Radio | CommandMode, mesh: Mesh, time: Time
 
 
 def _join(radio: Radio, minutes: int, mesh: Mesh, time: Timekeeper) -> Iterator[Finding]:
+    request = mesh.join_request = object()
     announced, sending = set(), set(mesh.members)
     with radio.listening() as listener:
-        always_open = radio.at("NJ") == b"\xff"
-        for minute in range(minutes):
+        open_s = int.from_bytes(radio.at("NJ")) or JOIN_WINDOW_S
+        wanted_s = minutes * JOIN_WINDOW_S
+        presses = math.ceil(wanted_s / open_s)
+        for press in range(presses):
             radio.at("CB", b"\x02")
-            if not minute:
+            if not press:
                 yield Finding(
                     kind="note", text=f"Joining is open for {minutes} min. Power the new nodes now."
                 )
-            for event in listener.during(JOIN_WINDOW_S):
+            for event in listener.during(min(open_s, wanted_s - press * open_s)):
+                if mesh.join_request is not request:
+                    yield Finding(kind="note", text="Another join command has taken this one's place.")
+                    return
                 mesh.note(event, time.now().at)
                 if isinstance(event, Announcement) and event.address not in announced:
                     announced.add(event.address)
@@ -69,11 +77,17 @@ def _join(radio: Radio, minutes: int, mesh: Mesh, time: Timekeeper) -> Iterator[
                 elif isinstance(event, Packet) and event.address not in sending | announced:
                     sending.add(event.address)
                     yield Finding(kind="note", text=f"Heard data from {event.address}.")
-    if always_open:
+    if open_s == _ALWAYS_OPEN:
         yield Finding(
             kind="warning", text="Joining stays open, as NJ is FF. `hazecast radio setup` closes it."
         )
-    yield Finding(kind="note", text=f"The window is over. Nodes that joined: {len(announced)}.")
+    elif not minutes:
+        yield Finding(kind="note", text=f"Stopped. The radios close joining within {open_s:g} s.")
+    elif left_s := presses * open_s - wanted_s:
+        text = f"Joining stays open for {left_s:g} s more, as NJ is not 0. `hazecast radio setup` mends that."
+        yield Finding(kind="warning", text=text)
+    if minutes:
+        yield Finding(kind="note", text=f"The window is over. Nodes that joined: {len(announced)}.")
 
 
 def _scan(radio: Radio, mesh: Mesh, time: Timekeeper) -> Iterator[Finding]:

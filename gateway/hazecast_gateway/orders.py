@@ -12,8 +12,8 @@ from pydantic import ValidationError
 from hazecast.errors import HazecastError, describe_invalid
 from hazecast.mqtt import Incoming
 from hazecast.names import printable
+from hazecast.network_health import MAX_CLOCK_SKEW_S
 from hazecast.radio_commands import COMMAND_VALID_FOR, Command, Finding, Reply, Request, Setup
-from hazecast_gateway.timekeeping import TOLERANCE_S
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +53,7 @@ class Orders:
         left_s = (command.expires_at - now).total_seconds()
         if command.connection != self.connection:
             return "The gateway has reconnected since, so the command was not run. Send it again."
-        if not 0 <= left_s <= COMMAND_VALID_FOR.total_seconds() + TOLERANCE_S:
+        if not 0 <= left_s <= COMMAND_VALID_FOR.total_seconds() + MAX_CLOCK_SKEW_S:
             return "The command had expired by the gateway's clock. Check that clock, and send it again."
         if isinstance(command.request, Setup) and command.request.role != "coordinator":
             return (

@@ -2,18 +2,21 @@
 
 import json
 import logging
+import re
 import secrets
 import sqlite3
 import threading
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
 
 from hazecast.errors import HazecastError
+from hazecast.names import NODE_ADDRESS_PATTERN
 from hazecast_gateway import outbox_file
 from hazecast_gateway.arrivals import Arrival
 from hazecast_gateway.ledger import REMEMBERED_SAMPLES, Account
@@ -22,6 +25,7 @@ from hazecast_gateway.timekeeping import STEP_S, Stamp, is_set
 log = logging.getLogger(__name__)
 
 _T = TypeVar("_T")
+_NODE_OF_ROW = "CASE WHEN json_valid(json) THEN json_extract(json, '$.node') END"
 
 
 class OutboxError(HazecastError):
@@ -49,6 +53,7 @@ class Outbox:
         # Replaced whole after each commit, so other threads can read it without a lock.
         self.accounts: dict[str, Account] = {}
         self._changed: dict[str, Account] = {}
+        self._lacks_accounts = False
         self.waiting = 0
         # Stays until the gateway restarts, so that someone sees it.
         self.damage: str | None = None
@@ -91,17 +96,24 @@ class Outbox:
 
         def work(connection: sqlite3.Connection) -> dict[str, str]:
             self._note_time(connection, now)
-            rows = connection.execute(
-                "SELECT reports.id, json, time_s + uptime_s FROM reports LEFT JOIN boots ON boot = boots.id "
-                "ORDER BY position DESC LIMIT ?",
-                (limit + len(except_ids),),
-            )
-            chosen = [row for row in rows if row[0] not in except_ids][:limit]
-            timed = {name: _with_time(text, at_s) for name, text, at_s in chosen if at_s is not None}
+            while True:
+                rows = connection.execute(
+                    "SELECT position, reports.id, json, time_s + uptime_s FROM reports "
+                    "LEFT JOIN boots ON boot = boots.id ORDER BY position DESC LIMIT ?",
+                    (limit + len(except_ids),),
+                )
+                chosen = [row for row in rows if row[1] not in except_ids][:limit]
+                texts = {
+                    place: _sendable(name, text, at_s, self.accounts) for place, name, text, at_s in chosen
+                }
+                if not (damaged := [position for position, text in texts.items() if text is None]):
+                    break
+                self._drop_damaged(connection, damaged)
             connection.executemany(
-                "UPDATE reports SET json = ?2, boot = NULL, uptime_s = NULL WHERE id = ?1", timed.items()
+                "UPDATE reports SET json = ?, boot = NULL, uptime_s = NULL WHERE position = ?",
+                [(texts[position], position) for position, _, _, at_s in chosen if at_s is not None],
             )
-            return {name: timed.get(name, text) for name, text, _ in chosen}
+            return {name: text for position, name, _, _ in chosen if (text := texts[position])}
 
         return self._transact(work)
 
@@ -138,17 +150,22 @@ class Outbox:
         if self._connection is None:
             self._connection = outbox_file.open_file(self._path)
             stored = self._connection.execute("SELECT node, json FROM accounts").fetchall()
-            self.accounts = self.accounts or {node: Account(**json.loads(text)) for node, text in stored}
+            self.accounts = self.accounts or _readable_accounts(stored)
+            self._lacks_accounts |= len(self.accounts) < len(stored)
             self.waiting = sum(account.waiting for account in self.accounts.values())
         self._changed, boot_time_s = {}, self._boot_time_s
         try:
             with self._connection as connection:
+                if self._lacks_accounts:
+                    connection.execute("DELETE FROM accounts")
+                    self._recount(connection, new_nodes=True)
                 result = work(connection)
                 changed = [(node, json.dumps(each._asdict())) for node, each in self._changed.items()]
                 connection.executemany("REPLACE INTO accounts VALUES (?, ?)", changed)
         except sqlite3.DatabaseError:
             self._boot_time_s = boot_time_s
             raise
+        self._lacks_accounts = False
         if self._changed:
             before = (self.accounts[node].waiting for node in self._changed if node in self.accounts)
             self.waiting += sum(account.waiting for account in self._changed.values()) - sum(before)
@@ -160,23 +177,7 @@ class Outbox:
             self._connection.close()
         self._connection, self._boot_time_s = None, 0.0
         saved = outbox_file.salvage(self._path)
-
-        def recount(connection: sqlite3.Connection) -> int:
-            found = Counter(
-                dict(
-                    connection.execute(
-                        "SELECT json_extract(json, '$.node'), count(*) FROM reports GROUP BY 1"
-                    )
-                )
-            )
-            lost = 0
-            for node in filter(None, self.accounts.keys() | found.keys()):
-                account = self._account(node)
-                lost += (gone := max(account.waiting - found[node], 0))
-                self._changed[node] = account._replace(waiting=found[node], dropped=account.dropped + gone)
-            return lost
-
-        lost = self._attempt(recount)
+        lost = self._attempt(lambda connection: self._recount(connection, new_nodes=True))
         self.damage = (
             f"The outbox was damaged: {saved.reports} waiting reports were saved, and {lost} are known to be "
             f"lost. The file is kept as {saved.kept_as.name}. Replace the disk or memory card."
@@ -189,13 +190,36 @@ class Outbox:
     def _delete(
         self, connection: sqlite3.Connection, where: str, values: Sequence[object], *, dropped: bool = False
     ) -> None:
-        statement = f"DELETE FROM reports WHERE {where} RETURNING json_extract(json, '$.node')"
+        statement = f"DELETE FROM reports WHERE {where} RETURNING {_NODE_OF_ROW}"
+        has_damaged_rows = False
         gone: Iterable[tuple[str]] = connection.execute(statement, values).fetchall()
         for (node,), count in Counter(gone).items():
+            if node not in self.accounts and node not in self._changed:
+                has_damaged_rows = True
+                continue
             own = self._account(node)
             self._changed[node] = own._replace(
                 waiting=own.waiting - count, dropped=own.dropped + count * dropped
             )
+        if has_damaged_rows:
+            self._recount(connection)
+
+    def _drop_damaged(self, connection: sqlite3.Connection, positions: list[int]) -> None:
+        """One of them would spoil its whole batch, every time that it was sent."""
+        listed = "position IN (SELECT value FROM json_each(?))"
+        self._delete(connection, listed, [json.dumps(positions)], dropped=True)
+        self.damage = "The outbox held damaged reports, which were dropped. Replace the disk or memory card."
+        log.error("%s This time: %d.", self.damage, len(positions))
+
+    def _recount(self, connection: sqlite3.Connection, *, new_nodes: bool = False) -> int:
+        """A damaged row may not say whose it was. Returns how many fewer wait than the accounts had."""
+        found = Counter(dict(connection.execute(f"SELECT {_NODE_OF_ROW}, count(*) FROM reports GROUP BY 1")))
+        lost = 0
+        for node in {*self.accounts, *self._changed, *filter(_is_address, found if new_nodes else ())}:
+            account = self._account(node)
+            lost += (gone := max(account.waiting - found[node], 0))
+            self._changed[node] = account._replace(waiting=found[node], dropped=account.dropped + gone)
+        return lost
 
     def _note_time(self, connection: sqlite3.Connection, now: Stamp) -> None:
         if abs(now.boot_time_s - self._boot_time_s) > STEP_S:
@@ -223,8 +247,29 @@ def _is_copy(connection: sqlite3.Connection, arrival: Arrival) -> bool:
     return False
 
 
-def _with_time(text: str, at_s: float) -> str:
-    report = json.loads(text)
+def _is_address(node: object) -> bool:
+    return isinstance(node, str) and bool(re.fullmatch(NODE_ADDRESS_PATTERN, node))
+
+
+def _readable_accounts(rows: Iterable[tuple[str, str]]) -> dict[str, Account]:
+    accounts = {}
+    for node, text in rows:
+        with suppress(ValueError, TypeError):
+            if _is_address(node):
+                accounts[node] = Account(**json.loads(text))
+    return accounts
+
+
+def _sendable(report_id: str, text: str, at_s: float | None, nodes: Collection[str]) -> str | None:
+    """None if it is damaged so that no receipt would name it, or no account would count it."""
+    with suppress(ValueError, TypeError, KeyError, OverflowError, OSError):
+        report = json.loads(text)
+        if isinstance(text, str) and report["id"] == report_id and report["node"] in nodes:
+            return text if at_s is None else _with_time(report, at_s)
+    return None
+
+
+def _with_time(report: dict[str, Any], at_s: float) -> str:
     moment = datetime.fromtimestamp(at_s, UTC)
     if abs(moment - datetime.fromisoformat(report["observed_at"])).total_seconds() > 1 + STEP_S:
         report["observed_at"] = moment.isoformat()

@@ -42,6 +42,7 @@ class Salvage(NamedTuple):
 
 def open_file(path: Path) -> sqlite3.Connection:
     connection = sqlite3.connect(path, check_same_thread=False)
+    connection.text_factory = _lenient_text
     try:
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = FULL")  # an acknowledgement promises the report to the node
@@ -67,7 +68,7 @@ def salvage(path: Path) -> Salvage:
     fresh = path.with_name(f"{path.name}.new")
     fresh.unlink(missing_ok=True)
     with closing(sqlite3.connect(path)) as old, closing(open_file(fresh)) as new, new:
-        old.text_factory = lambda data: data.decode(errors="replace")
+        old.text_factory = _lenient_text
         for table in ("boots", "accounts", "samples"):
             with suppress(sqlite3.DatabaseError):
                 for row in old.execute(f"SELECT * FROM {table}"):
@@ -83,6 +84,11 @@ def salvage(path: Path) -> Salvage:
             Path(f"{path}{suffix}").rename(f"{kept_as}{suffix}")
     fresh.rename(path)
     return Salvage(kept_as, count)
+
+
+def _lenient_text(data: bytes) -> str:
+    """A damaged byte must not make a whole query fail."""
+    return data.decode(errors="replace")
 
 
 def _readable_reports(connection: sqlite3.Connection) -> Iterator[tuple[Any, ...]]:

@@ -4,18 +4,18 @@ import struct
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
+from hazecast.messages import Role
 from hazecast.names import printable
 from hazecast.payloads.pins import PIN_CLUSTER
-from hazecast.radio_commands import Role
 
-# A sender whose 64-bit address the coordinator does not know, and the same in 16 bits.
-UNKNOWN_ADDRESS = "F" * 16
 UNKNOWN_NETWORK_ADDRESS = 0xFFFE
 DIGI_PROFILE = 0xC105
 # Zigbee's own management traffic, which a radio passes on when AO asks for it.
 DEVICE_OBJECTS_PROFILE = 0x0000
 ROLES: tuple[Role, ...] = ("coordinator", "router", "end-device")
-_ANNOUNCEMENT_CLUSTER = 0x0095
+SERIAL_CLUSTER, ANNOUNCEMENT_CLUSTER = 0x0011, 0x0095
+# Where radios talk among themselves: configuration, and data with its loopback and commands.
+_DIGI_ENDPOINTS = (0xE6, 0xE8)
 _MODEM_STATUSES = {
     0x00: "hardware reset",
     0x01: "watchdog reset",
@@ -74,21 +74,13 @@ class ModemStatus(NamedTuple):
     meaning: str
 
 
-class Delivery(NamedTuple):
-    frame_id: int
-    network_address: int
-    retries: int
-    # 0 is delivered.
-    status: int
-
-
 class OtherFrame(NamedTuple):
     """Of a type that we do not use, or too short for its type."""
 
     type: int
 
 
-Event: TypeAlias = Packet | AtReply | Announcement | Route | ModemStatus | Delivery | OtherFrame
+Event: TypeAlias = Packet | AtReply | Announcement | Route | ModemStatus | OtherFrame
 
 
 def parse_frame(body: bytes) -> Event:
@@ -119,14 +111,18 @@ def _received(body: bytes, cluster: int | None = None) -> Packet:
 
 
 def _explicit(body: bytes) -> Event | None:
-    _, address, network_address, _, _, cluster, profile, _ = EXPLICIT_HEADER.unpack_from(body)
+    _, address, network_address, endpoint, _, cluster, profile, _ = EXPLICIT_HEADER.unpack_from(body)
     data = body[EXPLICIT_HEADER.size :]
     if profile == DEVICE_OBJECTS_PROFILE:
         return None
-    if profile == DIGI_PROFILE and cluster == _ANNOUNCEMENT_CLUSTER:
+    packet = Packet(address.hex().upper(), network_address, data, cluster)
+    if profile != DIGI_PROFILE or cluster == PIN_CLUSTER:
+        return packet
+    if cluster == SERIAL_CLUSTER:
+        return packet._replace(cluster=None)
+    if cluster == ANNOUNCEMENT_CLUSTER:
         return parse_node_record(data)
-    is_serial = profile == DIGI_PROFILE and cluster != PIN_CLUSTER
-    return Packet(address.hex().upper(), network_address, data, None if is_serial else cluster)
+    return None if endpoint in _DIGI_ENDPOINTS else packet
 
 
 def _local_reply(body: bytes) -> AtReply:
@@ -147,7 +143,6 @@ def _route(body: bytes) -> Route:
 _PARSERS: dict[int, Callable[[bytes], Event | None]] = {
     0x88: _local_reply,
     0x8A: lambda body: ModemStatus(_MODEM_STATUSES.get(body[1], f"status {body[1]:02X}")),
-    0x8B: lambda body: Delivery(*struct.unpack_from(">xBHBB", body)),
     0x90: _received,
     0x91: _explicit,
     0x92: lambda body: _received(body, PIN_CLUSTER),

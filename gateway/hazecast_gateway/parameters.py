@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from hazecast.errors import HazecastError
-from hazecast.radio_commands import Role, Setup
+from hazecast.messages import Role
+from hazecast.radio_commands import Setup
 
 # Parameters that a radio lacks are left out.
 Parameters = Mapping[str, int]
@@ -33,7 +34,7 @@ READ = (
 CUTS_OFF = ("ID", "EE", "EO", "CE", "SC", "ZS", "SM", "AP", "BD", "NB", "SB", "CB")
 # The same, without a value.
 RESETS = ("NR", "RE", "DA")
-JOIN_STATES = {
+_JOIN_STATES = {
     0x00: "on a network",
     0x21: "no network was found; set up the coordinator first",
     0x22: "no network with its id was found; check that both radios were set up from one network file",
@@ -62,6 +63,11 @@ class Change(NamedTuple):
     def __repr__(self) -> str:
         values = "written, and never shown" if self.before is None else f"{self.before:X} -> {self.after:X}"
         return f"{self.command}: {values} ({self.purpose})"
+
+
+def join_state(code: int) -> str:
+    """What a value of AI means."""
+    return _JOIN_STATES.get(code, f"join state {code:02X}")
 
 
 def role_of(now: Parameters) -> Role:
@@ -111,7 +117,11 @@ def planned_changes(now: Parameters, wanted: Setup) -> list[Change]:
 def stranding(now: Parameters, changes: list[Change]) -> str | None:
     """What the changes would cost a working network."""
     reforming = ", ".join(change.command for change in changes if change.command in _REFORMS)
-    if not reforming or now.get("AI") != 0:
+    if now.get("AI") != 0:
+        return None
+    if not reforming:
+        if role_of(now) == "router" and any(change.command == "SM" for change in changes):
+            return "An end device routes nothing. Nodes that have no other router in range are stranded."
         return None
     if role_of(now) == "coordinator":
         return (

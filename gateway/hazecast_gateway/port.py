@@ -3,6 +3,7 @@
 import errno
 import logging
 import os
+import sys
 import time
 from contextlib import suppress
 
@@ -20,6 +21,14 @@ WRITE_TIMEOUT_S = 0.05
 # Bytes are gathered this long, so that frames come whole and several share one write to the disk.
 GATHER_S = 0.02
 
+# An adapter that goes away while it is being opened can fail in any of these ways.
+if sys.platform == "win32":
+    _OPEN_ERRORS = (OSError, ValueError)
+else:
+    import termios
+
+    _OPEN_ERRORS = (OSError, ValueError, termios.error)
+
 
 class Port:
     """A port that is wrong at the start is an error. One that goes away later can be opened again."""
@@ -28,7 +37,7 @@ class Port:
         self.path, self.baud, self._timeout_s = path, baud, timeout_s
         try:
             self._serial: serial.Serial | None = self._open()
-        except (OSError, ValueError) as error:
+        except _OPEN_ERRORS as error:
             raise HazecastError(f"Cannot open the serial port {path}: {_explain(error)}") from None
 
     @property
@@ -65,7 +74,7 @@ class Port:
                 self._serial.read(self._serial.in_waiting)
 
     def reopen(self) -> None:
-        with suppress(OSError):
+        with suppress(*_OPEN_ERRORS):
             self._serial = self._open()
             log.info("The serial port %s is back", self.path)
 
@@ -81,7 +90,7 @@ class Port:
         )
 
 
-def _explain(error: OSError | ValueError) -> str:
+def _explain(error: Exception) -> str:
     code = error.errno if isinstance(error, OSError) else None
     if code == errno.EACCES:
         return (

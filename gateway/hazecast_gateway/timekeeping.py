@@ -14,14 +14,13 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from hazecast.messages import ClockCheck
+from hazecast.network_health import MAX_CLOCK_SKEW_S
 from hazecast.times import LATEST, Clock
 
 log = logging.getLogger(__name__)
 
 # No gateway ran before this, so an earlier clock was never set.
 UNSET_BEFORE = datetime(2026, 1, 1, tzinfo=UTC)
-# Within this of the server, the gateway's own clock stands.
-TOLERANCE_S = 30.0
 # A jump of the clock against the uptime that is this large means that it was set.
 STEP_S = 2.0
 # A slower answer says too little about the server's time.
@@ -65,7 +64,8 @@ class Timekeeper:
         self._turn = threading.Lock()
         self._boot_time_s = clock().timestamp() - uptime()
         self._correction_s: float | None = None
-        self._asked: tuple[datetime, float] | None = None
+        # The uptime of each recent question, by the time in it.
+        self._asked: dict[datetime, float] = {}
 
     def now(self) -> Stamp:
         with self._turn:
@@ -73,7 +73,7 @@ class Timekeeper:
             boot_time_s = at.timestamp() - uptime
             if abs(step_s := boot_time_s - self._boot_time_s) > STEP_S:
                 log.warning("The clock was set, by %+.0f s. Waiting reports get their true time.", step_s)
-                self._correction_s = self._asked = None
+                self._correction_s, self._asked = None, {}
             self._boot_time_s, correction_s = boot_time_s, self._correction_s
         return Stamp(at + timedelta(seconds=correction_s or 0), uptime, correction_s is not None)
 
@@ -85,18 +85,20 @@ class Timekeeper:
         """The time to put in a status, which the server's answer repeats."""
         self.now()
         with self._turn:
-            self._asked = self.own_clock(), self._uptime()
-            return self._asked[0]
+            at, uptime = self.own_clock(), self._uptime()
+            recent = {time: then for time, then in self._asked.items() if uptime - then <= MAX_ROUND_TRIP_S}
+            self._asked = recent | {at: uptime}
+            return at
 
     def hear(self, check: ClockCheck) -> None:
         with self._turn:
-            if self._asked is None or check.sent_at != self._asked[0] or not is_set(check.received_at):
+            if check.sent_at not in self._asked or not is_set(check.received_at):
                 return
-            round_trip_s = self._uptime() - self._asked[1]
+            round_trip_s = self._uptime() - self._asked[check.sent_at]
             behind_s = (check.received_at - check.sent_at).total_seconds() - round_trip_s / 2
             if round_trip_s > MAX_ROUND_TRIP_S:
                 return
-            if abs(behind_s - (self._correction_s or 0)) > TOLERANCE_S:
+            if abs(behind_s - (self._correction_s or 0)) > MAX_CLOCK_SKEW_S:
                 log.warning("This clock is %+.0f s off the server's, whose time the reports get.", -behind_s)
                 self._correction_s = behind_s
             self._correction_s = self._correction_s or 0.0

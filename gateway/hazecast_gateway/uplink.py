@@ -4,13 +4,13 @@ import logging
 import math
 import threading
 import time
-from contextlib import suppress
 
 from pydantic import ValidationError
 
 from hazecast.messages import Channel, Receipt, Status, split_topic, topic
 from hazecast.mqtt import Incoming, Link
 from hazecast.settings import Settings
+from hazecast_gateway.clock_wait import ClockWait
 from hazecast_gateway.health import Health
 from hazecast_gateway.orders import Orders
 from hazecast_gateway.outbox import OutboxError
@@ -22,8 +22,7 @@ log = logging.getLogger(__name__)
 POLL_EVERY_S = 0.2
 STATUS_EVERY_S = 10.0
 WARN_AFTER_S = 30.0
-# A report's time is final once it is sent, so the server gets this long to say what the time is.
-AWAIT_CLOCK_S = 3.0
+ASK_TIME_EVERY_S = 1.0
 _OFFLINE = Status(online=False).to_json()
 
 
@@ -34,7 +33,8 @@ class Uplink:
         subscriptions = [self._topic("receipts"), self._topic("commands")]
         self._link = Link(settings.broker, subscriptions, last_will=(self._topic("status"), _OFFLINE))
         self._window, self._connections = Window(), 0
-        self._status_due_s = self._send_from_s = 0.0
+        self._clock_wait = ClockWait(settings.home_file("server-tells-time"))
+        self._status_sent_s = -math.inf
         self._warn_at_s = math.inf
         self.turned_s = time.monotonic()
 
@@ -42,20 +42,27 @@ class Uplink:
         with self._link as link:
             while not stop.is_set():
                 messages = link.receive(POLL_EVERY_S)
-                self.turned_s = now_s = time.monotonic()
+                now_s = time.monotonic()
+                if link.ready:
+                    self._clock_wait.passed(now_s - self.turned_s, confirmed=self._time.now().confirmed)
+                self.turned_s = now_s
                 if link.ready and self._connections != link.connections:  # what was on its way may be gone
                     self._window, self._connections = Window(), link.connections
-                    self._status_due_s, self._send_from_s = now_s, now_s + AWAIT_CLOCK_S
+                    self._status_sent_s = -math.inf
+                    self._clock_wait.reconnected()
                     self._orders.reconnected()
-                with suppress(OutboxError):  # the receiver reports it, and the reports go again
+                try:
                     self._settle(messages, now_s)
                     self._send_reports(now_s)
+                except OutboxError as error:  # the reports go again
+                    self._note_fault(str(error)[:500])
                 while not self._orders.replies.empty():
                     link.publish(self._topic("replies"), self._orders.replies.get().to_json())
-                if link.ready and self._connections and now_s >= self._status_due_s:
+                every_s = min(STATUS_EVERY_S, ASK_TIME_EVERY_S if self._clock_wait.is_urgent else math.inf)
+                if link.ready and self._connections and now_s - self._status_sent_s >= every_s:
                     status = self._health.status(self._orders.connection)
                     link.publish(self._topic("status"), status.to_json(), retain=True)
-                    self._status_due_s = now_s + STATUS_EVERY_S
+                    self._status_sent_s = now_s
             link.publish(self._topic("status"), _OFFLINE, retain=True)
 
     def _settle(self, messages: list[Incoming], now_s: float) -> None:
@@ -74,6 +81,9 @@ class Uplink:
                 self._time.hear(receipt.clock)
         if receipted:
             self._outbox.remove(receipted)
+            self._note_fault(None)
+            if not self._time.now().confirmed:
+                self._clock_wait.receipted_unconfirmed()
         self._window.settle(receipted, now_s)
         if receipted or not self._outbox.waiting or not self._link.ready:
             self._warn_at_s = now_s + WARN_AFTER_S
@@ -89,13 +99,18 @@ class Uplink:
         if not (self._link.ready and self._outbox.waiting):
             return
         now = self._time.now()
-        if not now.confirmed and (now_s < self._send_from_s or not is_set(now.at)):
+        if not now.confirmed and not (self._clock_wait.is_over and is_set(now.at)):
             return
         while self._window.has_room and len(on_the_way := self._window.ids) < self._outbox.waiting:
             if not (batch := self._outbox.newest(BATCH_REPORTS, on_the_way, now)):
                 break
             self._link.publish(self._topic("reports"), f'{{"reports":[{",".join(batch.values())}]}}')
             self._window.sent(batch.keys(), now_s)
+
+    def _note_fault(self, fault: str | None) -> None:
+        if fault and fault != self._health.delivery_fault:
+            log.error("Reports cannot be delivered. %s", fault)
+        self._health.delivery_fault = fault
 
     def _topic(self, channel: Channel) -> str:
         return topic(self._gateway_id, channel)

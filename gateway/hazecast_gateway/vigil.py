@@ -5,8 +5,9 @@ import threading
 import time
 from contextlib import suppress
 
+from hazecast.messages import UNKNOWN_ADDRESS
 from hazecast_gateway.outbox import Outbox
-from hazecast_gateway.packets import UNKNOWN_ADDRESS
+from hazecast_gateway.parameters import join_state
 from hazecast_gateway.radio import AtError, Radio
 
 log = logging.getLogger(__name__)
@@ -24,13 +25,14 @@ class Vigil:
         self._received: dict[str, int] = {node: each.received for node, each in outbox.accounts.items()}
         self._signal_due_s: dict[str, float] = {}
         self.radio_answers: bool | None = None
+        self.radio_fault: str | None = None
 
     def run(self, stop: threading.Event) -> None:
         asked_s = -QUIET_S
         while not stop.wait(ASK_EVERY_S):
             now_s = time.monotonic()
             if now_s - asked_s >= QUIET_S and (
-                not self.radio_answers or now_s - self._radio.last_frame_s >= QUIET_S
+                not self.radio_answers or self.radio_fault or now_s - self._radio.last_frame_s >= QUIET_S
             ):
                 asked_s = now_s
                 self._ask_radio(stop)
@@ -39,12 +41,12 @@ class Vigil:
 
     def _ask_radio(self, stop: threading.Event) -> None:
         try:
-            self._radio.at("AI")
+            self._note_join_state(int.from_bytes(self._radio.at("AI")))
         except AtError as error:
             if error.status is None:
                 if self.radio_answers is not False and self._radio.port.is_open and not stop.is_set():
                     log.error("%s", error)
-                self.radio_answers = False
+                self.radio_answers, self.radio_fault = False, None
                 return
         if self.radio_answers is False:
             log.info("The radio answers again")
@@ -52,6 +54,14 @@ class Vigil:
             with suppress(AtError):
                 self._radio.send_at("ND")  # for names and roles, which reports do not carry
         self.radio_answers = True
+
+    def _note_join_state(self, state: int) -> None:
+        fault = (
+            f"The radio runs no network: {join_state(state)}. Run `hazecast radio probe`." if state else None
+        )
+        if fault and fault != self.radio_fault:
+            log.error("%s", fault)
+        self.radio_fault = fault
 
     def _ask_signal(self, now_s: float) -> None:
         """Of a node that has just reported, as one that sleeps may still be awake.

@@ -13,6 +13,7 @@ from hazecast.errors import describe_invalid
 from hazecast.messages import (
     MAX_BATCH_REPORTS,
     MAX_MESSAGE_BYTES,
+    Address,
     Batch,
     Report,
     ReportId,
@@ -28,6 +29,7 @@ from hazecast_store.rejected import Rejection
 # Of a message that is no batch at all, this much is kept: enough to see what it is.
 MAX_KEPT_BYTES = 20_000
 _REPORT_ID: TypeAdapter[str] = TypeAdapter(ReportId)
+_ADDRESS: TypeAdapter[str] = TypeAdapter(Address)
 
 
 class _SoundBatch(BaseModel):
@@ -48,6 +50,10 @@ class Inbox:
     reports: list[tuple[str, Report]] = field(default_factory=list)
     undecoded: list[Undecoded] = field(default_factory=list)
     rejections: list[Rejection] = field(default_factory=list)
+    # Reports that are stored, and also kept for the quantities that we do not know.
+    partly_stored: list[Rejection] = field(default_factory=list)
+    # Of the rejected reports that have a time, by their content.
+    observed_at: dict[bytes, datetime] = field(default_factory=dict)
     statuses: list[tuple[str, Status, Incoming]] = field(default_factory=list)
     replies: list[tuple[str, Reply]] = field(default_factory=list)
     # By gateway, one list of report ids for each batch. Rejected reports are in it, because they are kept.
@@ -97,8 +103,9 @@ class Inbox:
         try:
             report = Report.model_validate(usable)
         except ValidationError as error:
-            self.rejections.append(self._rejection(topic, json.dumps(item).encode(), describe_invalid(error)))
-            return _id_if_any(item)
+            node, content = _field_if_sound(item, "node", _ADDRESS), json.dumps(item).encode()
+            self.rejections.append(self._rejection(topic, content, describe_invalid(error), *node))
+            return _field_if_sound(item, "id", _REPORT_ID)
         if report.values:
             self.reports.append((gateway_id, report))
         if unknown or not report.values:
@@ -108,7 +115,10 @@ class Inbox:
                 else report.error or "the report has no values"
             )
             rejection = self._rejection(topic, json.dumps(item).encode(), reason, report.node)
-            if report.payload and not report.values:
+            self.observed_at[rejection.content] = min(report.observed_at, self.received_at)
+            if report.values:
+                self.partly_stored.append(rejection)
+            elif report.payload:
                 self.undecoded.append(Undecoded(gateway_id, report, rejection))
             else:
                 self.rejections.append(rejection)
@@ -126,8 +136,8 @@ def _known_values(item: object) -> tuple[object, list[str]]:
     return item | {"values": known}, [name for name in values if name not in QUANTITIES]
 
 
-def _id_if_any(item: object) -> list[str]:
+def _field_if_sound(item: object, name: str, kind: TypeAdapter[str]) -> list[str]:
     try:
-        return [_REPORT_ID.validate_python(item.get("id") if isinstance(item, dict) else None)]
+        return [kind.validate_python(item.get(name) if isinstance(item, dict) else None)]
     except ValidationError:
         return []

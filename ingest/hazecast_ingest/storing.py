@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from pydantic import ValidationError
 
 from hazecast.flags import reading_flags
-from hazecast.messages import NodeStatus, Report, split_topic
+from hazecast.messages import UNKNOWN_ADDRESS, NodeStatus, Report, split_topic
 from hazecast.names import printable
 from hazecast.network_health import MAX_CLOCK_SKEW_S
 from hazecast.payloads import PayloadSpec, decode
@@ -23,7 +23,12 @@ from hazecast_store.readings import UNKNOWN_INTERVAL, StoredReading
 log = logging.getLogger(__name__)
 
 REDECODE_PER_TRANSACTION = 2_000
-_UNKNOWN_SENDER = "F" * 16
+
+
+class _Decoded(Report):
+    """One of the samples that ingest found in a payload."""
+
+    index: int
 
 
 def store_inbox(database: Database, inbox: Inbox) -> Counter[str]:
@@ -35,7 +40,8 @@ def store_inbox(database: Database, inbox: Inbox) -> Counter[str]:
     simulated |= {address: False for _, status, _ in inbox.statuses for address in status.nodes}
     simulated |= {report.node: False for _, report in inbox.reports}
     simulated |= {report.node: True for _, report in inbox.reports if report.simulated}
-    with database.write() as connection:
+    # Without the lock, a payload could be kept just after `redecode` had finished with its node.
+    with database.write(lock="decoding" if inbox.undecoded else None) as connection:
         keys = nodes.register(connection, simulated)
         reports, rejections = list(inbox.reports), list(inbox.rejections)
         senders = (
@@ -51,15 +57,17 @@ def store_inbox(database: Database, inbox: Inbox) -> Counter[str]:
                 rejections.append(rejection._replace(reason=printable(str(error))) if spec else rejection)
         states = _add_readings(connection, keys, reports, inbox.received_at)
         newly_rejected = rejected.add(connection, rejections)
-        # A report with values and an unknown quantity is kept too, but it counts as stored.
-        unusable = {
-            each.node_address for each in rejections if not each.reason.startswith("unknown quantity")
-        }
-        for address in filter(None, unusable & newly_rejected.keys()):
+        latest = sorted(
+            (inbox.observed_at.get(each.content, inbox.received_at), each.node_address)
+            for each in rejections
+            if each.node_address and each.node_address in newly_rejected
+        )
+        for observed_at, address in latest:
             state = states.get(keys[address], NodeState(keys[address]))
             states[keys[address]] = state._replace(
-                undecodable=newly_rejected[address], last_undecodable_at=inbox.received_at
+                undecodable=newly_rejected[address], last_undecodable_at=observed_at
             )
+        newly_rejected += rejected.add(connection, inbox.partly_stored)
         node_states.add(connection, list(states.values()))
         for gateway_id, status, message in sorted(inbox.statuses, key=lambda each: each[0]):
             now = message.received_at
@@ -71,7 +79,7 @@ def store_inbox(database: Database, inbox: Inbox) -> Counter[str]:
         if inbox.replies:
             commands.add_replies(connection, inbox.replies)
     if newly_rejected:
-        last = rejections[-1]
+        last = (rejections or inbox.partly_stored)[-1]
         log.warning(
             "Kept %d rejected, the last from %s: %s. `hazecast rejected` lists them.",
             *(newly_rejected.total(), last.node_address or last.topic, last.reason),
@@ -100,7 +108,10 @@ def redecode(database: Database, now: datetime) -> Counter[bool]:
 
 def entry_digest(report: Report) -> int:
     """Equal for two deliveries of one reading, whatever their ids and whichever gateway brought them."""
-    content = repr((report.sequence, sorted(report.values.items()))).encode()
+    if isinstance(report, _Decoded):  # by its bytes, as the node's scale may change between two deliveries
+        content = repr((report.cluster, (report.payload or "").upper(), report.index)).encode()
+    else:
+        content = repr((report.sequence, sorted(report.values.items()))).encode()
     return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest(), signed=True)
 
 
@@ -128,12 +139,14 @@ def _redecode_page(
 
 def _decoded(report: Report, spec: PayloadSpec | None) -> list[Report]:
     """The samples of one payload are a microsecond apart, so that equal ones stay distinct."""
-    if report.node == _UNKNOWN_SENDER or len(report.payload or "") % 2:
+    if report.node == UNKNOWN_ADDRESS or len(report.payload or "") % 2:
         raise PayloadError(report.error or "the payload is not whole bytes of a known sender")
     samples = decode(bytes.fromhex(report.payload or ""), report.cluster, spec)
     return [
-        report.model_copy(
-            update={"values": values, "observed_at": report.observed_at + index * timedelta.resolution}
+        _Decoded.model_construct(
+            **dict(report)
+            | {"values": values, "observed_at": report.observed_at + index * timedelta.resolution},
+            index=index,
         )
         for index, values in enumerate(samples)
     ]

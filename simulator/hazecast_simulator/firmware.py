@@ -12,7 +12,7 @@ from hazecast_simulator.mesh import Member, Mesh
 
 JOIN_WINDOW = timedelta(minutes=1)
 _ACKNOWLEDGED, _JOINED, _NOT_REACHED, _NO_ADDRESS = 0x01, 2, 4, 0x24
-_SERIAL_CLUSTER, _ANNOUNCEMENT_CLUSTER, _DIGI_ENDPOINT = 0x0011, 0x0095, 0xE8
+_DIGI_ENDPOINT = 0xE8
 # Type, frame id, 64-bit address, 16-bit address, then radius and options, or options and command.
 _TRANSMIT, _REMOTE_AT = struct.Struct(">BB8sHBB"), struct.Struct(">BB8sHB2s")
 
@@ -30,7 +30,7 @@ class Firmware:
                 # It stands for a node that was set up from the same network file.
                 member.device.values |= {name: self._device.values[name] for name in ("ID", "EE", "KY")}
                 member.joined = True
-                yield self._received(member, mesh.record(member, _JOINED), _ANNOUNCEMENT_CLUSTER)
+                yield self._received(member, mesh.record(member, _JOINED), packets.ANNOUNCEMENT_CLUSTER)
             if not member.node.has_due(now) or (route := mesh.route(member)) is None:
                 continue
             payloads = list(member.node.payloads_due(now, mesh.battery_v(member)))
@@ -55,7 +55,7 @@ class Firmware:
 
     def at(self, command: str, value: bytes, now: datetime, *, apply: bool) -> tuple[int, bytes]:
         if (command, value) == ("CB", b"\x02"):
-            self._joining_until = now + JOIN_WINDOW
+            self._joining_until = now + (timedelta(seconds=self._device.values["NJ"]) or JOIN_WINDOW)
         live = {"AI": b"\x21" if self._device.role else b"\0", "%V": (3300).to_bytes(2), "DB": b"\x30"}
         return self._device.command(command, value, live, apply=apply)
 
@@ -105,12 +105,14 @@ class Firmware:
                 *hops,
             )
 
-    def _received(self, member: Member, data: bytes, cluster: int = _SERIAL_CLUSTER) -> bytes:
+    def _received(self, member: Member, data: bytes, cluster: int = packets.SERIAL_CLUSTER) -> bytes:
         sender = member.device.address, member.device.network_address
         if self._device.values["AO"] & 1:
             where = _DIGI_ENDPOINT, _DIGI_ENDPOINT, cluster, packets.DIGI_PROFILE
             return packets.EXPLICIT_HEADER.pack(0x91, *sender, *where, _ACKNOWLEDGED) + data
         return (
-            packets.RECEIVE_HEADER.pack(0x90 if cluster == _SERIAL_CLUSTER else 0x95, *sender, _ACKNOWLEDGED)
+            packets.RECEIVE_HEADER.pack(
+                0x90 if cluster == packets.SERIAL_CLUSTER else 0x95, *sender, _ACKNOWLEDGED
+            )
             + data
         )

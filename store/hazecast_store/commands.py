@@ -18,6 +18,8 @@ from hazecast_store.statements import insert_rows
 
 _REQUEST: TypeAdapter[Request] = TypeAdapter(Request)
 _TABLE = radio_commands.c
+# A gateway's findings count from 0.
+MEMO_POSITION = -1
 
 
 class GatewayUnavailableError(HazecastError):
@@ -61,6 +63,11 @@ def submit(connection: Connection, gateway_id: str, request: Request, author: st
     )
     audit.record(connection, author, f"sent {gateway_id} the command {json.dumps(fields)}", now)
     return command_id
+
+
+def add_memo(connection: Connection, command_id: str, memo: Finding) -> None:
+    """What its sender wants to know again later. `progress` gives it only if `first` asks for it."""
+    insert_rows(connection, radio_findings, [(command_id, MEMO_POSITION, memo.to_json())])
 
 
 def any_waiting(connection: Connection) -> bool:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from sqlalchemy import Connection, delete, select
 
 from hazecast.messages import Status
+from hazecast.network_health import MAX_CLOCK_SKEW_S
+from hazecast.times import EARLIEST
 from hazecast_store.schema import gateways, node_links
 from hazecast_store.statements import insert
 
@@ -30,8 +32,11 @@ def save(connection: Connection, gateway_id: str, status: Status, now: datetime,
         )
     elif received_at and status.sent_at == known.status.sent_at:
         return
-    elif status.sent_at and abs(status.sent_at - now).days < 36_500:
-        received_at = min(status.sent_at - timedelta(seconds=skew_s or 0), now)
+    elif status.sent_at:
+        # In seconds, as a date that was corrected by a wild skew could leave the calendar.
+        age_s = (now - status.sent_at).total_seconds() + (skew_s or 0)
+        if -MAX_CLOCK_SKEW_S <= age_s <= (now - EARLIEST).total_seconds():
+            received_at = now - timedelta(seconds=max(age_s, 0))
     values = {
         "status": status.model_dump(mode="json", exclude={"nodes"}),
         "received_at": received_at,

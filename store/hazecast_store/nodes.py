@@ -124,7 +124,7 @@ def configure(
     interval_s: int | None = None,
     grade: Grade | None = None,
 ) -> None:
-    """These hold for the node's whole history. None leaves one as it is, and an interval of 0 removes it."""
+    """None leaves one as it is, and an interval of 0 removes it. A format changes no stored reading."""
     values: dict[str, object] = {"payload": payload.model_dump(), "redecode": True} if payload else {}
     if interval_s is not None or grade:
         values |= ({} if interval_s is None else {"interval_s": interval_s or None}) | (
@@ -158,6 +158,16 @@ def place(connection: Connection, node_key: int, station_key: int | None, since:
         station_keys.add(station_key)
     touched.mark(connection, [touched.Span((), key, since, LATEST) for key in station_keys])
     return earlier
+
+
+def end_placement(connection: Connection, placement: Placement, until: datetime) -> None:
+    """Unlike `place`, it leaves the node's later placements as they are."""
+    this = placements.c.node_key == placement.node_key, placements.c.since == placement.since
+    if until > placement.since:
+        connection.execute(update(placements).where(*this).values(until=until))
+    else:
+        connection.execute(delete(placements).where(*this))
+    touched.mark(connection, [touched.Span((), placement.station_key, until, LATEST)])
 
 
 def placements_of(connection: Connection, node_keys: Collection[int]) -> list[Placement]:

@@ -45,7 +45,10 @@ def move(
 
 
 def swap(connection: Connection, old: str, new: str, since: datetime, by: Actor) -> Move:
-    """The new node takes the old one's station. It does not take its calibration or its format."""
+    """The new node takes the old one's station. It does not take its calibration or its format.
+
+    The old one keeps any placement that began later, as it may be at work elsewhere by now.
+    """
     if node_address(old) == node_address(new):
         raise HazecastError("The two addresses are the same. Give the old node, then the new one.")
     stood = [
@@ -57,7 +60,9 @@ def swap(connection: Connection, old: str, new: str, since: datetime, by: Actor)
         raise HazecastError(
             f"Node {node_address(old)} is at no station then. Check --since, or use `node place`."
         )
-    move(connection, old, None, since, by)
+    nodes.end_placement(connection, stood[0], since)
+    action = f"took {node_address(old)} from {stood[0].station_id} at {since.isoformat()}"
+    audit.record(connection, by.name, action, by.now)
     return move(connection, new, stood[0].station_id, since, by)
 
 

@@ -52,6 +52,8 @@ def spec(form, *channels):
             [{"pm25": 3, "humidity": 40}, {"pm25": 4, "no2": 18.8}],
         ),
         (spec("text", "2=pm25", "3=temperature"), None, b"17,35.5,ovf\n", [{"pm25": 35.5}]),
+        (spec("text"), None, b"PM1.0=5,PM2.5=8,PM10.0=9", [{"pm25": 8, "pm10": 9}]),
+        (spec("text"), None, b'{"pm1_0": 5, "pm2_5": 8, "pm10_0": 9}', [{"pm25": 8, "pm10": 9}]),
         (spec("text", "1=co"), None, b"2 PPM", [{"co": 2.29}]),
     ],
 )

@@ -10,10 +10,13 @@ import pytest
 from digi.xbee.devices import ZigBeeDevice
 
 from hazecast.mqtt import Incoming
-from hazecast.radio_commands import Finding
+from hazecast.radio_commands import Finding, Join, Setup
 from hazecast.times import utc_now
 from hazecast_gateway import operations, probing
+from hazecast_gateway.mesh import Mesh
 from hazecast_gateway.orders import Orders
+from hazecast_gateway.parameters import planned_changes, stranding
+from hazecast_gateway.timekeeping import Timekeeper
 from hazecast_simulator.faults import Faults, rehearsed
 from tests.support.processes import eventually
 from tests.support.radio import address_of, reporting_nodes, running_coordinator
@@ -207,3 +210,25 @@ def test_a_command_runs_once_and_never_late_or_after_a_reconnect():
         ["join"],
         True,
     )
+
+
+def test_a_router_that_is_to_sleep_may_strand_its_children():
+    now = {"AI": 0, "CE": 0, "SM": 0, "ID": 1, "EE": 1}
+    changes = planned_changes(now, Setup(kind="setup", role="end-device", pan_id=f"{1:016}"))
+    assert "stranded" in stranding(now, changes)
+
+
+def test_join_says_how_long_a_radios_own_window_outlasts_it(hazecast):
+    with running_coordinator([]) as radio:
+        radio.device.values["NJ"] = 254
+        assert "stays open for 252.5 s more" in hazecast("radio", "join", "--serial", radio.port).out
+
+
+def test_a_join_of_no_minutes_ends_the_running_one():
+    with running_coordinator([]) as simulated, probing.found_radio(simulated.port, 9600, print) as radio:
+        tools = radio, Mesh(), Timekeeper(utc_now)
+        running = operations.perform(Join(kind="join", minutes=10), *tools)
+        assert "is open" in next(running).text
+        [stopped] = operations.perform(Join(kind="join", minutes=0), *tools)
+        [replaced] = running
+    assert ("Stopped" in stopped.text, "taken this one's place" in replaced.text) == (True, True)

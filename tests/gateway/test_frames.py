@@ -14,7 +14,6 @@ from hazecast_gateway.outgoing import transmit_frame
 from hazecast_gateway.packets import (
     Announcement,
     AtReply,
-    Delivery,
     Event,
     ModemStatus,
     OtherFrame,
@@ -126,7 +125,9 @@ def test_packets_agree_with_digis_library(escaped):
     assert transmit_frame(packet, 2 if escaped else 1) == sent.output(escaped)
 
 
-@pytest.mark.parametrize("body", ["A300", "9000", f"91{NODE}7D84 0000 0013 0000 01 AA"])
+@pytest.mark.parametrize(
+    "body", ["A300", "9000", f"91{NODE}7D84 0000 0013 0000 01 AA", f"91{NODE}7D84 E8E8 0012 C105 01 AA"]
+)
 def test_other_frames_hold_no_packet(body):
     assert parse_frame(bytes.fromhex(body)) == OtherFrame(int(body[:2], 16))
 
@@ -149,21 +150,19 @@ def test_what_each_frame_from_a_zigbee_radio_means(real_data):
         AtReply(1, "ND", 0, b""),
         ModemStatus("hardware reset"),
         ModemStatus("coordinator started"),
-        Delivery(1, 0x7D84, 0, 0),
         Announcement(*sender, "", 0xFFFE, "router"),
         Announcement("0013A200407402AC", 0xFFFE, "", 0xFFFE, "router"),
         AtReply(0x55, "SL", 0, bytes.fromhex("40522BAA"), sender[0]),
         Route("0013A20040401122", 0x3344, (0xEEFF, 0xCCDD, 0xAABB)),
-        Delivery(0x7D, 0x7D84, 0, 0),
     ]
     packets = [each for each in found if isinstance(each, Packet)]
     assert [each.data for each in packets if each.cluster is None] == [
         b"RxData",
         b"TxData",
-        b"RxData",
         b"test message",
         b"RxData",
     ]
+    assert Packet(*sender, b"RxData", 0x2211) in packets
     assert [(each.address, pin_levels(each.data)) for each in packets if each.cluster == PIN_CLUSTER] == [
         (sender[0], {"DIO2": 1, "DIO3": 0, "DIO4": 1, "AD1": 549}),
         ("0013A200415B7ED6", {"AD2": 1023, "AD3": 1023}),
@@ -172,7 +171,8 @@ def test_what_each_frame_from_a_zigbee_radio_means(real_data):
     assert decode(packets[-2].data, packets[-2].cluster, PayloadSpec(format="zcl")) == [
         {"temperature": 27.37}
     ]
-    # What a host sends, and what only matters with source routing, install codes or DigiMesh.
+    # What a host sends, the send result that we never ask for,
+    # and what only matters with source routing, install codes or DigiMesh.
     assert {each.type for each in found if isinstance(each, OtherFrame)} == {
         0x08,
         0x09,
@@ -180,6 +180,7 @@ def test_what_each_frame_from_a_zigbee_radio_means(real_data):
         0x17,
         0x23,
         0x24,
+        0x8B,
         0x8D,
         0xA3,
         0xA4,

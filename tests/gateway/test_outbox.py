@@ -10,11 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hazecast.errors import HazecastError
-from hazecast.messages import ClockCheck, Report
+from hazecast.messages import UNKNOWN_ADDRESS, ClockCheck, Report
 from hazecast_gateway.arrivals import Numbering, interpret
+from hazecast_gateway.clock_wait import KNOWN_SERVER_WAIT_S, STRANGER_WAIT_S, ClockWait
 from hazecast_gateway.ledger import Account
 from hazecast_gateway.outbox import Outbox
-from hazecast_gateway.packets import UNKNOWN_ADDRESS, Packet
+from hazecast_gateway.packets import Packet
 from hazecast_gateway.streams import Piece
 from hazecast_gateway.timekeeping import Timekeeper
 from hazecast_gateway.window import MAX_BATCHES, RESEND_AFTER_S, Window
@@ -199,3 +200,58 @@ def test_the_window_is_bounded_and_forgets_what_has_no_receipt():
     assert not window.has_room
     window.settle({"1b"}, now_s=RESEND_AFTER_S)
     assert (window.has_room, window.ids) == (True, {"2a", "2b", "3a", "3b"})
+
+
+@pytest.mark.parametrize("confirmed", [True, False])
+@pytest.mark.parametrize("byte", [b"\xff", b'"', b"\x01", b"7"])
+def test_no_damaged_byte_in_a_row_holds_up_the_others(reopened, tmp_path, byte, confirmed):
+    with reopened() as outbox:
+        now = stamp(confirmed=confirmed)
+        outbox.put([arrival(number, now=now) for number in range(200)], now)
+    with closing(sqlite3.connect(tmp_path / "outbox.db")) as file, file:
+        for position, text in file.execute("SELECT position, json FROM reports LIMIT 180").fetchall():
+            place = position % len(text)
+            damaged = text[:place].encode() + byte + text[place + 1 :].encode()
+            file.execute("UPDATE reports SET json = CAST(? AS TEXT) WHERE position = ?", (damaged, position))
+    with reopened() as outbox:
+        batch = outbox.newest(200, (), stamp())
+        assert [each["id"] for each in json.loads(f"[{','.join(batch.values())}]")] == list(batch)
+        outbox.remove(batch)
+        assert (outbox.waiting, outbox.accounts[NODE].dropped) == (0, 200 - len(batch))
+        assert (len(batch) >= 20, list(outbox.accounts), "damaged" in outbox.damage) == (True, [NODE], True)
+
+
+def test_a_damaged_account_is_counted_afresh(reopened, tmp_path):
+    with reopened() as outbox:
+        outbox.put([arrival(1), arrival(2)], stamp())
+    with closing(sqlite3.connect(tmp_path / "outbox.db")) as file, file:
+        file.execute("UPDATE accounts SET json = substr(json, 2)")
+    with reopened() as outbox:
+        assert (outbox.waiting, len(waiting(outbox))) == (2, 2)
+
+
+@pytest.mark.parametrize(
+    ("times_s", "least_s", "most_s"),
+    [
+        ([*range(60, 600, 60), 90_000], 55, 60),
+        ([300 * n + f for n in range(1, 4) for f in range(5)], 200, 300),
+    ],
+)
+def test_the_usual_gap_is_the_pause_between_bursts_and_not_one_outage(times_s, least_s, most_s):
+    account = Account()
+    for at_s in times_s:
+        account = account.heard(at_s, is_copy=False)
+    assert least_s <= account.gap_s <= most_s
+
+
+def test_reports_wait_long_for_a_server_that_has_told_the_time_and_briefly_for_another(tmp_path):
+    def after(seconds, *, confirmed=False):
+        wait = ClockWait(tmp_path / "marker")
+        wait.passed(seconds, confirmed=confirmed)
+        return wait
+
+    assert (after(4).is_over, after(4).is_urgent, after(STRANGER_WAIT_S).is_over) == (False, True, True)
+    after(1, confirmed=True)
+    assert not after(600).is_over
+    after(KNOWN_SERVER_WAIT_S).receipted_unconfirmed()
+    assert after(STRANGER_WAIT_S).is_over

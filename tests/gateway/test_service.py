@@ -13,8 +13,9 @@ import pytest
 from hazecast.mqtt import Link
 from hazecast.settings import load_settings
 from hazecast.times import HOUR, utc_now
-from hazecast_gateway import outbox_file, receiver, uplink, vigil
+from hazecast_gateway import clock_wait, outbox_file, receiver, uplink, vigil
 from hazecast_gateway.frames import encode_frame
+from hazecast_gateway.outbox import Outbox, OutboxError
 from hazecast_gateway.service import run_gateway
 from hazecast_simulator.faults import Faults
 from hazecast_simulator.line import Line
@@ -69,11 +70,13 @@ def test_a_clock_in_2012_that_is_set_later(services, hazecast, tmp_path, status)
 
 
 def test_a_clock_half_an_hour_fast_shows_as_skew_and_readings_get_the_servers_time(
-    services, hazecast, tmp_path
+    services, hazecast, tmp_path, home, status
 ):
-    services.start("ingest")
-    eventually(lambda: "Connected" in services.log("ingest"))
+    home.mkdir(exist_ok=True)
+    (home / "server-tells-time").touch()
     with running_coordinator(reporting_nodes(1)) as radio, gateway(radio.port, lambda: utc_now() + HOUR / 2):
+        eventually(lambda: status().get("outbox_reports", 0) > 12)  # ingest comes up late
+        services.start("ingest")
         [found] = eventually(
             lambda: [each for each in listed(hazecast, "gateways") if each["clock"] == "server"]
         )
@@ -122,7 +125,7 @@ def test_a_full_disk_is_told_and_what_it_costs_is_counted(status, monkeypatch, c
     opened, open_file = [], outbox_file.open_file
     monkeypatch.setattr(outbox_file, "open_file", lambda path: opened.append(open_file(path)) or opened[-1])
     monkeypatch.setattr(receiver, "MAX_UNSAVED_REPORTS", 100)
-    monkeypatch.setattr(uplink, "AWAIT_CLOCK_S", 3600)  # so that only the receiver uses the file
+    monkeypatch.setattr(clock_wait, "STRANGER_WAIT_S", 3600)  # so that only the receiver uses the file
     with closing(Line(None)) as line, gateway(line.path):
         eventually(lambda: status().get("online"))
         opened[0].execute("PRAGMA max_page_count = 1")
@@ -153,3 +156,16 @@ def test_a_dead_thread_ends_the_gateway_and_systemd_hears_only_of_a_live_one(mon
             monkeypatch.setattr(uplink.Uplink, "_settle", lambda *_: 1 / 0)
             with pytest.raises(ZeroDivisionError):
                 running.result(60)
+
+
+def test_a_radio_without_a_network_and_an_unreadable_outbox_show_in_the_status(status, monkeypatch):
+    def fail(*_):
+        raise OutboxError("Cannot read.")
+
+    monkeypatch.setattr(Outbox, "newest", fail)
+    monkeypatch.setattr(clock_wait, "STRANGER_WAIT_S", 0)
+    monkeypatch.setattr(vigil, "QUIET_S", 0.5)
+    with running_coordinator(reporting_nodes(1)) as radio, gateway(radio.port):
+        assert eventually(lambda: status().get("outbox_fault")) == "Cannot read."
+        radio.device.values["CE"] = 0
+        assert "runs no network" in eventually(lambda: status().get("radio_fault"))

@@ -1,5 +1,6 @@
 import math
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -57,3 +58,19 @@ def test_an_unfinished_payload_is_kept_after_a_pause_and_never_piles_up():
     assert "cut short" in interpret(kept).report.error
     flood = [piece for _ in range(100) for piece in streams.feed(Packet(NODE, 1, b"\x01" * 80), stamp(7))]
     assert sum(len(each.packet.data) for each in flood) >= 8000 - MAX_HELD_BYTES
+
+
+@pytest.mark.parametrize(
+    ("packets", "expected"),
+    [
+        ([b"pm25=1", b"23\n"], [b"pm25=123\n"]),
+        ([b"pm25=4\npm25=", b"1", b"23\n"], [b"pm25=4\n", b"pm25=123\n"]),
+        ([b"12", b"13", b"14"], [b"12", b"13", b"14"]),
+    ],
+)
+def test_a_line_survives_a_radios_retry_and_values_without_line_ends_stay_apart(packets, expected):
+    streams, pieces = Streams(), []
+    for index, data in enumerate(packets):
+        now = stamp(1.6 * index)
+        pieces += streams.expire(now.uptime_s) + streams.feed(Packet(NODE, 1, data), now)
+    assert [each.packet.data for each in pieces + streams.expire(math.inf)] == expected

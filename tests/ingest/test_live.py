@@ -128,3 +128,15 @@ def test_malformed_messages_are_kept(database, hazecast):
     assert len(json.loads(hazecast("rejected", "--json").out)) == 5
     assert "\x1b" not in hazecast("rejected").out
     assert not inbox.receipts
+
+
+def test_a_swap_entered_late_keeps_the_old_nodes_later_placement(database, hazecast, hours):
+    deliver(database, quarters(START, *[10] * 12) + quarters(START, *[30] * 8, node=OTHER))
+    hazecast("node", "place", NODE, "east", "--since", "2026-06-01")
+    hazecast("node", "place", NODE, "west", "--since", "2026-06-01T12:00")
+    hazecast("node", "swap", NODE, OTHER, "--since", "2026-06-01T11:00")
+    assert sorted(hours()) == [
+        ("east", "10:00", "10.0"),
+        ("east", "11:00", "30.0"),
+        ("west", "12:00", "10.0"),
+    ]

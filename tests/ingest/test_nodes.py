@@ -11,6 +11,7 @@ from hazecast.times import DAY, HOUR, LATEST, utc_now
 from hazecast_ingest.chores import tidy_readings
 from hazecast_ingest.hourly import refresh_hours
 from hazecast_store import network
+from tests.support.api import Clock, client_for
 from tests.support.data import NODE, at, deliver, exported, listed, report, tell
 
 START = at("2026-06-01T10:00")
@@ -160,3 +161,60 @@ def test_a_check_names_the_hop(database, hours, waited_s, heard, ping, reason, e
         Evidence(began, began + timedelta(seconds=waited_s), gateway, node, ping, {}, {}, reason), 2.9
     )
     assert (verdict(steps), steps[-1].hop) == expected
+
+
+def test_a_payload_that_comes_again_after_its_scale_changed_is_stored_once(database, hazecast, hours):
+    for scale in (1, 10):
+        hazecast("node", "set", NODE, "--payload", "text", "--channel", f"1=pm25*{scale}")
+        deliver(database, [raw(START, b"7\n7\n")])
+    assert listed(hazecast, "node", "list")[0]["reports"]["stored"] == 2
+
+
+def test_each_report_counts_once_and_an_old_payload_is_no_sign_of_life(any_database, database, hours):
+    odd = [{"pm25": 1, "radon": 1}, {"radon": 1}]
+    reports = [report(START + n * MINUTE, values) for n, values in enumerate(odd)]
+    deliver(database, [*reports, raw(START + 2 * MINUTE, b"?")], now=START + DAY)
+    [node], _ = health(database, START + DAY)
+    assert (node.online, node.last_seen) == (False, START + 2 * MINUTE)
+    deliver(database, [report(START, {"pm25": 1e300})], now=START + DAY)
+    [node], _ = health(database, START + DAY)
+    assert (node.reports.stored, node.reports.undecodable) == (1, 3)
+
+
+def test_a_clock_in_the_year_9999_breaks_no_later_status(database):
+    tell(database, "status", {"online": True, "sent_at": "9999-12-31T00:00Z"}, START)
+    tell(database, "status", {"online": True, "sent_at": START.isoformat()}, START + HOUR, retained=True)
+    _, [gateway] = health(database, START + HOUR)
+    assert (gateway.online, gateway.last_seen) == (False, START)
+
+
+def test_a_check_waits_for_a_new_reading_that_is_the_stations(database, hazecast):
+    def after(seconds, dated_s=None):
+        clock.now = START + timedelta(seconds=seconds)
+        tell(database, "status", {"online": True, "connection": "1"}, clock.now)
+        if dated_s is not None:
+            mean = report(START + timedelta(seconds=dated_s), {"pm25": 9}, interval_s=60)
+            deliver(database, [mean], now=clock.now)
+
+    def outcome(check_id):
+        check = api.get(f"/v1/checks/{check_id}").json()
+        return check["verdict"], check["steps"][-1]["hop"]
+
+    hazecast("station", "add", "east")
+    clock = Clock(START)
+    api = client_for(database, clock, hazecast, "operate")
+    after(0, dated_s=-25)
+    api.post(f"/v1/nodes/{NODE}/placement", json={"station": "east"})
+    first = api.post(f"/v1/nodes/{NODE}/checks").json()["id"]
+    after(15, dated_s=-15)
+    assert outcome(first) == ("waiting", "report")
+    after(75, dated_s=45)
+    assert outcome(first) == ("passed", "api")
+    assert outcome(api.post(f"/v1/nodes/{NODE}/checks").json()["id"]) == ("waiting", "report")
+
+
+def test_a_nodes_own_interval_decides_whether_its_latest_reading_is_stale(database, hazecast, hours):
+    deliver(database, [report(START, {"pm25": 9}, interval_s=None)])
+    hazecast("node", "set", NODE, "--interval", 60)
+    api = client_for(database, Clock(START + 10 * MINUTE), hazecast, "read")
+    assert api.get("/v1/stations/east/latest").json()["values"]["pm25"]["stale"] is True

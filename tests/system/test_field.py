@@ -44,7 +44,7 @@ def test_from_joining_to_a_verdict(broker, services, hazecast, home, monkeypatch
             "FAILED: 0013A20051A00004, at the station hop"
             in hazecast("node", "check", address_of(3), code=1).out
         )
-        api.post(f"/nodes/{address_of(3)}/placement", json={"station": "north", "since": "2026-01-01T00:00Z"})
+        api.post(f"/nodes/{address_of(3)}/placement", json={"station": "north"})
         steps = listed(hazecast, "node", "check", address_of(3))["steps"]
         assert (
             " ".join(step["hop"] for step in steps if step["state"] == "ok")

@@ -42,7 +42,7 @@ def test_frames_become_an_aqi_and_a_forecast(
     monkeypatch.setenv("HAZECAST_DATABASE_URL", database_url_for(kind, tmp_path))
     hazecast("station", "add", "roof")
     hazecast("node", "place", NODE, "roof", "--since", "2020-01-01")
-    hours = steady(hour_start(utc_now(), BEIJING) - 3 * HOUR, 5, CLEAN_AIR | {"pm25": 115})
+    hours = steady(hour_start(utc_now(), BEIJING) - 3 * HOUR, 5, CLEAN_AIR | {"pm25": 115, "pm10": 120})
     node, port = Node(NODE, 300, samples_of(hours, 300, 0)), free_port()
     with running_coordinator([node], mode, explicit=explicit) as coordinator:
         running = [

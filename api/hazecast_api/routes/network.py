@@ -131,12 +131,12 @@ def maintenance(address: _Address, body: PostedMaintenance, request: Request, by
 def begin_check(address: _Address, request: Request, by: Operator) -> checks.Check:
     """While the verdict is `waiting`, ask /v1/checks/{id} again."""
     with _writing(request, by, locked=False) as context:
-        return checks.with_api_hop(checks.begin(context, node_address(address), by))
+        return checks.with_api_hop(context, checks.begin(context, node_address(address), by))
 
 
 @router.get("/checks/{check_id}", dependencies=[NETWORK])
 def get_check(context: Now, check_id: _CommandId) -> checks.Check:
-    return checks.with_api_hop(checks.progress(context, check_id))
+    return checks.with_api_hop(context, checks.progress(context, check_id))
 
 
 @router.post("/gateways/{gateway_id}/commands", status_code=202)

@@ -115,7 +115,7 @@ def swap(
     with changing() as desk:
         moved = siting.swap(desk.connection, old, new, desk.time(since), desk.by)
         siting.configure(desk.connection, new, desk.by, payload=spec)
-    print(f"Node {node_address(old)} is retired.")
+    print(f"Node {node_address(old)} leaves {moved.station_id}. Any later placement of it stays.")
     _print_move(moved, since, desk)
 
 
@@ -127,7 +127,11 @@ def set_node(
     interval: _Interval = None,
     grade: _Grade = None,
 ) -> None:
-    """Set a node's format, interval or grade, for its whole history. Kept payloads are decoded again."""
+    """Set a node's format, or its interval or grade for its whole history.
+
+    A format applies to new payloads, and to those kept as undecodable. Stored readings never change, so try
+    a scale with `radio watch` first, and leave out a wrong period with `node maintenance`.
+    """
     from hazecast_store import siting
 
     if not ((spec := payload_spec(payload, channels)) or grade or interval is not None):

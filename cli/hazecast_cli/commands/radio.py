@@ -12,8 +12,9 @@ import typer
 from pydantic import TypeAdapter, ValidationError
 
 from hazecast.errors import HazecastError, describe_invalid
+from hazecast.messages import Role
 from hazecast.names import node_address
-from hazecast.radio_commands import Finding, Request, Role
+from hazecast.radio_commands import Finding, Request
 from hazecast.settings import load_settings, read_toml
 from hazecast_cli.commands.network import PANEL
 from hazecast_cli.commands.nodes import Channels, Payload, payload_spec
@@ -55,7 +56,12 @@ def join(
     as_json: _Json = False,
 ) -> None:
     """Open joining, and show nodes as they arrive. The radios close it by themselves."""
-    _run(_request(kind="join", minutes=minutes), serial, gateway, as_json)
+    with reach(load_settings(), serial, gateway) as ask:
+        try:
+            _shown(ask(_request(kind="join", minutes=minutes)), as_json=as_json)
+        except KeyboardInterrupt:  # a gateway would go on opening it without us
+            _shown(ask(_request(kind="join", minutes=0)), as_json=as_json)
+            raise
 
 
 @radio_app.command()

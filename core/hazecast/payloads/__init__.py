@@ -56,7 +56,9 @@ def _measured(data: bytes, cluster: int | None, spec: PayloadSpec) -> Iterable[t
         return read_pins(data, spec.channels)
     if cluster is not None:
         if spec.format != "zcl":
-            raise PayloadError(f"it is a ZCL frame, and the node's format is {spec.format}")
+            raise PayloadError(
+                f"it came on cluster {cluster:04X}, not as the serial data that {spec.format} is"
+            )
         return read_zcl(data, cluster)
     if spec.format in _SERIAL_READERS:
         return _SERIAL_READERS[spec.format](data, spec.channels)

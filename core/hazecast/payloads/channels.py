@@ -49,8 +49,9 @@ class Channel(BaseModel):
 
 
 def channel_key(name: str) -> str:
-    """PM2.5, pm2_5 and PM 2.5 are one name."""
-    return re.sub(r"[\W_]", "", name.casefold())
+    """PM2.5, pm2_5 and PM 2.5 are one name. PM1.0 is PM1, and PM10.0 is PM10."""
+    whole = re.sub(r"^(pm[\W_]*\d+)[._]0$", r"\1", name.casefold())
+    return re.sub(r"[\W_]", "", whole)
 
 
 def samples_from(measured: Iterable[tuple[Quantity, float]]) -> list[Values]:
