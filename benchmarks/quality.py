@@ -73,6 +73,12 @@ def a_tenth(series, column, generator):
     return hours
 
 
+def both_particles_times_ten(series, column, generator):
+    hours = generator.integers(12, 73)
+    series[:hours, :2] *= 10
+    return hours
+
+
 def detection(values, near, fault, generator):
     """Each fault alone, at a random station, pollutant and time.
 
@@ -80,14 +86,17 @@ def detection(values, near, fault, generator):
     """
     found = Counter()
     while found["faults"] < FAULTS_OF_EACH_KIND:
-        station, column = generator.integers(len(values)), generator.integers(len(POLLUTANTS))
+        station, column = (
+            generator.integers(len(values)),
+            generator.integers(2 if fault is both_particles_times_ten else len(POLLUTANTS)),
+        )
         first = generator.integers(values.shape[1] - 200)
         clean, others = values[station, first : first + 200], values[near[station], first : first + 200]
         if np.isnan(clean[49:52, column]).any():
             continue
         faulty = clean.copy()
         hours = fault(faulty[50:], column, generator)
-        before, after = (judge_station(each, np.ones(200, bool), others) for each in (clean, faulty))
+        before, after = (judge_station(each, np.ones(each.shape, bool), others) for each in (clean, faulty))
         own = slice(50, 50 + hours), column
         flagged = (after.flag[own] > 0) & (after.flag[own] != before.flag[own])
         found.update(faults=1, flagged=int(flagged.any()), hours=int((~np.isnan(faulty[own])).sum()))
@@ -127,7 +136,7 @@ def main(beijing, seed=0):
         print_row([name, np.nanmax(before[:, 0]), np.nanmax(after[:, 0]), f"{kept} of {len(values)}"])
     generator = np.random.default_rng(int(seed))
     print_header("Seeded fault", "Faults flagged", "Their hours flagged", "Their hours invalid")
-    for fault in (stuck, spike, times_ten, a_tenth):
+    for fault in (stuck, spike, times_ten, a_tenth, both_particles_times_ten):
         found = detection(values, near, fault, generator)
         shares = [
             found["flagged"] / found["faults"],

@@ -2,7 +2,7 @@
 
 import getpass
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
@@ -11,6 +11,7 @@ import typer
 
 from hazecast.settings import Settings, load_settings
 from hazecast.times import local_text, parse_time, utc_now
+from hazecast_cli.output import note
 
 if TYPE_CHECKING:
     from hazecast_store.database import Connection, Lock
@@ -67,7 +68,9 @@ def changing(lock: "Lock | None" = "network") -> Iterator[Desk]:
     settings = load_settings()
     with closing(open_database(settings)) as database:
         with database.write(lock) as connection:
-            yield Desk(connection, settings, actor())
+            desk = Desk(connection, settings, actor())
+            with _minding_frozen_hours(desk) if lock == "network" else nullcontext():
+                yield desk
         if lock == "network":
             from hazecast_ingest.hourly import refresh_hours
             from hazecast_ingest.storing import redecode
@@ -78,3 +81,14 @@ def changing(lock: "Lock | None" = "network") -> Iterator[Desk]:
                 )
                 print(f"{outcome[True]} kept payloads are decoded now.{rest}")
             refresh_hours(database, settings, utc_now())
+
+
+@contextmanager
+def _minding_frozen_hours(desk: Desk) -> Iterator[None]:
+    from hazecast_ingest.hourly import frozen_notice
+    from hazecast_store import retention
+
+    with retention.keeping_frozen_hours(desk.connection, desk.settings.timezone):
+        yield
+    if notice := frozen_notice(desk.connection, desk.settings.timezone):
+        note(notice)

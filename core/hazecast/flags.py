@@ -18,6 +18,8 @@ Flags: TypeAlias = Mapping[Quantity, Flag]
 
 # Decided from the series of hourly values, and decided again whenever that changes.
 SERIES_FLAGS: tuple[Flag, ...] = ("stuck", "spike", "pm25_above_pm10", "neighbours", "tenfold", "operator")
+# A check on a series reads at most this far to either side, so its flag is known this much later at most.
+REACH_HOURS = 24
 # These are no measurements, so no mean of them is shown.
 NOT_NUMBERS: tuple[Flag, ...] = ("out_of_range", "sentinel")
 # A person should look at the sensor.

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from hazecast.flags import REACH_HOURS
 from hazecast.forecasts import HORIZON_HOURS, WeatherUse
 from hazecast.quantities import AMBIENT, POLLUTANTS, WEATHER
 from hazecast.times import HOUR, hours_between
@@ -52,15 +53,25 @@ def load_panel(
 
 def training_history(connection: Connection, until: datetime, zone: ZoneInfo) -> Panel:
     """The last years with data before `until`. Nothing later has a say, not even in the list of stations."""
-    extent = hourly.pollutant_extent(connection, until)
-    if extent is None:
+    everyone = stations.every(connection)
+    # Values that only later hours showed to be invalid still counted then.
+    standing = [
+        (key, at)
+        for key, at, hour in hourly.flagged(
+            connection, [each.key for each in everyone], until - (REACH_HOURS + 1) * HOUR, until
+        )
+        if any(at + (each.known_after_hours + 1) * HOUR > until for each in hour.withheld.values())
+    ]
+    ends = [*(hourly.pollutant_extent(connection, until) or ())]
+    ends += [end for _, at in standing for end in (at, at + HOUR)]
+    if not ends:
         raise NotEnoughHistoryError(
             f"There are no hourly values before {until.astimezone(zone):%Y-%m-%d %H:%M} to train on. "
             "Import history with `hazecast import`, or place a node and let it report."
         )
-    first, end = extent
-    active = hourly.latest_starts(connection, until)
-    known = [station for station in stations.every(connection) if station.key in active]
+    first, end = min(ends), max(ends)
+    active = hourly.latest_starts(connection, until).keys() | {key for key, _ in standing}
+    known = [station for station in everyone if station.key in active]
     return load_panel(connection, known, max(first, end - MAX_TRAINING_HOURS * HOUR), end, zone)
 
 

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 from hazecast.averaging import Hour, Reading, average_hour
 from hazecast.settings import Settings
-from hazecast.times import DAY, HOUR, LATEST, Span, hour_start
+from hazecast.times import DAY, HOUR, LATEST, Span, hour_start, local_text
 from hazecast_ingest.quality.review import REACH, review
 from hazecast_ingest.quality.samples import INFER_FROM, Instrument
 from hazecast_store import calibrations, hourly, marks, nodes, readings, retention, stations, touched
@@ -22,8 +22,12 @@ from hazecast_store.readings import UNKNOWN_INTERVAL, StoredReading
 SPANS_PER_TRANSACTION = 20_000
 # A transaction takes spans until they hold this many hours of nodes. It always takes one.
 NODE_HOURS_PER_TRANSACTION = 3_000
-# How much is in memory at a time: of one station's imports, of its live readings, and of many stations.
-IMPORT_WINDOW, LIVE_WINDOW, STATION_HOURS = 180 * DAY, 2 * DAY, 250
+# How much of one node's readings is in memory at a time, if they are imported and if they are live.
+IMPORT_WINDOW, LIVE_WINDOW = 30 * DAY, 2 * DAY
+# The same for many stations together.
+STATION_HOURS = 250
+# How much the database copies in one statement, where there is nothing to average.
+COPY_WINDOW = 180 * DAY
 
 
 def refresh_hours(
@@ -47,6 +51,28 @@ def refresh_hours(
                 }
                 review(connection, changed, start, end, near, automatic=settings.quality_checks)
             touched.clear(connection, spans.keys())
+
+
+def frozen_notice(connection: Connection, zone: ZoneInfo) -> str | None:
+    """For whoever has made a change in this transaction, if some of its hours cannot follow it."""
+    if not (frozen := retention.frozen_periods(connection)):
+        return None
+    before = max(period.end for periods in frozen.values() for period in periods)
+    spans = list(touched.pending(connection, before, SPANS_PER_TRANSACTION).values())
+    kept = {
+        key
+        for span, keys in _stations_by_range(connection, spans, zone).items()
+        for key in keys
+        if any(period.start < span.end and span.start < period.end for period in frozen.get(key, ()))
+    }
+    if not (ids := [station.id for station in stations.every(connection) if station.key in kept]):
+        return None
+    more = f" and {len(ids) - 5} more" if len(ids) > 5 else ""
+    return (
+        f"Raw radio readings before {local_text(before, zone)} are deleted (keep_raw_days), so the hours of "
+        f"{', '.join(ids[:5])}{more} in which a radio node stood there until then are not averaged again. "
+        "`hazecast flag set` and `flag clear` still apply to them."
+    )
 
 
 def instruments(connection: Connection, node_keys: Collection[int]) -> dict[int, Instrument]:
@@ -134,14 +160,7 @@ def _merged(ranges: Iterable[Span], gap: timedelta) -> Iterator[Span]:
 def _recompute(connection: Connection, station_keys: list[int], span: Span, zone: ZoneInfo) -> None:
     placements = nodes.placements_at(connection, station_keys)
     known = instruments(connection, {each.node_key for each in placements})
-    frozen = retention.pruned_before(connection) or span.start
-    pruned = {
-        each.station_key
-        for each in placements
-        if each.since < frozen and not known[each.node_key].node.is_import
-    }
-    hourly.clear(connection, pruned, max(frozen, span.start), span.end)
-    hourly.clear(connection, set(station_keys) - pruned, *span)
+    _clear(connection, station_keys, span)
     at_station = defaultdict(list)
     for placement in placements:
         at_station[placement.station_key].append(placement)
@@ -153,6 +172,22 @@ def _recompute(connection: Connection, station_keys: list[int], span: Span, zone
     for first in range(0, len(station_keys), size):
         own = [each for key in station_keys[first : first + size] for each in at_station[key]]
         hourly.add_hours(connection, _averaged(connection, own, known, span, zone))
+
+
+def _clear(connection: Connection, station_keys: list[int], span: Span) -> None:
+    """All but the hours that cannot be derived again."""
+    frozen = {
+        key: within
+        for key, periods in retention.frozen_periods(connection, station_keys).items()
+        if (within := [each for each in periods if each.start < span.end and span.start < each.end])
+    }
+    hourly.clear(connection, set(station_keys) - frozen.keys(), *span)
+    for key, periods in frozen.items():
+        start = span.start
+        for period in periods:
+            hourly.clear(connection, [key], start, period.start)
+            start = max(start, period.end)
+        hourly.clear(connection, [key], start, span.end)
 
 
 def _recompute_history(
@@ -174,7 +209,7 @@ def _recompute_history(
         if not any(firsts.values()):
             return
         start = hour_start(min(filter(None, firsts.values())), zone)  # skips years without readings
-        active = [each for each, first in firsts.items() if first and first < start + IMPORT_WINDOW]
+        active = [each for each, first in firsts.items() if first and first < start + COPY_WINDOW]
         only = known[active[0].node_key]
         if (
             len(active) == 1
@@ -182,12 +217,12 @@ def _recompute_history(
             and only.node.grade == "reference"
             and not (only.maintenance or only.calibrations)
         ):
-            stop = min(end, start + IMPORT_WINDOW)
+            stop = min(end, start + COPY_WINDOW)
             if hourly.copy_whole_hours(connection, active[0].station_key, only.node.key, start, stop):
                 start = stop
                 continue
         live = [first for each, first in firsts.items() if first and not known[each.node_key].node.is_import]
-        stop = min(end, start + 30 * DAY, *(hour_start(first, zone) + LIVE_WINDOW for first in live))
+        stop = min(end, start + IMPORT_WINDOW, *(hour_start(first, zone) + LIVE_WINDOW for first in live))
         hourly.add_hours(connection, _averaged(connection, active, known, Span(start, stop), zone))
         start = stop
 

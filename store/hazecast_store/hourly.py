@@ -8,7 +8,7 @@ from functools import lru_cache, reduce
 from operator import add
 from typing import Any
 
-from sqlalchemy import BigInteger, Connection, cast, delete, func, literal, or_, select
+from sqlalchemy import BigInteger, Connection, and_, case, cast, delete, func, literal, or_, select
 
 from hazecast.averaging import Hour, Withheld
 from hazecast.flags import SENTINELS, Basis, Flags
@@ -23,6 +23,24 @@ _DETAILS = ("flags", "withheld", "basis")
 _SELECT = select(hourly.c.station_key, hourly.c.start, *(hourly.c[name] for name in (*_DETAILS, *AMBIENT)))
 _REPLACE = "(station_key, start) DO UPDATE SET " + ", ".join(
     f"{name} = excluded.{name}" for name in (*_DETAILS, *AMBIENT)
+)
+# PostgreSQL takes 65,535 parameters in a statement, and SQLite half as many.
+STARTS_PER_QUERY = 10_000
+# A bit for each of POLLUTANTS, the first lowest. It reads what _basis_text writes, the usual texts first.
+_REFERENCE_BITS = case(
+    (func.coalesce(hourly.c.basis, "reference") == "reference", 2 ** len(POLLUTANTS) - 1),
+    (~hourly.c.basis.contains("reference"), 0),
+    else_=reduce(
+        add,
+        (
+            case(
+                (hourly.c.basis.contains(f" {name}:reference"), 2**bit),
+                (and_(hourly.c.basis.startswith("reference"), ~hourly.c.basis.contains(f" {name}:")), 2**bit),
+                else_=0,
+            )
+            for bit, name in enumerate(POLLUTANTS)
+        ),
+    ),
 )
 
 
@@ -71,7 +89,10 @@ def copy_whole_hours(
     exceptions = func.count() - func.count(time.distinct()) + func.count().filter(unfit)
     if connection.scalar(select(exceptions).where(*within)):
         return False
-    rows = select(literal(station_key), time, literal("reference"), *(readings.c[name] for name in AMBIENT))
+    # An average gives north as 0.
+    direction = case((readings.c.wind_direction == 360, 0.0), else_=readings.c.wind_direction)
+    cells = (direction if name == "wind_direction" else readings.c[name] for name in AMBIENT)
+    rows = select(literal(station_key), time, literal("reference"), *cells)
     statement = insert(connection, hourly).from_select(
         ["station_key", "start", "basis", *AMBIENT], rows.where(*within)
     )
@@ -91,10 +112,12 @@ def between(
 
 
 def at(connection: Connection, station_key: int, starts: Collection[datetime]) -> dict[datetime, Hour]:
-    query = _SELECT.where(
-        *_within([station_key], min(starts), max(starts) + HOUR), hourly.c.start.in_(starts)
-    )
-    return {start: hour for _, start, hour in _hours(connection, query)}
+    ordered, found = sorted(starts), dict[datetime, Hour]()
+    for first in range(0, len(ordered), STARTS_PER_QUERY):
+        some = ordered[first : first + STARTS_PER_QUERY]
+        query = _SELECT.where(*_within([station_key], some[0], some[-1] + HOUR), hourly.c.start.in_(some))
+        found |= {start: hour for _, start, hour in _hours(connection, query)}
+    return found
 
 
 def flagged(
@@ -110,10 +133,11 @@ def table(
     end: datetime,
     quantities: Collection[Quantity] = AMBIENT,
 ) -> list[tuple[float | None, ...]]:
-    """For arrays: the station, the hours since `start`, whether it is a reference, then each quantity."""
-    is_reference = func.coalesce(hourly.c.basis, "reference").startswith("reference")
+    """For arrays: the station, the hours since `start`, _REFERENCE_BITS, then each quantity."""
     cells = (hourly.c[name] for name in quantities)
-    query = select(hourly.c.station_key, hours_since(connection, hourly.c.start, start), is_reference, *cells)
+    query = select(
+        hourly.c.station_key, hours_since(connection, hourly.c.start, start), _REFERENCE_BITS, *cells
+    )
     # Straight from the driver: these need no conversion, and there may be millions.
     return list(connection.execute(query.where(*_within(station_keys, start, end))).cursor.fetchall())
 

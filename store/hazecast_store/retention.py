@@ -1,10 +1,17 @@
 """Deleting old raw readings of radio nodes, where the operator asks for it. Hourly values stay."""
 
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection, delete, func, select, text
 
-from hazecast_store.schema import prunings, readings
+from hazecast.errors import HazecastError
+from hazecast.times import Span, local_text
+from hazecast_store.nodes import IMPORT_PREFIX
+from hazecast_store.schema import nodes, placements, prunings, readings
 from hazecast_store.statements import insert
 
 # By then a backlog has long arrived, so compressed chunks are seldom written to.
@@ -12,9 +19,48 @@ COMPRESS_AFTER_DAYS = 60
 
 
 def pruned_before(connection: Connection) -> datetime | None:
-    """Earlier hours of radio nodes cannot be derived again, so they are never cleared."""
     before: datetime | None = connection.scalar(select(func.max(prunings.c.before)))
     return before
+
+
+def frozen_periods(
+    connection: Connection, station_keys: Collection[int] | None = None
+) -> dict[int, list[Span]]:
+    """By station, oldest first: when a radio node stood there whose readings of that time are deleted.
+
+    Those hours cannot be derived again, so they are never cleared.
+    """
+    if (before := pruned_before(connection)) is None:
+        return {}
+    table = placements.c
+    query = select(table.station_key, table.since, table.until).join(nodes).order_by(table.since)
+    query = query.where(table.since < before, ~nodes.c.address.startswith(IMPORT_PREFIX))
+    if station_keys is not None:
+        query = query.where(table.station_key.in_(station_keys))
+    found = defaultdict(list)
+    for key, since, until in connection.execute(query):
+        found[key].append(Span(since, min(until or before, before)))
+    return dict(found)
+
+
+@contextmanager
+def keeping_frozen_hours(connection: Connection, zone: ZoneInfo) -> Iterator[None]:
+    """Refuses a change of placements that would clear hours whose readings are deleted."""
+    earlier = frozen_periods(connection)
+    yield
+    later = frozen_periods(connection) if earlier else {}
+    lost = [
+        end
+        for key, periods in earlier.items()
+        for start, end in periods
+        if not any(each.start <= start and end <= each.end for each in later.get(key, ()))
+    ]
+    if lost:
+        raise HazecastError(
+            f"Raw radio readings before {local_text(max(lost), zone)} are deleted (keep_raw_days), so their "
+            "hours cannot move to another station. Let the change begin then or later, "
+            "and declare wrong hours invalid with `hazecast flag set`."
+        )
 
 
 def prune(connection: Connection, before: datetime) -> int:

@@ -9,6 +9,8 @@ from sqlalchemy import Connection, exists, select, update
 from hazecast.errors import HazecastError
 from hazecast.names import folded
 from hazecast.places import Place, nearest_neighbours
+from hazecast.times import EARLIEST, LATEST
+from hazecast_store import touched
 from hazecast_store.schema import nodes, placements, stations
 from hazecast_store.statements import insert
 
@@ -58,7 +60,7 @@ def save_all(connection: Connection, places: Sequence[Place]) -> tuple[dict[Plac
         return {}, False
     rows = {row.folded_id: row._asdict() for row in connection.execute(select(stations))}
     new: dict[str, dict[str, object]] = {}
-    changed = False
+    changed, moved = False, set()
     for place in places:
         details = {"name": place.name, "latitude": place.latitude, "longitude": place.longitude}
         given = {column: value for column, value in details.items() if value is not None}
@@ -66,9 +68,17 @@ def save_all(connection: Connection, places: Sequence[Place]) -> tuple[dict[Plac
             new.setdefault(folded_id, {"id": place.id, "folded_id": folded_id, **details}).update(given)
         elif not given.items() <= rows[folded_id].items():
             connection.execute(update(stations).where(stations.c.folded_id == folded_id).values(given))
-            changed = True
+            changed, row = True, rows[folded_id]
+            if place.latitude is not None and (place.latitude, place.longitude) != (
+                row["latitude"],
+                row["longitude"],
+            ):
+                moved.add(row["key"])
     if new:
         connection.execute(insert(connection, stations), list(new.values()))
+    if moved:
+        located = sorted((row["key"], row["latitude"], row["longitude"]) for row in rows.values())
+        _touch_moved(connection, moved, nearest_neighbours(tuple(located)))
     saved = {folded(station.id): station for station in _find(connection, None)}
     return {place: saved[folded(place.id)] for place in places}, changed or bool(new)
 
@@ -90,6 +100,15 @@ def neighbours(connection: Connection) -> Mapping[int, Sequence[int]]:
     """By key, the keys of the stations that each is compared with."""
     query = select(stations.c.key, stations.c.latitude, stations.c.longitude).order_by(stations.c.key)
     return nearest_neighbours(tuple(map(tuple, connection.execute(query))))
+
+
+def _touch_moved(connection: Connection, moved: set[int], before: Mapping[int, Sequence[int]]) -> None:
+    """Flags rest on neighbours. Whoever has one of these as a neighbour now is checked along with it."""
+    after = neighbours(connection)
+    left = {
+        key for key, near in before.items() if not moved.isdisjoint(near) and moved.isdisjoint(after[key])
+    }
+    touched.mark(connection, [touched.Span((), key, EARLIEST, LATEST) for key in sorted(moved | left)])
 
 
 def _find(connection: Connection, folded_id: str | None) -> list[Station]:

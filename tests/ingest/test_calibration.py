@@ -1,5 +1,4 @@
 import json
-import math
 import re
 from pathlib import Path
 
@@ -32,6 +31,13 @@ def test_humidity_is_used_only_where_it_helps_on_held_out_hours(sensor, form):
         {hour: sensor(TRUTH[hour], HUMIDITY[hour]) + NOISE[hour] for hour in HOURS}, HUMIDITY, TRUTH, "pm25"
     )
     assert (found.correction.form, found.held_out_rmse[form] < 2.5) == (form, True)
+
+
+def test_an_hour_in_which_the_reference_failed_decides_neither_the_fit_nor_the_offset():
+    raw, reference = {hour: 2 * TRUTH[hour] + NOISE[hour] for hour in HOURS}, TRUTH | {HOURS[9]: 1289}
+    found = fit(raw, {}, reference, "pm25")
+    assert (found.left_out, found.correction.slope) == ([HOURS[9]], pytest.approx(0.5, abs=0.01))
+    assert clock_offset_hours({hour + HOUR: value for hour, value in raw.items()}, reference) == 1
 
 
 @pytest.mark.parametrize("late", [0, 1, -8])
@@ -119,6 +125,6 @@ def test_kampala_fitted_on_the_first_half(hazecast, real_data, tmp_path, monkeyp
         for name in ("sensor", "reference")
     )
     assert {row["flags"] for row in rows if row["station"] == "sensor"} == {"calibrated"}
-    assert math.isclose(
-        np.mean([sensor[hour] / reference[hour] for hour in sensor.keys() & reference.keys()]), 1, abs_tol=0.2
-    )
+    errors = np.array([sensor[hour] - reference[hour] for hour in sensor.keys() & reference.keys()])
+    assert len(errors) > 400
+    assert np.sqrt(np.mean(errors**2)) <= 9.5

@@ -6,11 +6,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hazecast.places import distance_km, nearest_neighbours
+from hazecast.blocks import Block
+from hazecast.places import Place, distance_km, nearest_neighbours
 from hazecast.quantities import POLLUTANTS
-from hazecast.settings import load_settings
+from hazecast.settings import Settings, load_settings
 from hazecast.times import DAY, EARLIEST, HOUR, LATEST
-from hazecast_forecaster.loading import load_panel
+from hazecast_forecaster.loading import load_panel, training_history
+from hazecast_ingest.chores import tidy_readings
+from hazecast_ingest.hourly import refresh_hours
+from hazecast_ingest.importer import Importer
 from hazecast_ingest.notices.operational import Lookout
 from hazecast_ingest.quality import review
 from hazecast_ingest.quality.series import judge_station
@@ -72,9 +76,15 @@ def marked(first, last, names, flag, is_valid=False):
         (during(30, 31, {"pm25": 60, "pm10": 9}), "sensor", marked(30, 31, "pm25 pm10", "pm25_above_pm10")),
         (during(30, 41, scaled(10, "no2")), "reference", marked(30, 41, "no2", "tenfold")),
         (
-            during(30, 41, scaled(10, "pm25", "pm10")),
+            during(30, 37, scaled(10, "pm25", "pm10")),
             "sensor",
-            marked(30, 41, "pm25 pm10", "neighbours", True),
+            marked(30, 37, "pm25 pm10", "neighbours", True),
+        ),
+        (during(30, 41, scaled(10, "pm25", "pm10")), "sensor", marked(30, 41, "pm25 pm10", "tenfold")),
+        (
+            during(30, 41, scaled(10, "pm25", "pm10", "no2")),
+            "sensor",
+            marked(30, 41, "pm25 pm10 no2", "neighbours", True),
         ),
         (during(30, 30, {"pm25": 999.9, "pm10": 1999.9}), "sensor", marked(30, 30, "pm25 pm10", "saturated")),
         (during(30, 30, {"pm10": 9999}), "reference", marked(30, 30, "pm10", "sentinel")),
@@ -91,6 +101,105 @@ def test_a_dust_storm_that_the_neighbours_have_too_is_valid(database):
         hours[START + 30 * HOUR]["pm10"] = peak
     store_hours(database, storm, checked=True)
     assert flags(database) == {}
+
+
+def series(name, values):
+    return {START + hour * HOUR: {name: value} for hour, value in enumerate(values)}
+
+
+@pytest.mark.parametrize(
+    ("around", "hours", "expected"),
+    [
+        (lambda _: 999, 30, {}),
+        (lambda hour: 900 + hour, 30, {}),
+        (lambda hour: 400 + hour, 9, marked(0, 8, "pm10", "stuck")),
+        (lambda _: 950, 9, marked(1, 8, "pm10", "stuck", True)),
+        (None, 9, marked(0, 8, "pm10", "stuck", True)),
+        (None, 24, marked(0, 23, "pm10", "stuck")),
+    ],
+)
+def test_the_top_of_the_range_stays_unless_a_neighbour_or_a_whole_day_refutes_it(
+    database, around, hours, expected
+):
+    others = {"b": series("pm10", map(around, range(hours)))} if around else {}
+    store_hours(database, {"a": series("pm10", [999] * hours)} | others, checked=True)
+    assert flags(database) == expected
+
+
+def test_a_spike_is_a_doubt_until_coordinates_give_it_a_witness(any_database, database, hazecast):
+    hours = {Place("a", None, 40, 116): series("pm25", [30, 400, 31]), "b": series("pm25", [30, 32, 31])}
+    store_hours(database, hours, checked=True)
+    assert flags(database) == marked(1, 1, "pm25", "spike", True)
+    for latitude, is_valid in ((40.1, False), (30, True)):
+        hazecast("station", "add", "b", "--lat", latitude, "--lon", 116)
+        assert flags(database) == marked(1, 1, "pm25", "spike", is_valid)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_each_value_has_the_limits_of_its_own_grade(any_database, database, order):
+    for name, grade in (("pm25", "reference"), ("pm10", "sensor"))[::order]:
+        store_hours(database, {"a": series(name, [30, 41, 41, 41, 41, 50])}, checked=True, grade=grade)
+    assert flags(database) == marked(1, 4, "pm10", "stuck")
+
+
+def test_training_sees_the_stations_and_hours_that_only_later_hours_flag(database):
+    store_hours(database, {"a": series("pm25", [41] * 8), "b": series("pm25", [30, 31])}, checked=True)
+    with database.read() as connection:
+        earlier, later = (training_history(connection, START + hours * HOUR, BEIJING) for hours in (7, 8))
+    assert earlier.values[0, :, 0].tolist() == [41] * 7
+    assert (later.station_ids, later.hours) == (("b",), 2)
+
+
+def test_a_long_mark_looks_up_only_the_stored_hours(any_database, database, hazecast, monkeypatch):
+    store_hours(database, {"a": series("pm25", range(5))})
+    asked, look_up = [], hourly.at
+    monkeypatch.setattr(hourly, "STARTS_PER_QUERY", 2)
+    monkeypatch.setattr(hourly, "at", lambda *given: asked.extend(given[2]) or look_up(*given))
+    hazecast("flag", "set", "a", "--since", "1990-01-01", "--until", "2099-01-01", "--reason", "indoors")
+    assert (flags(database), len(asked)) == (marked(0, 4, "pm25", "operator"), 5)
+
+
+def test_north_is_zero_in_copied_hours_too(any_database, database, hazecast, tmp_path):
+    store_hours(database, {"a": series("wind_direction", [360, 359.5])})
+    assert [row["value"] for row in exported(hazecast, tmp_path)] == ["0.0", "359.5"]
+
+
+def test_deleting_raw_readings_freezes_only_the_hours_of_radio_nodes(
+    any_database, database, hazecast, tmp_path
+):
+    def values():
+        return [row["value"] for row in exported(hazecast, tmp_path)]
+
+    store_hours(database, {"a": series("pm25", [100])})
+    hazecast("node", "place", NODE, "a", "--since", (START + DAY).isoformat())
+    deliver(database, [report(START + DAY, {"pm25": 7}, interval_s=3600)], now=START + 2 * DAY)
+    tidy_readings(database, Settings(keep_raw_days=35), START + 50 * DAY)
+    store_hours(database, {"a": series("pm25", [10])})
+    assert values() == ["10.0", "7.0"]
+    assert (hazecast("imports", "undo", 1, 2).err, values()) == ("", ["7.0"])
+    said = hazecast("node", "maintenance", NODE, "--since", START.isoformat()).err
+    assert "the hours of a in which a radio node stood there" in said
+    hazecast("station", "add", "b")
+    assert "cannot move" in hazecast("node", "place", NODE, "b", "--since", START.isoformat(), code=1).err
+    assert values() == ["7.0"]
+
+
+@pytest.mark.parametrize(
+    ("minutes", "value"),
+    [
+        ([1, 4, 12, 19, 31, 38, 46, 54], "10.0"),
+        ([0, 5, 15, 25, 30, 40, 45, 55], ""),
+        ([1, 4, 12, 19, 27], ""),
+    ],
+)
+def test_a_logger_without_a_fixed_pace_covers_the_time_between_its_samples(
+    database, hazecast, tmp_path, minutes, value
+):
+    rows = {START + timedelta(minutes=each): {"pm25": 10} for each in minutes}
+    with database.write(lock="network") as connection:
+        Importer(connection, "test", START).add_blocks([Block.from_rows(Place("a"), 300, rows)])
+    refresh_hours(database, Settings(), LATEST)
+    assert [row["value"] for row in exported(hazecast, tmp_path)] == [value]
 
 
 def test_verdicts_do_not_depend_on_how_the_hours_arrive(any_database, database, monkeypatch):
@@ -113,8 +222,10 @@ def test_what_is_invalid_by_an_hour_is_what_the_hours_until_then_show(seed, cut)
     for _ in range(12):
         first, column = generator.integers(100), generator.integers(len(POLLUTANTS))
         stretch = values[0, first : first + generator.choice([1, 3, 7, 15, 30]), column]
-        stretch[:] = [stretch * 20, stretch / 20, stretch[0], 3, np.nan][generator.integers(5)]
-    is_reference = np.full(100, seed % 2 == 0)
+        stretch[:] = [stretch * 20, stretch / 20, stretch[0], 3, 999, np.nan][generator.integers(6)]
+    values[0, generator.integers(80) :, :2] *= generator.choice([1, 10])
+    values[1:, generator.integers(100) :, 1] = generator.choice([np.nan, 999, 600])
+    is_reference = np.full(values[0].shape, seed % 2 == 0)
     whole, so_far = (
         judge_station(values[0, :end], is_reference[:end], values[1:, :end]) for end in (100, cut)
     )

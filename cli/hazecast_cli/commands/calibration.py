@@ -127,13 +127,16 @@ def calibrations(
 
 def _node(desk: Desk, typed: str) -> "Node":
     from hazecast.names import folded
-    from hazecast_store import nodes
+    from hazecast_store import nodes, stations
 
-    stand_ins = [folded(f"{nodes.IMPORT_PREFIX}{typed}{suffix}") for suffix in ("/sensor", "")]
-    known = {folded(node.address): node for node in nodes.every(desk.connection)}
-    node = next((known[name] for name in stand_ins if name in known), None) or nodes.get(
-        desk.connection, typed
+    named = [each.key for each in stations.every(desk.connection) if folded(each.id) == folded(typed)]
+    placed = nodes.by_keys(
+        desk.connection, [each.node_key for each in nodes.placements_at(desk.connection, named)]
     )
+    stand_ins = sorted(
+        (each for each in placed.values() if each.is_import), key=lambda each: each.grade != "sensor"
+    )
+    node = stand_ins[0] if stand_ins else nodes.get(desk.connection, typed)
     if node.grade == "reference":
         remedy = (
             "Import its file with --grade sensor"
@@ -177,6 +180,7 @@ def _fit(
     if as_json:
         facts: dict[str, object] = {
             "hours": len(fit.hours),
+            "left_out": list(map(desk.shown, fit.left_out)),
             "clock_offset_hours": late_hours,
             "simulated": is_simulated,
         }
@@ -220,6 +224,11 @@ def _fit(
         print(
             "\n'after' is on held-out hours. For particles the EPA tests 24 h "
             "means, so these hourly ones are stricter."
+        )
+    if fit.left_out:
+        note(
+            f"Left out of the fit and its scores, as the two are wildly apart: {len(fit.left_out)} h, "
+            f"the first at {desk.shown(fit.left_out[0])}. Check which instrument failed."
         )
     note(f"Wrote {plot}")
     if late_hours:

@@ -1,5 +1,6 @@
 """The hours of a node and of a reference station, for a calibration, and the plot of a fit."""
 
+import math
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -9,9 +10,9 @@ from zoneinfo import ZoneInfo
 from hazecast.averaging import average_hour
 from hazecast.errors import HazecastError
 from hazecast.quantities import UNITS, Pollutant
-from hazecast.times import Span, hour_start
+from hazecast.times import HOUR, Span, hour_start, hours_between
 from hazecast_ingest.hourly import LIVE_WINDOW, instruments, node_hours
-from hazecast_ingest.quality.fitting import Fit
+from hazecast_ingest.quality.fitting import Agreement, Fit
 from hazecast_store import hourly, readings
 from hazecast_store.database import Connection
 from hazecast_store.nodes import Node
@@ -62,16 +63,25 @@ def save_plot(fit: Fit, pollutant: Pollutant, title: str, zone: ZoneInfo, path: 
     axes = figure.subplot_mosaic("AA;BC")
     label = f"{pollutant} ({UNITS[pollutant]})"
     series = {"raw": (fit.raw, "#c8742b"), "calibrated, held out": (fit.held_out, "#1f6fb2")}
-    for name, (values, colour) in {**series, "reference": (fit.reference, "black")}.items():
-        axes["A"].plot(fit.hours, values, color=colour, linewidth=0.8, label=name)  # type: ignore[arg-type]
+    every_hour = hours_between(fit.hours[0], fit.hours[-1] + HOUR)
+    for name, (values, colour) in {"reference": (fit.reference, "black"), **series}.items():
+        by_hour = dict(zip(fit.hours, values, strict=True))
+        line = [by_hour.get(hour, math.nan) for hour in every_hour]  # a gap is drawn as one
+        axes["A"].plot(every_hour, line, color=colour, linewidth=0.8, label=name)  # type: ignore[arg-type]
     axes["A"].set(ylabel=label)
     axes["A"].xaxis.set_major_formatter(ConciseDateFormatter(AutoDateLocator(zone), zone))  # type: ignore[no-untyped-call]
     axes["A"].legend(ncols=3)
     top = 1.05 * max(fit.raw.max(), fit.reference.max())
     for key, (name, (values, colour)) in zip("BC", series.items(), strict=True):
+        scores = Agreement.of(values, fit.reference)
+        axes[key].set_title(
+            f"RMSE {scores.rmse:.3g}, slope {scores.slope:.2f}, R² {scores.r2:.2f}", fontsize=10
+        )
         axes[key].scatter(fit.reference, values, s=6, color=colour, alpha=0.5)
         axes[key].axline((0, 0), slope=1, color="black", linewidth=0.8)
-        axes[key].set(xlabel=f"reference {label}", ylabel=name, xlim=(0, top), ylim=(0, top))
+        axes[key].set(
+            xlabel=f"reference {label}", ylabel=f"{name} ({UNITS[pollutant]})", xlim=(0, top), ylim=(0, top)
+        )
     try:
         figure.savefig(path, dpi=110)
     except ValueError:

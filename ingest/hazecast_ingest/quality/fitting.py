@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,9 @@ FOLDS = 5
 # A form with humidity must beat the line by this much, and in all folds but one. More terms can hurt.
 WORTH_A_TERM = 0.95
 MAX_OFFSET_HOURS = 14
+# One hour in which either instrument failed would decide a least-squares fit. It is left out if the two
+# differ by this factor, and by this many times what they do in 95% of hours.
+_WILD_FACTOR, _WILD_RESIDUALS = 4, 10
 _KAPPAS = np.geomspace(0.005, 1.0, 24).round(3)
 
 
@@ -89,6 +93,8 @@ class Fit:
     held_out_rmse: dict[Form, float]
     # Fitted on all hours.
     correction: Correction
+    # Shared hours that are not among `hours`, as the two are wildly apart.
+    left_out: list[datetime]
 
 
 def fit(
@@ -112,6 +118,9 @@ def fit(
             f"fit needs {MIN_HOURS}. Choose a longer period; the EPA asks for 30 days."
         )
     x, wet, y = (np.array([series.get(hour, 0.0) for hour in hours]) for series in (raw, humidity, reference))
+    wild = _is_wild(x, y)
+    hours, left_out = (list(compress(hours, mask)) for mask in (~wild, wild))
+    x, wet, y = x[~wild], wet[~wild], y[~wild]
     if not (x.std() and y.std()):
         raise HazecastError(
             "The node or the reference never changes in that period, so nothing can be fitted. Check both."
@@ -125,7 +134,7 @@ def fit(
         return errors[each] < WORTH_A_TERM * errors[forms[0]] and wins >= FOLDS - 1
 
     best = min([forms[0], *filter(earns_its_terms, forms[1:])], key=errors.__getitem__)
-    return Fit(hours, x, y, predicted[best], errors, _fitted(best, x, wet, y))
+    return Fit(hours, x, y, predicted[best], errors, _fitted(best, x, wet, y), left_out)
 
 
 def clock_offset_hours(raw: Mapping[datetime, float], reference: Mapping[datetime, float]) -> int:
@@ -135,15 +144,23 @@ def clock_offset_hours(raw: Mapping[datetime, float], reference: Mapping[datetim
         pairs = np.array(
             [(raw[at], value) for hour, value in reference.items() if (at := hour + late * HOUR) in raw]
         )
-        return (
-            float(np.corrcoef(pairs.T)[0, 1])
-            if len(pairs) >= MIN_HOURS // 2 and pairs.std(axis=0).all()
-            else -1.0
-        )
+        if len(pairs) < MIN_HOURS // 2:
+            return -1.0
+        pairs = np.minimum(pairs, np.quantile(pairs, 0.99, axis=0))  # so that no wild hour decides
+        return float(np.corrcoef(pairs.T)[0, 1]) if pairs.std(axis=0).all() else -1.0
 
     by_shift = {late: correlation(late) for late in range(-MAX_OFFSET_HOURS, MAX_OFFSET_HOURS + 1)}
     best = max(by_shift, key=by_shift.__getitem__)
     return best if by_shift[best] > 0.5 and 1 - by_shift[best] < 0.8 * (1 - by_shift[0]) else 0
+
+
+def _is_wild(x: Array, y: Array) -> Array:
+    if np.median(x) <= 0 or np.median(y) <= 0:
+        return np.zeros(len(x), bool)
+    scaled = x * np.median(y) / np.median(x)
+    residuals = np.abs(scaled - y)
+    is_far = np.maximum(scaled, y) > _WILD_FACTOR * np.minimum(scaled, y)
+    return np.asarray(is_far & (residuals > _WILD_RESIDUALS * np.quantile(residuals, 0.95)))
 
 
 def _held_out(form: Form, x: Array, wet: Array, y: Array, folds: list[Array]) -> Iterator[Array]:

@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
 
 from hazecast.averaging import Hour, Withheld
-from hazecast.flags import SERIES_FLAGS, Flag
+from hazecast.flags import REACH_HOURS, SERIES_FLAGS, Flag
 from hazecast.quantities import AMBIENT, POLLUTANTS, Quantity
 from hazecast.times import HOUR, LATEST
-from hazecast_ingest.quality.series import REACH_HOURS, Array, judge_station
+from hazecast_ingest.quality.series import Array, judge_station
 from hazecast_store import hourly, marks
 from hazecast_store.database import Connection
 from hazecast_store.marks import Mark
@@ -38,11 +39,10 @@ def review(
     )
     known = sorted({*judged, *(each for key in judged for each in neighbours[key])})
     given = marks.in_force(connection, station_keys=known)
-    window, start, end = (
-        max(WINDOW_STATION_HOURS // len(known), 4 * REACH_HOURS) * HOUR,
-        start - REACH,
-        end + REACH,
-    )
+    window = max(WINDOW_STATION_HOURS // len(known), 4 * REACH_HOURS) * HOUR
+    if end - start > REACH:  # a mark or a calibration may reach far beyond the data
+        end = min(end, (hourly.newest_start(connection) or start) + HOUR)
+    start, end = start - REACH, end + REACH
     while first := hourly.first_start(connection, start, end):
         start = min(first + window, end)
         stretch = _Stretch(connection, known, first - REACH, start + REACH, given)
@@ -50,22 +50,31 @@ def review(
         for key in judged:
             wanted = stretch.verdicts(key, neighbours[key] if automatic else None)
             stale = [at for at in stretch.differing(key, wanted) if first <= at < start]
-            for at, hour in (hourly.at(connection, key, stale) if stale else {}).items():
+            for at, hour in hourly.at(connection, key, stale).items():
                 changes[key, at] = _with_verdicts(hour, wanted.get(at, {}))
         hourly.add_hours(connection, changes, replace=True)
 
 
+class Pollutants(NamedTuple):
+    # [station, hour, pollutant], NaN where none is valid.
+    values: Array
+    # [station, hour, pollutant]
+    is_reference: Array
+    # [station, hour]
+    is_stored: Array
+
+
 def load_pollutants(
     connection: Connection, keys: Sequence[int], start: datetime, end: datetime
-) -> tuple[Array, Array]:
-    """Valid values as [station, hour, pollutant], and whether each station's hour is a reference's."""
+) -> Pollutants:
     values = np.full((len(keys), -((start - end) // HOUR), len(POLLUTANTS)), np.nan)
-    is_reference = np.ones(values.shape[:2], bool)
+    is_reference, is_stored = np.ones(values.shape, bool), np.zeros(values.shape[:2], bool)
     if rows := hourly.table(connection, keys, start, end, POLLUTANTS):
         table, order = np.array(rows, float), np.argsort(keys)
         at = order[np.searchsorted(keys, table[:, 0], sorter=order)], table[:, 1].astype(int)
-        values[at], is_reference[at] = table[:, 3:], table[:, 2]
-    return values, is_reference
+        values[at], is_stored[at] = table[:, 3:], True
+        is_reference[at] = table[:, 2:3].astype(np.uint8) >> np.arange(len(POLLUTANTS), dtype=np.uint8) & 1
+    return Pollutants(values, is_reference, is_stored)
 
 
 class _Stretch:
@@ -75,7 +84,7 @@ class _Stretch:
         self, connection: Connection, keys: list[int], start: datetime, end: datetime, given: list[Mark]
     ) -> None:
         self._start, self._position = start, {key: index for index, key in enumerate(keys)}
-        self._values, self._is_reference = load_pollutants(connection, keys, start, end)
+        self._values, self._is_reference, self._is_stored = load_pollutants(connection, keys, start, end)
         self._standing: dict[int, dict[datetime, dict[Quantity, _Verdict]]] = defaultdict(dict)
         for key, at, hour in hourly.flagged(connection, keys, start, end):
             self._standing[key][at] = own = _series_verdicts(hour)
@@ -92,10 +101,8 @@ class _Stretch:
                 self._by_hand[mark.station_key or 0][at] |= dict.fromkeys(
                     [mark.quantity] if mark.quantity else AMBIENT, verdict
                 )
-        for (
-            key,
-            hours,
-        ) in self._by_hand.items():  # what a person has ruled out is no evidence on anything else
+        # What a person has ruled out is no evidence on anything else.
+        for key, hours in self._by_hand.items():
             for at, own in hours.items():
                 columns = [index for index, name in enumerate(POLLUTANTS) if own.get(name) == ("operator", 0)]
                 self._values[self._position[key], (at - start) // HOUR, columns] = np.nan
@@ -123,10 +130,11 @@ class _Stretch:
         return (at for at in standing.keys() | wanted.keys() if standing.get(at, {}) != wanted.get(at, {}))
 
     def _hours_of(self, mark: Mark) -> Iterator[datetime]:
-        """Those that it touches at all."""
+        """The stored ones that it touches at all."""
         first = max((mark.since - self._start) // HOUR, 0)
-        last = min(-((self._start - (mark.until or LATEST)) // HOUR), self._values.shape[1])
-        return (self._start + index * HOUR for index in range(first, last))
+        last = max(-((self._start - (mark.until or LATEST)) // HOUR), 0)
+        stored = np.flatnonzero(self._is_stored[self._position[mark.station_key or 0], first:last])
+        return (self._start + (first + index) * HOUR for index in stored.tolist())
 
 
 def _series_verdicts(hour: Hour) -> dict[Quantity, _Verdict]:

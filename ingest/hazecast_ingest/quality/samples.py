@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import pairwise
 from statistics import fmean, median
 
-from hazecast.averaging import Reading
+from hazecast.averaging import MIN_COVERED_S, Reading
 from hazecast.corrections import Calibration
 from hazecast.flags import NOT_NUMBERS, Flag, reading_flags
 from hazecast.quantities import POLLUTANTS, Quantity
@@ -21,6 +21,8 @@ from hazecast_store.readings import UNKNOWN_INTERVAL, StoredReading
 INFER_FROM = 4 * HOUR
 # A longer gap is an outage, and so is one that does not come this often.
 _LONGEST_INTERVAL_S, _RECURS = 3900, 3
+# A logger that keeps no pace has not failed in a gap of up to this many of its usual ones.
+_UNEVEN_GAPS, _UNEVEN_MIN_SAMPLES = 3, 5
 # A lone sample this far above both of its neighbours is a glitch. Real air does not clear that fast.
 _OUTLIER_TIMES, _OUTLIER_FLOOR, _OUTLIER_MIN_SAMPLES = 10, 200.0, 10
 
@@ -44,11 +46,12 @@ class Instrument:
         """Of one hour. `earlier` is what came within INFER_FROM before it."""
         node = self.node
         rows = _newest_imported(hour) if node.is_import else hour
+        interval_s = node.interval_s or (_uneven_interval_s(rows) if node.is_import else None)
         readings = [
             Reading(
                 node.key,
                 row.observed_at,
-                node.interval_s or row.interval_s,
+                interval_s or row.interval_s,
                 row.values,
                 self.flags(row),
                 "reference" if node.grade == "reference" else "raw",
@@ -127,6 +130,19 @@ def _newest_imported(rows: Sequence[StoredReading]) -> Sequence[StoredReading]:
         )
         for (_, seconds), row in standing(rows).items()
     ]
+
+
+def _uneven_interval_s(rows: Sequence[StoredReading]) -> float | None:
+    """What each sample of an hour stands for, if they come at no fixed pace, so that none can be missed."""
+    if len(rows) < _UNEVEN_MIN_SAMPLES or not (usual_s := rows[0].interval_s):
+        return None
+    if len(rows) * usual_s >= MIN_COVERED_S or any(row.interval_s != usual_s for row in rows):
+        return None
+    times = sorted(row.observed_at for row in rows)
+    gaps = [(later - earlier).total_seconds() / usual_s for earlier, later in pairwise(times)]
+    if 2 * sum(abs(gap - round(gap)) > 0.1 for gap in gaps) <= len(gaps):
+        return None
+    return usual_s * max((1 + sum(min(gap, _UNEVEN_GAPS) for gap in gaps)) / len(rows), 1)
 
 
 def _flag_outliers(readings: list[Reading]) -> None:

@@ -9,12 +9,11 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from hazecast.flags import SERIES_FLAGS, Flag
+from hazecast.flags import REACH_HOURS, SERIES_FLAGS, Flag
 from hazecast.quantities import POLLUTANTS
 
 Array: TypeAlias = NDArray[Any]
 
-REACH_HOURS = 24
 MIN_NEIGHBOURS = 2
 
 # In the order of POLLUTANTS. Below this a concentration is clean air, where rounding repeats a value and
@@ -24,11 +23,15 @@ _FLOOR = np.array([15, 25, 10, 15, 0.6, 15])
 _STUCK_HOURS = {True: np.array([8, 8, 10, 8, 20, 8]), False: np.array([4, 4, 6, 6, 8, 6])}
 # In clean air, SO2, CO and O3 may rest at their detection limit for days.
 _STUCK_WHEN_CLEAN = np.array([True, True, False, True, False, False])
+# From here up, equal hours may be the top of an instrument's range, which a real episode reaches.
+_CEILING_FLOORS = 20
 _SPIKE_TIMES = {True: 3.5, False: 3.0}
 _SPIKE_FLOORS = 5
 _APART_TIMES, _APART_HOURS = {True: 2.5, False: 3.0}, 3
 _FLAT_HOURS = 12
 _TENFOLD_TIMES, _TENFOLD_HOURS = 5.0, 6
+# Smoke raises both kinds of particles too, but does not hold them near ten times the neighbours' for long.
+_PAIR_MAX_TIMES, _PAIR_HOURS = 20.0, 12
 # Smoke, dust and plumes raise several of these at once. Ozone has no companion.
 _COMPANIONS = np.array(
     [
@@ -41,6 +44,7 @@ _COMPANIONS = np.array(
     ]
 )
 _PM25, _PM10 = POLLUTANTS.index("pm25"), POLLUTANTS.index("pm10")
+_IS_PARTICLES = np.isin(POLLUTANTS, ("pm25", "pm10"))
 
 
 class Verdicts(NamedTuple):
@@ -53,14 +57,13 @@ class Verdicts(NamedTuple):
 
 
 def judge_station(values: Array, is_reference: Array, neighbours: Array) -> Verdicts:
-    """`values` is [hour, pollutant], `is_reference` [hour] and `neighbours` [station, hour, pollutant]."""
+    """`values` and `is_reference` are [hour, pollutant], and `neighbours` is [station, hour, pollutant]."""
     verdicts = Verdicts(
         np.zeros(values.shape, np.int8), np.zeros(values.shape, bool), np.zeros(values.shape, int)
     )
-    reference = is_reference[:, None]
 
     def by_grade(limits: dict[bool, Any]) -> Array:
-        return np.asarray(np.where(reference, limits[True], limits[False]))
+        return np.asarray(np.where(is_reference, limits[True], limits[False]))
 
     def apply(flag: Flag, where: Array, invalid: Array | bool, later_hours: Array | int = 0) -> None:
         """An invalidating flag wins over a doubt, and among those the one that was known first."""
@@ -74,15 +77,21 @@ def judge_station(values: Array, is_reference: Array, neighbours: Array) -> Verd
     needed = np.where(
         values >= _FLOOR, by_grade(_STUCK_HOURS), np.where(_STUCK_WHEN_CLEAN, REACH_HOURS, np.inf)
     )
-    is_stuck = length >= needed
-    apply("stuck", is_stuck, True, np.maximum(np.where(is_stuck, needed, 0).astype(int) - 1 - position, 0))
+    is_stuck, has_witness = length >= needed, np.asarray((~np.isnan(neighbours)).any(axis=0))
+    if (is_high := is_stuck & (values >= _CEILING_FLOORS * _FLOOR)).any():
+        is_stuck &= ~(is_high & _is_shared(values, neighbours))
+        is_refuted = has_witness & ~(neighbours > values / 2).any(axis=0)
+        needed = np.where(is_high & ~is_refuted, REACH_HOURS, needed)
+    later_hours = np.maximum(np.where(is_stuck, needed, 0).astype(int) - 1 - position, 0)
+    apply("stuck", is_stuck, length >= needed, later_hours)
 
-    apply("spike", _spikes(values, neighbours, by_grade(_SPIKE_TIMES)), True, 1)
+    # Where no neighbour can say that the air was otherwise, it may have been a plume.
+    apply("spike", _spikes(values, neighbours, by_grade(_SPIKE_TIMES)), has_witness, 1)
 
     # Two reference instruments may disagree, and the authority publishes both. One sensor cannot.
     above = np.zeros(values.shape, bool)
     above[:, [_PM25, _PM10]] = (values[:, _PM25] > 1.5 * values[:, _PM10] + 2 * _FLOOR[_PM25])[:, None]
-    apply("pm25_above_pm10", above, ~reference)
+    apply("pm25_above_pm10", above, ~is_reference)
 
     if len(neighbours) >= MIN_NEIGHBOURS:
         lowest, middle, highest = _spread(neighbours)
@@ -97,11 +106,29 @@ def judge_station(values: Array, is_reference: Array, neighbours: Array) -> Verd
         for apart, excess in ((high, ratio), (low, 1 / ratio)):
             alone = _any_companion(~np.isnan(excess)) & ~_any_companion(excess > 2)
             far = apart & alone & (excess > _TENFOLD_TIMES)
-            length, position = _runs(far & _shifted(far, 1, False))
-            apply("tenfold", length >= _TENFOLD_HOURS, True, np.maximum(_TENFOLD_HOURS - 1 - position, 0))
+            pair = _steady_pair(apart, excess)
+            for holds, hours in ((far, _TENFOLD_HOURS), (pair, _PAIR_HOURS)):
+                if holds.any():
+                    length, position = _runs(holds & _shifted(holds, 1, False))
+                    apply("tenfold", length >= hours, True, np.maximum(hours - 1 - position, 0))
             # It may be a fire next door, so the value stays.
             apply("neighbours", _runs(apart & _shifted(apart, 1, False))[0] >= _APART_HOURS, False)
     return verdicts
+
+
+def _is_shared(values: Array, neighbours: Array) -> Array:
+    """A neighbour rests at the same value, or is about as high and moves, which a frozen feed does not."""
+    moves = neighbours != _hour_before(neighbours)
+    return np.asarray(((neighbours == values) | (moves & (neighbours > 0.75 * values))).any(axis=0))
+
+
+def _steady_pair(apart: Array, excess: Array) -> Array:
+    """PM2.5 and PM10 are both about ten times off, and no gas is, as when one instrument gives both."""
+    about_ten = apart & (excess > _TENFOLD_TIMES) & (excess < _PAIR_MAX_TIMES)
+    gas_too = (excess > 2) & ~_IS_PARTICLES & _COMPANIONS[_PM25].astype(bool)
+    return np.asarray(
+        (about_ten[:, _IS_PARTICLES].all(axis=1) & ~gas_too.any(axis=1))[:, None] & _IS_PARTICLES
+    )
 
 
 def _spikes(values: Array, neighbours: Array, times: Array) -> Array:
@@ -113,9 +140,7 @@ def _spikes(values: Array, neighbours: Array, times: Array) -> Array:
 
     own = rise(values)
     candidates = (own > times) & (values > _SPIKE_FLOORS * _FLOOR)
-    alike = (
-        np.fmax(neighbours, np.moveaxis(_shifted(np.moveaxis(neighbours, 1, 0), 1), 0, 1)) > values / 2
-    ).any(axis=0)
+    alike = (np.fmax(neighbours, _hour_before(neighbours)) > values / 2).any(axis=0)
     return np.asarray(candidates & ~_any_companion(own > 2) & ~alike)
 
 
@@ -144,6 +169,10 @@ def _recent_range(series: Array) -> Array:
 
 def _any_companion(holds: Array) -> Array:
     return np.asarray(holds.astype(np.float32) @ _COMPANIONS.T.astype(np.float32) > 0)
+
+
+def _hour_before(neighbours: Array) -> Array:
+    return _shifted(neighbours.swapaxes(0, 1), 1).swapaxes(0, 1)
 
 
 def _shifted(series: Array, hours: int, fill: float = np.nan) -> Array:
