@@ -5,6 +5,7 @@ from datetime import datetime
 from itertools import groupby
 from zoneinfo import ZoneInfo
 
+from hazecast.flags import Flag
 from hazecast.quantities import AMBIENT, UNITS, Quantity
 from hazecast.times import DAY, EARLIEST, HOUR, LATEST, local_text
 from hazecast_ingest.quality.samples import Instrument, standing
@@ -43,19 +44,21 @@ def raw_rows(connection: Connection, instrument: Instrument, zone: ZoneInfo) -> 
     for observed_at, group in groupby(_all_readings(connection, instrument), key=lambda row: row.observed_at):
         time, rows = local_text(observed_at, zone), sorted(group, key=lambda row: import_of(row.entry))
         current = standing(rows) if node.is_import and len(rows) > 1 else {}
-        shown: dict[Quantity, float] = {}
+        shown: dict[Quantity, tuple[float, Flag | None]] = {}
         for position, row in enumerate(rows):
             flags = instrument.flags(row)
             for quantity, value in row.values.items():
                 words: list[str] = [flags[quantity]] if quantity in flags else []
                 if stands := current.get((observed_at, row.interval_s)):
-                    if shown.get(quantity) == value:  # a later file repeated it
+                    given = value, row.flags.get(quantity)
+                    if shown.get(quantity) == given:  # a later file repeated it
                         continue
-                    shown[quantity] = value
+                    shown[quantity] = given
                     later = [each for each in rows[position:] if import_of(each.entry) > import_of(row.entry)]
                     if any(
-                        each.values.get(quantity, value) != value and each.flags.get(quantity) != "sentinel"
+                        (each.values[quantity], each.flags.get(quantity)) != given
                         for each in later
+                        if quantity in each.values and each.flags.get(quantity) != "sentinel"
                     ):
                         words.append("superseded")
                     elif stands.flags.get(quantity) == "conflict":

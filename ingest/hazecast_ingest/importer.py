@@ -5,13 +5,17 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from hazecast.blocks import Block
 from hazecast.errors import HazecastError
 from hazecast.flags import Flags, Grade
+from hazecast.names import folded
 from hazecast.places import Place
-from hazecast.quantities import Values
+from hazecast.quantities import POLLUTANTS, Quantity, Values
+from hazecast.times import HOUR
+from hazecast_ingest.files.history import CalibratedBlock
 from hazecast_ingest.files.options import ReadOptions
 from hazecast_ingest.files.reading import read_file
 from hazecast_ingest.quality.samples import standing
@@ -39,6 +43,15 @@ class Outcome:
         return self.counts["new"] + self.counts["corrected"]
 
 
+class _Kind(NamedTuple):
+    """What decides the node that holds a block."""
+
+    place: Place
+    grade: Grade
+    simulated: bool
+    is_calibrated: bool
+
+
 class Importer:
     """Writes one file's content through an open transaction, which holds the "network" lock.
 
@@ -48,7 +61,8 @@ class Importer:
 
     def __init__(self, connection: Connection, source: str, now: datetime) -> None:
         self._connection, self._source, self._now = connection, source, now
-        self._node_keys: dict[tuple[Place, Grade, bool], int] = {}
+        self._node_keys: dict[_Kind, int] = {}
+        self._earlier_nodes: dict[str, int] | None = None
         self._rows = 0
         self.outcome = Outcome()
 
@@ -63,12 +77,7 @@ class Importer:
             return
         connection, outcome = self._connection, self.outcome
         key = outcome.key = outcome.key or imports.begin(connection, self._source, self._now)
-        if unseen := [kind for kind in dict.fromkeys(map(_kind, blocks)) if kind not in self._node_keys]:
-            saved = self.add_places(place for place, _, _ in unseen)
-            keys = nodes.import_nodes(
-                connection, [(saved[place], grade, simulated) for place, grade, simulated in unseen]
-            )
-            self._node_keys |= dict(zip(unseen, keys, strict=True))
+        self._add_nodes(blocks)
         first, last = min(min(each.starts) for each in blocks), max(max(each.starts) for each in blocks)
         node_keys = [self._node_keys[_kind(block)] for block in blocks]
         occupied = readings.nodes_with_any(connection, set(node_keys), first, last + timedelta.resolution)
@@ -96,10 +105,45 @@ class Importer:
                 "If the file holds several stations, head their column 'station'."
             )
 
+    def stored_interval(self, block: Block, quantity: Quantity, hour: datetime) -> timedelta | None:
+        """Of the last earlier import that gave the block's station this quantity in the hour."""
+        if self._earlier_nodes is None:
+            known = nodes.every(self._connection)
+            self._earlier_nodes = {folded(node.address): node.key for node in known if node.is_import}
+        address = f"{nodes.IMPORT_PREFIX}{block.place.id}{'/sensor' * (block.grade == 'sensor')}"
+        if (node_key := self._earlier_nodes.get(folded(address))) is None:
+            return None
+        found = [
+            (imports.import_of(row.entry), row.interval_s)
+            for row in readings.between(self._connection, [node_key], hour, hour + HOUR)
+            if quantity in row.values and imports.import_of(row.entry) != self.outcome.key
+        ]
+        return timedelta(seconds=max(found)[1]) if found else None
+
+    def _add_nodes(self, blocks: Sequence[Block]) -> None:
+        connection, keys = self._connection, self._node_keys
+        if unseen := [kind for kind in dict.fromkeys(map(_kind, blocks)) if kind not in keys]:
+            saved = self.add_places(kind.place for kind in unseen)
+            plain = [kind for kind in unseen if not kind.is_calibrated]
+            wanted = [(saved[kind.place], kind.grade, kind.simulated) for kind in plain]
+            keys |= dict(zip(plain, nodes.import_nodes(connection, wanted), strict=True))
+            for kind in (kind for kind in unseen if kind.is_calibrated):
+                keys[kind] = imports.calibrated_node(connection, saved[kind.place], simulated=kind.simulated)
+        for block in blocks:
+            if isinstance(block, CalibratedBlock):
+                names = [name for name in POLLUTANTS if name in block.columns]
+                imports.mark_calibrated(connection, keys[_kind(block)], names, self._now)
+
+    def _stored_at(self, node_key: int, block: Block) -> list[readings.StoredReading]:
+        """Each chunk of an unsorted file spans all the others, so its times are looked up one by one."""
+        first, last = min(block.starts), max(block.starts)
+        if (last - first).total_seconds() > 2 * len(block.starts) * block.interval_s:
+            return list(readings.at_times(self._connection, node_key, set(block.starts)))
+        return list(readings.between(self._connection, [node_key], first, last + timedelta.resolution))
+
     def _beside_stored(self, node_key: int, block: Block, key: int) -> tuple[Block, list[int]]:
         """The rows that this file has not given yet, with their entries."""
-        span = min(block.starts), max(block.starts) + timedelta.resolution
-        stored = list(readings.between(self._connection, [node_key], *span))
+        stored = self._stored_at(node_key, block)
         earlier = standing(row for row in stored if imports.import_of(row.entry) != key)
         given: dict[datetime, list[tuple[Values, Flags]]] = defaultdict(list)
         for row in stored:
@@ -144,8 +188,8 @@ class Importer:
         return block.where(keep), entries
 
 
-def _kind(block: Block) -> tuple[Place, Grade, bool]:
-    return block.place, block.grade, block.simulated
+def _kind(block: Block) -> _Kind:
+    return _Kind(block.place, block.grade, block.simulated, isinstance(block, CalibratedBlock))
 
 
 def import_file(
@@ -159,7 +203,8 @@ def import_file(
     """`progress` is told how many values have been read."""
     importer = Importer(connection, path.name.encode(errors="replace").decode(), now)
     outcome = importer.outcome
-    for table, places, chunks, describe in read_file(path, options, city_zone, outcome.skipped):
+    contents = read_file(path, options, city_zone, outcome.skipped, importer.stored_interval)
+    for table, places, chunks, describe in contents:
         importer.add_places(places)
         for blocks in chunks:
             importer.add_blocks(blocks)

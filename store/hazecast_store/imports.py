@@ -1,13 +1,19 @@
 """The record of imported files. The `entry` of an imported reading names its import."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
+from hazecast.corrections import Calibration, Correction
 from hazecast.errors import HazecastError
-from hazecast_store import touched
-from hazecast_store.schema import imports, readings
+from hazecast.quantities import Pollutant
+from hazecast.times import EARLIEST
+from hazecast_store import calibrations, nodes, touched
+from hazecast_store.schema import imports, placements, readings
+from hazecast_store.statements import insert_rows
+from hazecast_store.stations import Station
 
 # A file may give one time several different rows. The nth has this much times n added to its entry.
 TWIN_STEP = 2**32
@@ -33,6 +39,24 @@ def begin(connection: Connection, source: str, now: datetime) -> int:
 
 def finish(connection: Connection, key: int, changed_values: int) -> None:
     connection.execute(update(imports).where(imports.c.key == key).values(changed_values=changed_values))
+
+
+def calibrated_node(connection: Connection, station: Station, *, simulated: bool) -> int:
+    """The stand-in for values that came calibrated. The calibration of a station's raw imports is not its."""
+    address = f"{nodes.IMPORT_PREFIX}{station.id}/calibrated"
+    key = nodes.register(connection, {address: simulated})[address]
+    insert_rows(connection, placements, [(key, EARLIEST, None, station.key)])
+    return key
+
+
+def mark_calibrated(connection: Connection, node_key: int, names: Iterable[Pollutant], now: datetime) -> None:
+    """By a calibration that changes nothing, so that their hourly values say what they rest on."""
+    known = {each.quantity for each in calibrations.of_nodes(connection, [node_key]) if not each.revoked_at}
+    for name in sorted(set(names) - known):
+        same, note = Correction(form="line"), "calibrated before it was imported"
+        calibrations.add(
+            connection, Calibration(0, node_key, name, EARLIEST, same, note, "import", now, None)
+        )
 
 
 def every(connection: Connection) -> list[Import]:

@@ -23,6 +23,7 @@ from hazecast_store.statements import insert_columns, insert_counting
 UNKNOWN_INTERVAL = 0
 # Every zone's hours begin on a quarter of an hour, so a span within one lies within one hour.
 _QUARTER_S = 900
+_TIMES_PER_QUERY = 500
 
 
 class StoredReading(NamedTuple):
@@ -101,6 +102,15 @@ def between(
 ) -> Iterator[StoredReading]:
     """In order of node, time and entry."""
     return _rows(connection, _SELECT.where(*_within(node_keys, start, end)).order_by(*readings.primary_key))
+
+
+def at_times(connection: Connection, node_key: int, times: Collection[datetime]) -> Iterator[StoredReading]:
+    """In order of time and entry. For times so scattered that their span holds many more."""
+    ordered = sorted(times)
+    for first in range(0, len(ordered), _TIMES_PER_QUERY):
+        part = ordered[first : first + _TIMES_PER_QUERY]
+        query = _SELECT.where(readings.c.node_key == node_key, readings.c.observed_at.in_(part))
+        yield from _rows(connection, query.order_by(*readings.primary_key))
 
 
 def newest(

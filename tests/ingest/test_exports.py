@@ -1,4 +1,4 @@
-"""Files as their publishers make them, Chinese ones, workbooks, users' layouts, undoing, and our own exports."""
+"""Publishers' files, Chinese ones, workbooks, users' layouts, undoing, and our own exports."""
 
 import bz2
 import io

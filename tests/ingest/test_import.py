@@ -71,7 +71,6 @@ def test_importing_again_changes_nothing(hazecast, write, home):
 
 
 def _dump(home):
-
     return sqlite3.connect(home / "hazecast.db").iterdump()
 
 
@@ -126,7 +125,7 @@ def test_a_sentinel_is_stored_but_makes_no_hourly_value(any_database, hazecast, 
     ],
 )
 def test_a_resaved_file_gives_the_same_values(hazecast, write, stored, resave):
-    hazecast("import", write(resave(OPENAIR)))
+    hazecast("import", write(resave(OPENAIR)), "--timezone", "UTC", "--stamp", "start")
     first, second = "2020-01-13T08:00:00+08:00", "2020-01-13T09:00:00+08:00"
     assert stored() == {
         ("TH1", first, "pm25"): "9.0",
@@ -252,9 +251,9 @@ def test_quarter_hours_are_averaged(hazecast, write, stored):
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_one_station_at_two_resolutions(hazecast, write, stored, order):
-    hours = write("code,date,pm25,no2\nA,2020-01-13 00:00,25,40\nA,2020-01-13 01:00,25,40\n", "hours.csv")
+    hours = write("code,date,pm2.5,no2\nA,2020-01-13 00:00,25,40\nA,2020-01-13 01:00,25,40\n", "hours.csv")
     rows = "".join(f"A,2020-01-13 00:{15 * n:02},{10 * n + 10}\nB,2020-01-13 0{n}:00,7\n" for n in range(4))
-    hazecast("import", *[hours, write("code,date,pm25\n" + rows)][::order])
+    hazecast("import", *[hours, write("code,date,pm2.5\n" + rows)][::order])
     assert list(stored().values()) == ["25.0", "40.0"] * 2 + ["7.0"] * 4
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, TypeVar
 
 from hazecast.errors import HazecastError
@@ -12,14 +12,19 @@ from hazecast_ingest.files import vocabulary
 from hazecast_ingest.files.layouts import Layout
 from hazecast_ingest.files.measures import BEAUFORT, Flagged, Measure
 from hazecast_ingest.files.numbers import NumberReader, plain
+from hazecast_ingest.files.stated_units import UNCLEAR, shared_unit, title_units
 from hazecast_ingest.files.table import Heading, Table, key_of
+from hazecast_ingest.files.validity import VALIDITY_KEYS, means_valid
 
 _T = TypeVar("_T")
 _H = TypeVar("_H", bound=Hashable)
 Cells = Sequence[Sequence[str]]
 _ITEM = re.compile(r"(.+)\[(\d{1,3})\]")
+# What brackets behind a name may hold in place of a unit.
+_MEAN = re.compile(r"(\d+)(h|hr|hours?|小时)(滑动)?(平均|均值|mean|avg|average)?|(daily|日均)值?")
 # Of our own raw export's flags, those that only the source knew. The others are derived again.
 _KEPT_FLAGS: tuple[Flag, ...] = ("sentinel", "source", "maintenance")
+_COMPANION_KEYS = (*VALIDITY_KEYS, *vocabulary.UNIT_KEYS)
 
 
 class Series(NamedTuple):
@@ -56,6 +61,9 @@ class ColumnReader:
         self._columns = [*self._station_columns(), *self._quantity_columns()]
         if not self._columns:
             raise table.error(table.header_line, f"no column holds a quantity of the {layout.name} layout.")
+        self._title_units = title_units(table.title_lines)
+        self._marks_at = {each: self._companion(each, VALIDITY_KEYS) for each in self._columns}
+        self._units_at = {each: self._companion(each, vocabulary.UNIT_KEYS) for each in self._columns}
         self._numbers = NumberReader(
             table, [column.position for column in self._columns if column.item is None]
         )
@@ -70,14 +78,21 @@ class ColumnReader:
     def positions(self) -> set[int | None]:
         own = {column.position for column in self._columns}
         statuses = {at for position in own for at in self._status_positions(position)}
-        return {*own, *statuses, self._parameter_at, self._unit_at, self._validity_at}
+        return {
+            *own,
+            *statuses,
+            *self._marks_at.values(),
+            *self._units_at.values(),
+            self._parameter_at,
+            self._unit_at,
+            self._validity_at,
+        }
 
     def describe(self) -> list[str]:
         return [f"{each.label} as {each.quantity} in {each.unit}" for each in self._measures.values()]
 
     def read(self, lines: Sequence[int], cells: Cells) -> Iterator[Series]:
         table, named = self._table, list(self._named_rows(lines, cells))
-        marks = None if self._validity_at is None else cells[self._validity_at]
         groups: Sequence[tuple[str, Quantity, str | None, Sequence[int] | None]]
         for column in self._columns:
             texts, label = cells[column.position], table.headings[column.position].text
@@ -86,9 +101,10 @@ class ColumnReader:
                     [(*text.split(","), *[""] * (column.item + 1))[column.item] for text in texts],
                     f"{label}[{column.item}]",
                 )
-            own_marks, groups = (
-                marks,
-                named if column.quantity is None else [(label, column.quantity, column.unit, None)],
+            marks_at = self._marks_at[column] if self._validity_at is None else self._validity_at
+            own_marks = None if marks_at is None else cells[marks_at]
+            groups = (
+                named if column.quantity is None else self._by_unit(label, column, column.quantity, cells)
             )
             if column.quantity and (statuses := self._status_positions(column.position)):
                 own_marks, units = _split_statuses([cells[at] for at in statuses])
@@ -104,13 +120,57 @@ class ColumnReader:
                 )
                 values = table.read_column(own_lines, measure.__getitem__, own_texts)
                 is_marked = own_marks is not None and self._apply_marks(
-                    values, pick(own_marks, rows), own_lines
+                    values, pick(own_marks, rows), own_lines, self._question(marks_at)
                 )
                 yield Series(quantity, values, measure.has_flagged or is_marked, rows, column.station)
 
     def own_flags(self, cells: Cells) -> Sequence[str]:
         """Of one of our own exports."""
         return cells[self._validity_at] if self._layout.own_flags and self._validity_at is not None else ()
+
+    def _companion(self, column: _Column, keys: Sequence[str]) -> int | None:
+        """In a wide table, the column of its marks or units: named after it, behind it, or shared by all."""
+        headings = self._table.headings
+        if column.quantity is None or self._layout.status_after:
+            return None
+        for at, heading in enumerate(headings):
+            for name in (
+                heading.full_key.removesuffix(key) for key in keys if heading.full_key.endswith(key)
+            ):
+                is_its = name == headings[column.position].key
+                if is_its or (not column.station and vocabulary.quantity_named(name) == column.quantity):
+                    return at
+        for key in keys if self._layout.name == "general" else ():
+            found = [at for at, heading in enumerate(headings) if heading.key == key]
+            if len(found) > 1:
+                return next((at for at in found if self._owner_of(at) == column.position), None)
+            if found:
+                return found[0]
+        return None
+
+    def _owner_of(self, position: int) -> int:
+        """The nearest column to the left that holds neither marks nor units."""
+        keys = [heading.key for heading in self._table.headings[:position]]
+        return max((at for at, key in enumerate(keys) if key not in _COMPANION_KEYS), default=-1)
+
+    def _question(self, marks_at: int | None) -> str:
+        """The heading of a column of marks, without the quantity's name."""
+        key = "" if marks_at is None else self._table.headings[marks_at].full_key
+        return max((each for each in VALIDITY_KEYS if key.endswith(each)), key=len, default=key)
+
+    def _by_unit(
+        self, label: str, column: _Column, quantity: Quantity, cells: Cells
+    ) -> list[tuple[str, Quantity, str | None, Sequence[int] | None]]:
+        if column.unit or (at := self._units_at[column]) is None:
+            return [(label, quantity, column.unit, None)]
+        is_shared = list(self._units_at.values()).count(at) > 1
+        groups: list[tuple[str, Quantity, str | None, Sequence[int] | None]] = []
+        for text, rows in rows_by(cells[at]).items():
+            unit = shared_unit(quantity, text) if is_shared else text.strip()
+            # 单位 is also the office that reports.
+            is_office = re.fullmatch(r"[\u4e00-\u9fff]*[站局心司所院]", text.strip())
+            groups.append((label, quantity, None if is_office else unit or None, rows))
+        return groups
 
     def _named_rows(
         self, lines: Sequence[int], cells: Cells
@@ -127,6 +187,10 @@ class ColumnReader:
     def _measure(self, label: str, quantity: Quantity, unit: str | None) -> Measure:
         if (label, quantity, unit) not in self._measures:
             settled = unit or self._given_units.get(quantity) or self._layout.units.get(quantity)
+            if (settled := settled or self._title_units.get(quantity)) == UNCLEAR:
+                raise HazecastError(
+                    f"the title leaves the unit of {quantity} open. Give it, as with --unit {quantity}=ug/m3."
+                )
             if quantity == "co" and not settled:
                 raise HazecastError(
                     "CO has no unit, and is published in both mg/m³ and µg/m³. "
@@ -138,13 +202,16 @@ class ColumnReader:
             )
         return self._measures[label, quantity, unit]
 
-    def _apply_marks(self, values: list[float | None], marks: Sequence[str], lines: Sequence[int]) -> bool:
+    def _apply_marks(
+        self, values: list[float | None], marks: Sequence[str], lines: Sequence[int], question: str
+    ) -> bool:
         """Whether any was invalid."""
-        found = False
-        for mark, rows in rows_by(marks).items():
+        found, by_mark = False, rows_by(marks)
+        every = set(map(plain, by_mark))
+        for mark, rows in by_mark.items():
             if not (rows := [row for row in rows if values[row] is not None]):
                 continue
-            [flag] = self._table.read_column([lines[rows[0]]], self._flag_of, [mark])
+            [flag] = self._table.read_column([lines[rows[0]]], self._flag_of, [mark], [question], [every])
             for row in rows if flag else ():
                 value, found = values[row], True
                 if flag == "superseded":
@@ -153,7 +220,9 @@ class ColumnReader:
                     values[row] = Flagged(value, flag)
         return found
 
-    def _flag_of(self, mark: str) -> Flag | Literal["superseded"] | None:
+    def _flag_of(
+        self, mark: str, question: str, every: Collection[str]
+    ) -> Flag | Literal["superseded"] | None:
         layout, text = self._layout, plain(mark)
         if layout.own_flags:
             return (
@@ -161,22 +230,19 @@ class ColumnReader:
                 if "superseded" in text
                 else next((f for f in _KEPT_FLAGS if f in text.split()), None)
             )
-        if text in (("", *map(plain, layout.valid_marks)) if layout.valid_marks else vocabulary.VALID_MARKS):
-            return None
-        if layout.valid_marks or text in vocabulary.INVALID_MARKS:
-            return "source"
-        raise HazecastError(
-            f"it is not known whether the mark {mark[:20]!r} means valid. Declare a layout with valid_marks "
-            "and give it with --layout, or rename the column."
-        )
+        if layout.valid_marks:
+            return None if text in ("", *map(plain, layout.valid_marks)) else "source"
+        return None if means_valid(text, question, every) else "source"
 
     def _quantity_of(self, heading: Heading) -> tuple[Quantity, str | None] | None:
         """With the unit that the name gives."""
         if heading.unit and heading.full_key in self._declared:
             return self._declared[heading.full_key], None
-        quantity = self._declared.get(heading.key) or vocabulary.QUANTITY_BY_KEY.get(heading.key)
+        quantity = self._declared.get(heading.key) or vocabulary.quantity_named(heading.key)
         if quantity is None:
             return None
+        if mean := _MEAN.fullmatch(key_of(heading.unit or "")):
+            return (quantity, None) if mean[1] == "1" else None
         if heading.key in vocabulary.BEAUFORT_KEYS or heading.unit == "级":
             return quantity, BEAUFORT
         # "细颗粒物(PM2.5)" gives a second name in its brackets.

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 from hazecast.blocks import Block
 from hazecast.errors import HazecastError
-from hazecast.flags import Flag, Grade
+from hazecast.flags import Basis, Flag, Grade
 from hazecast.places import Place, checked_place
 from hazecast.quantities import Quantity
 from hazecast_ingest.files import vocabulary
@@ -20,6 +20,7 @@ from hazecast_ingest.files.layouts import Layout
 from hazecast_ingest.files.measures import Flagged
 from hazecast_ingest.files.numbers import plain
 from hazecast_ingest.files.options import ReadOptions
+from hazecast_ingest.files.periods import PeriodReader, StoredInterval
 from hazecast_ingest.files.station_list import read_degrees
 from hazecast_ingest.files.table import Table
 from hazecast_ingest.files.timing import TimeReader
@@ -28,20 +29,28 @@ CHUNK_CELLS = 600_000
 _SEVERAL_STATIONS = "the file holds several stations. Leave out --station."
 
 
+class CalibratedBlock(Block):
+    """A sensor's values with a calibration already in them, which must not get a second."""
+
+
 class _Source(NamedTuple):
     """What one block is of."""
 
     station: str
-    grade: Grade
+    basis: Basis
     simulated: bool = False
 
 
 class HistoryReader:
-    def __init__(self, table: Table, layout: Layout, options: ReadOptions, city_zone: ZoneInfo) -> None:
+    def __init__(
+        self, table: Table, layout: Layout, options: ReadOptions, city_zone: ZoneInfo, stored: StoredInterval
+    ) -> None:
         self._table, self._layout, self._options = table, layout, options
         self._grade = options.grade or layout.grade
+        self._basis: Basis = "reference" if self._grade == "reference" else "raw"
         self._columns = ColumnReader(table, layout, options.units)
-        self._times = TimeReader(table, layout, options, city_zone)
+        self._times = TimeReader(table, layout, options)
+        self._periods = PeriodReader(table, city_zone, stored, is_raw=layout.own_flags and not layout.end)
         self._id_at = table.position(*([layout.station] if layout.station else vocabulary.STATION_ID_KEYS))
         self._detail_at = [
             table.position(
@@ -62,6 +71,7 @@ class HistoryReader:
         read = {*self._columns.positions, *self._times.positions, self._id_at, *self._detail_at}
         unread = [each.text for at, each in enumerate(self._table.headings) if at not in read and each.key]
         how = f"the {self._layout.name} layout of {self._grade} data, with {self._times.describe()}"
+        how += f" of {self._periods.describe()}"
         if unread := [*unread, *self._columns.unread_parameters]:
             how += f"; not read: {', '.join(unread[:20])}"
         headings = self._table.headings
@@ -74,11 +84,29 @@ class HistoryReader:
     def chunks(self) -> Iterator[list[Block]]:
         rows = self._table.rows()
         while chunk := list(islice(rows, max(CHUNK_CELLS // len(self._table.headings), 2))):
+            if not (chunk := self._without_summaries(chunk)):
+                continue
             lines, cells = zip(*chunk, strict=True)
             blocks = (
-                block.without_empty_rows() for block in self._blocks(lines, list(zip(*cells, strict=True)))
+                block.without_empty_rows()
+                for stamped in self._blocks(lines, list(zip(*cells, strict=True)))
+                for block in self._periods.blocks(stamped, self._times.stamp, self._times.stated)
             )
             yield [block for block in blocks if block.starts]
+
+    def _without_summaries(self, chunk: list[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]:
+        """A row of means or remarks has words or nothing where its time would be."""
+        at = self._times.time_at[-1]
+        timeless = {text for text in {cells[at] for _, cells in chunk} if not re.search(r"\d", text)}
+        if not timeless:
+            return chunk
+        summaries = {
+            line: "a summary or a note"
+            for line, cells in chunk
+            if cells[at] in timeless and any(vocabulary.SUMMARY.match(cell.strip()) for cell in cells)
+        }
+        self._table.skipped |= summaries
+        return [row for row in chunk if row[0] not in summaries]
 
     def _blocks(self, lines: Sequence[int], cells: Cells) -> Iterator[Block]:
         ids = [self._only_station] * len(lines) if self._id_at is None else cells[self._id_at]
@@ -96,7 +124,7 @@ class HistoryReader:
                 place = self._place(station, lines[0], ("", "", ""))
                 yield self._block(
                     place,
-                    _Source(station, self._grade),
+                    _Source(station, self._basis),
                     by_station[station] + by_station[None],
                     instants,
                     lines,
@@ -111,14 +139,16 @@ class HistoryReader:
 
     def _rows_by_source(self, ids: Sequence[str], cells: Cells) -> dict[_Source, list[int]]:
         if not (flags := self._columns.own_flags(cells)):
-            return {_Source(station, self._grade): rows for station, rows in rows_by(ids).items()}
+            return {_Source(station, self._basis): rows for station, rows in rows_by(ids).items()}
         found: dict[_Source, list[int]] = defaultdict(list)
         for (station, text), rows in rows_by(list(zip(ids, flags, strict=True))).items():
             words = plain(text).split()
             # In a raw export, the only reference that can be told is the stand-in for a station's imports.
             is_node = self._layout.station_pattern and not re.fullmatch("import:[^/]+", station)
-            is_sensor = is_node or "raw" in words or "calibrated" in words
-            found[_Source(station, "sensor" if is_sensor else self._grade, "simulated" in words)] += rows
+            basis = "raw" if is_node or "raw" in words else self._basis
+            if "calibrated" in words or (is_node and station.endswith("/calibrated")):
+                basis = "calibrated"
+            found[_Source(station, basis, "simulated" in words)] += rows
         return {source: sorted(rows) for source, rows in found.items()}
 
     def _block(
@@ -129,6 +159,7 @@ class HistoryReader:
         instants: Sequence[datetime],
         lines: Sequence[int],
     ) -> Block:
+        """With the stamps in place of the starts, and no interval yet."""
         columns: dict[Quantity, list[float | None]]
         if series and all(each.rows is None for each in series):
             columns = {each.quantity: each.values for each in series}
@@ -142,10 +173,9 @@ class HistoryReader:
                 if isinstance(value, Flagged):
                     flags[row][quantity] = value.flag
             columns[quantity] = [None if value is None else float(value) for value in columns[quantity]]
-        if not instants:
-            return Block(place, 0, [], {}, [])
-        starts, interval_s = self._times.periods(place.id, instants, lines)
-        return Block(place, interval_s, starts, columns, lines, flags, source.grade, source.simulated)
+        kind = CalibratedBlock if source.basis == "calibrated" else Block
+        grade: Grade = "reference" if source.basis == "reference" else "sensor"
+        return kind(place, 0, instants, columns, lines, flags, grade, source.simulated)
 
     def _place(self, station: str, line: int, details: Sequence[str]) -> Place:
         if station not in self._places:

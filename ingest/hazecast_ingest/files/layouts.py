@@ -17,6 +17,7 @@ from hazecast.settings import read_toml
 from hazecast_ingest.files import vocabulary
 from hazecast_ingest.files.stamps import DateOrder
 from hazecast_ingest.files.table import Header, key_of
+from hazecast_ingest.files.validity import VALIDITY_KEYS
 
 Stamp: TypeAlias = Literal["start", "end"]
 
@@ -41,6 +42,7 @@ class Layout(BaseModel):
     any_marks: tuple[_Key, ...] = ()
     title_marks: tuple[_Key, ...] = ()
     unless: tuple[_Key, ...] = ()
+    spelling: re.Pattern[str] | None = None
     encoding: str | None = None
     grade: Grade = "reference"
 
@@ -90,6 +92,7 @@ class Layout(BaseModel):
             keys.issuperset(self.needed_keys)
             and keys.isdisjoint(self.unless)
             and (not self.any_marks or not keys.isdisjoint(self.any_marks))
+            and (not self.spelling or all(self.spelling.fullmatch(h.text.strip()) for h in header.headings))
             and header.titles.keys() >= set(self.title_marks)
             and (
                 not self.station_columns
@@ -140,7 +143,7 @@ def _by_usual_names(header: Header) -> Layout | None:
     time = next((keys for keys in vocabulary.TIME_KEYS if header.keys.issuperset(keys)), None)
     parameter, value = first(vocabulary.PARAMETER_KEYS), first(vocabulary.VALUE_KEYS)
     is_long = bool(parameter and value)
-    if time is None or not (is_long or first(list(vocabulary.QUANTITY_BY_KEY))):
+    if time is None or not (is_long or any(map(vocabulary.quantity_named, header.keys))):
         return None
     stamp: Stamp | None = (
         "start" if time[0] in vocabulary.START_KEYS else "end" if time[0] in vocabulary.END_KEYS else None
@@ -158,5 +161,5 @@ def _by_usual_names(header: Header) -> Layout | None:
         parameter=parameter if is_long else None,
         value=value if is_long else None,
         unit=first(vocabulary.UNIT_KEYS) if is_long else None,
-        validity=first(vocabulary.VALIDITY_KEYS),
+        validity=first(VALIDITY_KEYS) if is_long else None,
     )

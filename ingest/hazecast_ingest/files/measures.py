@@ -9,7 +9,7 @@ from hazecast.errors import HazecastError
 from hazecast.flags import SENTINELS, Flag
 from hazecast.quantities import UNITS, Quantity
 from hazecast.units import Conversion, conversion
-from hazecast_ingest.files.numbers import NumberReader, plain
+from hazecast_ingest.files.numbers import MISSING, NumberReader, plain
 from hazecast_ingest.files.vocabulary import COMPASS_DEGREES
 
 BEAUFORT = "Beaufort"
@@ -17,6 +17,8 @@ BEAUFORT = "Beaufort"
 _REMEMBERED_CELLS = 50_000
 # Taiwan puts a sign behind an invalid value or in its place, and mainland platforms a code in brackets.
 _MARKED = re.compile(r"(.*?) ?(?:[#*]|(?<![a-z])[xa]|\((?!n\))[a-z]{1,3}\))")
+# A limit of the instrument, and no measurement.
+_BOUND = re.compile(r"[<>≤≥]=? ?(.+)")
 _FORCE = re.compile(r"(\d\d?)(?:\.0)?(?:[-~](\d\d?))?级?")
 
 
@@ -67,7 +69,9 @@ class Measure(dict[str, float | None]):
                 return None
             if (force := _FORCE.fullmatch(text)) and int(force[1]) <= 17:
                 return _beaufort_m_s([int(each) for each in force.groups() if each])
-        marked = None if text in ("n/a", "#n/a") else _MARKED.fullmatch(text)
+        if self.quantity == "humidity" and text.endswith("%"):
+            cell = text = text.removesuffix("%")
+        marked = None if text in MISSING else _MARKED.fullmatch(text) or _BOUND.fullmatch(text)
         number = self._numbers.read(
             marked[1] if marked else text.removesuffix("(n)") if text.endswith(")") else cell
         )

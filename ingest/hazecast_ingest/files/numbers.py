@@ -10,7 +10,11 @@ from hazecast.errors import HazecastError
 from hazecast_ingest.files.table import Table
 
 MISSING = frozenset(
-    {"", "na", "n/a", "#n/a", "nan", "null", "none", "no data", "nr", "缺测", "无", "-", "--", "—", "–", "/"}
+    {"", "na", "n/a", "n.a.", "nan", "null", "none", "no data", "nr", "缺测", "缺失", "无", "无数据"}
+    | {"-", "--", "---", "—", "——", "–", "/", "\\"}
+    # Under a detection limit that is not given, which is not zero.
+    | {"nd", "n.d.", "bdl", "未检出"}
+    | {"#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#null!", "#name?"}
 )
 MAX_MAGNITUDE = Decimal("1e15")
 

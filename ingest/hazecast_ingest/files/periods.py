@@ -1,71 +1,145 @@
-"""From a file's wall-clock stamps to periods in UTC."""
+"""From a block of stamped rows to blocks of periods, each block with one interval."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
-from datetime import UTC, datetime, timedelta
-from itertools import islice, pairwise
-from statistics import median_low
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from itertools import compress
+from typing import TypeAlias
 from zoneinfo import ZoneInfo
 
+from hazecast.blocks import Block
 from hazecast.errors import HazecastError
-from hazecast.times import DAY, HOUR
+from hazecast.quantities import Quantity
+from hazecast.times import HOUR, hour_start
+from hazecast_ingest.files import intervals
+from hazecast_ingest.files.layouts import Stamp
+from hazecast_ingest.files.table import Table
 
-# Enough rows to tell the interval by.
-_SAMPLED_ROWS = 5_000
+# Samples this close together are instants, and which end they mark moves no hour by much.
+INSTANTS_UP_TO = timedelta(minutes=5)
+# So many values a day apart are no accident of a gappy series.
+SURELY_DAILY_ROWS = 5
+# A shorter period may cross an hour's end, and counts for the hour in which it starts.
+_IN_STEP_FROM = timedelta(minutes=30)
+_ZONE_STEP = timedelta(minutes=15)
+
+# The interval of what earlier imports gave for a block's place and a quantity, in the hour from a time.
+StoredInterval: TypeAlias = Callable[[Block, Quantity, datetime], timedelta | None]
 
 
-class Zoner:
-    """Remembers the times that come twice when the clocks go back, to tell the second from the first."""
+class DailyValuesError(HazecastError):
+    """The table is sound, but holds days."""
 
-    def __init__(self, zone: ZoneInfo | None, *, standard_time: bool = False) -> None:
-        """Without a zone, every stamp needs an offset. `standard_time` is for a clock that never changes."""
-        self._zone, self._standard_time = zone, standard_time
-        self._seen_once: set[tuple[Hashable, datetime]] = set()
 
-    def instant(self, wall: datetime, series: Hashable) -> datetime:
-        if wall.tzinfo is not None:
-            return wall.astimezone(UTC)
-        if self._zone is None:
+def daily_error(table: Table, line: int) -> DailyValuesError:
+    why = "there is one row a day, and daily values cannot be stored as hours. Export hourly values instead."
+    return DailyValuesError(str(table.error(line, why)))
+
+
+class PeriodReader:
+    def __init__(self, table: Table, city_zone: ZoneInfo, stored: StoredInterval, *, is_raw: bool) -> None:
+        """`is_raw` is for readings as nodes sent them, which keep to no hour."""
+        self._table, self._city_zone, self._stored, self._is_raw = table, city_zone, stored, is_raw
+        self._last: dict[tuple[str, Quantity], timedelta] = {}
+        self._seen: set[timedelta] = set()
+
+    def describe(self) -> str:
+        return f"periods of {', '.join(str(each.seconds) for each in sorted(self._seen or [HOUR])[:5])} s"
+
+    def blocks(self, stamped: Block, stamp: Stamp | None, stated: timedelta | None) -> Iterator[Block]:
+        """The starts of `stamped` are the file's stamps."""
+        if not (stamped.starts and stamped.columns):
+            return
+        origin = hour_start(stamped.starts[0], self._city_zone)
+        if not stated:
+            self._refuse_daily_columns(stamped)
+        if stated or _is_hourly(stamped.starts):
+            self._last |= {(stamped.place.id, name): stated or HOUR for name in stamped.columns}
+            yield self._periods(stamped, stated or HOUR, stamp, origin)
+            return
+        # An hour-ending stamp counts for the hour before it.
+        origin_s = origin.timestamp() + 0.5 * (stamp == "end")
+        hours = [int((each.timestamp() - origin_s) // HOUR.seconds) for each in stamped.starts]
+        parts: dict[timedelta, dict[Quantity, list[float | None]]] = defaultdict(dict)
+        for name, cells in stamped.columns.items():
+            rows = [row for row, cell in enumerate(cells) if cell is not None]
+            found = self._intervals(stamped, name, rows, hours, origin) if rows else []
+            for interval in set(found):
+                parts[interval][name] = [None] * len(cells)
+            for row, interval in zip(rows, found, strict=True):
+                parts[interval][name][row] = cells[row]
+        for interval, columns in parts.items():
+            flags = [
+                {
+                    name: flag
+                    for name, flag in own.items()
+                    if name in columns and columns[name][row] is not None
+                }
+                for row, own in enumerate(stamped.flags)
+            ]
+            part = replace(stamped, columns=columns, flags=flags).without_empty_rows()
+            yield self._periods(part, interval, stamp, origin)
+
+    def _intervals(
+        self, stamped: Block, name: Quantity, rows: Sequence[int], hours: Sequence[int], origin: datetime
+    ) -> list[timedelta]:
+        """Of the rows in which the quantity has a value."""
+        times, own_hours = [stamped.starts[row] for row in rows], [hours[row] for row in rows]
+        edges = (origin + hour * HOUR for hour in sorted({min(own_hours), max(own_hours)}))
+        known = self._last.get((stamped.place.id, name)) or next(
+            filter(None, (self._stored(stamped, name, start) for start in edges)), None
+        )
+        if found := intervals.by_runs(times, own_hours):
+            if known and any(each != known and intervals.is_near(each, known) for each in set(found)):
+                found = [known if intervals.is_near(each, known) else each for each in found]
+        else:
+            inferred = intervals.own_pace(times) or intervals.usual_interval(stamped.starts)
+            interval = intervals.reconciled(times, inferred, known) if known else inferred
+            found = [interval or min(self._seen, default=HOUR)] * len(times)
+        if len(stamped.starts) > 1 or known:  # a lone row tells nothing of those that follow
+            self._last[stamped.place.id, name] = found[-1]
+        return found
+
+    def _periods(self, block: Block, interval: timedelta, stamp: Stamp | None, origin: datetime) -> Block:
+        self._seen.add(interval)
+        if stamp is None and interval > INSTANTS_UP_TO:
             raise HazecastError(
-                f"{wall} has no offset, and the file does not say its zone. Add --timezone, such as "
-                "--timezone Asia/Shanghai or --timezone UTC."
+                f"{self._table.source.name} does not say which end of each period its stamps mark. Add "
+                "--stamp end if 01:00 stands for the hour from 00:00, as in China's official data, "
+                "or else --stamp start."
             )
-        if self._standard_time:
-            local = wall.replace(tzinfo=self._zone)
-            return local.astimezone(UTC) + (local.dst() or timedelta(0))
-        early, late = (wall.replace(tzinfo=self._zone, fold=fold).astimezone(UTC) for fold in (0, 1))
-        if early > late:
-            raise HazecastError(
-                f"{wall} does not exist in {self._zone}. Give the file's zone with --timezone, "
-                "or its offset if its clock never changes, as with --timezone UTC+1."
+        if interval >= _IN_STEP_FROM and not (self._is_raw and block.grade == "sensor"):
+            self._refuse_out_of_step(block, interval, origin)
+        starts = [each - interval for each in block.starts] if stamp == "end" else block.starts
+        return replace(block, starts=starts, interval_s=interval.seconds)
+
+    def _refuse_out_of_step(self, block: Block, interval: timedelta, origin: datetime) -> None:
+        lags_s = [(each - origin).seconds % interval.seconds for each in block.starts]
+        # A sensor reports when it is ready. Only a steady lag of whole quarters speaks of a wrong zone.
+        is_free = len(set(lags_s)) > 1 or lags_s[0] % _ZONE_STEP.seconds
+        if not (block.grade == "sensor" and is_free) and (line := next(compress(block.lines, lags_s), None)):
+            raise self._table.error(
+                line,
+                f"its period of {interval.seconds} s is out of step with the hours of {self._city_zone}. "
+                "Set timezone (or HAZECAST_TIMEZONE) to the city's zone, or give the file's with --timezone. "
+                "For samples that a sensor took at its own pace, add --grade sensor.",
             )
-        if early < late:
-            if (series, wall) in self._seen_once:
-                return late
-            self._seen_once.add((series, wall))
-        return early
 
-    def steady_instants(self, walls: Sequence[datetime]) -> list[datetime] | None:
-        """The same for many at once, or None if one has its own offset or is near a change of the clocks."""
-        if self._zone is None or any(wall.tzinfo for wall in walls):
-            return None
-        days = {datetime.fromordinal(day) for day in set(map(datetime.toordinal, walls))}
-        if len({self._zone.utcoffset(day + near * DAY) for day in days for near in (-1, 0, 2)}) > 1:
-            return None
-        first = self.instant(walls[0], None)
-        return [first + (wall - walls[0]) for wall in walls]
+    def _refuse_daily_columns(self, stamped: Block) -> None:
+        for name, cells in stamped.columns.items():
+            if SURELY_DAILY_ROWS <= len(cells) - cells.count(None) <= len(cells) / 10:
+                own = stamped.where([cell is not None for cell in cells])
+                if intervals.is_daily(own.starts):
+                    raise self._table.error(
+                        own.lines[0],
+                        f"{name} has one value a day at {own.place.id}, and daily values cannot be stored as "
+                        "hours. Remove them from the file.",
+                    )
 
 
-def usual_interval(starts: Iterable[datetime]) -> timedelta | None:
-    """The shortest common step of one series, if it has any: at most an hour, or a day if all are days."""
-    steps = Counter(
-        later - earlier for earlier, later in pairwise(sorted(set(islice(starts, _SAMPLED_ROWS))))
-    )
-    if not steps:
-        return None
-    if all(step >= 23 * HOUR and (step + HOUR) % DAY <= 2 * HOUR for step in steps):  # clocks may change
-        return DAY
-    if any(step.seconds % 60 for step in steps):  # a sensor that reports when it is ready
-        return max(min(median_low(steps.elements()), HOUR), timedelta(seconds=1))
-    common = [step for step, count in steps.items() if count >= steps.total() / 10]
-    return min(*(common or steps), HOUR)
+def _is_hourly(times: Sequence[datetime]) -> bool:
+    """Nearly every block, and much faster to tell than by its runs."""
+    if len({(each.minute, each.second) for each in times}) > 1:
+        return False
+    return intervals.steps_of(times[:500]).count(HOUR) >= intervals.RUN_STEPS

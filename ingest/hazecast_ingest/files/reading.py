@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -11,6 +12,7 @@ from hazecast.places import Place
 from hazecast_ingest.files.history import HistoryReader
 from hazecast_ingest.files.layouts import layout_for
 from hazecast_ingest.files.options import ReadOptions
+from hazecast_ingest.files.periods import DailyValuesError, StoredInterval
 from hazecast_ingest.files.sources import holds_several, sources_in
 from hazecast_ingest.files.station_list import is_station_list, read_places
 from hazecast_ingest.files.table import Table, UnknownLayoutError, open_table
@@ -31,9 +33,16 @@ class Content(NamedTuple):
     describe: Callable[[], tuple[str, list[str]]]
 
 
-def read_file(path: Path, options: ReadOptions, city_zone: ZoneInfo, skipped: list[str]) -> Iterator[Content]:
-    """Archives and workbooks come with unrelated tables, whose names are added to `skipped`."""
+def read_file(
+    path: Path,
+    options: ReadOptions,
+    city_zone: ZoneInfo,
+    skipped: list[str],
+    stored: StoredInterval = lambda *_: None,
+) -> Iterator[Content]:
+    """Archives and workbooks come with unrelated or daily tables, whose names are added to `skipped`."""
     recognised = False
+    daily: DailyValuesError | None = None
     for source in sources_in(path):
         try:
             table = open_table(
@@ -47,13 +56,20 @@ def read_file(path: Path, options: ReadOptions, city_zone: ZoneInfo, skipped: li
                 raise
             skipped.append(f"{source.name}: no header that Hazecast knows")
             continue
-        recognised = True
         if layout := layout_for(table.header, options.layouts):
             table = replace(table, encoding=table.encoding or layout.encoding)
-            reader = HistoryReader(table, layout, options, city_zone)
-            yield Content(table, [], reader.chunks(), reader.describe)
+            reader = HistoryReader(table, layout, options, city_zone, stored)
+            chunks = reader.chunks()
+            try:
+                chunks = chain(iter([next(chunks, [])]), chunks)
+            except DailyValuesError as error:
+                daily = error
+                skipped.append(f"{source.name}: daily values, which cannot be stored as hours")
+                continue
+            yield Content(table, [], chunks, reader.describe)
         else:
             places, columns = read_places(table)
             yield Content(table, places, iter(()), lambda: ("a station list", columns))  # noqa: B023
+        recognised = True
     if not recognised:
-        raise UnknownLayoutError(f"{path} holds no table that Hazecast knows. It needs {_EXPECTED}.")
+        raise daily or UnknownLayoutError(f"{path} holds no table that Hazecast knows. It needs {_EXPECTED}.")

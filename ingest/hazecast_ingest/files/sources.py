@@ -36,6 +36,8 @@ class Source:
     open_stored: Callable[[], IO[bytes]]
     # Where the format settles it.
     encoding: str | None = None
+    # Its cells cannot have slipped out of their columns.
+    is_sheet: bool = False
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -106,7 +108,7 @@ def _tables(source: Source) -> Generator[Source]:
         content = stream.read(MAX_INNER_ARCHIVE_BYTES + 1)
     _check_size(source.name, len(content), MAX_INNER_ARCHIVE_BYTES)
     for title, path in sheets_in(source.name, io.BytesIO(content)):
-        yield Source(f"{source.name}, sheet {title}", lambda: path.open("rb"), "utf-8")  # noqa: B023
+        yield Source(f"{source.name}, sheet {title}", lambda: path.open("rb"), "utf-8", is_sheet=True)  # noqa: B023
 
 
 def _members(name: str, content: Path | IO[bytes], depth: int) -> Iterator[Source]:

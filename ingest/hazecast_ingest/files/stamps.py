@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import cached_property, lru_cache
@@ -19,9 +20,11 @@ DateOrder: TypeAlias = Literal["dmy", "mdy"]
 
 _YEAR_LAST = re.compile(r"(?:[a-z]+,? )?(\d{1,2})[/. -] ?(\d{1,2})[/. -] ?(\d{4}|\d{2})(?![\d:])")
 _MONTHS = "JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC"
-_TIME_OF_DAY = re.compile(
-    r"(?:[\d/-]{8,10}[ t])?(\d\d?)(?:[:.]([0-5]\d)(?:[:.]([0-5]\d)(?:\.0+)?)?|\.0|时|点)? ?(?:([ap])\.?m\.?)?"
-)
+_TIME_OF_DAY = re.compile(r"(\d\d?)(?:[:.]([0-5]\d)(?:[:.]([0-5]\d)(?:\.0+)?)?|\.0)? ?(?:([ap])\.?m\.?)?")
+# The day that a spreadsheet or a program gives to a time that has none.
+_FILLER_DAY = re.compile(r"(?:1899.12.3[01]|19(?:00|04|70).0?1.0?[01]|0?1.0?[01].19(?:00|70))[ t]")
+_CHINESE_TIME = re.compile(r"(\d\d?)[时点](?:(\d\d?)分?(?:(\d\d?)秒)?|整)?")
+_CHINESE_HALF_DAY = re.compile(r"(上午|凌晨|下午) ?(\d[\d:]*)|(\d[\d:]*) ?(上午|下午)$")
 _END_OF_DAY = re.compile(r"(?<=[ t])24(?=:00(?::00)?(?![:\d]))")
 _SEASONS = [datetime.fromisoformat(day) for day in ("2020-01-01", "2020-07-01")]
 # dateutil fills what a text leaves out from a default, so a text must give the same date under both.
@@ -42,27 +45,50 @@ def read_day(year: str, month: str, day: str) -> datetime:
 def read_hour(hour: str) -> timedelta:
     """Hour 24 is the midnight that ends the day."""
     with suppress(ValueError):
-        if 0 <= (hours := _whole(hour.strip().removesuffix(":00").removesuffix(":00"))) <= 24:
+        if 0 <= (hours := _whole(_western(hour).removesuffix(":00").removesuffix(":00"))) <= 24:
             return hours * HOUR
     raise HazecastError(f"{hour[:9]!r} is not an hour from 0 to 24. Correct it.")
 
 
-def on_day(day: datetime, time: str) -> datetime:
-    """From a column of dates and one of times. A spreadsheet may have put the date into the second too."""
-    return datetime.combine(day, datetime.min.time(), day.tzinfo) + _time_of_day(time)
+def on_day(day: datetime, time: str, read_stamp: Callable[[str], datetime]) -> datetime:
+    """From a column of dates and one of times. A time that has its own date keeps it."""
+    midnight = datetime.combine(day, datetime.min.time(), day.tzinfo)
+    if (since_midnight := _time_of_day(time)) is not None:
+        return midnight + since_midnight
+    if len(time.strip()) < 10:
+        raise HazecastError(
+            f"{time!r} is not a time of day. Write it like 13:00, or as an hour from 0 to 24."
+        )
+    moment = read_stamp(time)
+    # The midnight that ends a day is often listed under that day.
+    if abs(moment.date() - day.date()) > DAY:
+        raise HazecastError(f"the time {time[:40]!r} is not on {day.date()}. Correct or remove one column.")
+    return moment
+
+
+def has_time(cell: str, moment: datetime) -> bool:
+    return bool(moment.hour or re.search(r"[:：时点]", cell))
 
 
 @lru_cache(4096)
-def _time_of_day(cell: str) -> timedelta:
-    found = _TIME_OF_DAY.fullmatch(plain(cell))
-    if found:
-        hours, minutes, seconds = (int(part or 0) for part in found.groups()[:3])
-        hours = hours % 12 + 12 * (found[4] == "p") if found[4] and hours <= 12 else hours
-        if (time := timedelta(hours=hours, minutes=minutes, seconds=seconds)) <= DAY:
-            return time
-    raise HazecastError(
-        f"{cell[:40]!r} is not a time of day. Write it like 13:00, or as an hour from 0 to 24."
-    )
+def _time_of_day(cell: str) -> timedelta | None:
+    if not (found := _TIME_OF_DAY.fullmatch(_FILLER_DAY.sub("", _western(cell)))):
+        return None
+    hours, minutes, seconds = (int(part or 0) for part in found.groups()[:3])
+    hours = hours % 12 + 12 * (found[4] == "p") if found[4] and hours <= 12 else hours
+    time = timedelta(hours=hours, minutes=minutes, seconds=seconds)
+    return time if time <= DAY else None
+
+
+def _western(cell: str) -> str:
+    """13时05分 is 13:05:00, and 下午1:00 is 1:00 pm."""
+    text = plain(cell)[:60]
+    if text.isascii():
+        return text
+    text = re.sub(r"[年月](?=\d)", "-", text).replace("日", " ")
+    text = _CHINESE_TIME.sub(lambda at: "{:0>2}:{:0>2}:{:0>2}".format(*at.groups("0")), text)
+    text = _CHINESE_HALF_DAY.sub(lambda at: f" {at[2] or at[3]} {'pm' if '下午' in at[0] else 'am'}", text)
+    return " ".join(text.split())
 
 
 def _whole(cell: str) -> int:
@@ -93,7 +119,7 @@ class StampReader:
         self._given_order = date_order
 
     def read(self, cell: str) -> datetime:
-        text = re.sub(r"[年月](?=\d)", "-", plain(cell)[:60]).replace("日", " ").replace("时", ":00")
+        text = _western(cell)
         text = next((text.removesuffix(name) for name in self._zone_names if text.endswith(name)), text)
         text = re.sub(
             r"^(20\d\d)(\d\d)(\d\d)(\d\d)(\d\d)?(\d\d)?$",
@@ -102,6 +128,7 @@ class StampReader:
         )
         if re.fullmatch(r"1\d{9}", text):  # seconds since 1970
             return datetime.fromtimestamp(int(text), UTC)
+        text = re.sub(r"^(\d{4}[/.-]\d\d?[/.-]\d\d? \d\d?)$", r"\1:00", text)  # an hour alone
         text, next_day = _END_OF_DAY.subn("00", text)
         try:
             return _in_range(self._parse(text) + next_day * DAY)

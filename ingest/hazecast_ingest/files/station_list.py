@@ -9,15 +9,14 @@ from hazecast_ingest.files.table import Header, Table
 
 MAX_STATIONS = 100_000
 _ROLES = {
-    # Lists made for CNEMC's archive have its code under "file_code", beside a row number under "id".
-    "id": ("filecode", "id", "code", *vocabulary.STATION_ID_KEYS),
+    # Beside a code, "id" is a row number. Lists made for CNEMC's archive have its code under "file_code".
+    "id": ("filecode", *vocabulary.STATION_CODE_KEYS, "code", "id", *vocabulary.STATION_ID_KEYS),
     "name": vocabulary.STATION_NAME_KEYS,
     "latitude": vocabulary.LATITUDE_KEYS,
     "longitude": vocabulary.LONGITUDE_KEYS,
 }
 # A table with one of these holds readings. Taking it for a station list would silently drop them.
 _READING_KEYS = {
-    *vocabulary.QUANTITY_BY_KEY,
     *vocabulary.VALUE_KEYS,
     "date",
     "time",
@@ -29,7 +28,8 @@ _READING_KEYS = {
 
 def is_station_list(header: Header) -> bool:
     needed = (keys for role, keys in _ROLES.items() if role != "name")
-    return not any(map(header.keys.isdisjoint, needed)) and header.keys.isdisjoint(_READING_KEYS)
+    has_readings = any(key in _READING_KEYS or vocabulary.quantity_named(key) for key in header.keys)
+    return not any(map(header.keys.isdisjoint, needed)) and not has_readings
 
 
 def read_places(table: Table) -> tuple[list[Place], list[str]]:

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from hazecast.errors import HazecastError
 from hazecast_ingest.files.sources import MAX_TABLE_BYTES, Source
+from hazecast_ingest.files.vocabulary import SUMMARY, UNIT_KEYS
 
 SEPARATORS = ",;\t|"
 MAX_TITLE_LINES, MAX_TITLE_CHARS = 100, 1_000
@@ -24,6 +25,8 @@ _T = TypeVar("_T")
 _TRAILING_UNIT = re.compile(
     r"(.{1,60}?)[ _,/]+([uμm]g[ /_]?m\^?-?3|pp[bm]|km/h|m/s|°[cf]|[hk]pa)", re.IGNORECASE
 )
+CONCENTRATION_UNIT = r"[uμm]g[ /_·]?m\^?-?3|pp[bm]|[微毫]克[/每]立方米"
+_ANY_UNIT = re.compile(rf"{CONCENTRATION_UNIT}|km/h|m/s|°[cf]?|deg ?[cf]|[hk]?pa|mm|%", re.IGNORECASE)
 
 
 class UnknownLayoutError(HazecastError):
@@ -74,6 +77,11 @@ class Table:
     separator: str
     header_line: int
     header: Header
+    title_lines: Sequence[str] = ()
+    # The line under the header, if it holds the units, which are then in the headings.
+    unit_row: list[str] | None = None
+    # With the empty cells behind the last heading.
+    header_cells: int = 0
     # By line, why it was left out.
     skipped: dict[int, str] = field(default_factory=dict)
 
@@ -99,6 +107,8 @@ class Table:
             try:
                 for cells in reader:
                     line = self.header_line + reader.line_num
+                    if cells == self.unit_row:
+                        continue
                     if len(cells) == width > 1 and cells[1].strip() and cells != header:  # nearly every row
                         yield line, cells
                         continue
@@ -107,6 +117,10 @@ class Table:
                     if _is_note(cells, width) and not (keep_full_rows and len(cells) == width > 1):
                         self.skipped[line] = "a note"
                         continue
+                    if self._has_remark(cells):
+                        self.skipped[line], cells = "only a remark beside the table", cells[:width]
+                        if not "".join(cells).strip(_BLANK):
+                            continue
                     if len(cells) < width or "".join(cells[width:]).strip(_BLANK):
                         raise self.error(
                             line,
@@ -118,6 +132,12 @@ class Table:
             except csv.Error as error:
                 line = self.header_line + reader.line_num
                 raise self.error(line, f"{error}. Look for a stray quote at or above it, or a cut.") from None
+
+    def _has_remark(self, cells: list[str]) -> bool:
+        """In text, more cells than the header's line has may be a value that a separator has split."""
+        margin = "".join(cells[len(self.headings) :]).strip(_BLANK)
+        is_in_line = len(cells) == self.header_cells and bool(re.search(r"[^\W\d]{2}", margin))
+        return bool(margin) and (self.source.is_sheet or is_in_line)
 
     def position(self, *keys: str) -> int | None:
         """The column headed by the first of these keys that the table has."""
@@ -163,25 +183,61 @@ def open_table(
                 }
                 header = Header([Heading.parse(cell) for cell in _cells(line, separator)], filled)
                 if is_header(header):
-                    return Table(source, encoding, separator, len(above) + 1, header)
+                    below = next(iter(lines), "")
+                    headings = _with_units(header.headings, _cells(below, separator))
+                    return Table(
+                        source,
+                        encoding,
+                        separator,
+                        len(above) + 1,
+                        Header(headings or header.headings, filled),
+                        [each[:MAX_TITLE_CHARS] for each in above],
+                        _all_cells(below, separator) if headings else None,
+                        len(_all_cells(line, separator)),
+                    )
             above.append(line)
     if any("\ufffd" in line for line in above):
         raise _encoding_error(source, encoding)
     raise UnknownLayoutError(f"{source.name} has no header that Hazecast knows. It needs {expected}.")
 
 
+def _with_units(headings: Sequence[Heading], cells: list[str]) -> list[Heading] | None:
+    """If the cells are a row of units."""
+    units = [unicodedata.normalize("NFKC", cell).strip(" ()[]-/") for cell in cells]
+    others = [unit for unit in units if not _ANY_UNIT.fullmatch(unit)]
+    own = {unicodedata.normalize("NFKC", each.text).strip(" ()[]-/") for each in headings}
+    if len(others) == len(units) or any(each.key in UNIT_KEYS for each in headings):
+        return None
+    if any(re.match(r"[\d.]|.*\d\d", each) for each in others if each not in own):
+        return None
+    # A heading that is merged over both lines comes again in the second.
+    return [
+        each._replace(unit=unit) if unit and unit not in own and key_of(unit) not in UNIT_KEYS else each
+        for each, unit in zip(headings, [*units, *[""] * len(headings)], strict=False)
+    ]
+
+
 def _is_note(cells: list[str], width: int) -> bool:
     """Words in the first cell and nothing else. A single word in a full row may be a station's id."""
-    if "".join(cells[1:]).strip() or not re.search(r"[^\W\d]{3}", cells[0]):
+    first = cells[0].strip()
+    if "".join(cells[1:]).strip():
+        return len(cells) != width and bool(SUMMARY.match(first)) and not re.search(r"\d:\d", "".join(cells))
+    if SUMMARY.match(first) or re.search(r"[^\W\d]{2}[:：，。]", first):
+        return True
+    if not re.search(r"[^\W\d]{3}", first):
         return False
-    return len(cells) != width or len(cells[0].split()) > 2 or cells[0].casefold() in ("end", "total")
+    return len(cells) != width or len(first.split()) > 2 or first.casefold() == "end"
+
+
+def _all_cells(line: str, separator: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    except csv.Error:
+        return []
 
 
 def _cells(line: str, separator: str) -> list[str]:
-    try:
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    except csv.Error:
-        return []
+    cells = _all_cells(line, separator)
     while cells and not cells[-1].strip(_BLANK):
         cells.pop()
     return cells

@@ -1,128 +1,127 @@
-"""The period of each row of a table: its start in UTC, and its length."""
+"""The stamp of each row of a table, as an instant in UTC."""
 
 from collections import Counter
-from collections.abc import Sequence
-from datetime import datetime, timedelta
+from collections.abc import Callable, Sequence
+from datetime import datetime, time, timedelta
 from functools import lru_cache, partial
 from operator import add
 from zoneinfo import ZoneInfo
 
-from hazecast.errors import HazecastError
-from hazecast.times import DAY, HOUR, hour_start
+from hazecast.times import HOUR
 from hazecast_ingest.files import stamps
-from hazecast_ingest.files.columns import Cells
+from hazecast_ingest.files.columns import Cells, pick, rows_by
+from hazecast_ingest.files.intervals import is_daily
 from hazecast_ingest.files.layouts import Layout
 from hazecast_ingest.files.options import ReadOptions
-from hazecast_ingest.files.periods import Zoner, usual_interval
+from hazecast_ingest.files.periods import INSTANTS_UP_TO, SURELY_DAILY_ROWS, daily_error
+from hazecast_ingest.files.spans import span_lengths, span_start
 from hazecast_ingest.files.table import Table, key_of
-
-DAILY = "there is one row a day, and daily values cannot be stored as hours. Export hourly values instead."
-# Samples this close together are instants, and which end they mark moves no hour by much.
-INSTANTS_UP_TO = timedelta(minutes=5)
-# A shorter period may cross an hour's end, and counts for the hour in which it starts.
-_IN_STEP_FROM = timedelta(minutes=30)
+from hazecast_ingest.files.zoning import Zoner
 
 
 class TimeReader:
-    def __init__(self, table: Table, layout: Layout, options: ReadOptions, city_zone: ZoneInfo) -> None:
-        self._table, self._layout, self._city_zone = table, layout, city_zone
+    def __init__(self, table: Table, layout: Layout, options: ReadOptions) -> None:
+        self._table, self._layout = table, layout
         self._zone = options.timezone or layout.timezone
-        self._stamp = options.stamp or layout.stamp
-        self._time_at = [at for key in layout.time if (at := table.position(key)) is not None]
+        self.time_at = [at for key in layout.time if (at := table.position(key)) is not None]
         self._end_at = table.position(layout.end) if layout.end else None
-        self._stamps = stamps.StampReader(
-            table, self._time_at[0], options.date_order or layout.date_order, self._zone
+        self._stamps, self._last_stamps = (
+            stamps.StampReader(table, self.time_at[at], options.date_order or layout.date_order, self._zone)
+            for at in (0, -1)
         )
         self._zoners: dict[ZoneInfo | None, Zoner] = {}
-        self._stated: timedelta | None = None
-        self._intervals: dict[str, timedelta | None] = {}
+        self._has_spans = self._has_hours = False
+        self.stamp = "start" if layout.end else options.stamp or layout.stamp
+        # The length of the periods, if the rows last read state one.
+        self.stated: timedelta | None = None
 
     @property
     def positions(self) -> set[int | None]:
-        return {*self._time_at, self._end_at}
+        return {*self.time_at, self._end_at}
 
     def describe(self) -> str:
         zones = ", ".join(str(zone or "their own offsets") for zone in self._zoners)
-        lengths = sorted({each.seconds for each in self._intervals.values() if each}) or [HOUR.seconds]
         standard = " (standard time)" if self._layout.standard_time else ""
-        return (
-            f"stamps in {zones}{standard} at the {self._stamp or 'start'} of "
-            f"periods of {', '.join(map(str, lengths[:5]))} s"
-        )
+        return f"stamps in {zones}{standard} at the {self.stamp or 'start'}"
 
     def instants(
         self, lines: Sequence[int], cells: Cells, stations: Sequence[str], series: Sequence[object]
     ) -> list[datetime]:
         """`series` tells apart the rows that share a time, for the hour that comes twice."""
         read = partial(self._table.read_column, lines)
-        *date, last = (cells[position] for position in self._time_at)
+        *date, last = (cells[position] for position in self.time_at)
         read_stamp = lru_cache(None)(self._stamps.read)
+        if (self._has_spans or not self._zoners) and (lengths := span_lengths(dict.fromkeys(last))):
+            self._has_spans, self.stamp, last = True, "start", list(map(span_start, last))
+            self._state(Counter(lengths), lines[0])
         if len(date) == 3:
             walls = list(map(add, read(stamps.read_day, *date), read(stamps.read_hour, last)))
         elif date:
-            walls = read(lambda day, time: stamps.on_day(read_stamp(day), time), date[0], last)
+            on_day = partial(stamps.on_day, read_stamp=self._last_stamps.read)
+            walls = read(lambda day, time: on_day(read_stamp(day), time), date[0], last)
         else:
             walls = read(read_stamp, last)
-            if not self._zoners and not any(
-                ":" in cell or wall.hour for cell, wall in zip(last, walls, strict=True)
-            ):
-                raise self._table.error(lines[0], DAILY)
-        if self._end_at is not None and self._stated is None:
-            ends = read(read_stamp, cells[self._end_at][:100])
-            lengths = Counter(
-                end.replace(tzinfo=None) - wall.replace(tzinfo=None)
-                for wall, end in zip(walls, ends, strict=False)
-            )
-            # Some write 00:59 for the end of the hour from 00:00.
-            if (usual := lengths.most_common(1)[0][0]) > INSTANTS_UP_TO:
-                self._stated = -(-usual // INSTANTS_UP_TO) * INSTANTS_UP_TO
+            if not self._zoners and not any(map(stamps.has_time, last, walls)):
+                raise daily_error(self._table, lines[0])
+        if self._end_at is not None:
+            self._state(self._lengths(lines, walls, cells[self._end_at], read_stamp), lines[0])
         # Before the zone is asked for, since no option makes hours of days.
-        if (
-            not self._zoners
-            and (self._stated or usual_interval(wall.replace(tzinfo=None) for wall in walls) or HOUR) >= DAY
-        ):
-            raise self._table.error(lines[0], DAILY)
+        if self.stated is None:
+            self._refuse_days(lines, walls, stations)
         zones = {self._zone_of(station) for station in set(stations)}
         if len(zones) > 1:
             raise self._table.error(lines[0], "its stations are in several zones. Import a file for each.")
         zone = zones.pop()
         zoner = self._zoners.setdefault(zone, Zoner(zone, standard_time=self._layout.standard_time))
-        return zoner.steady_instants(walls) or read(zoner.instant, walls, series)
+        return self._rounded(zoner.steady_instants(walls) or read(zoner.instant, walls, series))
 
-    def periods(
-        self, station: str, instants: Sequence[datetime], lines: Sequence[int]
-    ) -> tuple[Sequence[datetime], int]:
-        """Their starts, and their length in seconds.
-
-        A file may hold hours for one station and quarters for another.
-        """
-        interval = self._intervals[station] = (
-            self._intervals.get(station) or self._stated or usual_interval(instants)
+    def _lengths(
+        self,
+        lines: Sequence[int],
+        walls: Sequence[datetime],
+        ends: Sequence[str],
+        read_stamp: Callable[[str], datetime],
+    ) -> Counter[timedelta]:
+        return Counter(
+            end - wall if end.tzinfo and wall.tzinfo else end.replace(tzinfo=None) - wall.replace(tzinfo=None)
+            for wall, end in zip(walls, self._table.read_column(lines, read_stamp, ends), strict=True)
         )
-        if interval and interval > HOUR:
-            raise self._table.error(
-                lines[0],
-                DAILY if interval >= DAY else "its periods are longer than an hour. Export hourly values.",
-            )
-        interval = interval or min(filter(None, self._intervals.values()), default=HOUR)
-        if self._stamp is None and interval > INSTANTS_UP_TO:
-            raise HazecastError(
-                f"{self._table.source.name} does not say which end of each period its stamps mark. "
-                "Add --stamp end "
-                "if 01:00 stands for the hour from 00:00, as in China's official data, or else --stamp start."
-            )
-        hour = hour_start(instants[0], self._city_zone)
-        if interval >= _IN_STEP_FROM:
-            for line, instant in zip(lines, instants, strict=True):
-                if (instant - hour).seconds % interval.seconds:
-                    raise self._table.error(
-                        line,
-                        f"its period of {interval.seconds} s is out of step with "
-                        f"the hours of {self._city_zone}. "
-                        "Set timezone (or HAZECAST_TIMEZONE) to the city's zone, "
-                        "or give the file's with --timezone.",
-                    )
-        return [each - interval for each in instants] if self._stamp == "end" else instants, interval.seconds
+
+    def _state(self, lengths: Counter[timedelta], line: int) -> None:
+        """Periods of several lengths state none, and are told by their steps."""
+        usual, count = lengths.most_common(1)[0]
+        if max(lengths) >= 23 * HOUR:
+            raise daily_error(self._table, line)
+        if usual > HOUR:
+            raise self._table.error(line, "its periods are longer than an hour. Export hourly values.")
+        # Some write 00:59 for the end of the hour from 00:00, and a change of the clocks spoils a row or two.
+        is_stated = usual > INSTANTS_UP_TO and count >= 0.99 * lengths.total()
+        self.stated = -(-usual // INSTANTS_UP_TO) * INSTANTS_UP_TO if is_stated else None
+
+    def _refuse_days(self, lines: Sequence[int], walls: Sequence[datetime], stations: Sequence[str]) -> None:
+        """Beside stations with hours, one whose few rows are a day apart has only lost the other hours."""
+        daily = []
+        for rows in rows_by(stations).values():
+            own = {wall.replace(tzinfo=None) for wall in set(pick(walls, rows[:500]))}
+            if is_daily(own):
+                daily.append((lines[rows[0]], own))
+            elif len(own) > 1:
+                self._has_hours = True
+        for line, own in daily:
+            at_midnight = all(wall.time() == time() for wall in own)
+            if not self._has_hours or len(own) >= SURELY_DAILY_ROWS or at_midnight:
+                raise daily_error(self._table, line)
+        if not self._has_hours and is_daily(wall.replace(tzinfo=None) for wall in walls):
+            raise daily_error(self._table, lines[0])
+
+    def _rounded(self, instants: list[datetime]) -> list[datetime]:
+        """00:59:59 is the end of an hour, or 01:00 as a spreadsheet has filled it down."""
+        if self.stamp == "end" and all(each.minute % 15 == 14 and not each.second for each in instants):
+            return [each + timedelta(minutes=1) for each in instants]
+        marks = {(each.minute % 5, each.second) for each in instants}
+        if (4, 59) not in marks or not marks <= {(0, 0), (4, 59)}:
+            return instants
+        return [each.replace(microsecond=0) + timedelta(seconds=bool(each.second)) for each in instants]
 
     def _zone_of(self, station: str) -> ZoneInfo | None:
         known = (zone for zone, names in self._layout.station_timezones.items() if key_of(station) in names)

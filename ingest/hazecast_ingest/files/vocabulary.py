@@ -1,5 +1,7 @@
 """The usual names of columns and of winds, in English and Chinese, as heading keys: "PM2.5" is "pm25"."""
 
+import re
+
 from hazecast.quantities import Quantity
 
 _NAMES: dict[Quantity, str] = {
@@ -29,21 +31,25 @@ COMPASS_DEGREES: dict[str, float | None] = {
     for index, point in enumerate(points.split())
 } | dict.fromkeys(("cv", "c", "calm", "vrb", "静风", "无风", "无持续风向", "旋转风"))
 
+STATION_CODE_KEYS = (
+    *("stationid", "stationcode", "siteid", "sitecode"),
+    *("站点编码", "站点编号", "站点代码", "监测点编码", "监测点编号", "点位编码", "点位编号", "站号"),
+)
 STATION_ID_KEYS = (
-    *("stationid", "stationcode", "siteid", "sitecode", "station", "site", "location"),
+    *STATION_CODE_KEYS,
+    *("station", "code", "site", "location", "stationname", "sitename"),
     *(
-        "站点编码",
-        "站点编号",
-        "站点代码",
-        "监测点编码",
         "站点",
         "站点名称",
         "监测点",
+        "监测点名称",
+        "监测站",
+        "监测站点",
         "监测点位",
         "点位",
         "点位名称",
+        "站名",
     ),
-    *("stationname", "sitename", "站名"),
 )
 STATION_NAME_KEYS = (
     "name",
@@ -64,7 +70,11 @@ END_KEYS = ("end", "endtime", "to", "todate", "结束时间")
 # The columns that give a time together, the most telling first.
 TIME_KEYS: tuple[tuple[str, ...], ...] = (
     *((key,) for key in (*START_KEYS, *END_KEYS)),
-    *((date, time) for date in ("date", "日期") for time in ("time", "hour", "时间", "小时", "时刻")),
+    *(
+        (date, time)
+        for date in ("date", "日期")
+        for time in ("time", "hour", "时间", "小时", "时", "时刻", "时次", "时段")
+    ),
     *((key,) for key in ("datetime", "timestamp", "utc", "datetimeutc", "timeutc", "timepoint")),
     ("year", "month", "day", "hour"),
     ("年", "月", "日", "时"),
@@ -83,36 +93,18 @@ PARAMETER_KEYS = (
 )
 VALUE_KEYS = ("value", "concentration", "浓度", "数值", "监测值", "值")
 UNIT_KEYS = ("unit", "units", "单位")
-VALIDITY_KEYS = (
-    "validity",
-    "valid",
-    "flag",
-    "flags",
-    "qc",
-    "status",
-    "标识",
-    "标记",
-    "数据标识",
-    "状态",
-    "有效性",
+
+# What may follow a quantity's name and change nothing. A daily or an 8 h mean is no reading.
+_SUFFIXES = re.compile(
+    r"(1小时|小时|hourly)?(实时|监测|质量|平均|均)?(浓度|concentration|conc)?(均值|值|value)?$"
 )
-# N is "normal" in HJ 212. A mark in neither list is refused, unless a layout names its valid ones.
-VALID_MARKS = (
-    "",
-    "n",
-    "v",
-    "p",
-    "ok",
-    "good",
-    "valid",
-    "true",
-    "yes",
-    "verified",
-    "provisional",
-    "有效",
-    "正常",
+# The first word of a row that sums up the table or remarks on it.
+SUMMARY = re.compile(
+    r"([日月年]?(平均|均值)|最[大小高低]|[合总小]计|备注|注\b|说明|数据来源|制表|审核|有效(率|数|小时)|标准差"
+    r"|(average|avg|mean|median|max|maximum|min|minimum|total|sum|count|notes?|source|remarks?)\b)",
+    re.IGNORECASE,
 )
-INVALID_MARKS = (
-    *("f", "m", "d", "c", "t", "b", "x", "rm", "invalid", "missing", "suspect", "bad", "false", "no"),
-    *("无效", "异常", "故障", "维护", "校准", "缺失"),
-)
+
+
+def quantity_named(key: str) -> Quantity | None:
+    return QUANTITY_BY_KEY.get(key) or QUANTITY_BY_KEY.get(_SUFFIXES.sub("", key))

@@ -7,15 +7,16 @@ from zoneinfo import ZoneInfo
 
 from hazecast.errors import HazecastError
 from hazecast.quantities import WEATHER, Quantity
-from hazecast.times import DAY, HOUR
+from hazecast.times import HOUR
 from hazecast.weather import WeatherHour, checked_hour
+from hazecast_ingest.files.intervals import is_daily
 from hazecast_ingest.files.measures import Flagged, Measure
 from hazecast_ingest.files.numbers import NumberReader
 from hazecast_ingest.files.options import ReadOptions
-from hazecast_ingest.files.periods import Zoner, usual_interval
 from hazecast_ingest.files.sources import Source
 from hazecast_ingest.files.stamps import StampReader
 from hazecast_ingest.files.table import Header, open_table
+from hazecast_ingest.files.zoning import Zoner
 
 MAX_ROWS = 2_000_000
 _TIME_KEYS = ("start", "time", "datetime")
@@ -86,7 +87,7 @@ def read_weather(
                 line, "an earlier row gives other values for the same time and place. Keep one."
             )
     starts = [start for own in found.values() for start, _ in own]
-    if not starts or usual_interval(starts) == DAY:
+    if not starts or is_daily(starts):
         raise HazecastError(
             f"{source.name} has no rows, or one a day. Give the weather for every hour, or every third."
         )

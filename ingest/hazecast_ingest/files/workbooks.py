@@ -1,13 +1,15 @@
 """The sheets of an xlsx workbook, as CSV for the one table reader."""
 
 import csv
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO
+from typing import IO, Any
 
 from hazecast.errors import HazecastError
 
@@ -17,6 +19,9 @@ MAX_WORKBOOK_BYTES = 500_000_000
 MAX_SHARED_STRINGS_BYTES = 100_000_000
 MAX_COLUMNS = 5_000
 MAX_ROWS = 1_048_576
+_MERGED = re.compile(rb"mergeCell ref=.([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})")
+# A per cent sign in quotes or behind a backslash is only shown, and scales nothing.
+_SHOWN_ONLY = re.compile(r'"[^"]*"|\\.')
 
 
 def sheets_in(name: str, content: IO[bytes]) -> Iterator[tuple[str, Path]]:
@@ -43,7 +48,7 @@ def sheets_in(name: str, content: IO[bytes]) -> Iterator[tuple[str, Path]]:
                     warnings.catch_warnings(action="ignore"),
                 ):
                     writer, width = csv.writer(stream), 0
-                    for number, row in enumerate(sheet.iter_rows(values_only=True)):
+                    for number, row in enumerate(_rows(sheet)):
                         if number > MAX_ROWS or len(row) > MAX_COLUMNS:
                             raise HazecastError(
                                 f"{name} is over the limit of {MAX_COLUMNS} columns, or of Excel's rows. "
@@ -57,6 +62,51 @@ def sheets_in(name: str, content: IO[bytes]) -> Iterator[tuple[str, Path]]:
             f"{name} is damaged, protected by a password or no xlsx workbook "
             f"({type(error).__name__}). Save it again."
         ) from None
+
+
+def _rows(sheet: Any) -> Iterator[list[object]]:
+    """A station or a date that is merged down several rows is in each of them."""
+    merges = _merged_down(sheet)
+    carried: dict[int, tuple[int, object]] = {}
+    for number, cells in enumerate(sheet.iter_rows(), 1):
+        row = list(map(_value, cells))
+        for column, (last, value) in carried.items():
+            if number <= last:
+                row += [None] * (column + 1 - len(row))
+                row[column] = value
+        for column, last in merges.get(number, []):
+            # A number further right is a mean of those rows, and no reading of each.
+            if column < len(row) and not (column and isinstance(row[column], int | float)):
+                carried[column] = last, row[column]
+        yield row
+
+
+def _merged_down(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """By first row, the column and the last row. Reading a sheet as a stream, openpyxl does not tell."""
+    from openpyxl.utils import column_index_from_string
+
+    merges: dict[int, list[tuple[int, int]]] = {}
+    with sheet._get_source() as stream:
+        rest = b""
+        while part := stream.read(2**20):
+            tags, _, rest = (rest + part).rpartition(b">")
+            for letters, first, last in _MERGED.findall(tags):
+                column = column_index_from_string(letters.decode()) - 1
+                merges.setdefault(int(first), []).append((column, int(last)))
+            rest = rest[-200:]
+    return merges
+
+
+def _value(cell: Any) -> object:
+    """A cell that shows 45% holds 0.45."""
+    value: object = cell.value
+    if (
+        type(value) in (int, float)
+        and "%" in (shown := cell.number_format or "")
+        and "%" in _SHOWN_ONLY.sub("", shown)
+    ):
+        return f"{Decimal(str(value)) * 100}%"
+    return value
 
 
 def _text(cell: object) -> str:
