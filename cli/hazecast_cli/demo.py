@@ -13,6 +13,7 @@ import tomli_w
 from filelock import FileLock, Timeout
 
 from hazecast.errors import HazecastError
+from hazecast.phrases import MADE_UP_NOTICE, REPLAY_NOTICE
 from hazecast.settings import ENV_PREFIX, Settings
 from hazecast.times import HOUR, utc_now
 from hazecast_api.server import base_url, listen
@@ -28,10 +29,6 @@ from hazecast_store.opening import open_database
 
 log = logging.getLogger(__name__)
 
-MADE_UP_NOTICE = "Simulated data: this city is made up, and none of its figures is real."
-REPLAY_NOTICE = (
-    "Simulated feed: past measurements, shifted by whole days and replayed. This is not today's air."
-)
 _MARK = "# Written by `hazecast demo`, which empties this folder each time it starts."
 _INHERITED = ("timezone", "standard", "api_host", "training_seed")
 BACKLOG_TIMEOUT_S = 30

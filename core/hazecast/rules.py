@@ -124,9 +124,8 @@ def _cause(rule: Rule, run: list[Known], zone: ZoneInfo) -> Cause:
         )
         for index, forecast in run
     ]
-    chances = [each.probability for each in evidence]
-    windows = (chances[first : first + rule.consecutive] for first in range(len(run) - rule.consecutive + 1))
-    known = [min(chance or 0.0 for chance in window) for window in windows if None not in window]
+    windows = (evidence[first : first + rule.consecutive] for first in range(len(run) - rule.consecutive + 1))
+    known = [chance for window in windows if (chance := _upper_bound(window)) is not None]
     onset, until, peak = evidence[0].start, evidence[-1].end, max(each.aqi for each in evidence)
     if rule.period == "day":
         text = (
@@ -147,3 +146,9 @@ def _cause(rule: Rule, run: list[Known], zone: ZoneInfo) -> Cause:
         probability=max(known, default=None),
         evidence=evidence,
     )
+
+
+def _upper_bound(window: Sequence[PeriodEvidence]) -> float | None:
+    """Of the chance that all its periods exceed. Observed ones say nothing of an uncalibrated forecast."""
+    ahead = [each.probability for each in window if each.forecast]
+    return min((chance for chance in ahead if chance is not None), default=None) if ahead else 1.0

@@ -60,6 +60,15 @@ def test_the_example_rules(series, expected):
     assert (cause and (cause.level, round(cause.probability, 2))) == expected
 
 
+def test_a_day_without_a_probability_leaves_that_of_the_others():
+    yesterday, today, tomorrow = days(210, 210, 210, first=-1)
+    today = today._replace(period=today.period.model_copy(update={"probability_above": None}))
+    assert [
+        find_cause(EXAMPLE_RULES[:5], series, MIDNIGHT, BEIJING).probability
+        for series in ([yesterday, today], [today, tomorrow])
+    ] == [None, pytest.approx(0.7)]
+
+
 @pytest.mark.parametrize(("hazy", "stations", "proposed"), [(1, 1, False), (1, 3, False), (3, 3, True)])
 def test_one_node_never_raises_a_city_warning(database, hazecast, hazy, stations, proposed):
     wild = CLEAN_AIR | {"pm25": 990 if hazy == 1 else 200}

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterator, Sequence
-from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +18,7 @@ _CHINESE = {
     "City": "全市",
     "Place": "站点",
     "Day": "日期",
+    "Month": "月份",
     "Category": "类别",
     "Primary": "首要污染物",
     "Status": "数据状态",
@@ -48,14 +48,14 @@ _CHINESE = {
     "partial": "缺项",
     "withheld": "缺项，不发布",
     "unavailable": "无数据",
-    "SIMULATED DATA": "模拟数据",
+    "SIMULATED DATA.": "【模拟数据】",
     "Made": "生成时间",
 }
 _METHOD = {
     "en": "AQI under HJ 633 and grade 2 limits of GB 3095, each in the edition in force on the day. "
-    "A day needs 20 "
-    "valid hours, a month 27 valid days (February 25), and a year 324. The city is the mean of its stations. "
-    "A day that lacks a monitored pollutant is not counted as good. An empty cell is missing, not zero.",
+    "A day needs 20 valid hours, a month 27 valid days (February 25), and a year 324. "
+    "The city is the mean of its stations. Good days have an AQI up to 100 and lack no monitored pollutant. "
+    "An empty cell is missing, not zero.",
     "zh": "AQI按HJ 633计算，限值为GB 3095二级标准，均采用当日有效的版本。"
     "日均值需20个有效小时，月均值需27个有效日"
     "（二月25个），年均值需324个有效日。全市值为各站点均值。缺少监测项目的日期不计为优良天。空格表示缺测，不是零。",
@@ -75,6 +75,7 @@ class Sheet(NamedTuple):
     title: str
     header: Sequence[str]
     rows: list[Sequence[object]]
+    is_calendar: bool = False
 
 
 def as_html(report: Report, language: Language) -> str:
@@ -138,10 +139,10 @@ def _heading(report: Report, language: Language) -> tuple[str, list[str]]:
         "" if report.is_over else _in(language, "so far"),
     ]
     status = [
-        _in(language, "SIMULATED DATA") + "." if report.simulated else "",
+        _in(language, "SIMULATED DATA.") if report.simulated else "",
         notice_in(language, report.notice),
     ]
-    made = f"{_in(language, 'Made')} {report.made_at:%Y-%m-%d %H:%M %z}."
+    made = f"{_in(language, 'Made')} {report.made_at:%Y-%m-%d %H:%M %z}"
     return " ".join(filter(None, words)), [" ".join(filter(None, [*status, made])), _METHOD[language]]
 
 
@@ -198,16 +199,13 @@ def _sheets(report: Report, language: Language, *, for_workbook: bool = False) -
             [day_row(place, day) for place in report.places for day in place.days],
         )
     else:  # a month to a row, so that a year fits on a page
-        months: dict[tuple[int, date], list[object]] = {}
+        months: dict[tuple[int, int], list[object]] = {}
         for at, place in enumerate(report.places):
             for day in place.days:
-                label = f"{name(place)} {day.day:%Y-%m}" if report.kind == "year" else name(place)
-                months.setdefault((at, day.day.replace(day=1)), [label, *[None] * 31])[day.day.day] = graded(
-                    day
-                )
-        yield Sheet(
-            _in(language, "Daily AQI"), [*said("Place"), *map(str, range(1, 32))], list(months.values())
-        )
+                row = months.setdefault((at, day.day.month), [name(place), f"{day.day:%Y-%m}", *[None] * 31])
+                row[1 + day.day.day] = graded(day)
+        header = [*said("Place", "Month"), *map(str, range(1, 32))]
+        yield Sheet(_in(language, "Daily AQI"), header, list(months.values()), is_calendar=True)
     header = said(
         "Place", "Pollutant", "Mean", "Percentile", "At percentile", "Daily limit", "Days over", "Hours over"
     )

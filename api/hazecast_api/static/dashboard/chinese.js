@@ -129,7 +129,7 @@ export default {
   "{0}, {1} was off by {2} on average, and persistence by {3}: {4}.": "{0}的{1}预报平均误差为{2}，持续性预报为{3}：{4}。",
   "{0} of the measured hours lay in the likely range. It aims at 80%.": "实况有{0}落在可能范围内，目标为80%。",
   "Tomorrow's level for the city was right {0} of the time, and by persistence {1}.": "全市次日等级准确率为{0}，持续性预报为{1}。",
-  "This rests on only {0} forecasts, which is too few to judge by.": "以上仅基于{0}次预报，样本太少，不足以下结论。",
+  "This rests on only {0} forecasts, which is too few to judge by.": "以上仅基于{0}次预报，样本太少，尚不能得出结论。",
   "This rests on {0} forecasts.": "以上基于{0}次预报。",
   "Persistence": "持续性预报",
   "Day": "时效",

@@ -17,6 +17,7 @@ export function stationMap(stations, boundary) {
   element.mount = () => {
     const still = { zoomAnimation: false, fadeAnimation: false, markerZoomAnimation: false, inertia: false };
     map = L.map(element, { ...still, zoomSnap: 0.25, scrollWheelZoom: false, dragging: !L.Browser.mobile, attributionControl: false });
+    map.zoomControl.setPosition("topright");
     const bounds = L.latLngBounds(stations.map((each) => [each.latitude, each.longitude]));
     if (chosenView) map.setView(...chosenView);
     else map.fitBounds(bounds, { padding: [45, 45], maxZoom: 13 });

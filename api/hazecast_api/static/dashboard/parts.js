@@ -29,7 +29,7 @@ export function currentPanel(classes, title, figure) {
 function dayPanel(day, stale) {
   const heavy = stale ? undefined : day.probability_above?.[200];
   // A calibration on some hundred days cannot tell "never" from "seldom".
-  const chance = heavy < 0.05 ? "< 5%" : heavy > 0.95 ? "> 95%" : percent(heavy);
+  const chance = heavy < 0.05 ? "<\u00a05%" : heavy > 0.95 ? ">\u00a095%" : percent(heavy);
   return h(
     ".day",
     h("b", new Date(day.start) <= now() ? t("Today") : weekday(day.start), " ", h("small", shortDate(day.start))),

@@ -16,7 +16,7 @@ const CODES = {
   },
   level: { yellow: ["Yellow", "黄色"], orange: ["Orange", "橙色"], red: ["Red", "红色"] },
   basis: { reference: ["Reference instrument", "标准仪器"], calibrated: ["Calibrated sensor", "已校准传感器"], raw: ["Uncalibrated sensor", "未校准传感器"] },
-  ahead: { 0: ["Today", "当天"], 1: ["Tomorrow", "次日"], 2: ["Day 2", "第2天"], 3: ["Day 3", "第3天"] },
+  ahead: { 0: ["Today", "当天"], 1: ["Tomorrow", "次日"], 2: ["In 2 days", "2天后"], 3: ["In 3 days", "3天后"] },
   quantity: {
     temperature: ["Temperature", "温度"],
     humidity: ["Humidity", "湿度"],
