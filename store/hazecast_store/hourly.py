@@ -8,7 +8,19 @@ from functools import lru_cache, reduce
 from operator import add
 from typing import Any
 
-from sqlalchemy import BigInteger, Connection, and_, case, cast, delete, func, literal, or_, select
+from sqlalchemy import (
+    BigInteger,
+    Connection,
+    Integer,
+    case,
+    cast,
+    delete,
+    func,
+    literal,
+    literal_column,
+    or_,
+    select,
+)
 
 from hazecast.averaging import Hour, Withheld
 from hazecast.flags import SENTINELS, Basis, Flags
@@ -27,20 +39,17 @@ _REPLACE = "(station_key, start) DO UPDATE SET " + ", ".join(
 # PostgreSQL takes 65,535 parameters in a statement, and SQLite half as many.
 STARTS_PER_QUERY = 10_000
 # A bit for each of POLLUTANTS, the first lowest. It reads what _basis_text writes, the usual texts first.
-_REFERENCE_BITS = case(
-    (func.coalesce(hourly.c.basis, "reference") == "reference", 2 ** len(POLLUTANTS) - 1),
-    (~hourly.c.basis.contains("reference"), 0),
-    else_=reduce(
-        add,
-        (
-            case(
-                (hourly.c.basis.contains(f" {name}:reference"), 2**bit),
-                (and_(hourly.c.basis.startswith("reference"), ~hourly.c.basis.contains(f" {name}:")), 2**bit),
-                else_=0,
-            )
-            for bit, name in enumerate(POLLUTANTS)
-        ),
-    ),
+# It is text because SQLAlchemy would walk so large an expression at every query.
+_REFERENCE_BITS = literal_column(
+    f"CASE WHEN coalesce(basis, 'reference') = 'reference' THEN {2 ** len(POLLUTANTS) - 1} "
+    "WHEN basis NOT LIKE '%reference%' THEN 0 ELSE "
+    + " + ".join(
+        f"CASE WHEN basis LIKE '% {name}:reference%' "
+        f"OR basis LIKE 'reference%' AND basis NOT LIKE '% {name}:%' THEN {2**bit} ELSE 0 END"
+        for bit, name in enumerate(POLLUTANTS)
+    )
+    + " END",
+    Integer,
 )
 
 

@@ -98,7 +98,7 @@ def judge_station(values: Array, is_reference: Array, neighbours: Array) -> Verd
         times = by_grade(_APART_TIMES)
         high, low = values > times * highest + _FLOOR, values * times + _FLOOR < lowest
         # In cleaner air too, if it is far enough below them all.
-        low |= values * 2 * times + _FLOOR / 5 < lowest
+        low |= values * 2 * times + _FLOOR / 20 < lowest
         # Flat for half a day, where that is too clean to be called stuck, while they move.
         is_flat = (position >= _FLAT_HOURS - 1) & (_recent_range(middle) > _FLOOR / 2)
         apply("neighbours", is_flat, False)
