@@ -83,6 +83,11 @@ def test_a_few_corrected_samples_join_the_stored_ones(load, minutes, mean):
     assert load(HEADER + series([60 * each for each in minutes], 32)) == [mean]
 
 
+def test_corrections_that_are_scattered_over_hours_join_them(load):
+    load(HEADER + series(range(0, 16 * 3600, 300)))
+    assert load(HEADER + series(range(0, 16 * 3600, 7500), 32)) == [21, 20] * 8
+
+
 def test_two_files_of_a_sensor_with_an_uneven_pace_share_an_hour(load):
     load(HEADER + series(range(5, 1800, 145)))
     assert load(HEADER + series(range(1890, 3600, 146))) == [20]
@@ -172,6 +177,7 @@ def test_a_station_that_lost_most_hours_is_not_daily(read):
         (f"station,time,pm25,pm25_valid,so2,so2_valid\n{ONE},0,F,5,T\n", {"pm25": "source", "so2": 5}),
         (f"站点,时间,PM2.5,PM10,SO2,NO2,O3\n{ONE},ND,\\,#DIV/0!,<2,1\n", {"no2": "source", "o3": 1}),
         (f"{HEADER}{ONE},3\n,平均值,3.5\n最大值,9\n备注：数据未经审核,,\n", {"pm25": 3}),
+        (f"{HEADER},,-\n{ONE},3\n", {"pm25": 3}),
         (f"站点,时间,PM2.5,\n{ONE},3,停电\n", {"pm25": 3}),
     ],
 )
@@ -209,8 +215,9 @@ def test_units_in_a_title(title, pm25, co):
         (f"station,time,pm25,status\n{ONE},1,true\n", "whether the mark 'TRUE' means valid"),
         (f"单位：μg/m³\n站点,时间,CO\n{ONE},1\n", "--unit co="),
         (f"{HEADER}{ONE},3,5\n", "it has 4 cells"),
+        (f"{HEADER}A,45304.0416666667,3\n", "Format the column as dates"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_what_is_open_is_refused(read, table, message):
     with pytest.raises(HazecastError, match=message):
@@ -224,7 +231,8 @@ def test_a_date_and_a_code_do_not_make_a_file_british(read, header):
 
 
 def test_a_code_goes_before_a_row_number_in_a_station_list(tmp_path):
-    [content] = contents(tmp_path, "id,station_code,name,lat,lon\n1,1001A,万寿西宫,39.8,116.3\n", [])
+    table = "id,station_code,name,lat,lon\n1,1001A,万寿西宫,39.8,116.3\n,Total,,39.8,116.3\n"
+    [content] = contents(tmp_path, table, [])
     assert [(place.id, place.name) for place in content.places] == [("1001A", "万寿西宫")]
 
 

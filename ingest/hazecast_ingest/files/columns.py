@@ -63,7 +63,10 @@ class ColumnReader:
             raise table.error(table.header_line, f"no column holds a quantity of the {layout.name} layout.")
         self._title_units = title_units(table.title_lines)
         self._marks_at = {each: self._companion(each, VALIDITY_KEYS) for each in self._columns}
-        self._units_at = {each: self._companion(each, vocabulary.UNIT_KEYS) for each in self._columns}
+        self._units_at = {
+            each: self._companion(each, vocabulary.UNIT_KEYS) if self._unit_at is None else self._unit_at
+            for each in self._columns
+        }
         self._numbers = NumberReader(
             table, [column.position for column in self._columns if column.item is None]
         )
@@ -128,12 +131,14 @@ class ColumnReader:
         """Of one of our own exports."""
         return cells[self._validity_at] if self._layout.own_flags and self._validity_at is not None else ()
 
-    def _companion(self, column: _Column, keys: Sequence[str]) -> int | None:
+    def _companion(self, column: _Column, keys: tuple[str, ...]) -> int | None:
         """In a wide table, the column of its marks or units: named after it, behind it, or shared by all."""
         headings = self._table.headings
         if column.quantity is None or self._layout.status_after:
             return None
         for at, heading in enumerate(headings):
+            if not heading.full_key.endswith(keys):
+                continue
             for name in (
                 heading.full_key.removesuffix(key) for key in keys if heading.full_key.endswith(key)
             ):

@@ -103,7 +103,7 @@ class HistoryReader:
         summaries = {
             line: "a summary or a note"
             for line, cells in chunk
-            if cells[at] in timeless and any(vocabulary.SUMMARY.match(cell.strip()) for cell in cells)
+            if cells[at] in timeless and _is_summary(cells)
         }
         self._table.skipped |= summaries
         return [row for row in chunk if row[0] not in summaries]
@@ -204,6 +204,13 @@ class HistoryReader:
         if layout.file_station and (found := layout.file_station.match(PurePath(source).name)):
             names = [found[1]]
         return self._options.station or next(iter(names), "")
+
+
+def _is_summary(cells: Sequence[str]) -> bool:
+    """Or a rule of dashes."""
+    return any(vocabulary.SUMMARY.match(cell.strip()) for cell in cells) or not re.search(
+        r"\w", "".join(cells)
+    )
 
 
 def _shared_out(series: list[Series], groups: list[list[int]]) -> list[list[Series]]:

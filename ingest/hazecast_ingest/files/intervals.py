@@ -105,6 +105,6 @@ def reconciled(times: Sequence[datetime], inferred: timedelta | None, known: tim
     steps = steps_of(times)
     if inferred is None or is_near(inferred, known):
         return known
-    if len(steps) >= RUN_STEPS or (steps and all(step == HOUR for step in steps)):
-        return inferred
-    return min(inferred, known)
+    is_hourly = HOUR in steps and not any(step % HOUR for step in steps)
+    is_series = len(steps) >= RUN_STEPS and median_low(steps) <= HOUR
+    return inferred if is_hourly or is_series else min(inferred, known)

@@ -129,6 +129,11 @@ class StampReader:
         if re.fullmatch(r"1\d{9}", text):  # seconds since 1970
             return datetime.fromtimestamp(int(text), UTC)
         text = re.sub(r"^(\d{4}[/.-]\d\d?[/.-]\d\d? \d\d?)$", r"\1:00", text)  # an hour alone
+        if re.fullmatch(r"[2-6]\d{4}([.,]\d+)?", text):
+            raise HazecastError(
+                f"{cell[:40]!r} is a spreadsheet's count of days, from 1900 or from 1904. "
+                "Format the column as dates, and save it again."
+            )
         text, next_day = _END_OF_DAY.subn("00", text)
         try:
             return _in_range(self._parse(text) + next_day * DAY)

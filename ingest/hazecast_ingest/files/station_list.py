@@ -43,6 +43,9 @@ def read_places(table: Table) -> tuple[list[Place], list[str]]:
         if not station_id.strip():
             table.skipped[line] = "no station id"
             continue
+        if any(vocabulary.SUMMARY.fullmatch(text.strip()) for text in (station_id, cells[0])):
+            table.skipped[line] = "a summary or a note"
+            continue
         try:
             place = checked_place(station_id, name, read_degrees(latitude), read_degrees(longitude))
         except HazecastError as error:
