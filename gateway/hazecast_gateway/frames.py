@@ -23,6 +23,7 @@ MAX_BODY_BYTES = 300
 
 _SPECIAL = re.compile(rb"[\x7e\x7d\x11\x13]")
 _ESCAPED_RUN = re.compile(rb"[^\x7e\x7d\x11\x13]*+(?:\x7d[\x5e\x5d\x31\x33][^\x7e\x7d\x11\x13]*+)*+")
+_ESCAPED_FRAME = re.compile(rb"\x7e(" + _ESCAPED_RUN.pattern + rb")")
 # One bit away from 7D, and followed by what an escape is followed by.
 _NEAR_ESCAPE = re.compile(rb"[\x7c\x7f\x79\x75\x6d\x5d\x3d\xfd](?=[\x5e\x5d\x31\x33])")
 
@@ -71,6 +72,10 @@ class FrameReader:
         events: list[Frame | Fault] = []
         data, position = self._buffer, 0
         while position < len(data):
+            if self.mode == 2 and self._suspect is None:
+                position = _take_clean_escaped(data, position, events)
+                if position == len(data):
+                    break
             if data[position] != START:
                 events.append(Fault.STRAY_BYTES)
                 start = data.find(START, position)
@@ -111,6 +116,20 @@ class FrameReader:
         following = data.find(START, start + 1)
         found = _READERS[self.mode](data, following) if self.mode and following > 0 else None
         return isinstance(found, _Found) and found.tells_mode
+
+
+def _take_clean_escaped(data: bytes, position: int, events: list[Frame | Fault]) -> int:
+    """A short cut for frames that are sound and have nothing between them. Returns where they end."""
+    while found := _ESCAPED_FRAME.match(data, position):
+        content = _unescape(found[1])
+        length = len(content) - 3
+        if not 2 <= length <= MAX_BODY_BYTES or content[0] << 8 | content[1] != length:
+            break
+        if sum(content[2:]) % 256 != 0xFF:
+            break
+        events.append(Frame(content[2:-1]))
+        position = found.end()
+    return position
 
 
 def _read_plain(data: bytes, start: int) -> _Found | Fault | None:

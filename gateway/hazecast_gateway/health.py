@@ -32,6 +32,10 @@ class Health:
     _retell_at_s: float = 0.0
     _connection: str = ""
 
+    @property
+    def outbox_fault(self) -> str | None:
+        return self.delivery_fault or self.receiver.fault
+
     def status(self, connection: str) -> Status:
         if connection != self._connection or time.monotonic() >= self._retell_at_s:
             self._told, self._connection, self._retell_at_s = (
@@ -57,7 +61,7 @@ class Health:
             api_mode=self.radio.mode,
             outbox_reports=self.outbox.waiting,
             outbox_limit=self.outbox.limit_reports,
-            outbox_fault=self.delivery_fault or self.receiver.fault,
+            outbox_fault=self.outbox_fault,
             dropped_reports=self.receiver.dropped_reports,
             counts=dict(self.receiver.counts),
             nodes=news,

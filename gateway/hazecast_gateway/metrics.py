@@ -20,7 +20,7 @@ class _Gateway(Collector):
             "outbox_limit": ("The most reports that it keeps.", health.outbox.limit_reports),
             "outbox_fault": (
                 "1 if the outbox is full, damaged or cannot be written.",
-                bool(health.receiver.fault),
+                bool(health.outbox_fault),
             ),
             "port_open": ("1 if the serial port is open.", health.radio.port.is_open),
             "radio_answers": ("0 if the radio answers no command.", health.vigil.radio_answers is not False),

@@ -142,11 +142,14 @@ def _decoded(report: Report, spec: PayloadSpec | None) -> list[Report]:
     if report.node == UNKNOWN_ADDRESS or len(report.payload or "") % 2:
         raise PayloadError(report.error or "the payload is not whole bytes of a known sender")
     samples = decode(bytes.fromhex(report.payload or ""), report.cluster, spec)
+    whole = _Decoded.model_construct(**dict(report), index=0)
     return [
-        _Decoded.model_construct(
-            **dict(report)
-            | {"values": values, "observed_at": report.observed_at + index * timedelta.resolution},
-            index=index,
+        whole.model_copy(
+            update={
+                "index": index,
+                "values": values,
+                "observed_at": report.observed_at + index * timedelta.resolution,
+            }
         )
         for index, values in enumerate(samples)
     ]
