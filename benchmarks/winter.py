@@ -5,14 +5,13 @@ An episode is a run of days whose observed city AQI meets a rule.
 """
 
 import argparse
-from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from harness import before, beijing_time, imported_panel, print_header, print_row
 
-from hazecast.alerts import LEVELS, Alert, Cause, advance
+from hazecast.alerts import LEVELS, Alert, Cause, Subject, advance
 from hazecast.aqi.series import LOOK_BACK
 from hazecast.rules import EXAMPLE_RULES, Known, find_cause
 from hazecast.settings import Settings
@@ -20,17 +19,15 @@ from hazecast.times import DAY, HOUR, Span
 from hazecast_forecaster.backtest import fit_predictors, replay
 from hazecast_forecaster.contract import Training
 from hazecast_forecaster.days import observed_outlooks
-from hazecast_forecaster.warning import HOLD, PAST_DAYS, Ahead, find_causes
+from hazecast_forecaster.warning import HOLD, PAST_DAYS, Ahead, judge
 
 FIRST, END = beijing_time("2015-11-01"), beijing_time("2016-03-01")
 ORIGINS = [FIRST + 6 * step * HOUR for step in range((END - FIRST) // (6 * HOUR))]
 SETTINGS = Settings(warning_rules=[rule for rule in EXAMPLE_RULES if rule.period == "day"])
+CITY = Subject("heavy-pollution")
 
-
-@dataclass
-class Proposal:
-    # Each time at which it stood, with what it said then.
-    said: list[tuple[datetime, Cause]] = field(default_factory=list)
+# Each time at which it stood, with what it said then.
+Proposal = list[tuple[datetime, Cause]]
 
 
 def overlap(one: Cause, other: Cause) -> bool:
@@ -56,19 +53,20 @@ def proposals_of(name, predictors, panel, future) -> list[Proposal]:
     proposals, alert = [], None
     for origin, product, _ in replay(name, predictors, panel, ORIGINS, SETTINGS.standard, future):
         recent = panel.window(origin, ((PAST_DAYS + 1) * DAY + LOOK_BACK) // HOUR)
-        found = find_causes(recent, Ahead(name, {"": product.city_days}), SETTINGS)
-        if change := advance(alert, next(iter(found.values()), None), origin, HOLD):
-            proposals += [Proposal()] if change.event == "raised" else []
+        days = dict(zip(("", *panel.station_ids), (product.city_days, *product.station_days), strict=True))
+        found, undecided = judge(recent, Ahead(name, days), SETTINGS, {CITY: alert.cause} if alert else {})
+        if not undecided and (change := advance(alert, found.get(CITY), origin, HOLD)):
+            proposals += [[]] if change.event == "raised" else []
             cause, easing = change.cause, change.easing_since
             alert = Alert(0, "warning", "", "", cause, origin, origin, None, easing, None, None)
             alert = None if change.event == "cleared" else alert
         if alert:
-            proposals[-1].said.append((origin, alert.cause))
+            proposals[-1].append((origin, alert.cause))
     return proposals
 
 
 def print_scores(label: str, proposals: list[Proposal], episodes: list[Cause]) -> None:
-    said = [each for proposal in proposals for each in proposal.said]
+    said = [each for proposal in proposals for each in proposal]
     inside = [episode for episode in episodes if FIRST + DAY <= episode.onset < END]
 
     def warned(episode: Cause, ahead_hours: int) -> bool:
@@ -77,7 +75,7 @@ def print_scores(label: str, proposals: list[Proposal], episodes: list[Cause]) -
 
     hits = [sum(warned(episode, hours) for episode in inside) for hours in (24, 0)]
     false = sum(
-        not any(overlap(cause, episode) for _, cause in proposal.said for episode in episodes)
+        not any(overlap(cause, episode) for _, cause in proposal for episode in episodes)
         for proposal in proposals
     )
     print_row([label, len(inside), *hits, len(inside) - hits[1], len(proposals), false])

@@ -7,12 +7,11 @@ from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from hazecast.scopes import Scope
-from hazecast.settings import Settings
+from hazecast.settings import LOOPBACK_HOSTS, Settings
 from hazecast_api.problems import ProblemError
 from hazecast_store import tokens
 from hazecast_store.siting import Actor
 
-_LOOPBACK = ("127.0.0.1", "::1", "localhost")
 _ALSO_GRANTED_BY: dict[Scope, tuple[Scope, ...]] = {
     "read": ("network", "operate", "warnings", "weather"),
     "network": ("operate",),
@@ -42,7 +41,9 @@ def _grants(holder: tokens.Holder | None, scope: Scope) -> bool:
 
 def _is_open(settings: Settings, scope: Scope) -> bool:
     """For reading."""
-    return (scope == "read" and settings.public_reads) or (settings.demo and settings.api_host in _LOOPBACK)
+    return (scope == "read" and settings.public_reads) or (
+        settings.demo and settings.api_host in LOOPBACK_HOSTS
+    )
 
 
 def readable_scopes(request: Request, credentials: _Credentials, _: Turn) -> list[Scope]:

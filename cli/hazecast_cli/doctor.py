@@ -14,7 +14,7 @@ from hazecast.errors import HazecastError
 from hazecast.messages import topic
 from hazecast.mqtt import Link
 from hazecast.network_health import MAX_CLOCK_SKEW_S
-from hazecast.settings import Settings, load_settings
+from hazecast.settings import LOOPBACK_HOSTS, Settings, load_settings
 from hazecast.times import HOUR, utc_now
 from hazecast_cli.commands.radio import NETWORK_FILE
 from hazecast_gateway.timekeeping import is_set
@@ -96,7 +96,7 @@ def _settings(settings: Settings) -> Iterator[Finding]:
                 f"Other users can read {path}, which may hold secrets. Run: chmod 600 {path}",
             )
     broker = settings.broker
-    if not broker.tls and broker.host not in ("127.0.0.1", "::1", "localhost"):
+    if not broker.tls and broker.host not in LOOPBACK_HOSTS:
         yield Finding(
             "settings", "warning", "mqtt_url has no TLS, so passwords travel in clear. Use mqtts://."
         )
@@ -223,9 +223,7 @@ def _system(connection: "Connection", settings: Settings, now: datetime) -> Iter
             f"`hazecast train --model {name}` trains it, or says why not.",
             mild=not at,
         )
-    if failing := {
-        each.channel: each.error for each in deliveries.newest(connection, 200) if each.error and each.next_at
-    }:
+    if failing := {each.channel: each.error for each in deliveries.failing(connection)}:
         yield Finding(
             "notices", "failed", "; ".join(f"{name}: {error}" for name, error in failing.items()) + "."
         )

@@ -24,6 +24,7 @@ from hazecast.rules import EXAMPLE_RULES, Rule
 ENV_PREFIX = "HAZECAST_"
 DEFAULT_HOME = Path("~/.hazecast")
 DEFAULT_MQTT_PORT = 1883
+LOOPBACK_HOSTS = ("127.0.0.1", "::1", "localhost")
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 
 # A model that could not be trained is tried again after this long, or once older history is imported.
 RETRY_AFTER = timedelta(hours=1)
+# Many times what the largest measured network takes. A hung training would block every other model.
+GIVE_UP_AFTER = timedelta(hours=12)
 
 
 def due_models(
@@ -49,6 +51,9 @@ class Retrainer:
     def poll(self) -> None:
         if self._child is not None:
             if self._child.is_alive():
+                if self._clock() - self._attempts[self._child.name][0] >= GIVE_UP_AFTER:
+                    log.error("Training %s has run for %s, and is ended.", self._child.name, GIVE_UP_AFTER)
+                    self._child.kill()
                 return
             if self._child.exitcode:
                 log.error(

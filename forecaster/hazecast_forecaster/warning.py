@@ -36,14 +36,10 @@ class Findings(NamedTuple):
     undecided: set[Subject]
 
 
-def find_causes(recent: Panel, ahead: Ahead | None, settings: Settings) -> dict[Subject, Cause]:
-    """`recent` ends now, and reaches back to the start of the past days."""
-    return judge(recent, ahead, settings, {}).causes
-
-
 def judge(
     recent: Panel, ahead: Ahead | None, settings: Settings, standing: Mapping[Subject, Cause]
 ) -> Findings:
+    """`recent` ends now, and reaches back to the start of the past days."""
     now, zone, findings = recent.end, settings.timezone, Findings({}, set())
     by_name: dict[str, list[Rule]] = {}
     for rule in settings.warning_rules:

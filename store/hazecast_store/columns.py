@@ -30,6 +30,10 @@ def to_microseconds(moment: datetime | None) -> int | None:
     return None if moment is None else (moment - _EPOCH) // _MICROSECOND
 
 
+def from_microseconds(count: int) -> datetime:
+    return _EPOCH + count * _MICROSECOND
+
+
 class UtcTime(TypeDecorator[datetime]):
     """An instant. SQLite would drop the offset of a datetime, so there it is microseconds since 1970."""
 
@@ -47,7 +51,7 @@ class UtcTime(TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | int | None, dialect: Dialect) -> datetime | None:
         if isinstance(value, int):
-            return _EPOCH + value * _MICROSECOND
+            return from_microseconds(value)
         return value and value.astimezone(UTC)
 
 

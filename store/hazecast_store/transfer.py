@@ -6,19 +6,17 @@ schema and then migrated.
 
 import base64
 from collections.abc import Callable, Iterable, Iterator
-from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from sqlalchemy import JSON, Column, Connection, DateTime, Integer, LargeBinary, MetaData, Table, func, select
 
 from hazecast.errors import HazecastError
-from hazecast_store.columns import to_microseconds
+from hazecast_store.columns import from_microseconds, to_microseconds
 from hazecast_store.schema import metadata
 from hazecast_store.statements import insert_columns
 
 # They describe the running installation, not its data.
 _LEFT_OUT = ("alembic_version", "heartbeats", "revisions")
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 Rows = list[list[Any]]
 
@@ -87,4 +85,4 @@ def _writer(column: Column[Any]) -> Callable[[Any], Any] | None:
 def _reader(column: Column[Any]) -> Callable[[Any], Any] | None:
     if isinstance(column.type, LargeBinary):
         return base64.b64decode
-    return (lambda cell: _EPOCH + timedelta(microseconds=cell)) if isinstance(column.type, DateTime) else None
+    return from_microseconds if isinstance(column.type, DateTime) else None

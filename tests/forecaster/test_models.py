@@ -43,7 +43,7 @@ def city():
         START,
         BEIJING,
         np.array(values, np.float32),
-        np.random.default_rng(0).uniform(40, 40.3, (6, 2)),
+        np.random.default_rng(0).uniform(40, 40.3, (len(stations), 2)),
     )
 
 

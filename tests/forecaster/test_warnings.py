@@ -1,3 +1,4 @@
+from contextlib import closing
 from datetime import timedelta
 from xml.etree import ElementTree
 
@@ -270,3 +271,13 @@ def test_a_failed_retraining_is_an_alert(database, hazecast):
     retrainer = retraining.Retrainer(database, settings, Clock(MIDNIGHT + DAY))
     [alert] = eventually(lambda: retrainer.poll() or listed(hazecast, "alerts"))
     assert (alert["rule"], alert["subject"]) == ("failed-training", "climatology")
+
+
+def test_a_training_that_hangs_is_ended(database, hazecast):
+    store_hours(database, {"a": steady(MIDNIGHT, 5, HAZE)})
+    clock = Clock(MIDNIGHT + DAY)
+    with closing(retraining.Retrainer(database, load_settings(), clock)) as retrainer:
+        retrainer.poll()
+        clock.now += retraining.GIVE_UP_AFTER
+        [alert] = eventually(lambda: retrainer.poll() or listed(hazecast, "alerts"))
+    assert "exit code -9" in alert["text"]
