@@ -67,7 +67,8 @@ def add_past(url: str, first_day: int, end_day: int, readings: bool = True) -> N
         rows = f"SELECT key, t, {wave} AS w FROM generate_series(%s, %s, '{every_hours} h') t, {source}"
         query(
             url,
-            f"INSERT INTO {target}, {', '.join(TYPICAL)}) SELECT key, t, {fixed}{cells} FROM ({rows}) AS rows",
+            f"INSERT INTO {target}, {', '.join(TYPICAL)}) SELECT key, t, "
+            f"{fixed}{cells} FROM ({rows}) AS rows",
             *span,
         )
     query(url, "VACUUM ANALYZE")

@@ -38,7 +38,7 @@ def add_copies(settings: Settings, panel: Panel, numbers: range) -> None:
     starts = hours_between(panel.start, panel.end)
     with closing(open_database(settings)) as database:
         with database.write() as connection:
-            importer = Importer(connection, "copies", panel.end, simulated=True)
+            importer = Importer(connection, "copies", panel.end)
             for number in numbers:
                 copy, station = divmod(number, len(panel.station_ids))
                 latitude, longitude = panel.coordinates[station] + np.multiply(divmod(copy, 10), 0.6)
@@ -46,9 +46,8 @@ def add_copies(settings: Settings, panel: Panel, numbers: range) -> None:
                     np.isnan(panel.values[station]), None, panel.values[station].astype(float)
                 ).T.tolist()
                 place = Place(f"copy-{number}", None, latitude, longitude)
-                importer.add_block(
-                    Block(place, 3600, starts, dict(zip(AMBIENT, cells, strict=True)), range(len(starts))), ""
-                )
+                columns = dict(zip(AMBIENT, cells, strict=True))
+                importer.add_blocks([Block(place, 3600, starts, columns, range(len(starts)), simulated=True)])
         refresh_hours(database, settings, panel.end)
 
 

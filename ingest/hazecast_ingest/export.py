@@ -7,7 +7,8 @@ from zoneinfo import ZoneInfo
 
 from hazecast.flags import Flag
 from hazecast.quantities import AMBIENT, UNITS, Quantity
-from hazecast.times import DAY, EARLIEST, HOUR, LATEST, local_text
+from hazecast.times import EARLIEST, HOUR, LATEST, local_text
+from hazecast_ingest.hourly import IMPORT_WINDOW, LIVE_WINDOW
 from hazecast_ingest.quality.samples import Instrument, standing
 from hazecast_store import hourly, readings
 from hazecast_store.database import Connection
@@ -17,8 +18,6 @@ from hazecast_store.stations import Station
 
 HOURLY_HEADER = ("station", "start", "end", "quantity", "value", "unit", "flags")
 RAW_HEADER = ("node", "time", "quantity", "value", "unit", "flags")
-# How much of one node's readings is in memory at a time.
-IMPORT_WINDOW, LIVE_WINDOW = 60 * DAY, 2 * DAY
 
 
 def hourly_rows(

@@ -110,7 +110,7 @@ class Importer:
         if self._earlier_nodes is None:
             known = nodes.every(self._connection)
             self._earlier_nodes = {folded(node.address): node.key for node in known if node.is_import}
-        address = f"{nodes.IMPORT_PREFIX}{block.place.id}{'/sensor' * (block.grade == 'sensor')}"
+        address = nodes.import_address(block.place.id, block.grade)
         if (node_key := self._earlier_nodes.get(folded(address))) is None:
             return None
         found = [

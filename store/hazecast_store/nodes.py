@@ -74,11 +74,13 @@ def register(connection: Connection, simulated_by_address: Mapping[str, bool]) -
     return {row.address: row.key for row in connection.execute(query)}
 
 
+def import_address(station_id: str, grade: Grade) -> str:
+    return f"{IMPORT_PREFIX}{station_id}{'/sensor' * (grade == 'sensor')}"
+
+
 def import_nodes(connection: Connection, wanted: Sequence[tuple[Station, Grade, bool]]) -> list[int]:
     """The keys of the stand-ins that hold these stations' imported readings of a grade, simulated or not."""
-    addresses = [
-        f"{IMPORT_PREFIX}{station.id}{'/sensor' * (grade == 'sensor')}" for station, grade, _ in wanted
-    ]
+    addresses = [import_address(station.id, grade) for station, grade, _ in wanted]
     known = register(connection, {address: each[2] for address, each in zip(addresses, wanted, strict=True)})
     keys = [known[address] for address in addresses]
     references = [key for key, (_, grade, _) in zip(keys, wanted, strict=True) if grade == "reference"]

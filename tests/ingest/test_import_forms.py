@@ -248,3 +248,10 @@ def test_a_workbook_with_merged_cells_percentages_a_remark_and_a_daily_sheet(rea
     hours["E3"] = "停电"
     assert read(book, skipped) == [("01 00:00", 3600, "humidity", 7), ("01 01:00", 3600, "humidity", 7)]
     assert "sheet 日均值: daily values" in skipped[0]
+
+
+def test_minutes_of_part_of_an_hour_leave_its_hourly_value(hazecast, tmp_path):
+    for name, rows in (("hours", series(range(0, 10_800, 3600))), ("minutes", series(range(0, 600, 60), 50))):
+        (tmp_path / f"{name}.csv").write_text(HEADER + rows, encoding="utf-8")
+        hazecast("import", tmp_path / f"{name}.csv", *IN_CHINA)
+    assert [row["value"] for row in exported(hazecast, tmp_path)] == ["20.0"] * 3

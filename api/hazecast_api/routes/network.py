@@ -19,7 +19,7 @@ from hazecast_api.context import Context
 from hazecast_api.problems import ProblemError
 from hazecast_api.replies import Body, Reply
 from hazecast_api.routes.parameters import Cursor, Now, cursor_at, place_of
-from hazecast_store import audit, commands, network, nodes, siting
+from hazecast_store import audit, commands, network, nodes, retention, siting
 from hazecast_store.siting import Actor
 
 router = APIRouter(tags=["network"])
@@ -108,9 +108,9 @@ def list_gateways(context: Now) -> Gateways:
 @router.post("/nodes/{address}/placement")
 def place(address: _Address, body: PostedPlacement, request: Request, by: Operator) -> NodeHealth:
     with _writing(request, by) as context:
-        moved = siting.move(
-            context.connection, address, body.station, body.since or by.now.replace(microsecond=0), by
-        )
+        since = body.since or by.now.replace(microsecond=0)
+        with retention.keeping_frozen_hours(context.connection, context.settings.timezone):
+            moved = siting.move(context.connection, address, body.station, since, by)
         siting.configure(context.connection, moved.node.address, by, payload=body.payload)
         return _node(context, address)
 

@@ -54,7 +54,7 @@ def import_files(
     from hazecast_ingest.files.layouts import layouts_in
     from hazecast_ingest.files.options import ReadOptions, parse_unit
     from hazecast_ingest.files.sources import find_files
-    from hazecast_ingest.hourly import refresh_hours
+    from hazecast_ingest.hourly import frozen_notice, refresh_hours
     from hazecast_ingest.importer import import_file
     from hazecast_store import audit
     from hazecast_store.database import StoreUnavailableError
@@ -80,6 +80,8 @@ def import_files(
                             task, description=f"Importing: {values:,} values of this file"
                         ),
                     )
+                    if notice := frozen_notice(connection, settings.timezone):
+                        print(notice)
                     if dry_run or not (outcome.changed_values or outcome.changed_places):
                         connection.rollback()
                         outcome.key = None

@@ -1,6 +1,6 @@
 """From one node's stored rows to readings that can be averaged: flagged, calibrated and weighted. No I/O."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -119,11 +119,15 @@ def _merged(rows: list[StoredReading]) -> StoredReading:
 
 
 def _newest_imported(rows: Sequence[StoredReading]) -> Sequence[StoredReading]:
-    """Of one hour. Where files differ in resolution, each quantity keeps that of its last import."""
+    """Of one hour. Each quantity keeps the resolution of its last import that covers the hour."""
     if len(rows) == 1:
         return rows
     ordered = sorted(rows, key=lambda row: import_of(row.entry))
-    interval_s = {name: row.interval_s for row in ordered for name in row.values}
+    covered_s: Counter[tuple[Quantity, int]] = Counter()
+    for (_, seconds), row in standing(rows).items():
+        covered_s.update({(name, seconds): seconds for name in row.values})
+    given = [(name, row.interval_s) for row in ordered for name in row.values]
+    interval_s = dict(given) | dict(each for each in given if covered_s[each] >= MIN_COVERED_S)
     return [
         row._replace(
             values={name: value for name, value in row.values.items() if interval_s[name] == seconds}
