@@ -14,7 +14,8 @@ _Mailbox = Annotated[str, Field(pattern=r"^[!-~]+@[A-Za-z0-9.-]+$", max_length=2
 class Channel(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    name: Annotated[str, Field(pattern=r"^[\w.-]{1,64}$")]
+    # A count on \w would compile to megabytes, in every process.
+    name: Annotated[str, Field(pattern=r"^[\w.-]+$", max_length=64)]
     kind: Literal["webhook", "email", "dingtalk", "wecom", "feishu"]
     # A robot's address holds its token.
     url: SecretStr

@@ -53,6 +53,7 @@ class Link:
         subscriptions: Sequence[str],
         last_will: tuple[str, str] | None = None,
         clock: Clock = utc_now,
+        client_id: str = "",
     ) -> None:
         self._broker, self._clock = broker, clock
         # Bytes by topic, and under "" in all.
@@ -64,7 +65,7 @@ class Link:
         self._subscribed = threading.Event()
         self.connections = 0
         # Without a client id the broker picks one, so two processes never push each other out.
-        client = self._client = Client(CallbackAPIVersion.VERSION2)
+        client = self._client = Client(CallbackAPIVersion.VERSION2, client_id)
         client.max_queued_messages_set(MAX_OUTGOING_MESSAGES)
         client.reconnect_delay_set(1, MAX_RECONNECT_DELAY_S)
         if broker.username:

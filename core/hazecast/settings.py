@@ -90,7 +90,7 @@ class Settings(BaseModel):
     tile_credit: str = ""
     boundary_file: Path | None = None
     warning_rules: Annotated[tuple[Rule, ...], Field(max_length=100)] = EXAMPLE_RULES
-    cap_sender: Annotated[str, Field(pattern=r"^[\w.@:/-]{1,100}$")] = "hazecast"
+    cap_sender: Annotated[str, Field(pattern=r"^[\w.@:/-]+$", max_length=100)] = "hazecast"
     channels: tuple[Channel, ...] = ()
     log_format: Literal["text", "json"] = "text"
     metrics_address: Annotated[str, Field(pattern=r"^[\w.-]+:\d{1,5}$")] | None = None

@@ -1,5 +1,6 @@
 """From the outbox to the broker, with receipts and commands coming back."""
 
+import hashlib
 import logging
 import math
 import threading
@@ -26,12 +27,22 @@ ASK_TIME_EVERY_S = 1.0
 _OFFLINE = Status(online=False).to_json()
 
 
+def _client_id(settings: Settings) -> str:
+    """Fixed, so that the broker ends a dead connection when the next begins, and its will comes no later.
+
+    The password is in it, so that no other gateway can take the id. Every broker allows 23 characters.
+    """
+    secret = f"{settings.gateway_id} {settings.broker.password}".encode()
+    return f"hazecast{hashlib.sha256(secret).hexdigest()[:15]}"
+
+
 class Uplink:
     def __init__(self, settings: Settings, health: Health, orders: Orders) -> None:
         self._gateway_id, self._health, self._orders = settings.gateway_id, health, orders
         self._outbox, self._time = health.outbox, health.time
         subscriptions = [self._topic("receipts"), self._topic("commands")]
-        self._link = Link(settings.broker, subscriptions, last_will=(self._topic("status"), _OFFLINE))
+        will = self._topic("status"), _OFFLINE
+        self._link = Link(settings.broker, subscriptions, will, client_id=_client_id(settings))
         self._window, self._connections = Window(), 0
         self._clock_wait = ClockWait(settings.home_file("server-tells-time"))
         self._status_sent_s = -math.inf

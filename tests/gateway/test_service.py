@@ -169,3 +169,11 @@ def test_a_radio_without_a_network_and_an_unreadable_outbox_show_in_the_status(s
         assert eventually(lambda: status().get("outbox_fault")) == "Cannot read."
         radio.device.values["CE"] = 0
         assert "runs no network" in eventually(lambda: status().get("radio_fault"))
+
+
+def test_a_gateway_ends_its_dead_connection_so_that_no_will_comes_late():
+    settings = load_settings()
+    with Link(settings.broker, ["unused"], client_id=uplink._client_id(settings)) as earlier:
+        eventually(lambda: earlier.ready)
+        with closing(Line(None)) as line, gateway(line.path):
+            assert eventually(lambda: not earlier.ready)

@@ -124,7 +124,7 @@ function nodeDetails(node, stations) {
 }
 
 function gatewayCard(gateway, nodes) {
-  const fault = gateway.port_open === false ? t("Its serial port is gone.") : gateway.radio_answers === false ? t("Its radio does not answer.") : gateway.outbox_fault;
+  const fault = gateway.port_open === false ? t("Its serial port is gone.") : gateway.radio_answers === false ? t("Its radio does not answer.") : (gateway.radio_fault ?? gateway.outbox_fault);
   const ask = (label, request) => action(gateway.id, label, (show) => command(gateway, request, show));
   return card(
     ".stack",
