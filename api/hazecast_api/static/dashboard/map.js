@@ -16,7 +16,7 @@ export function stationMap(stations, boundary) {
   let map;
   element.mount = () => {
     const still = { zoomAnimation: false, fadeAnimation: false, markerZoomAnimation: false, inertia: false };
-    map = L.map(element, { ...still, zoomSnap: 0.25, scrollWheelZoom: false, dragging: !L.Browser.mobile, attributionControl: false });
+    map = L.map(element, { ...still, preferCanvas: stations.length > NUMBERED_UP_TO, zoomSnap: 0.25, scrollWheelZoom: false, dragging: !L.Browser.mobile, attributionControl: false });
     map.zoomControl.setPosition("topright");
     const bounds = L.latLngBounds(stations.map((each) => [each.latitude, each.longitude]));
     if (chosenView) map.setView(...chosenView);
