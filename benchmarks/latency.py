@@ -111,7 +111,6 @@ def run(rig: Rig, url: str, line: Line) -> None:
     rig.start("forecaster", "forecaster", models="auto")
     wait_until(lambda: "Training" in rig.log("forecaster"))
     print_delays("auto retrains", air.delays_s(for_s(120)))
-    print(rig.log("forecaster"))
     rig.processes["forecaster"].terminate()  # which ends its training too
     rig.processes["forecaster"].wait()
 

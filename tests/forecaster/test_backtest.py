@@ -18,7 +18,7 @@ ORIGIN = at("2026-02-10T09:00")
 @pytest.fixture
 def city(database):
     stations = made_up_city(ORIGIN - 40 * DAY, ORIGIN + 5 * DAY, BEIJING)
-    stations = dict(list(stations.items())[-2:])
+    stations = dict(list(stations.items())[4:6])
     for hours in stations.values():  # a gap up to the origin tempts a fill from the future
         del hours[ORIGIN - HOUR]["pm10"]
     store_hours(database, stations, simulated=True)

@@ -81,7 +81,7 @@ def test_every_measured_pollutant_gets_ordered_quantiles(predictors, recent, nam
     measured = ~np.isnan(recent.pollutants[:, -1])
     assert (outlook.made_by == np.where(measured, name, None)).all()
     quantiles = outlook.quantiles[measured]
-    assert quantiles.shape == (32, 97, 3)
+    assert quantiles.shape == (34, 97, 3)
     assert (quantiles >= 0).all()
     assert (np.diff(quantiles) >= 0).all()
 

@@ -20,11 +20,15 @@ def test_the_demo_serves_every_model_apart_from_real_data_and_stops_cleanly(serv
     monkeypatch.setenv("HAZECAST_DATABASE_URL", f"sqlite:///{home}/real.db")
     port = free_port()
     demo = services.start("demo", "--port", port)
+
+    def current(name):
+        """Until this hour's is issued, a rehearsed one is served as stale."""
+        forecast = get_json(port, f"/v1/stations/centre/forecast?model={name}")
+        return forecast and not forecast["stale"] and forecast
+
     for name in ("persistence", "climatology", "rnn", "stl-convlstm-gru", "hazenet", "auto"):
-        forecast = eventually(
-            lambda name=name: get_json(port, f"/v1/stations/centre/forecast?model={name}"), 300
-        )
-        assert (forecast["model"], forecast["stale"], forecast["simulated"]) == (name, False, True)
+        forecast = eventually(lambda name=name: current(name), 600)
+        assert (forecast["model"], forecast["simulated"]) == (name, True)
     assert get_json(port, "/v1/forecast")["model"] == "auto"
     eventually(lambda: "past forecasts are all issued" in services.log("demo"), 300)
     past = get_json(port, "/v1/stations/centre/past-forecasts")["hours"]

@@ -53,7 +53,7 @@ export default {
   "Publish": "发布",
   "Dismiss": "驳回",
   "No station has current data.": "没有站点有当前数据。",
-  "Has flagged values": "有被标记的数值",
+  "Show all {0} stations": "显示全部 {0} 个站点", "Has flagged values": "有被标记的数值",
   "Category": "类别",
   "Primary": "首要污染物",
   "Silent stations: {0}": "无数据站点：{0}个",

@@ -5,7 +5,11 @@ import { stationLink, stationMap } from "./map.js";
 import { currentPanel, orNone, outlookPanel } from "./parts.js";
 import { language, t } from "./words.js";
 
+// Laying out a thousand rows would hold up the whole page.
+const RANKED_AT_FIRST = 100;
+
 let boundary;
+let ranksAll = false;
 
 export default async function overview() {
   const [current, forecast, published, proposed] = await Promise.all([
@@ -72,7 +76,12 @@ function ranking(stations) {
     amount(station.values.pm25),
   ];
   const columns = [["#"], [t("Station")], ["AQI"], [t("Category")], [t("Primary"), ".optional"], ["PM2.5", ".number"]];
-  return h(".scroll", table(columns, stations.toSorted((one, other) => (other.aqi ?? -1) - (one.aqi ?? -1)).map(row)));
+  const shown = stations.toSorted((one, other) => (other.aqi ?? -1) - (one.aqi ?? -1)).slice(0, ranksAll ? Infinity : RANKED_AT_FIRST);
+  const showAll = () => {
+    ranksAll = true;
+    dispatchEvent(new Event("refresh"));
+  };
+  return h(".scroll", table(columns, shown.map(row)), shown.length < stations.length && h("button", { onclick: showAll }, t("Show all {0} stations", stations.length)));
 }
 
 function silent(stations) {
