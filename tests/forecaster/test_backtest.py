@@ -1,8 +1,10 @@
 import json
+import math
 from types import SimpleNamespace
 
 import pytest
 
+from hazecast.quantities import POLLUTANTS
 from hazecast.settings import load_settings
 from hazecast.times import DAY, HOUR, LATEST
 from hazecast_forecaster import tuning
@@ -112,7 +114,11 @@ def test_a_search_resumes_and_only_later_training_uses_it(database, city, hazeca
     assert stored["hypers"].tolist() == [list(best.settings["whole"].values())]
 
 
-def test_a_worse_version_is_kept_but_not_served(city, hazecast):
+def test_a_worse_version_is_kept_but_not_served(database, hazecast):
+    hours = next(iter(made_up_city(ORIGIN - 40 * DAY, ORIGIN, BEIJING).values()))
+    for start, values in hours.items():  # a plain daily cycle, which more steps surely learn better
+        values |= dict.fromkeys(POLLUTANTS, 50 + 30 * math.sin(start.hour * math.tau / 24))
+    store_hours(database, {"a": hours}, simulated=True)
     assert "It is served" in hazecast("train", "--model", "mlp", "--steps", 150).out
     assert "It is not served: skill" in hazecast("train", "--model", "mlp", "--steps", 10).out
     assert "It is served" in hazecast("train", "--model", "mlp", "--steps", 150).out  # as good is good enough
