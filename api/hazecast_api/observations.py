@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from hazecast.aqi.series import LOOK_AHEAD, LOOK_BACK, MONITORED_WITHIN, city_index, period_index
+from hazecast.aqi.series import LOOK_AHEAD, LOOK_BACK, MONITORED_WITHIN, Series, city_index, period_index
 from hazecast.aqi.standard import Index
 from hazecast.averaging import Hour
 from hazecast.quantities import POLLUTANTS, Pollutant
@@ -32,10 +32,14 @@ class Record:
     """What is needed of one station to index the periods of a span."""
 
     def __init__(
-        self, context: Context, hours: Mapping[datetime, Hour], sensed_before: Mapping[Pollutant, datetime]
+        self,
+        context: Context,
+        hours: Mapping[datetime, Hour],
+        earlier: Series,
+        sensed_before: Mapping[Pollutant, datetime],
     ) -> None:
         self._context, self.hours = context, hours
-        self._series = {start: hour.values for start, hour in hours.items()}
+        self._series = {**earlier, **{start: hour.values for start, hour in hours.items()}}
         self._sensed = {name: [sensed_before[name]] if name in sensed_before else [] for name in POLLUTANTS}
         for name, starts in self._sensed.items():
             starts += [start for start, hour in hours.items() if name in hour.values or name in hour.flags]
@@ -59,22 +63,19 @@ class Record:
 
 
 def records(context: Context, known: Sequence[Station], span: Span) -> Iterator[tuple[Station, Record]]:
-    first, last = (
-        span.start - LOOK_BACK,
-        min(span.end + LOOK_AHEAD * (span.end - span.start > HOUR), context.now),
-    )
-    size = max(_LOADED_HOURS // max((last - first) // HOUR, 1), 1)
+    connection, first = context.connection, span.start
+    last = min(span.end + LOOK_AHEAD * (span.end - first > HOUR), context.now)
+    rolling = {name for at in span for name in context.standard(at).rolling}
+    size = max(_LOADED_HOURS // max((last - first + LOOK_BACK) // HOUR, 1), 1)
     for group in (known[at : at + size] for at in range(0, len(known), size)):
-        loaded = hourly.between(context.connection, [station.key for station in group], first, last)
-        # Looking back a month is the dear part, and a station that has every pollutant at the start needs
-        # none.
-        lacking = [each.key for each in group if not _has_all(loaded[each.key].get(span.start))]
-        before = (
-            hourly.last_sensed(context.connection, lacking, span.start - MONITORED_WITHIN, first)
-            if lacking
-            else {}
-        )
-        yield from ((each, Record(context, loaded[each.key], before.get(each.key, {}))) for each in group)
+        keys = [station.key for station in group]
+        loaded = hourly.between(connection, keys, first, last)
+        earlier = hourly.values_between(connection, keys, first - LOOK_BACK, first, tuple(rolling))
+        # Looking back a month is the dear part, and a station with every pollutant at the start needs none.
+        lacking = [key for key in keys if not _has_all(loaded[key].get(first))]
+        before = hourly.last_sensed(connection, lacking, first - MONITORED_WITHIN, first) if lacking else {}
+        for each in group:
+            yield each, Record(context, loaded[each.key], earlier[each.key], before.get(each.key, {}))
 
 
 def _has_all(hour: Hour | None) -> bool:

@@ -24,8 +24,8 @@ from sqlalchemy import (
 
 from hazecast.averaging import Hour, Withheld
 from hazecast.flags import SENTINELS, Basis, Flags
-from hazecast.quantities import AMBIENT, POLLUTANTS, POSSIBLE_RANGE, Pollutant, Quantity
-from hazecast.times import EARLIEST, HOUR
+from hazecast.quantities import AMBIENT, POLLUTANTS, POSSIBLE_RANGE, Pollutant, Quantity, Values
+from hazecast.times import EARLIEST, HOUR, hours_between
 from hazecast_store.columns import from_cells, from_pairs, hours_since, to_cells, to_pairs
 from hazecast_store.schema import hourly, readings, stations
 from hazecast_store.statements import insert, insert_rows
@@ -120,6 +120,21 @@ def between(
     return found
 
 
+def values_between(
+    connection: Connection,
+    station_keys: Collection[int],
+    start: datetime,
+    end: datetime,
+    quantities: tuple[Quantity, ...],
+) -> dict[int, dict[datetime, Values]]:
+    """Like `between` for the valid values of some quantities, several times faster."""
+    found: dict[int, dict[datetime, Values]] = defaultdict(dict)
+    starts = list(hours_between(start, end))
+    for key, hour, _, *cells in table(connection, station_keys, start, end, quantities) if quantities else ():
+        found[key][starts[hour]] = from_cells(cells, quantities)
+    return found
+
+
 def at(connection: Connection, station_key: int, starts: Collection[datetime]) -> dict[datetime, Hour]:
     ordered, found = sorted(starts), dict[datetime, Hour]()
     for first in range(0, len(ordered), STARTS_PER_QUERY):
@@ -141,7 +156,7 @@ def table(
     start: datetime,
     end: datetime,
     quantities: Collection[Quantity] = AMBIENT,
-) -> list[tuple[float | None, ...]]:
+) -> list[tuple[Any, ...]]:
     """For arrays: the station, the hours since `start`, _REFERENCE_BITS, then each quantity."""
     cells = (hourly.c[name] for name in quantities)
     query = select(

@@ -45,6 +45,7 @@ def rounded(pollutant: Pollutant, value: Decimal) -> Decimal:
 
 class _China(Standard):
     categories = categories.CHINA
+    rolling = ("so2",)
     primary_above = 50
     breakpoints: Table
 
@@ -57,7 +58,7 @@ class _China(Standard):
         return "8h" if pollutant == "o3" else "24h"
 
     def hourly_means(self, pollutant: Pollutant, hours: Hours) -> dict[Period, Decimal | None]:
-        if pollutant == "so2":
+        if pollutant in self.rolling:
             return {"1h": hours[-1], "24h": mean(hours, MIN_HOURS_IN_DAY)}
         return {"1h": hours[-1]}
 

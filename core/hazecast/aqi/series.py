@@ -25,7 +25,8 @@ def period_index(standard: Standard, series: Series, period: Span, monitored: Co
         day, after = _columns(series, *period), _columns(series, period.end, period.end + LOOK_AHEAD)
         means = {name: standard.daily_means(name, day[name], after[name]) for name in standard.pollutants}
     else:
-        recent = _columns(series, period.start - LOOK_BACK, period.end)
+        recent = _columns(series, *period)
+        recent |= _columns(series, period.start - LOOK_BACK, period.end, standard.rolling)
         means = {name: standard.hourly_means(name, recent[name]) for name in standard.pollutants}
     return standard.index(
         {name: _known(each) for name, each in means.items()}, monitored, daily=period.is_day
@@ -64,9 +65,11 @@ def city_index(
     return standard.index(inputs, monitored, daily=daily)
 
 
-def _columns(series: Series, start: datetime, end: datetime) -> dict[Pollutant, Hours]:
+def _columns(
+    series: Series, start: datetime, end: datetime, names: Collection[Pollutant] = POLLUTANTS
+) -> dict[Pollutant, Hours]:
     rows = [series.get(hour, {}) for hour in hours_between(start, end)]
-    return {name: [_as_written(row[name]) if name in row else None for row in rows] for name in POLLUTANTS}
+    return {name: [_as_written(row[name]) if name in row else None for row in rows] for name in names}
 
 
 @lru_cache(4096)

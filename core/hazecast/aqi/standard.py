@@ -51,6 +51,8 @@ class Standard(ABC):
     name: StandardName
     categories: Sequence[Category]
     pollutants: tuple[Pollutant, ...] = POLLUTANTS
+    # Those whose means for an hour read earlier hours too.
+    rolling: tuple[Pollutant, ...] = ()
     lowest_aqi = 0
     primary_above = -1
     # With a pollutant missing, an index up to this is withheld.
@@ -62,7 +64,7 @@ class Standard(ABC):
 
     @abstractmethod
     def hourly_means(self, pollutant: Pollutant, hours: Hours) -> dict[Period, Decimal | None]:
-        """The means for the last of 24 hours."""
+        """The means for the last of `hours`. There are 24 for a rolling pollutant."""
 
     @abstractmethod
     def daily_means(self, pollutant: Pollutant, day: Hours, after: Hours) -> dict[Period, Decimal | None]:

@@ -4,7 +4,7 @@ from decimal import ROUND_DOWN, ROUND_HALF_UP, Decimal
 
 from hazecast.aqi import categories
 from hazecast.aqi.standard import Hours, Means, Period, Standard, SubIndex, eight_hour_means, highest, mean
-from hazecast.quantities import Pollutant
+from hazecast.quantities import POLLUTANTS, Pollutant
 from hazecast.units import MASS_PER_VOLUME
 
 INDEX_ROWS = ((0, 50), (51, 100), (101, 150), (151, 200), (201, 300), (301, 500))
@@ -47,6 +47,7 @@ def nowcast(hours: Hours) -> Decimal | None:
 class UnitedStates2024(Standard):
     name = "us-2024"
     categories = categories.UNITED_STATES
+    rolling = POLLUTANTS
 
     def main_period(self, pollutant: Pollutant, *, daily: bool) -> Period:
         period = _HOURLY_PERIOD[pollutant]
