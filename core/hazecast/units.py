@@ -45,6 +45,8 @@ _OTHER_SPELLINGS: dict[str, dict[str, Conversion]] = {
         "ms-1": _SAME,
         "米/秒": _SAME,
         "km/h": Conversion(1 / Decimal("3.6")),
+        "mph": Conversion(Decimal("0.44704")),
+        "knots": Conversion(Decimal(1852) / 3600),
     },
     "°": {"": _SAME, "deg": _SAME, "degrees": _SAME, "度": _SAME},
     "mm": {"mm": _SAME, "毫米": _SAME},
@@ -53,7 +55,7 @@ _OTHER_SPELLINGS: dict[str, dict[str, Conversion]] = {
 
 
 def conversion(quantity: Quantity, unit: str) -> Conversion:
-    known = _OTHER_SPELLINGS.get(UNITS[quantity]) or _concentration_units(quantity)
+    known = _units_of(quantity)
     try:
         return known[_plain(unit)]
     except KeyError:
@@ -63,7 +65,13 @@ def conversion(quantity: Quantity, unit: str) -> Conversion:
         ) from None
 
 
-def _concentration_units(quantity: Quantity) -> dict[str, Conversion]:
+def is_unit_of(quantity: Quantity, unit: str) -> bool:
+    return _plain(unit) in _units_of(quantity)
+
+
+def _units_of(quantity: Quantity) -> dict[str, Conversion]:
+    if UNITS[quantity] in _OTHER_SPELLINGS:
+        return _OTHER_SPELLINGS[UNITS[quantity]]
     per_ug_m3 = Decimal("0.001") if UNITS[quantity] == "mg/m³" else Decimal(1)
     factors = {"ug/m3": per_ug_m3, "mg/m3": per_ug_m3 * 1000}
     if per_ppb := MASS_PER_VOLUME.get(quantity):
@@ -74,4 +82,5 @@ def _concentration_units(quantity: Quantity) -> dict[str, Conversion]:
 def _plain(unit: str) -> str:
     text = unicodedata.normalize("NFKC", unit).casefold().replace("μ", "u")
     text = text.replace("微克", "ug").replace("毫克", "mg").replace("每", "/").replace("立方米", "m3")
+    text = text.replace("ppbv", "ppb").replace("ppmv", "ppm")
     return re.sub(r"g_?m-?3", "g/m3", re.sub(r"[\s°^]", "", text))

@@ -68,12 +68,13 @@ def test_a_logger_that_changes_its_step_loses_no_hour(load):
 
 
 def test_each_quantity_has_its_own_step(load):
-    rows = "".join(f"A,{stamp(minutes=at)},{'' if at % 60 else 50},5\n" for at in range(0, 120, 5))
-    assert load("站点,时间,PM2.5,温度\n" + rows) == [50, 5, 50, 5]
+    rows = "".join(f"A,{stamp(minutes=at)},{'' if at % 60 else 50},5\n" for at in range(0, 240, 5))
+    assert load("站点,时间,PM2.5,温度\n" + rows) == [50, 5] * 4
 
 
-def test_what_is_left_of_a_fine_series_is_no_hourly_one(read):
-    rows = "".join(f"A,{stamp(minutes=at)},{50 if at in (10, 95) else ''},5\n" for at in range(0, 120, 5))
+@pytest.mark.parametrize("left", [(10, 95), (0, 60)])
+def test_what_is_left_of_a_fine_series_is_no_hourly_one(read, left):
+    rows = "".join(f"A,{stamp(minutes=at)},{50 if at in left else ''},5\n" for at in range(0, 120, 5))
     assert {interval_s for _, interval_s, *_ in read("站点,时间,PM2.5,温度\n" + rows)} == {300}
 
 
@@ -86,6 +87,25 @@ def test_a_few_corrected_samples_join_the_stored_ones(load, minutes, mean):
 def test_corrections_that_are_scattered_over_hours_join_them(load):
     load(HEADER + series(range(0, 16 * 3600, 300)))
     assert load(HEADER + series(range(0, 16 * 3600, 7500), 32)) == [21, 20] * 8
+
+
+def test_a_lone_sample_after_a_fine_series_is_no_hour(load):
+    load(HEADER + series(range(0, 3600, 300)))
+    assert load(HEADER + series([3600], 500)) == [20, "incomplete"]
+
+
+@pytest.mark.parametrize(
+    ("starts_s", "length_s", "interval_s"),
+    [
+        ((0, 3600, 7200), 300, 300),
+        ((0, 360, 720), 360, 360),
+        ((0, 3600), 3540, 3600),
+        ((0, 120, 240, 360), 30, 120),
+    ],
+)
+def test_a_stated_length_holds_unless_the_samples_are_close(read, starts_s, length_s, interval_s):
+    rows = "".join(f"A,{stamp(seconds=each)},{stamp(seconds=each + length_s)},3\n" for each in starts_s)
+    assert {row[1] for row in read("station,start,end,pm25\n" + rows)} == {interval_s}
 
 
 def test_two_files_of_a_sensor_with_an_uneven_pace_share_an_hour(load):
@@ -145,9 +165,26 @@ def test_stamps_that_end_their_hour_or_give_both_ends(read, columns, cells, star
     assert read(f"站点,{columns},PM2.5\nA,{cells},3\n", stamp="end") == [(start, 3600, "pm25", 3)]
 
 
-def test_an_offset_that_stays_is_no_end_of_a_period(read):
-    rows = "A,2024-01-01 04:00-05:00,1\nA,2024-01-01 05:00-05:00,2\n"
-    assert [start for start, *_ in read(HEADER + rows)] == ["01 17:00", "01 18:00"]
+@pytest.mark.parametrize(
+    ("stamps", "starts"),
+    [
+        (["01 04:00-05:00", "01 05:00-05:00"], ["01 17:00", "01 18:00"]),
+        (["01T04:00:00-05:00", "01T04:30:00-05:00"], ["01 17:00", "01 17:30"]),
+        (["01 04:00:00-05:00"], ["01 17:00"]),
+    ],
+)
+def test_an_offset_that_stays_is_no_end_of_a_period(read, stamps, starts):
+    rows = "".join(f"A,2024-01-{each},1\n" for each in stamps)
+    assert [start for start, *_ in read(HEADER + rows)] == starts
+
+
+def test_a_daily_station_does_not_take_the_hours_of_its_sheet_with_it(read):
+    book = openpyxl.Workbook()
+    for sheet, more in ((book.active, ""), (book.create_sheet(), series([0, 86_400], station="C"))):
+        for line in (HEADER + series([0, 3600]) + more).splitlines():
+            sheet.append(line.split(","))
+    with pytest.raises(HazecastError, match="4: this station has daily values"):
+        read(book)
 
 
 def test_a_sensor_keeps_to_no_hour(read):
@@ -167,6 +204,15 @@ def test_a_station_that_lost_most_hours_is_not_daily(read):
         (f"单位：mg/m³\n站点,时间,SO2,CO,温度\n{ONE},0.012,1,5\n", {"so2": 12, "co": 1, "temperature": 5}),
         (f"单位：市监测站\n站点,时间,SO2,单位\n{ONE},12,市监测站\n", {"so2": 12}),
         (f"station,time,NO2,PM10,unit\n{ONE},20,7,ppb\n", {"no2": 37.6, "pm10": 7}),
+        (f"station,time,NO2,O3,unit\n{ONE},20,10,ppbv\n", {"no2": 37.6, "o3": 19.62}),
+        (
+            f"station,time,temp,dewpoint,NO2,unit\n{ONE},50,32,7,°F\n",
+            {"temperature": 10, "dew_point": 0, "no2": 7},
+        ),
+        (
+            f"Temperature in °F; wind in km/h\nstation,time,temp,ws\n{ONE},50,36\n",
+            {"temperature": 10, "wind_speed": 10},
+        ),
         (f"station,time,NO2,unit,CO,unit\n{ONE},20,ppb,900,ug/m3\n", {"no2": 37.6, "co": 0.9}),
         (f"站点,时间,CO,CO单位\n{ONE},900,μg/m³\n", {"co": 0.9}),
         (f"站点,时间,PM2.5,CO\n单位,,mg/m³,μg/m³\n{ONE},0.03,900\n", {"pm25": 30, "co": 0.9}),
@@ -192,6 +238,12 @@ def test_units_marks_and_remarks(read, table, expected):
         ("单位：μg/m³（CO为mg/m³）", "μg/m3", "mg/m3"),
         ("Units: CO in ppm, others in ug/m3", "ug/m3", "ppm"),
         ("mg/m3 for CO; ug/m3 for the rest", UNCLEAR, UNCLEAR),
+        ("CO浓度以mg/m3计", None, "mg/m3"),
+        ("CO is given in mg/m3", None, "mg/m3"),
+        ("SO2小时报表 单位：mg/m³", "mg/m3", "mg/m3"),
+        ("Hourly PM2.5 report, ug/m3", "ug/m3", None),
+        ("mg/m3 for CO", UNCLEAR, UNCLEAR),
+        ("Note: the CO limit is 4 mg/m3", UNCLEAR, UNCLEAR),
         ("Company report on PM2.5", None, None),
     ],
 )
@@ -212,12 +264,15 @@ def test_units_in_a_title(title, pm25, co):
         ),
         ("站点,日期,时间,PM2.5\nA,2024-01-01,2025-06-01 03:00,3\n", "is not on 2024-01-01"),
         (f"station,time,pm25,flag\n{ONE},1,T\n{TWO},2,F\n", "whether the mark 'F' means valid"),
+        (f"station,time,pm25,flag\n{ONE},1,\n{TWO},2,F\n", "whether the mark 'F' means valid"),
+        (f"station,time,NO2,O3,unit\n{ONE},2,1,pphm\n", "'pphm' is not a unit"),
+        (f"{HEADER}A,2024/01/01 00:00 +30:00,3\n", "line 2"),
         (f"station,time,pm25,status\n{ONE},1,true\n", "whether the mark 'TRUE' means valid"),
         (f"单位：μg/m³\n站点,时间,CO\n{ONE},1\n", "--unit co="),
         (f"{HEADER}{ONE},3,5\n", "it has 4 cells"),
         (f"{HEADER}A,45304.0416666667,3\n", "Format the column as dates"),
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_what_is_open_is_refused(read, table, message):
     with pytest.raises(HazecastError, match=message):

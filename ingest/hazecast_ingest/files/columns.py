@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple, TypeVar
 
 from hazecast.errors import HazecastError
 from hazecast.flags import Flag
-from hazecast.quantities import Quantity
+from hazecast.quantities import UNITS, Quantity
+from hazecast.units import is_unit_of
 from hazecast_ingest.files import vocabulary
 from hazecast_ingest.files.layouts import Layout
 from hazecast_ingest.files.measures import BEAUFORT, Flagged, Measure
@@ -168,12 +169,14 @@ class ColumnReader:
     ) -> list[tuple[str, Quantity, str | None, Sequence[int] | None]]:
         if column.unit or (at := self._units_at[column]) is None:
             return [(label, quantity, column.unit, None)]
-        is_shared = list(self._units_at.values()).count(at) > 1
+        sharing = [each.quantity for each, own in self._units_at.items() if each.quantity and own == at]
         groups: list[tuple[str, Quantity, str | None, Sequence[int] | None]] = []
         for text, rows in rows_by(cells[at]).items():
-            unit = shared_unit(quantity, text) if is_shared else text.strip()
+            # One that fits none of them is passed on, to be refused.
+            is_shared = len(sharing) > 1 and any(is_unit_of(each, text) for each in sharing)
+            unit = shared_unit(quantity, text.strip()) if is_shared else text.strip()
             # 单位 is also the office that reports.
-            is_office = re.fullmatch(r"[\u4e00-\u9fff]*[站局心司所院]", text.strip())
+            is_office = re.fullmatch(r"[\u4e00-\u9fff]*[站局心司所院厅部处队校学]", text.strip())
             groups.append((label, quantity, None if is_office else unit or None, rows))
         return groups
 
@@ -193,8 +196,9 @@ class ColumnReader:
         if (label, quantity, unit) not in self._measures:
             settled = unit or self._given_units.get(quantity) or self._layout.units.get(quantity)
             if (settled := settled or self._title_units.get(quantity)) == UNCLEAR:
+                usual = UNITS[quantity].replace("µ", "u").replace("³", "3")
                 raise HazecastError(
-                    f"the title leaves the unit of {quantity} open. Give it, as with --unit {quantity}=ug/m3."
+                    f"the title leaves the unit of {quantity} open. Give it, as in --unit {quantity}={usual}."
                 )
             if quantity == "co" and not settled:
                 raise HazecastError(

@@ -52,7 +52,7 @@ def is_near(one: timedelta, other: timedelta) -> bool:
 def own_pace(times: Sequence[datetime]) -> timedelta | None:
     """The step that these times keep to. Without one they are what is left of a finer series."""
     usual, steps = usual_interval(times), steps_of(times)
-    if usual is None or (len(steps) < 3 and usual < HOUR):
+    if usual is None or len(steps) < 3:
         return None
     return usual if sum(is_near(step, usual) for step in steps) >= len(steps) / 2 else None
 

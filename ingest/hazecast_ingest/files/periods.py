@@ -86,7 +86,9 @@ class PeriodReader:
     ) -> list[timedelta]:
         """Of the rows in which the quantity has a value."""
         times, own_hours = [stamped.starts[row] for row in rows], [hours[row] for row in rows]
-        edges = (origin + hour * HOUR for hour in sorted({min(own_hours), max(own_hours)}))
+        edges = (
+            origin + hour * HOUR for hour in (*sorted({min(own_hours), max(own_hours)}), min(own_hours) - 1)
+        )
         known = self._last.get((stamped.place.id, name)) or next(
             filter(None, (self._stored(stamped, name, start) for start in edges)), None
         )

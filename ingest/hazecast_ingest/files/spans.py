@@ -19,13 +19,14 @@ def span_lengths(cells: Iterable[str]) -> set[timedelta]:
             return set()
         start, end = (timedelta(hours=int(found[at]), minutes=int(found[at + 1])) for at in (2, 4))
         ends.add((start, end))
-        is_iso |= bool(re.search(r"\dt\d", found[1]))
+        # With a T, or with seconds at one end only.
+        is_iso |= bool(re.search(r"\dt\d", found[1])) or found[0].count(":") == 3
     lengths = {(end - start) % DAY or DAY for start, end in ends}
     if any(end >= DAY - HOUR for _, end in ends):  # no zone is that far
         return lengths
-    if len(ends) > 1:
+    if len({end for _, end in ends}) > 1:
         return lengths if len(lengths) == 1 or max(lengths) <= HOUR else set()
-    return lengths if not is_iso and all(length <= HOUR for length in lengths) else set()
+    return lengths if len(ends) == 1 and not is_iso and all(length <= HOUR for length in lengths) else set()
 
 
 def span_start(cell: str) -> str:

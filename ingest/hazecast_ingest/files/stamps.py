@@ -189,6 +189,7 @@ def _parse_spelled(text: str) -> datetime:
         raise ValueError
     with warnings.catch_warnings(action="error", category=parser.UnknownTimezoneWarning):
         one, other = (parser.parse(text, default=default) for default in _DEFAULTS)
+    one.utcoffset()  # fails for an offset of a day or more
     if one != other:
         raise ValueError
     return one

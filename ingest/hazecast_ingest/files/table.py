@@ -23,9 +23,9 @@ MAX_LINE_CHARS = 1_000_000
 _BLANK = f" \xa0\r\n\u3000{SEPARATORS}"
 _T = TypeVar("_T")
 _TRAILING_UNIT = re.compile(
-    r"(.{1,60}?)[ _,/]+([uμm]g[ /_]?m\^?-?3|pp[bm]|km/h|m/s|°[cf]|[hk]pa)", re.IGNORECASE
+    r"(.{1,60}?)[ _,/]+([uμm]g[ /_]?m\^?-?3|pp[bm]v?|km/h|m/s|°[cf]|[hk]pa)", re.IGNORECASE
 )
-CONCENTRATION_UNIT = r"[uμm]g[ /_·]?m\^?-?3|pp[bm]|[微毫]克[/每]立方米"
+CONCENTRATION_UNIT = r"[uμm]g[ /_·]?m\^?-?3|pp[bm]v?|[微毫]克[/每]立方米"
 _ANY_UNIT = re.compile(rf"{CONCENTRATION_UNIT}|km/h|m/s|°[cf]?|deg ?[cf]|[hk]?pa|mm|%", re.IGNORECASE)
 
 

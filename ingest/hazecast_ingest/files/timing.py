@@ -10,13 +10,15 @@ from zoneinfo import ZoneInfo
 from hazecast.times import HOUR
 from hazecast_ingest.files import stamps
 from hazecast_ingest.files.columns import Cells, pick, rows_by
-from hazecast_ingest.files.intervals import is_daily
+from hazecast_ingest.files.intervals import is_daily, usual_interval
 from hazecast_ingest.files.layouts import Layout
 from hazecast_ingest.files.options import ReadOptions
 from hazecast_ingest.files.periods import INSTANTS_UP_TO, SURELY_DAILY_ROWS, daily_error
 from hazecast_ingest.files.spans import span_lengths, span_start
 from hazecast_ingest.files.table import Table, key_of
 from hazecast_ingest.files.zoning import Zoner
+
+_MINUTE = timedelta(minutes=1)
 
 
 class TimeReader:
@@ -65,6 +67,8 @@ class TimeReader:
                 raise daily_error(self._table, lines[0])
         if self._end_at is not None:
             self._state(self._lengths(lines, walls, cells[self._end_at], read_stamp), lines[0])
+        if self.stated and self.stated <= INSTANTS_UP_TO and _are_close(walls):
+            self.stated = None
         # Before the zone is asked for, since no option makes hours of days.
         if self.stated is None:
             self._refuse_days(lines, walls, stations)
@@ -95,8 +99,9 @@ class TimeReader:
         if usual > HOUR:
             raise self._table.error(line, "its periods are longer than an hour. Export hourly values.")
         # Some write 00:59 for the end of the hour from 00:00, and a change of the clocks spoils a row or two.
-        is_stated = usual > INSTANTS_UP_TO and count >= 0.99 * lengths.total()
-        self.stated = -(-usual // INSTANTS_UP_TO) * INSTANTS_UP_TO if is_stated else None
+        minutes = -(-usual // _MINUTE)
+        is_stated = minutes > 0 and count >= 0.99 * lengths.total()
+        self.stated = (minutes + (minutes % 5 == 4)) * _MINUTE if is_stated else None
 
     def _refuse_days(self, lines: Sequence[int], walls: Sequence[datetime], stations: Sequence[str]) -> None:
         """Beside stations with hours, one whose few rows are a day apart has only lost the other hours."""
@@ -109,8 +114,11 @@ class TimeReader:
                 self._has_hours = True
         for line, own in daily:
             at_midnight = all(wall.time() == time() for wall in own)
-            if not self._has_hours or len(own) >= SURELY_DAILY_ROWS or at_midnight:
+            if not self._has_hours:
                 raise daily_error(self._table, line)
+            if len(own) >= SURELY_DAILY_ROWS or at_midnight:
+                why = "this station has daily values, which cannot be stored as hours. Remove its rows."
+                raise self._table.error(line, why)
         if not self._has_hours and is_daily(wall.replace(tzinfo=None) for wall in walls):
             raise daily_error(self._table, lines[0])
 
@@ -126,3 +134,8 @@ class TimeReader:
     def _zone_of(self, station: str) -> ZoneInfo | None:
         known = (zone for zone, names in self._layout.station_timezones.items() if key_of(station) in names)
         return self._zone or next(known, None)
+
+
+def _are_close(walls: Sequence[datetime]) -> bool:
+    """Each of such samples stands for the time until the next, however briefly it was taken."""
+    return (usual_interval(wall.replace(tzinfo=None) for wall in walls) or HOUR) <= INSTANTS_UP_TO

@@ -27,7 +27,7 @@ def means_valid(mark: str, heading_key: str, marks: Collection[str]) -> bool:
     if heading_key in _ASKS_VALID:
         is_open = mark == "n" and heading_key in _ASKS_VALID[3:] and "y" not in marks
     else:
-        is_open = mark == "f" and set(marks) <= {"t", "f"}
+        is_open = mark == "f" and set(marks) <= {"t", "f", ""}
     if not is_open:
         if heading_key in _ASKS_VALID and mark in (*_YES, *_NO, "1", "0"):
             return mark in (*_YES, "1")
