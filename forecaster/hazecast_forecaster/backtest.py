@@ -28,7 +28,7 @@ from hazecast_forecaster.panel import Array, Panel
 from hazecast_forecaster.product import Product, make_product
 from hazecast_forecaster.registry import AUTO, BASELINE, model_named
 from hazecast_forecaster.tallying import Observer
-from hazecast_forecaster.verifying import SETTLE
+from hazecast_forecaster.verifying import SCORED_AFTER
 
 CSV_HEADER = ("station", "origin", "lead", "quantity", "q10", "q50", "q90")
 
@@ -62,7 +62,7 @@ def replay(
     unseen: list[deque[tuple[datetime, Tally]]] = [deque() for _ in LEAD_GROUPS]
     for origin in origins:
         for group, ((_, last), runs) in enumerate(zip(LEAD_GROUPS, unseen, strict=True)):
-            while runs and runs[0][0] + last * HOUR + SETTLE <= origin:
+            while runs and runs[0][0] + last * HOUR + SCORED_AFTER <= origin:
                 adaptation.add(*runs.popleft(), group)
         recent = replace(
             panel.window(origin, CONTEXT_HOURS), future=future_weather(origin) if future_weather else None

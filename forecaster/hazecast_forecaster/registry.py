@@ -13,9 +13,10 @@ from hazecast_forecaster.models.published import PUBLISHED
 BASELINE = "persistence"
 AUTO = "auto"
 
-_BASELINES = ("climatology", BASELINE)
+# These repeat the season or the present, so they foresee no episode.
+BASELINES = ("climatology", BASELINE)
 NETWORKS = {
-    each.name: Network(each, ("rnn", *_BASELINES) if each.needs_past_weather else _BASELINES)
+    each.name: Network(each, ("rnn", *BASELINES) if each.needs_past_weather else BASELINES)
     for each in (*PUBLISHED, Hazenet())
 }
 MODELS: dict[str, Model] = {

@@ -45,7 +45,7 @@ class Retrainer:
     def __init__(self, database: Database, settings: Settings, clock: Clock) -> None:
         self._database, self._settings, self._clock = database, settings, clock
         self._child: BaseProcess | None = None
-        # By model: when it was last tried, and the first hour of the history then.
+        # By model: when its last try began or ended, and the first hour of the history then.
         self._attempts: dict[str, tuple[datetime, datetime]] = {}
 
     def poll(self) -> None:
@@ -59,7 +59,9 @@ class Retrainer:
                 log.error(
                     "Training failed with exit code %d. The earlier models stay in use.", self._child.exitcode
                 )
-            self._tell(self._child.name, self._child.exitcode)
+            name = self._child.name
+            self._attempts[name] = self._clock(), self._attempts[name][1]  # the others have their turn
+            self._tell(name, self._child.exitcode)
             self._child = None
         now = self._clock()
         with self._database.read() as connection:

@@ -17,14 +17,14 @@ from hazecast_store import forecasts, stations, verifications
 from hazecast_store.database import Connection, Database
 
 # Late readings get this long to arrive. Each later stage scores the whole run again, and takes in later ones.
-SETTLE = HOUR
+SCORED_AFTER = HOUR
 RUNS_PER_CALL = 100
 _STAGES = [last for _, last in LEAD_GROUPS]
 
 
 def verify_due(database: Database, zone: ZoneInfo, now: datetime) -> int:
     """Returns how many runs it scored."""
-    until = hour_start(now, zone) - SETTLE
+    until = hour_start(now, zone) - SCORED_AFTER
     with database.read() as connection:
         due = verifications.due(connection, _STAGES, until, RUNS_PER_CALL)
         known = stations.every(connection) if due else []

@@ -14,14 +14,13 @@ from hazecast.times import DAY, HOUR, Span, hour_start, hours_between
 from hazecast_forecaster.days import observed_outlooks, outlook_days
 from hazecast_forecaster.loading import load_panel
 from hazecast_forecaster.panel import Panel, any_valid
+from hazecast_forecaster.registry import BASELINES
 from hazecast_store import alerts, forecasts, stations
 from hazecast_store.database import Database
 from hazecast_store.stations import CITY_KEY
 
 # A proposal falls or clears only when the rules have found less for this long.
 HOLD = timedelta(hours=6)
-# These repeat the present or the season, so they foresee no episode.
-BASELINES = ("persistence", "climatology")
 
 
 class Ahead(NamedTuple):

@@ -1,3 +1,4 @@
+import multiprocessing
 from contextlib import closing
 from datetime import timedelta
 from xml.etree import ElementTree
@@ -273,11 +274,14 @@ def test_a_failed_retraining_is_an_alert(database, hazecast):
     assert (alert["rule"], alert["subject"]) == ("failed-training", "climatology")
 
 
-def test_a_training_that_hangs_is_ended(database, hazecast):
+def test_a_training_that_hangs_is_ended_and_the_next_model_has_its_turn(database, hazecast):
     store_hours(database, {"a": steady(MIDNIGHT, 5, HAZE)})
     clock = Clock(MIDNIGHT + DAY)
     with closing(retraining.Retrainer(database, load_settings(), clock)) as retrainer:
         retrainer.poll()
         clock.now += retraining.GIVE_UP_AFTER
         [alert] = eventually(lambda: retrainer.poll() or listed(hazecast, "alerts"))
+        training = [each.name for each in multiprocessing.active_children()]
     assert "exit code -9" in alert["text"]
+    assert len(training) == 1
+    assert training != [alert["subject"]]

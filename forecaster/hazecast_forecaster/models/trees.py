@@ -25,10 +25,10 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-LEAD_GROUPS = (range(1, 2), range(2, 7), range(7, 25))
+FITTED_LEADS = (range(1, 2), range(2, 7), range(7, 25))
 # Of the training effort. Particles decide the index on most bad days.
 EFFORT = {"pm25": 1.0, "pm10": 0.3, "so2": 0.3, "no2": 0.2, "co": 0.2, "o3": 0.2}
-REACH_HOURS = {"pm25": 24, "pm10": 24, "so2": 24, "no2": 6, "co": 6, "o3": 6}
+LAST_LEAD = {"pm25": 24, "pm10": 24, "so2": 24, "no2": 6, "co": 6, "o3": 6}
 ROWS_PER_STEP = 125
 _CHUNK_ROWS = 10_000
 _MIN_ROWS = 100
@@ -59,7 +59,7 @@ def fit_trees(data: Dataset, training: Training) -> Parameters:
         log.warning("Training auto without its trees for the first hours. Install libgomp1 or libomp.")
         return {}
     generator = np.random.default_rng(training.seed)
-    return {key: text for group in LEAD_GROUPS for key, text in _fit_group(data, group, generator, training)}
+    return {key: text for group in FITTED_LEADS for key, text in _fit_group(data, group, generator, training)}
 
 
 def _fit_group(
@@ -72,7 +72,7 @@ def _fit_group(
     table, observed = _examples(data, group, generator, size)
     for index, name in enumerate(POLLUTANTS):
         rows = np.flatnonzero(~np.isnan(observed[:, index]))[: int(size * EFFORT[name] ** 0.5)]
-        if not data.learned[index] or len(rows) < _MIN_ROWS or group.start > REACH_HOURS[name]:
+        if not data.learned[index] or len(rows) < _MIN_ROWS or group.start > LAST_LEAD[name]:
             continue
         centre, spread, last = (
             data.scaling.centre[index],
@@ -111,7 +111,7 @@ def load_trees(parameters: Parameters, scaling: Scaling) -> Callable[[Features, 
 
     def predict(features: Features, query: Query) -> Array:
         scaled = np.full((len(query.stations), HORIZON_HOURS, len(POLLUTANTS)), np.nan)
-        for group in LEAD_GROUPS:
+        for group in FITTED_LEADS:
             repeated = Query.plain(*(np.repeat(each, len(group)) for each in query[:2]))
             table = _table(features, repeated, np.tile(group, len(query.stations)), group)
             for index, name in enumerate(POLLUTANTS):
