@@ -10,6 +10,7 @@ from pydantic_core import to_json
 
 from hazecast.quantities import AMBIENT, POLLUTANTS, UNITS, Quantity, Values
 from hazecast.spreadsheets import as_text
+from hazecast.times import DAY
 from hazecast_api.replies import (
     CityHistory,
     Headline,
@@ -62,7 +63,12 @@ def history_csv(history: StationHistory | CityHistory) -> Response:
     rows = []
     for period in history.periods:
         values: Values = {name: each.value for name, each in period.pollutants.items()}
-        if isinstance(period, StationPeriod) and period.values:
+        if (
+            isinstance(period, StationPeriod)
+            and period.start
+            and period.end
+            and period.end - period.start < DAY / 2
+        ):
             values = period.values
         rows.append(
             {

@@ -131,6 +131,8 @@ def test_history_shows_gaps_and_uses_the_edition_of_each_date(any_database, data
     rows = list(csv.DictReader(io.StringIO(get(f"/v1/stations/roof/history?{span}&format=csv"))))
     assert [row["pm25 (µg/m³)"] for row in rows] == ["60.0"] * 48 + [""] * 24
     assert rows[0]["start"] == "2026-02-28T00:00:00+08:00"
+    rows = csv.DictReader(io.StringIO(get(f"/v1/stations/roof/history?{span}&format=csv&standard=us-2024")))
+    assert [row["pm25 (µg/m³)"] for row in rows] == ["60.0"] * 48 + [""] * 24  # and not the NowCast
 
 
 def test_history_never_lists_a_period_that_is_not_over(database, get):

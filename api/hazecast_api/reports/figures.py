@@ -10,7 +10,6 @@ from typing import Literal, NamedTuple, Self
 
 from pydantic import AwareDatetime
 
-from hazecast import assessment
 from hazecast.aqi.china import rounded
 from hazecast.aqi.series import city_index
 from hazecast.aqi.standard import Index, Status
@@ -20,6 +19,7 @@ from hazecast.times import DAY, EARLIEST, Span
 from hazecast_api.context import Context
 from hazecast_api.observations import Record, records
 from hazecast_api.replies import Labelled, Reply
+from hazecast_api.reports import assessment
 from hazecast_store.stations import Station
 
 

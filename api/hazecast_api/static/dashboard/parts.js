@@ -10,7 +10,7 @@ export function currentPanel(classes, title, figure) {
   const last = figure.aqi === null ? "" : t("Last known: {0}, {1}", figure.aqi, ago(figure.end));
   const detail = isCurrent ? (figure.primary.length ? t("Primary pollutant: {0}", primaries(figure)) : t("No primary pollutant")) : last;
   const value = ([name, label]) => {
-    const known = figure.stale ? null : (figure.values?.[name] ?? figure.pollutants[name]?.value);
+    const known = figure.stale ? null : figure.values ? figure.values[name] : figure.pollutants[name]?.value;
     return h("", h("small", label), h("b", amount(known, name)), h("small", unitOf(name)));
   };
   const when = figure.start && `${dateTime(figure.start)}–${clockTime(figure.end)} (${t("ended {0}", ago(figure.end))})`;
