@@ -64,7 +64,8 @@ class Link:
         self.complaint = ""
         self._subscribed = threading.Event()
         self.connections = 0
-        # Without a client id the broker picks one, so two processes never push each other out.
+        # Two processes with one client id push each other out. Without one, the broker picks it.
+        self._hint = ". If this repeats, check that no other gateway has this gateway_id" if client_id else ""
         client = self._client = Client(CallbackAPIVersion.VERSION2, client_id)
         client.max_queued_messages_set(MAX_OUTGOING_MESSAGES)
         client.reconnect_delay_set(1, MAX_RECONNECT_DELAY_S)
@@ -148,7 +149,7 @@ class Link:
 
     def _on_disconnect(self, client: Client, _: None, flags: DisconnectFlags, *__: object) -> None:
         if self.ready:
-            self._complain("dropped the connection")
+            self._complain(f"dropped the connection{self._hint}")
         self._subscribed.clear()
 
     def _on_message(self, client: Client, _: None, message: MQTTMessage) -> None:

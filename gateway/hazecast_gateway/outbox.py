@@ -35,8 +35,11 @@ class OutboxError(HazecastError):
 class Outbox:
     """Safe to share between threads. A lock file keeps other processes out."""
 
-    def __init__(self, path: Path, limit_reports: int, boot: str) -> None:
-        self.limit_reports = limit_reports
+    def __init__(
+        self, path: Path, limit_reports: int, boot: str, keep_alive: Callable[[], None] = lambda: None
+    ) -> None:
+        """`keep_alive` is called often while a damaged file is saved, which can take minutes."""
+        self.limit_reports, self._keep_alive = limit_reports, keep_alive
         self._path, self._boot = path, boot[:13]
         self._turn = threading.Lock()
         self._owner = FileLock(f"{path}.lock")
@@ -176,8 +179,13 @@ class Outbox:
         if self._connection:
             self._connection.close()
         self._connection, self._boot_time_s = None, 0.0
-        saved = outbox_file.salvage(self._path)
-        lost = self._attempt(lambda connection: self._recount(connection, new_nodes=True))
+        saved = outbox_file.salvage(self._path, self._keep_alive)
+
+        def recount(connection: sqlite3.Connection) -> int:
+            with outbox_file.calling(connection, self._keep_alive):
+                return self._recount(connection, new_nodes=True)
+
+        lost = self._attempt(recount)
         self.damage = (
             f"The outbox was damaged: {saved.reports} waiting reports were saved, and {lost} are known to be "
             f"lost. The file is kept as {saved.kept_as.name}. Replace the disk or memory card."

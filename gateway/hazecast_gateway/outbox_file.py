@@ -1,8 +1,8 @@
 """The outbox's SQLite file: opening it, bringing it up to date, and saving what a damaged one still holds."""
 
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -33,6 +33,7 @@ FORMAT_VERSION = len(_MIGRATIONS)
 _SALVAGE_STEP = 500
 # How many steps in a row may find nothing, when the damage hides where the reports end.
 _BLIND_STEPS = 200
+_INSTRUCTIONS_PER_CALL = 1_000
 
 
 class Salvage(NamedTuple):
@@ -63,11 +64,26 @@ def is_damage(error: sqlite3.Error) -> bool:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
-def salvage(path: Path) -> Salvage:
+@contextmanager
+def calling(connection: sqlite3.Connection, keep_alive: Callable[[], None]) -> Iterator[None]:
+    """For as long as statements make progress."""
+    connection.set_progress_handler(keep_alive, _INSTRUCTIONS_PER_CALL)
+    try:
+        yield
+    finally:
+        connection.set_progress_handler(None, 0)
+
+
+def salvage(path: Path, keep_alive: Callable[[], None]) -> Salvage:
     """Puts a new file with every readable row in the place of a damaged one, which is kept beside it."""
     fresh = path.with_name(f"{path.name}.new")
     fresh.unlink(missing_ok=True)
-    with closing(sqlite3.connect(path)) as old, closing(open_file(fresh)) as new, new:
+    with (
+        closing(sqlite3.connect(path)) as old,
+        closing(open_file(fresh)) as new,
+        new,
+        calling(new, keep_alive),
+    ):
         old.text_factory = _lenient_text
         for table in ("boots", "accounts", "samples"):
             with suppress(sqlite3.DatabaseError):

@@ -45,7 +45,7 @@ _JOIN_STATES = {
     0xFF: "searching for a network",
 }
 MODES = {0: "transparent mode", 1: "API mode 1", 2: "API mode 2", 4: "MicroPython mode"}
-_REFORMS = ("ID", "EE", "EO", "KY", "CE", "NK")
+_REFORMS = ("ID", "EE", "EO", "KY", "CE")
 _CYCLIC_SLEEP = 4
 
 

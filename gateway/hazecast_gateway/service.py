@@ -30,8 +30,9 @@ HUNG_AFTER_S = 60.0
 
 
 def run_gateway(settings: Settings, serial_path: str, stop: threading.Event, clock: Clock = utc_now) -> None:
+    path, watchdog = settings.home_file("outbox.db"), Watchdog()
     with (
-        closing(Outbox(settings.home_file("outbox.db"), settings.outbox_max_reports, boot_id())) as outbox,
+        closing(Outbox(path, settings.outbox_max_reports, boot_id(), watchdog.all_is_well)) as outbox,
         closing(Port(serial_path, settings.baud)) as port,
         ThreadPoolExecutor(2, "gateway") as threads,
     ):
@@ -39,7 +40,7 @@ def run_gateway(settings: Settings, serial_path: str, stop: threading.Event, clo
             "Gateway %s reads %s at %d baud; %d reports wait",
             *(settings.gateway_id, port.path, port.baud, outbox.waiting),
         )
-        radio, mesh, timekeeper, watchdog = Radio(port), Mesh(), Timekeeper(clock), Watchdog()
+        radio, mesh, timekeeper = Radio(port), Mesh(), Timekeeper(clock)
         receiver, vigil = Receiver(radio, outbox, mesh, timekeeper), Vigil(radio, outbox)
         health = Health(radio, outbox, mesh, receiver, vigil, timekeeper)
         uplink = Uplink(settings, health, Orders(partial(perform, radio=radio, mesh=mesh, time=timekeeper)))

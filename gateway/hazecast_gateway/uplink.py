@@ -79,8 +79,9 @@ class Uplink:
     def _settle(self, messages: list[Incoming], now_s: float) -> None:
         receipted: set[str] = set()
         for message in messages:
-            if split_topic(message.topic)[1] == "commands":
+            if (channel := split_topic(message.topic)[1]) == "commands":
                 self._orders.take(message, self._time.now().at)
+            if channel != "receipts":  # the embedded broker also hands back our own retained status
                 continue
             try:
                 receipt = Receipt.model_validate_json(message.payload)

@@ -119,8 +119,10 @@ def test_a_damaged_page_costs_only_its_own_reports_and_they_are_counted(reopened
     page = content.index(b'"sequence":1000,') // 4096 * 4096
     content[page : page + 4096] = b"\xff" * 4096
     path.write_bytes(content)
-    with reopened() as outbox:
+    signs_of_life = []
+    with closing(Outbox(path, 10_000, "first", lambda: signs_of_life.append(1))) as outbox:
         saved = len(waiting(outbox))
+        assert len(signs_of_life) > 10  # or systemd would end a long rescue, at every start
         assert 1950 < saved < 2000
         assert (outbox.waiting, outbox.accounts[NODE].dropped) == (saved, 2000 - saved)
         assert f"{2000 - saved} are known to be lost" in outbox.damage
