@@ -54,6 +54,9 @@ def write_backup(settings: Settings, path: Path) -> int:
     """Returns the number of rows."""
     if not has_database(settings):
         raise HazecastError(f"There is no database in {settings.home}. Check HAZECAST_HOME and database_url.")
+    home_files = list(
+        _home_files(settings)
+    )  # first, so that a missing one is not taken for a fault in writing
     with (
         closing(open_database(settings)) as database,
         database.read() as connection,
@@ -68,7 +71,7 @@ def write_backup(settings: Settings, path: Path) -> int:
                 for batch in transfer.read_rows(connection, table):
                     member.write(to_json(batch) + b"\n")
                     own.rows += len(batch)
-        for name, text in _home_files(settings):
+        for name, text in home_files:
             archive.writestr(f"home/{name}", text)
         archive.writestr("manifest.json", manifest.model_dump_json(indent=2))
     return sum(table.rows for table in manifest.tables.values())

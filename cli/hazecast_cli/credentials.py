@@ -60,11 +60,13 @@ def initialise(folder: Path, hosts: Sequence[str]) -> list[str]:
     for name, user in _COMPOSE_USERS.items():
         if is_first or name in new:  # otherwise one that was revoked would come back
             _set_password(kept, user, (values | new)[name])
-    if not (kept / "ca.key").exists():
+    if has_new_authority := not (kept / "ca.crt").exists():
         _write_certificate(kept / "ca", "Hazecast authority", [], None)
         (kept / "ca.crt").chmod(0o644)  # it is public, and containers read it under their own users
     known = _broker_names(kept)
-    if not known or not set(hosts) <= set(known):
+    if has_new_authority or not known or not set(hosts) <= set(known):
+        if not (kept / "ca.key").exists():
+            raise HazecastError(f"The broker's new certificate needs {kept / 'ca.key'}. Put that file back.")
         _write_certificate(
             kept / "broker" / "server",
             "Hazecast broker",

@@ -61,7 +61,7 @@ def reading() -> Iterator[Desk]:
 
 
 @contextmanager
-def changing(lock: "Lock | None" = "network") -> Iterator[Desk]:
+def changing(lock: "Lock" = "network") -> Iterator[Desk]:
     """One transaction. When it returns from under the "network" lock, hourly values have followed."""
     from hazecast_store.opening import open_database
 

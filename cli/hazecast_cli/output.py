@@ -71,7 +71,7 @@ def whole_bytes(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
             partial.unlink(missing_ok=True)
         with open(partial, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
             yield stream
-            if partial != path and not stream.closed:
+            if partial != path:
                 stream.flush()
                 os.fsync(stream.fileno())
         if partial != path:
@@ -85,8 +85,9 @@ def whole_bytes(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[TextIO]:
-    with whole_bytes(path) as stream, io.TextIOWrapper(stream, "utf-8", newline="") as text:
-        yield text
+    with whole_bytes(path) as stream:
+        yield (text := io.TextIOWrapper(stream, "utf-8", newline=""))
+        text.detach()  # flushes, and leaves the file open to be synced
 
 
 def write_private(path: Path, text: str) -> None:

@@ -14,7 +14,7 @@ from hazecast.errors import HazecastError
 
 class Line:
     def __init__(self, path: Path | None) -> None:
-        if path and path.exists() and not path.is_symlink():
+        if path and path.exists() and path.resolve().parent != Path("/dev/pts"):
             raise HazecastError(f"{path} exists. Choose another path for the simulated port.")
         self._folder = TemporaryDirectory(prefix="hazecast-")
         self.path = path or Path(self._folder.name, "radio")

@@ -140,6 +140,11 @@ def _checked(typed: str) -> URL:
         url = URL.create("unknown")
     # After a bare @ in a password, its rest would be taken for the host, and shown in errors.
     if url.get_backend_name() in ("postgres", "postgresql") and typed.count("@") <= 1:
+        if unknown := set(url.query) - {each.keyword.decode() for each in psycopg.pq.Conninfo.get_defaults()}:
+            raise HazecastError(
+                f"Bad setting, database_url: PostgreSQL has no option {min(unknown)!r}. "
+                "For TLS, write ?sslmode=verify-full."
+            )
         return url.set(drivername="postgresql+psycopg")
     if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
         return url.set(drivername="sqlite")

@@ -21,7 +21,10 @@ class Gateway(NamedTuple):
 
 def save(connection: Connection, gateway_id: str, status: Status, now: datetime, *, retained: bool) -> None:
     """A last will changes only `online`. A retained status may be of any age, so it measures no skew."""
-    known = every(connection, gateway_id).get(gateway_id, Gateway(status, None, None))
+    stored = every(connection, gateway_id).get(gateway_id)
+    if stored is None and retained and not status.online:  # the broker remembers one that we have forgotten
+        return
+    known = stored or Gateway(status, None, None)
     received_at, skew_s = known[1:]
     if not status.online:
         status = known.status.model_copy(update={"online": False})

@@ -17,6 +17,8 @@ from hazecast_store.stations import Station
 
 # A file may give one time several different rows. The nth has this much times n added to its entry.
 TWIN_STEP = 2**32
+# Of the calibration that marks values which came calibrated.
+AUTHOR = "import"
 
 
 class Import(NamedTuple):
@@ -54,9 +56,7 @@ def mark_calibrated(connection: Connection, node_key: int, names: Iterable[Pollu
     known = {each.quantity for each in calibrations.of_nodes(connection, [node_key]) if not each.revoked_at}
     for name in sorted(set(names) - known):
         same, note = Correction(form="line"), "calibrated before it was imported"
-        calibrations.add(
-            connection, Calibration(0, node_key, name, EARLIEST, same, note, "import", now, None)
-        )
+        calibrations.add(connection, Calibration(0, node_key, name, EARLIEST, same, note, AUTHOR, now, None))
 
 
 def every(connection: Connection) -> list[Import]:

@@ -45,20 +45,20 @@ def frozen_periods(
 
 @contextmanager
 def keeping_frozen_hours(connection: Connection, zone: ZoneInfo) -> Iterator[None]:
-    """Refuses a change of placements that would clear hours whose readings are deleted."""
+    """Refuses a change of placements in the time whose readings are deleted: it could not be taken back."""
     earlier = frozen_periods(connection)
     yield
-    later = frozen_periods(connection) if earlier else {}
-    lost = [
-        end
-        for key, periods in earlier.items()
+    later = frozen_periods(connection)
+    is_changed = any(
+        not any(each.start <= start and end <= each.end for each in other.get(key, ()))
+        for one, other in ((earlier, later), (later, earlier))
+        for key, periods in one.items()
         for start, end in periods
-        if not any(each.start <= start and end <= each.end for each in later.get(key, ()))
-    ]
-    if lost:
+    )
+    if is_changed and (before := pruned_before(connection)):
         raise HazecastError(
-            f"Raw radio readings before {local_text(max(lost), zone)} are deleted (keep_raw_days), so their "
-            "hours cannot move to another station. Let the change begin then or later, "
+            f"Raw radio readings before {local_text(before, zone)} are deleted (keep_raw_days), so their "
+            "hours cannot move to a station or from one. Let the change begin then or later, "
             "and declare wrong hours invalid with `hazecast flag set`."
         )
 

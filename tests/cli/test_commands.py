@@ -82,3 +82,21 @@ def test_the_base_install_runs_the_gateway_and_names_a_missing_extra(tmp_path):
     assert "Cannot open the serial port" in without_extras("gateway", "--serial", tmp_path / "none")
     assert "pip install '.[server]'" in without_extras("station", "list")
     assert "pip install '.[forecaster]'" in without_extras("demo")
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "command", "message"),
+    [
+        ("MQTT_URL", "mqtt://broker..invalid", "station list", "write it like mqtt://"),
+        ("DATABASE_URL", "postgresql://127.0.0.1:1/air?ssl=true", "station list", "no option 'ssl'"),
+        ("BOUNDARY_FILE", "gone.geojson", "backup b.zip", "gone.geojson"),
+    ],
+)
+def test_a_bad_setting_is_named(database, hazecast, monkeypatch, tmp_path, name, value, command, message):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv(f"HAZECAST_{name}", value)
+    assert message in hazecast(*command.split(), code=1).err
+
+
+def test_a_token_only_reads_by_default(hazecast):
+    assert "the scope read." in hazecast("token", "create", "viewer").err

@@ -218,3 +218,11 @@ def test_a_nodes_own_interval_decides_whether_its_latest_reading_is_stale(databa
     hazecast("node", "set", NODE, "--interval", 60)
     api = client_for(database, Clock(START + 10 * MINUTE), hazecast, "read")
     assert api.get("/v1/stations/east/latest").json()["values"]["pm25"]["stale"] is True
+
+
+def test_the_brokers_memory_brings_no_forgotten_gateway_back(database, hazecast):
+    tell(database, "status", {"online": False}, START)
+    [gateway] = health(database, START)[1]
+    hazecast("gateways", "--forget", gateway.id)
+    tell(database, "status", {"online": False}, START, retained=True)
+    assert health(database, START)[1] == []

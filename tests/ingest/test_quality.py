@@ -181,6 +181,8 @@ def test_deleting_raw_readings_freezes_only_the_hours_of_radio_nodes(
     assert "the hours of a in which a radio node stood there" in said
     hazecast("station", "add", "b")
     assert "cannot move" in hazecast("node", "place", NODE, "b", "--since", START.isoformat(), code=1).err
+    unheard = "node", "place", "0013A20040000099", "b", "--since", START.isoformat()
+    assert "cannot move" in hazecast(*unheard, code=1).err
     assert values() == ["7.0"]
 
 

@@ -187,7 +187,7 @@ def test_posting_needs_a_live_token(any_database, database, seen, hazecast):
     def post(token, content=body):
         return client.post("/v1/weather", json=content, headers={"Authorization": f"Bearer {token}"})
 
-    token = hazecast("token", "create", "met office").out.strip()
+    token = hazecast("token", "create", "met office", "--scope", "weather").out.strip()
     assert [client.post("/v1/weather", json=body).status_code, post("guess").json()["code"]] == [
         401,
         "unauthorized",

@@ -1,10 +1,15 @@
+import os
 from datetime import timedelta
+
+import pytest
 
 from hazecast.averaging import Reading, average_hour
 from hazecast.blocks import Block
+from hazecast.errors import HazecastError
 from hazecast.payloads.native import ACK_WINDOW, decode_sample, encode_ack
 from hazecast.places import Place
 from hazecast.times import DAY, HOUR
+from hazecast_simulator.line import Line
 from hazecast_simulator.node import RESEND_AFTER, Node, samples_of
 from hazecast_simulator.replay import shifted_to
 from tests.support.data import CLEAN_AIR, NODE, at, steady
@@ -36,3 +41,9 @@ def test_history_moves_by_whole_days_with_three_weeks_ahead():
     [shifted] = shifted_to([block], START)
     assert (shifted.starts[0] - block.starts[0]) % DAY == timedelta(0)
     assert 21 * DAY <= shifted.starts[-1] - START <= 22 * DAY
+
+
+def test_the_link_to_a_real_device_is_not_replaced(tmp_path):
+    (link := tmp_path / "radio").symlink_to(os.devnull)
+    with pytest.raises(HazecastError, match="exists"):
+        Line(link)

@@ -143,6 +143,16 @@ def test_secrets_are_private_and_kept(deployment, hazecast):
     assert [each.name for each in files if stat.S_IMODE(each.stat().st_mode) != 0o600] == ["ca.crt"]
 
 
+def test_an_authority_whose_key_is_kept_elsewhere_stays(deployment, hazecast):
+    before = (deployment / "secrets" / "ca.crt").read_text()
+    (deployment / "secrets" / "ca.key").unlink()
+    hazecast("secrets", "init", "--folder", deployment)
+    assert (
+        "ca.key" in hazecast("secrets", "init", "--folder", deployment, "--host", "new.example", code=1).err
+    )
+    assert (deployment / "secrets" / "ca.crt").read_text() == before
+
+
 def test_a_gateway_has_only_its_own_topics_until_it_is_revoked(
     deployment, hazecast, secure_broker, monkeypatch
 ):

@@ -127,14 +127,16 @@ def calibrations(
 
 def _node(desk: Desk, typed: str) -> "Node":
     from hazecast.names import folded
-    from hazecast_store import calibrations, nodes, stations
+    from hazecast_store import calibrations, imports, nodes, stations
 
     named = [each.key for each in stations.every(desk.connection) if folded(each.id) == folded(typed)]
     placed = nodes.by_keys(
         desk.connection, [each.node_key for each in nodes.placements_at(desk.connection, named)]
     )
     came_calibrated = {
-        each.node_key for each in calibrations.of_nodes(desk.connection, placed) if each.author == "import"
+        each.node_key
+        for each in calibrations.of_nodes(desk.connection, placed)
+        if each.author == imports.AUTHOR
     }
     stand_ins = sorted(
         (each for each in placed.values() if each.is_import),

@@ -130,7 +130,7 @@ def undo(
     with changing() as desk:
         removed = sum(imports.undo(desk.connection, key, desk.by.now) for key in dict.fromkeys(keys))
         desk.record(f"undid the import {', '.join(map(str, keys))}")
-    print(f"Removed {removed:,} rows of readings, and hourly values have followed.")
+    print(f"Removed {removed:,} rows of readings.")
 
 
 def _print_outcome(path: Path, outcome: "Outcome", *, dry_run: bool) -> None:

@@ -22,10 +22,7 @@ def create(
     name: _Name,
     scope: Annotated[
         list[str] | None,
-        typer.Option(
-            help=f"{', '.join(get_args(Scope))}. Repeat it for several. Default: "
-            "weather. Any token reads air quality."
-        ),
+        typer.Option(help=f"{', '.join(get_args(Scope))}. Repeat it for several. Default: read."),
     ] = None,
 ) -> None:
     """Print a new token."""
@@ -33,7 +30,7 @@ def create(
 
     if not (name.isprintable() and 0 < len(name) <= 64):
         raise HazecastError("Give a name of 1 to 64 printable characters.")
-    scopes = cast(list[Scope], ",".join(scope or ["weather"]).split(","))
+    scopes = cast(list[Scope], ",".join(scope or ["read"]).split(","))
     if not set(scopes) <= set(get_args(Scope)):
         raise HazecastError(f"A scope is one of: {', '.join(get_args(Scope))}.")
     with changing("tokens") as desk:
