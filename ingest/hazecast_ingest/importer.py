@@ -84,10 +84,12 @@ class Importer:
         plain: list[tuple[int, Sequence[int], Block]] = []
         for node_key, block in zip(node_keys, blocks, strict=True):
             self._rows += len(block.starts)
-            if node_key in occupied or len(set(block.starts)) < len(block.starts):
+            stored = []
+            if node_key in occupied:
                 readings.add_blocks(connection, plain)
-                plain = []
-                block, entries = self._beside_stored(node_key, block, key)
+                plain, stored = [], self._stored_at(node_key, block)
+            if stored or len(set(block.starts)) < len(block.starts):
+                block, entries = self._beside_stored(stored, block, key)
                 readings.add_blocks(connection, [(node_key, entries, block)])
             else:
                 outcome.counts["new"] += block.count_values()
@@ -141,9 +143,10 @@ class Importer:
             return list(readings.at_times(self._connection, node_key, set(block.starts)))
         return list(readings.between(self._connection, [node_key], first, last + timedelta.resolution))
 
-    def _beside_stored(self, node_key: int, block: Block, key: int) -> tuple[Block, list[int]]:
+    def _beside_stored(
+        self, stored: Sequence[readings.StoredReading], block: Block, key: int
+    ) -> tuple[Block, list[int]]:
         """The rows that this file has not given yet, with their entries."""
-        stored = self._stored_at(node_key, block)
         earlier = standing(row for row in stored if imports.import_of(row.entry) != key)
         given: dict[datetime, list[tuple[Values, Flags]]] = defaultdict(list)
         for row in stored:

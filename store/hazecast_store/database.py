@@ -23,6 +23,8 @@ POOL_SIZE = 8
 CONNECT_TIMEOUT_S = 5
 # SQLite has one writer at a time, and a large import is one transaction.
 SQLITE_WAIT_S = 120
+# At most, for each connection. With SQLite's 2 MB, a long history rewrites its index pages again and again.
+SQLITE_CACHE_KIB = 32_000
 
 Lock: TypeAlias = Literal[
     "migrate", "network", "hourly", "decoding", "models", "forecasts", "alerts", "tokens"
@@ -180,5 +182,6 @@ def _sqlite_engine(url: URL) -> Engine:
             "PRAGMA synchronous = FULL"
         )  # a receipt promises that the row survives a power cut
         connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute(f"PRAGMA cache_size = -{SQLITE_CACHE_KIB}")
 
     return engine
