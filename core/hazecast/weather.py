@@ -19,6 +19,10 @@ class WeatherHour(NamedTuple):
     issued_at: datetime
     values: Values
 
+    @property
+    def is_past(self) -> bool:
+        return self.issued_at >= self.start + HOUR
+
 
 def checked_hour(
     start: datetime, issued_at: datetime, values: Values, now: datetime, zone: ZoneInfo

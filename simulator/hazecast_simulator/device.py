@@ -21,6 +21,7 @@ _SETTABLE = {
     "NJ": (1, 0xFE, 0xFF),
     "NO": (1, 0, 7),
     "NT": (2, 0x3C, 0xFF),
+    "PS": (1, 0, 1),
     "SC": (2, 0x7FFF, 0xFFFF),
     "SM": (1, 0, 6),
     "SN": (2, 1, 0xFFFF),

@@ -31,7 +31,7 @@ def save(connection: Connection, gateway_id: str, status: Status, now: datetime,
     elif not retained:
         received_at, skew_s = (
             now,
-            round((status.sent_at - now).total_seconds(), 1) if status.sent_at else None,
+            round((status.sent_at - now).total_seconds(), 1) or 0.0 if status.sent_at else None,
         )
     elif received_at and status.sent_at == known.status.sent_at:
         return

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from sqlalchemy import Connection, Executable, func, or_, select
 
 from hazecast.quantities import WEATHER
-from hazecast.times import HOUR
 from hazecast.weather import WeatherHour
 from hazecast_store.columns import to_cells
 from hazecast_store.schema import weather
@@ -28,9 +27,9 @@ def add(connection: Connection, source: str, station_key: int, hours: Iterable[W
     """Returns how many hours were new or, of past weather, corrected or completed."""
     forecasts: list[list[object]] = []
     past_hours: list[list[object]] = []
-    for start, issued_at, values in (hour for hour in hours if hour.values):
-        row: list[object] = [start, station_key, issued_at, source, *to_cells(values, WEATHER)]
-        (past_hours if issued_at >= start + HOUR else forecasts).append(row)
+    for hour in (each for each in hours if each.values):
+        row: list[object] = [hour.start, station_key, hour.issued_at, source, *to_cells(hour.values, WEATHER)]
+        (past_hours if hour.is_past else forecasts).append(row)
     changed = insert_rows(connection, weather, forecasts)
     if past_hours:
         statement = insert(connection, weather)

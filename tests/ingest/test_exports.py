@@ -139,7 +139,7 @@ def test_a_long_table_with_units_and_validity(
 
 def test_a_users_own_layout(hazecast, tmp_path, hours, home):
     (home / "layouts").mkdir(parents=True)
-    layout = '[ours]\ntime = ["when"]\nstation = "pole"\ntimezone = "UTC"\nstamp = "end"\nsentinels = [888]\n'
+    layout = '[ours]\ntime = ["when"]\nstation = "pole"\ntimezone = "+0"\nstamp = "end"\nsentinels = [888]\n'
     saved(
         home / "layouts" / "ours.toml",
         layout + 'columns = { dust = "pm10", "more[1]" = "co" }\nunits = { co = "ppm" }\n',

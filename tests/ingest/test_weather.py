@@ -197,7 +197,9 @@ def test_posting_needs_a_live_token(any_database, database, seen, hazecast):
     assert post(token, {"hours": [{"start": "2026-06-10T13:00", "values": {}}]}).status_code == 422
     assert post(token, body | {"source": "x" * 2_000_000}).status_code == 413
     assert seen(NOON)[0] is None
-    assert [post(token).json(), post(token).json()] == [{"new_hours": 1}, {"new_hours": 0}]
+    assert [post(token).json(), post(token).json()] == [
+        {"new_hours": each, "past_hours": 0} for each in (1, 0)
+    ]
     assert seen(NOON)[0][:, 1].tolist() == [4, 4, 4]
     assert token not in hazecast("token", "list", "--json").out
     hazecast("token", "revoke", "met office")

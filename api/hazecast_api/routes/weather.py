@@ -55,4 +55,4 @@ def post_weather(
         key = stations.CITY_KEY if body.station is None else stations.get(connection, body.station).key
         new_hours = weather.add(connection, body.source, key, hours)
         audit.record(connection, by.name, f"posted {new_hours} new hours of weather from {body.source}", now)
-    return WeatherStored(new_hours=new_hours)
+    return WeatherStored(new_hours=new_hours, past_hours=sum(hour.is_past for hour in hours))

@@ -142,7 +142,12 @@ def _node(desk: Desk, typed: str) -> "Node":
         (each for each in placed.values() if each.is_import),
         key=lambda each: (each.grade != "sensor", each.key in came_calibrated),
     )
-    node = stand_ins[0] if stand_ins else nodes.get(desk.connection, typed)
+    try:
+        node = stand_ins[0] if stand_ins else nodes.get(desk.connection, typed)
+    except HazecastError as error:
+        raise HazecastError(
+            f"{error} For imported values, give an id from `hazecast station list`."
+        ) from None
     if node.grade == "reference":
         remedy = (
             "Import its file with --grade sensor"

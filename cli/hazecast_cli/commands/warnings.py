@@ -125,6 +125,8 @@ def _decide(key: int, decision: "Decision", level: _Level) -> None:
 
     with changing("alerts") as desk:
         alert = stored.decide(desk.connection, key, decision, level, *desk.by)
+    if decision == "dismiss":
+        print(f"The proposal {key} is dismissed. It comes back if its level changes.")
     if alert.public:
         print(
             f"The {alert.public.level} warning {key} is public until {desk.shown(alert.public.until)}. "

@@ -66,4 +66,6 @@ def import_weather(
     every = [hour for hours in by_place.values() for hour in hours]
     first, last = (local_text(pick(hour.start for hour in every), zone) for pick in (min, max))
     print(f"Stored {new:,} new hours of {len(every):,}, which start from {first} to {last}.")
+    if past := sum(hour.is_past for hour in every):
+        print(f"{past:,} were over when they were issued, and count as past weather, not as a forecast.")
     print(f"Read: {', '.join(sorted({name for hour in every for name in hour.values})) or 'no value'}.")

@@ -8,12 +8,21 @@ from pathlib import Path
 from typing import Annotated, Literal, Self, TypeAlias
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from hazecast.errors import HazecastError, describe_invalid
 from hazecast.flags import Grade
 from hazecast.quantities import Quantity
 from hazecast.settings import read_toml
+from hazecast.times import parse_zone
 from hazecast_ingest.files import vocabulary
 from hazecast_ingest.files.stamps import DateOrder
 from hazecast_ingest.files.table import Header, key_of
@@ -28,6 +37,14 @@ def _one_group(pattern: re.Pattern[str]) -> re.Pattern[str]:
     return re.compile(pattern.pattern, re.IGNORECASE)
 
 
+def _zone(given: object) -> object:
+    try:
+        return parse_zone(given) if isinstance(given, str) else given
+    except HazecastError as error:
+        raise ValueError(str(error).rstrip(".")) from None
+
+
+_Zone = Annotated[ZoneInfo, BeforeValidator(_zone)]
 _Key = Annotated[str, AfterValidator(key_of)]
 _StationPattern = Annotated[re.Pattern[str], AfterValidator(_one_group)]
 
@@ -49,8 +66,8 @@ class Layout(BaseModel):
     time: Annotated[tuple[_Key, ...], Field(min_length=1, max_length=4)]
     end: _Key | None = None
     date_order: DateOrder | None = None
-    timezone: ZoneInfo | None = None
-    station_timezones: dict[ZoneInfo, tuple[_Key, ...]] = {}
+    timezone: _Zone | None = None
+    station_timezones: dict[_Zone, tuple[_Key, ...]] = {}
     standard_time: bool = False
     stamp: Stamp | None = None
 

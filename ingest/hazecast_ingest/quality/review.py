@@ -47,7 +47,7 @@ def review(
         start = min(first + window, end)
         stretch = _Stretch(connection, known, first - REACH, start + REACH, given)
         changes: dict[tuple[int, datetime], Hour] = {}
-        for key in judged:
+        for key in filter(stretch.has_hours, judged):
             wanted = stretch.verdicts(key, neighbours[key] if automatic else None)
             stale = [at for at in stretch.differing(key, wanted) if first <= at < start]
             for at, hour in hourly.at(connection, key, stale).items():
@@ -106,6 +106,9 @@ class _Stretch:
             for at, own in hours.items():
                 columns = [index for index, name in enumerate(POLLUTANTS) if own.get(name) == ("operator", 0)]
                 self._values[self._position[key], (at - start) // HOUR, columns] = np.nan
+
+    def has_hours(self, key: int) -> bool:
+        return bool(self._is_stored[self._position[key]].any())
 
     def verdicts(
         self, key: int, neighbours: Sequence[int] | None

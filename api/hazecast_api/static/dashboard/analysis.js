@@ -108,7 +108,7 @@ function correlations(matrix) {
   const data = rows.flatMap((row, y) => columns.map((column, x) => [x, y, row === column ? null : matrix[row][column]])).filter((cell) => cell[2] !== null);
   const plain = { type: "category", axisLine: { show: false }, axisTick: { show: false }, axisLabel: { interval: 0 } };
   return chart("", t("What moves together"), {
-    grid: { ...GRID, top: 4, right: 0 },
+    grid: { ...GRID, top: 24, right: 0, bottom: 4 },
     tooltip: { show: false },
     xAxis: { ...plain, position: "top", data: columns.map(quantityName) },
     yAxis: { ...plain, inverse: true, data: rows.map(quantityName) },

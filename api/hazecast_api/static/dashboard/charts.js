@@ -37,7 +37,7 @@ export function chart(classes, label, option) {
   return element;
 }
 
-export const GRID = { left: 8, right: 12, top: 56, bottom: 8 };
+export const GRID = { left: 8, right: 12, top: 56, bottom: 24 };
 export const LEGEND = { top: 0, left: 0, type: "scroll", itemWidth: 20 };
 export const valueAxis = (name, more) => ({ type: "value", name, nameTextStyle: { align: "left" }, splitLine: { lineStyle: { color: "#e8edf1" } }, ...more });
 
