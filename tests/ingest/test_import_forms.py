@@ -266,13 +266,14 @@ def test_units_in_a_title(title, pm25, co):
         (f"station,time,pm25,flag\n{ONE},1,T\n{TWO},2,F\n", "whether the mark 'F' means valid"),
         (f"station,time,pm25,flag\n{ONE},1,\n{TWO},2,F\n", "whether the mark 'F' means valid"),
         (f"station,time,NO2,O3,unit\n{ONE},2,1,pphm\n", "'pphm' is not a unit"),
+        (f"单位：mg·m-3\n站点,时间,SO2\n{ONE},0.012\n", "'mg·m-3' is not a unit"),
         (f"{HEADER}A,2024/01/01 00:00 +30:00,3\n", "line 2"),
         (f"station,time,pm25,status\n{ONE},1,true\n", "whether the mark 'TRUE' means valid"),
         (f"单位：μg/m³\n站点,时间,CO\n{ONE},1\n", "--unit co="),
         (f"{HEADER}{ONE},3,5\n", "it has 4 cells"),
         (f"{HEADER}A,45304.0416666667,3\n", "Format the column as dates"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_what_is_open_is_refused(read, table, message):
     with pytest.raises(HazecastError, match=message):

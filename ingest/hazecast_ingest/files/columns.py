@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple, TypeVar
 from hazecast.errors import HazecastError
 from hazecast.flags import Flag
 from hazecast.quantities import UNITS, Quantity
-from hazecast.units import is_unit_of
 from hazecast_ingest.files import vocabulary
 from hazecast_ingest.files.layouts import Layout
 from hazecast_ingest.files.measures import BEAUFORT, Flagged, Measure
@@ -172,9 +171,7 @@ class ColumnReader:
         sharing = [each.quantity for each, own in self._units_at.items() if each.quantity and own == at]
         groups: list[tuple[str, Quantity, str | None, Sequence[int] | None]] = []
         for text, rows in rows_by(cells[at]).items():
-            # One that fits none of them is passed on, to be refused.
-            is_shared = len(sharing) > 1 and any(is_unit_of(each, text) for each in sharing)
-            unit = shared_unit(quantity, text.strip()) if is_shared else text.strip()
+            unit = shared_unit(quantity, text.strip(), sharing) if len(sharing) > 1 else text.strip()
             # 单位 is also the office that reports.
             is_office = re.fullmatch(r"[\u4e00-\u9fff]*[站局心司所院厅部处队校学]", text.strip())
             groups.append((label, quantity, None if is_office else unit or None, rows))

@@ -23,10 +23,13 @@ _FOR_ALL = re.compile(r"单位|其他|其余|\b(?:units?|others?|rest|all)\b")
 _WEATHER_UNIT = re.compile(r"(?<![a-z])(?:°[cf]|km/h|m/s|mph|knots|[hk]pa|mmhg)(?![a-z])")
 
 
-def shared_unit(quantity: Quantity, unit: str) -> str | None:
-    """What a unit that is stated for a whole table settles for one of its quantities."""
+def shared_unit(quantity: Quantity, unit: str, sharing: Iterable[Quantity]) -> str | None:
+    """What a unit that is stated for several quantities settles for one of them.
+
+    One that fits none of them is passed on, to be refused.
+    """
     if not is_unit_of(quantity, unit):
-        return None
+        return None if any(is_unit_of(each, unit) for each in sharing) else unit
     # A table that says µg/m³ or ppb of itself very often has its CO in mg/m³ or ppm all the same.
     text = unicodedata.normalize("NFKC", unit).strip().casefold()
     return None if quantity == "co" and not text.startswith(("mg", "毫克", "ppm")) else unit
@@ -64,7 +67,7 @@ def _pollutant_units(texts: Iterable[str]) -> dict[Quantity, str]:
     is_open = loose - excepted - own.keys() and not general[0].startswith(("u", "μ", "微"))
     if is_open or len(set(general)) > 1:
         return dict.fromkeys(POLLUTANTS, UNCLEAR) | own
-    shared = {name: shared_unit(name, general[0]) for name in POLLUTANTS if general}
+    shared = {name: shared_unit(name, general[0], POLLUTANTS) for name in POLLUTANTS if general}
     found: dict[Quantity, str] = {name: unit for name, unit in shared.items() if unit}
     return found | dict.fromkeys(excepted if general else (), UNCLEAR) | own
 
