@@ -10,7 +10,7 @@ from pydantic_core import to_json
 
 from hazecast.quantities import AMBIENT, POLLUTANTS, UNITS, Quantity, Values
 from hazecast.spreadsheets import as_text
-from hazecast.times import DAY
+from hazecast.times import Span
 from hazecast_api.replies import (
     CityHistory,
     Headline,
@@ -57,18 +57,13 @@ def current_row(station: StationAqi) -> Row:
     return {"id": station.id, "name": station.name, **_headline(station), **values, **labels}
 
 
-def history_csv(history: StationHistory | CityHistory) -> Response:
+def history_csv(history: StationHistory | CityHistory, spans: Sequence[Span]) -> Response:
     """Hours of a station give their hourly values. Days and the city give the means behind the index."""
     quantities: Sequence[Quantity] = AMBIENT if isinstance(history, StationHistory) else POLLUTANTS
     rows = []
-    for period in history.periods:
+    for period, span in zip(history.periods, spans, strict=True):
         values: Values = {name: each.value for name, each in period.pollutants.items()}
-        if (
-            isinstance(period, StationPeriod)
-            and period.start
-            and period.end
-            and period.end - period.start < DAY / 2
-        ):
+        if isinstance(period, StationPeriod) and not span.is_day:
             values = period.values
         rows.append(
             {

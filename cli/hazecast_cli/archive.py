@@ -54,9 +54,8 @@ def write_backup(settings: Settings, path: Path) -> int:
     """Returns the number of rows."""
     if not has_database(settings):
         raise HazecastError(f"There is no database in {settings.home}. Check HAZECAST_HOME and database_url.")
-    home_files = list(
-        _home_files(settings)
-    )  # first, so that a missing one is not taken for a fault in writing
+    # First, so that a missing one is not taken for a fault in writing.
+    home_files = list(_home_files(settings))
     with (
         closing(open_database(settings)) as database,
         database.read() as connection,

@@ -10,6 +10,7 @@ from hazecast.errors import HazecastError
 
 Clock: TypeAlias = Callable[[], datetime]
 
+MINUTE = timedelta(minutes=1)
 HOUR = timedelta(hours=1)
 DAY = timedelta(days=1)
 # Times outside these years are a broken clock or a misread date.

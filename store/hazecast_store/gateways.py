@@ -29,10 +29,9 @@ def save(connection: Connection, gateway_id: str, status: Status, now: datetime,
     if not status.online:
         status = known.status.model_copy(update={"online": False})
     elif not retained:
-        received_at, skew_s = (
-            now,
-            round((status.sent_at - now).total_seconds(), 1) or 0.0 if status.sent_at else None,
-        )
+        received_at, skew_s = now, None
+        if status.sent_at:
+            skew_s = round((status.sent_at - now).total_seconds(), 1) or 0.0  # and not -0.0
     elif received_at and status.sent_at == known.status.sent_at:
         return
     elif status.sent_at:

@@ -129,7 +129,7 @@ def values_between(
 ) -> dict[int, dict[datetime, Values]]:
     """Like `between` for the valid values of some quantities, several times faster."""
     found: dict[int, dict[datetime, Values]] = defaultdict(dict)
-    starts = list(hours_between(start, end))
+    starts = hours_between(start, end)
     for key, hour, _, *cells in table(connection, station_keys, start, end, quantities) if quantities else ():
         found[key][starts[hour]] = from_cells(cells, quantities)
     return found

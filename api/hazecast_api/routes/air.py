@@ -153,7 +153,7 @@ def city_history(
     known = stations.every(context.connection)
     _check_size(len(page.periods) * len(known))
     history = observations.city_history(context, known, page.periods, page.next_cursor)
-    other = tables.history_csv(history) if form == "csv" else None
+    other = tables.history_csv(history, page.periods) if form == "csv" else None
     _next_hour(context, other or response)
     return other or history
 
@@ -169,6 +169,6 @@ def station_history(
 ) -> replies.StationHistory | Response:
     """By default the last 48 hours or 30 days. A period without data is listed as `unavailable`."""
     history = observations.station_history(context, station, page.periods, page.next_cursor)
-    other = tables.history_csv(history) if form == "csv" else None
+    other = tables.history_csv(history, page.periods) if form == "csv" else None
     _next_hour(context, other or response)
     return other or history

@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from itertools import groupby, islice, pairwise
 from statistics import median_low
 
-from hazecast.times import DAY, HOUR
+from hazecast.times import DAY, HOUR, MINUTE
 
 # This many equal steps in a row are a logger's setting. Fewer may be gaps.
 RUN_STEPS = 6
@@ -18,7 +18,6 @@ RUN_STEPS = 6
 _COARSER_RUN = 6 * HOUR
 # Enough rows to tell the interval by.
 _SAMPLED_ROWS = 5_000
-_MINUTE = timedelta(minutes=1)
 
 
 def steps_of(times: Iterable[datetime]) -> list[timedelta]:
@@ -39,7 +38,7 @@ def usual_interval(times: Iterable[datetime]) -> timedelta | None:
     steps = Counter(steps_of(islice(times, _SAMPLED_ROWS)))
     if not steps:
         return None
-    if any(step % _MINUTE for step in steps):  # a sensor that reports when it is ready
+    if any(step % MINUTE for step in steps):  # a sensor that reports when it is ready
         return max(min(median_low(steps.elements()), HOUR), timedelta(seconds=1))
     common = [step for step, count in steps.items() if count >= steps.total() / 10]
     return min(*(common or steps), HOUR)
@@ -84,7 +83,7 @@ def _hours_in_runs(ordered: Sequence[datetime], hour_of: Mapping[datetime, int])
     for step, run in groupby(steps_of(ordered)):
         count = len(list(run))
         lasts = count >= RUN_STEPS and (step <= usual or count * step >= _COARSER_RUN)
-        if lasts and step <= HOUR and not step % _MINUTE:
+        if lasts and step <= HOUR and not step % MINUTE:
             for hour in range(hour_of[ordered[at + 1]], hour_of[ordered[at + count - 1]] + 1):
                 found[hour] = min(step, found.get(hour, HOUR))
             # Two runs share the stamp between them. Alone in its hour, it is of the coarser.

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from operator import add
 from zoneinfo import ZoneInfo
 
-from hazecast.times import HOUR
+from hazecast.times import HOUR, MINUTE
 from hazecast_ingest.files import stamps
 from hazecast_ingest.files.columns import Cells, pick, rows_by
 from hazecast_ingest.files.intervals import is_daily, usual_interval
@@ -17,8 +17,6 @@ from hazecast_ingest.files.periods import INSTANTS_UP_TO, SURELY_DAILY_ROWS, dai
 from hazecast_ingest.files.spans import span_lengths, span_start
 from hazecast_ingest.files.table import Table, key_of
 from hazecast_ingest.files.zoning import Zoner
-
-_MINUTE = timedelta(minutes=1)
 
 
 class TimeReader:
@@ -99,9 +97,9 @@ class TimeReader:
         if usual > HOUR:
             raise self._table.error(line, "its periods are longer than an hour. Export hourly values.")
         # Some write 00:59 for the end of the hour from 00:00, and a change of the clocks spoils a row or two.
-        minutes = -(-usual // _MINUTE)
+        minutes = -(-usual // MINUTE)
         is_stated = minutes > 0 and count >= 0.99 * lengths.total()
-        self.stated = (minutes + (minutes % 5 == 4)) * _MINUTE if is_stated else None
+        self.stated = (minutes + (minutes % 5 == 4)) * MINUTE if is_stated else None
 
     def _refuse_days(self, lines: Sequence[int], walls: Sequence[datetime], stations: Sequence[str]) -> None:
         """Beside stations with hours, one whose few rows are a day apart has only lost the other hours."""
@@ -112,20 +110,17 @@ class TimeReader:
                 daily.append((lines[rows[0]], own))
             elif len(own) > 1:
                 self._has_hours = True
+        if not self._has_hours and (daily or is_daily(wall.replace(tzinfo=None) for wall in walls)):
+            raise daily_error(self._table, daily[0][0] if daily else lines[0])
         for line, own in daily:
-            at_midnight = all(wall.time() == time() for wall in own)
-            if not self._has_hours:
-                raise daily_error(self._table, line)
-            if len(own) >= SURELY_DAILY_ROWS or at_midnight:
+            if len(own) >= SURELY_DAILY_ROWS or all(wall.time() == time() for wall in own):
                 why = "this station has daily values, which cannot be stored as hours. Remove its rows."
                 raise self._table.error(line, why)
-        if not self._has_hours and is_daily(wall.replace(tzinfo=None) for wall in walls):
-            raise daily_error(self._table, lines[0])
 
     def _rounded(self, instants: list[datetime]) -> list[datetime]:
         """00:59:59 is the end of an hour, or 01:00 as a spreadsheet has filled it down."""
         if self.stamp == "end" and all(each.minute % 15 == 14 and not each.second for each in instants):
-            return [each + timedelta(minutes=1) for each in instants]
+            return [each + MINUTE for each in instants]
         marks = {(each.minute % 5, each.second) for each in instants}
         if (4, 59) not in marks or not marks <= {(0, 0), (4, 59)}:
             return instants
