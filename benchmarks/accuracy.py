@@ -14,16 +14,16 @@ import numpy as np
 from harness import before, beijing_time, imported_panel, print_header, print_row
 from lightgbm_baseline import Baseline
 
-from hazecast.quantities import POLLUTANTS
-from hazecast.score_tables import daily_rows
-from hazecast.scores import LEAD_BANDS, Scores, Tally, add_to, scores_of
-from hazecast.settings import Settings
+from hazecast.forecast.score_tables import daily_rows
+from hazecast.forecast.scores import LEAD_BANDS, Scores, Tally, add_to, scores_of
+from hazecast.measurements.quantities import POLLUTANTS
+from hazecast.settings.model import Settings
 from hazecast.times import HOUR
 from hazecast_cli.output import csv_file
-from hazecast_forecaster.backtest import CSV_HEADER, csv_rows, fit_predictors, replay
-from hazecast_forecaster.contract import Training
-from hazecast_forecaster.panel import Panel
-from hazecast_forecaster.registry import MODELS
+from hazecast_forecaster.data.panel import Panel
+from hazecast_forecaster.evaluation.backtest import CSV_HEADER, csv_rows, fit_predictors, replay
+from hazecast_forecaster.models.base import Training
+from hazecast_forecaster.models.registry import MODELS
 
 ORIGINS = [beijing_time("2015-03-01") + 25 * index * HOUR for index in range(348)]
 WEATHER_SHIFTS = {"observed weather (upper bound)": 0, "observed weather 6 h late": 6}

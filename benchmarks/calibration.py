@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from harness import hazecast, print_header, print_row
 
-from hazecast.corrections import Correction
-from hazecast_ingest.quality.fitting import Agreement
+from hazecast.measurements.calibration import Correction
+from hazecast_ingest.calibration.regression import Agreement
 
 LAYOUTS = Path(__file__).with_name("kampala.toml")
 

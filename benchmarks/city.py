@@ -12,14 +12,14 @@ from pathlib import Path
 
 import psycopg
 
-from hazecast.messages import split_topic, topic
-from hazecast.mqtt import Link
-from hazecast.places import Place
-from hazecast.settings import Broker, Settings
+from hazecast.geo.station import Place
+from hazecast.protocol.mqtt_messages import split_topic, topic
+from hazecast.runtime.mqtt_client import Link
+from hazecast.settings.model import Broker, Settings
 from hazecast.times import DAY, EARLIEST, HOUR, hour_start, utc_now
-from hazecast_gateway.window import BATCH_REPORTS, MAX_BATCHES, RESEND_AFTER_S
-from hazecast_store import nodes, stations
-from hazecast_store.opening import open_database
+from hazecast_gateway.uplink.in_flight import BATCH_REPORTS, MAX_BATCHES, RESEND_AFTER_S
+from hazecast_store.db.connect import open_database
+from hazecast_store.tables import nodes, stations
 
 STATIONS, GATEWAYS = 1_000, 10
 TYPICAL = {

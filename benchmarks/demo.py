@@ -15,7 +15,7 @@ import httpx
 import psutil
 from harness import command, environment, print_header, print_row
 
-from hazecast_cli.broker import free_port
+from hazecast_cli.runtime.embedded_broker import free_port
 
 GIVE_UP_S = 900
 MODELS = ("persistence", "climatology", "rnn", "stl-convlstm-gru", "auto")

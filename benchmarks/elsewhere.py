@@ -10,12 +10,12 @@ from tempfile import TemporaryDirectory
 
 from harness import beijing_time, hazecast, imported_panel, print_header, print_row
 
-from hazecast.quantities import POLLUTANTS
-from hazecast.scores import Tally, add_to, scores_of
-from hazecast.settings import Settings
+from hazecast.forecast.scores import Tally, add_to, scores_of
+from hazecast.measurements.quantities import POLLUTANTS
+from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR
-from hazecast_forecaster.backtest import fit_predictors, replay
-from hazecast_forecaster.contract import Training
+from hazecast_forecaster.evaluation.backtest import fit_predictors, replay
+from hazecast_forecaster.models.base import Training
 
 STARTS = ("2015-04-01", "2015-07-01", "2015-10-01", "2016-01-01")
 

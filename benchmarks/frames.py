@@ -17,10 +17,10 @@ import serial
 from harness import print_header, print_row
 from xbee import ZigBee
 
-from hazecast_gateway.frames import Frame, FrameReader, encode_frame
-from hazecast_gateway.packets import RECEIVE_HEADER, parse_frame
-from hazecast_gateway.port import Port
-from hazecast_gateway.radio import Radio
+from hazecast_gateway.xbee.api_mode import Radio
+from hazecast_gateway.xbee.frame_parser import RECEIVE_HEADER, parse_frame
+from hazecast_gateway.xbee.framing import Frame, FrameReader, encode_frame
+from hazecast_gateway.xbee.serial_port import Port
 
 TARGET_RATIO = 50
 FAULTS, INTACT_PER_FAULT = 20_000, 4

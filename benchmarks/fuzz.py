@@ -15,16 +15,16 @@ from typing import get_args
 import atheris
 
 with atheris.instrument_imports(include=["hazecast", "hazecast_gateway"]):
-    from hazecast.messages import Report
     from hazecast.payloads import Format, PayloadSpec, decode
-    from hazecast.payloads.channels import Channel, PayloadError
+    from hazecast.payloads.channel_map import Channel, PayloadError
     from hazecast.payloads.native import MAGIC, Sample, _with_crc, encode_sample
-    from hazecast_gateway.arrivals import interpret
-    from hazecast_gateway.frames import MAX_BODY_BYTES, Frame, FrameReader, encode_frame
-    from hazecast_gateway.mesh import Mesh
-    from hazecast_gateway.packets import Packet, parse_frame
-    from hazecast_gateway.streams import Streams
-    from hazecast_gateway.timekeeping import Stamp
+    from hazecast.protocol.mqtt_messages import Report
+    from hazecast_gateway.clock.timestamps import Stamp
+    from hazecast_gateway.reports.decode import interpret
+    from hazecast_gateway.reports.reassembly import Streams
+    from hazecast_gateway.xbee.frame_parser import Packet, parse_frame
+    from hazecast_gateway.xbee.framing import MAX_BODY_BYTES, Frame, FrameReader, encode_frame
+    from hazecast_gateway.xbee.topology import Mesh
 
 NODE, NOW = "0013A20041AEB54E", Stamp(datetime(2026, 6, 1, tzinfo=UTC), 1000, True)
 CHANNELS = dict(map(Channel.parse, ("1=pm25", "2=co", "AD0=co*0.05-1", "dust=pm10*10")))

@@ -16,12 +16,12 @@ from tempfile import TemporaryDirectory
 
 from harness import Rig, print_header, print_row, wait_until
 
-from hazecast.messages import Report
+from hazecast.protocol.mqtt_messages import Report
 from hazecast.times import utc_now
-from hazecast_gateway.arrivals import Arrival
-from hazecast_gateway.outbox import Outbox
-from hazecast_gateway.timekeeping import Stamp
-from hazecast_simulator.coordinator import Coordinator
+from hazecast_gateway.clock.timestamps import Stamp
+from hazecast_gateway.outbox.queue import Outbox
+from hazecast_gateway.reports.decode import Arrival
+from hazecast_simulator.radio.coordinator import Coordinator
 
 MAX_MEMORY_MB, MAX_IDLE_SHARE, MAX_GROWTH_MB = 60, 0.01, 10
 NODES = 100

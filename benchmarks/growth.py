@@ -18,7 +18,7 @@ from city import TYPICAL, add_past, deliver, found, query, reports_for, this_hou
 from harness import Rig, print_header, print_row, scratch_database, wait_until
 
 from hazecast.times import HOUR
-from hazecast_cli.broker import free_port, is_listening
+from hazecast_cli.runtime.embedded_broker import free_port, is_listening
 
 DAYS, ROUNDS, MINUTES, COPY_REPORTS = 37, 3, 60, 1_000
 _TABLE = "(node text, quantity text, observed_at timestamptz, value float8)"

@@ -14,13 +14,13 @@ from zoneinfo import ZoneInfo
 
 import psycopg
 
-from hazecast.settings import Settings
+from hazecast.settings.model import Settings
 from hazecast.times import HOUR, parse_time, utc_now
-from hazecast_cli.broker import free_port, is_listening
-from hazecast_forecaster.loading import load_panel
-from hazecast_forecaster.panel import Panel
-from hazecast_store import hourly, stations
-from hazecast_store.opening import open_database
+from hazecast_cli.runtime.embedded_broker import free_port, is_listening
+from hazecast_forecaster.data.load import load_panel
+from hazecast_forecaster.data.panel import Panel
+from hazecast_store.db.connect import open_database
+from hazecast_store.tables import hourly_values, stations
 
 
 def command(*arguments: object) -> list[str]:
@@ -57,7 +57,7 @@ def imported_panel(data: Path, home: Path, *, quality_checks: bool = False) -> P
     """As the forecaster sees the files. Unchecked, every value is scored, as other work on them does."""
     hazecast(home, "import", data, quality_checks=str(quality_checks))
     with closing(open_database(settings := Settings(home=home))) as database, database.read() as connection:
-        first, end = hourly.pollutant_extent(connection, utc_now())
+        first, end = hourly_values.pollutant_extent(connection, utc_now())
         return load_panel(connection, stations.every(connection), first, end, settings.timezone)
 
 

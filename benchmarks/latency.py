@@ -22,9 +22,9 @@ from polling import get
 
 from hazecast.payloads.native import Sample, encode_sample
 from hazecast.times import HOUR, utc_now
-from hazecast_cli.broker import free_port, is_listening
-from hazecast_gateway.frames import encode_frame
-from hazecast_simulator.line import Line
+from hazecast_cli.runtime.embedded_broker import free_port, is_listening
+from hazecast_gateway.xbee.framing import encode_frame
+from hazecast_simulator.radio.virtual_port import Line
 
 # Every report is stored. Every fourth is also awaited in the API, which is asked ten times a second.
 AWAIT_EVERY, POLL_EVERY_S = 4, 0.1

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from hazecast.quantities import AMBIENT
-from hazecast_forecaster import stl
-from hazecast_forecaster.panel import Array, Panel, fill_forward
+from hazecast.measurements.quantities import AMBIENT
+from hazecast_forecaster.data.panel import Array, Panel, fill_forward
+from hazecast_forecaster.features import stl
 
 if TYPE_CHECKING:
     from papers import Study

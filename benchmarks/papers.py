@@ -17,15 +17,15 @@ import paper_plots
 from harness import before, beijing_time, imported_panel, print_header, print_row
 
 from hazecast.aqi import STANDARDS
-from hazecast.quantities import POLLUTANTS
+from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.times import HOUR
-from hazecast_forecaster import stl
-from hazecast_forecaster.backend import keras
-from hazecast_forecaster.contract import Training
-from hazecast_forecaster.features import Scaling, encode
-from hazecast_forecaster.panel import Array, Panel, fill_forward
-from hazecast_forecaster.registry import NETWORKS
-from hazecast_forecaster.samples import Query
+from hazecast_forecaster.data.panel import Array, Panel, fill_forward
+from hazecast_forecaster.features import stl
+from hazecast_forecaster.features.encode import Scaling, encode
+from hazecast_forecaster.features.sampler import Query
+from hazecast_forecaster.models.base import Training
+from hazecast_forecaster.models.neural.backend import keras
+from hazecast_forecaster.models.registry import NETWORKS
 
 SEEDS = (0, 1)
 STEPS, BATCH = 500, 64

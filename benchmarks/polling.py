@@ -15,7 +15,7 @@ from harness import Rig, hazecast, print_header, print_row, wait_until
 from playwright.sync_api import sync_playwright
 
 from hazecast.times import HOUR
-from hazecast_api.server import listen
+from hazecast_api.service import listen
 
 CONNECTIONS, ROUND_S, ROUNDS = 16, 2, 3
 _CLIENT = httpx.Client(trust_env=False, timeout=60)

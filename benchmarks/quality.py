@@ -12,14 +12,14 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from harness import beijing_time, hazecast, print_header, print_row
 
-from hazecast.quantities import POLLUTANTS
-from hazecast.settings import Settings
+from hazecast.measurements.quantities import POLLUTANTS
+from hazecast.settings.model import Settings
 from hazecast.times import HOUR, utc_now
 from hazecast_ingest.quality import drift
-from hazecast_ingest.quality.review import load_pollutants
-from hazecast_ingest.quality.series import judge_station
-from hazecast_store import hourly, stations
-from hazecast_store.opening import open_database
+from hazecast_ingest.quality.apply_flags import load_pollutants
+from hazecast_ingest.quality.checks import judge_station
+from hazecast_store.db.connect import open_database
+from hazecast_store.tables import hourly_values, stations
 
 EPISODES = {
     "30 November to 1 December 2015": ("2015-11-30T00:00", "2015-12-02T00:00"),
@@ -36,11 +36,11 @@ def load(beijing, home, **settings):
     hazecast(home, "import", beijing, **settings)
     with closing(open_database(Settings(home=home))) as database, database.read() as connection:
         keys = [station.key for station in stations.every(connection)]
-        first, end = hourly.pollutant_extent(connection, utc_now())
+        first, end = hourly_values.pollutant_extent(connection, utc_now())
         near = stations.neighbours(connection)
         flags = Counter(
             (flag, name in hour.values)
-            for _, _, hour in hourly.flagged(connection, keys, first, end)
+            for _, _, hour in hourly_values.flagged(connection, keys, first, end)
             for name, flag in hour.flags.items()
             if name in POLLUTANTS
         )

@@ -15,18 +15,18 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from harness import command, environment, imported_panel, print_header, print_row
 
-from hazecast.blocks import Block
-from hazecast.places import Place
-from hazecast.quantities import AMBIENT
-from hazecast.settings import Settings
+from hazecast.geo.station import Place
+from hazecast.measurements.quantities import AMBIENT
+from hazecast.measurements.reading_batch import Block
+from hazecast.settings.model import Settings
 from hazecast.times import HOUR, hours_between
-from hazecast_forecaster.contract import CONTEXT_HOURS
-from hazecast_forecaster.issuing import Issuer
-from hazecast_forecaster.panel import Panel
-from hazecast_ingest.hourly import refresh_hours
-from hazecast_ingest.importer import Importer
-from hazecast_store import model_versions
-from hazecast_store.opening import open_database
+from hazecast_forecaster.data.panel import Panel
+from hazecast_forecaster.inference.issue import Issuer
+from hazecast_forecaster.models.base import CONTEXT_HOURS
+from hazecast_ingest.files.importer import Importer
+from hazecast_ingest.hourly.recompute import refresh_hours
+from hazecast_store.db.connect import open_database
+from hazecast_store.tables import model_versions
 
 # Above this many stations, the last trained version only issues.
 MAX_TRAINED_STATIONS = 120

@@ -23,9 +23,9 @@ import psycopg
 from harness import Rig, hazecast, scratch_database, wait_until
 
 from hazecast.times import utc_now
-from hazecast_simulator.coordinator import Coordinator
 from hazecast_simulator.faults import Faults
-from hazecast_simulator.node import Node
+from hazecast_simulator.radio.coordinator import Coordinator
+from hazecast_simulator.sensor_node import Node
 
 NODES = 20
 LONG_SILENCE_S = 60

@@ -11,15 +11,15 @@ from tempfile import TemporaryDirectory
 
 from harness import before, beijing_time, imported_panel, print_header, print_row
 
-from hazecast.alerts import LEVELS, Alert, Cause, Subject, advance
-from hazecast.aqi.series import LOOK_BACK
-from hazecast.rules import EXAMPLE_RULES, Known, find_cause
-from hazecast.settings import Settings
+from hazecast.alerts.lifecycle import LEVELS, Alert, Cause, Subject, advance
+from hazecast.alerts.warning_rules import EXAMPLE_RULES, Known, find_cause
+from hazecast.aqi.station_aqi import LOOK_BACK
+from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR, Span
-from hazecast_forecaster.backtest import fit_predictors, replay
-from hazecast_forecaster.contract import Training
-from hazecast_forecaster.days import observed_outlooks
-from hazecast_forecaster.warning import HOLD, PAST_DAYS, Ahead, judge
+from hazecast_forecaster.evaluation.backtest import fit_predictors, replay
+from hazecast_forecaster.inference.propose_warnings import HOLD, PAST_DAYS, Ahead, judge
+from hazecast_forecaster.models.base import Training
+from hazecast_forecaster.postprocess.daily_outlook import observed_outlooks
 
 FIRST, END = beijing_time("2015-11-01"), beijing_time("2016-03-01")
 ORIGINS = [FIRST + 6 * step * HOUR for step in range((END - FIRST) // (6 * HOUR))]

@@ -10,11 +10,11 @@ import hypothesis
 import psycopg
 import pytest
 
-from hazecast.settings import load_settings
+from hazecast.settings.model import load_settings
 from hazecast_cli.main import run
-from hazecast_store.database import Database
-from hazecast_store.migrate import migrate
-from hazecast_store.opening import open_database
+from hazecast_store.db.connect import open_database
+from hazecast_store.db.engine import Database
+from hazecast_store.db.migrate import migrate
 from tests.support.processes import Broker, Services
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

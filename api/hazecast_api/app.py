@@ -15,19 +15,19 @@ from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from hazecast.settings import Settings
+from hazecast.settings.model import Settings
 from hazecast.times import Clock, utc_now
-from hazecast_api import metrics
-from hazecast_api.access import READ
-from hazecast_api.caching import Caching
-from hazecast_api.limits import Limits
-from hazecast_api.problems import add_problem_handlers, document_problems
-from hazecast_api.replies import Health, Readiness
-from hazecast_api.routes import air, forecasts, network, places, studies, warnings, weather
-from hazecast_api.routes.parameters import Now
-from hazecast_store import forecasts as stored_forecasts
-from hazecast_store import hourly
-from hazecast_store.database import POOL_SIZE, Database
+from hazecast_api.auth import READ
+from hazecast_api.dependencies import Now
+from hazecast_api.errors import add_problem_handlers, document_problems
+from hazecast_api.middleware import request_metrics
+from hazecast_api.middleware.rate_limit import Limits
+from hazecast_api.middleware.response_cache import Caching
+from hazecast_api.routes import aqi, forecasts, nodes, reports, stations, warnings, weather
+from hazecast_api.schemas.common import Health, Readiness
+from hazecast_store.db.engine import POOL_SIZE, Database
+from hazecast_store.tables import forecasts as stored_forecasts
+from hazecast_store.tables import hourly_values
 
 _STATIC = Path(__file__).with_name("static")
 
@@ -68,11 +68,11 @@ def create_app(database: Database, settings: Settings, clock: Clock = utc_now) -
     )
     app.state.database, app.state.settings, app.state.clock = database, settings, clock
     app.state.turns = asyncio.Semaphore(POOL_SIZE)
-    app.state.boundary = places.read_boundary(settings)
+    app.state.boundary = stations.read_boundary(settings)
     add_problem_handlers(app)
-    for router in (places.router, air.router, forecasts.router, studies.router):
+    for router in (stations.router, aqi.router, forecasts.router, reports.router):
         app.include_router(router, prefix="/v1", dependencies=[READ])
-    for router in (warnings.router, network.router, weather.router):
+    for router in (warnings.router, nodes.router, weather.router):
         app.include_router(router, prefix="/v1")
     app.add_middleware(Caching, database, settings, clock)
     app.add_middleware(Limits, settings.requests_per_minute)
@@ -84,7 +84,7 @@ def create_app(database: Database, settings: Settings, clock: Clock = utc_now) -
             allow_headers=["Authorization", "If-None-Match"],
             expose_headers=["ETag", "Retry-After", "X-Next-Cursor"],
         )
-    app.add_middleware(metrics.Counting)
+    app.add_middleware(request_metrics.Counting)
     app.add_middleware(_HeadAsGet)
     app.get("/healthz", tags=["health"])(liveness)
     app.get("/readyz", tags=["health"])(readiness)
@@ -102,7 +102,7 @@ async def liveness() -> Health:
 
 def readiness(context: Now) -> Readiness:
     """The database answers. Old data does not fail this probe, since replies mark it themselves."""
-    _, until = hourly.pollutant_extent(context.connection, context.now) or (None, None)
+    _, until = hourly_values.pollutant_extent(context.connection, context.now) or (None, None)
     _, run = stored_forecasts.find_run(context.connection, context.now) or (None, None)
     return Readiness(
         observed_until=until and context.local(until),
@@ -113,7 +113,7 @@ def readiness(context: Now) -> Readiness:
 
 
 def _metrics(context: Now) -> Response:
-    return Response(metrics.exposition(context), media_type=CONTENT_TYPE_LATEST)
+    return Response(request_metrics.exposition(context), media_type=CONTENT_TYPE_LATEST)
 
 
 def _dashboard(request: Request) -> HTMLResponse:

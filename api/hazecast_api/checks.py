@@ -8,20 +8,21 @@ from typing import Literal
 
 from pydantic import AwareDatetime
 
-from hazecast.flags import reading_flags
-from hazecast.network_health import MAX_CLOCK_SKEW_S, NodeHealth
-from hazecast.node_check import Evidence, Step, judge, verdict
-from hazecast.radio_commands import Finding, Ping
+from hazecast.health.node import MAX_CLOCK_SKEW_S, NodeHealth
+from hazecast.health.node_check import Evidence, Step, judge, verdict
+from hazecast.measurements.flags import reading_flags
+from hazecast.protocol.radio_commands import Finding, Ping
 from hazecast.times import EARLIEST
 from hazecast_api import live
 from hazecast_api.context import Context
-from hazecast_api.problems import ProblemError
-from hazecast_api.replies import Latest, Reply
-from hazecast_store import commands, network, node_states, nodes, readings, rejected, stations
-from hazecast_store.commands import MEMO_POSITION, GatewayUnavailableError
-from hazecast_store.node_states import NodeState
-from hazecast_store.readings import StoredReading
-from hazecast_store.siting import Actor
+from hazecast_api.errors import ProblemError
+from hazecast_api.schemas.common import Latest, Reply
+from hazecast_store.services import network_health
+from hazecast_store.services.nodes import Actor
+from hazecast_store.tables import node_status, nodes, radio_commands, readings, rejected_messages, stations
+from hazecast_store.tables.node_status import NodeState
+from hazecast_store.tables.radio_commands import MEMO_POSITION, GatewayUnavailableError
+from hazecast_store.tables.readings import StoredReading
 
 
 class Check(Reply):
@@ -47,7 +48,7 @@ class _Before(Reply):
 
 
 def begin(context: Context, address: str, by: Actor, gateway_id: str | None = None) -> Check:
-    known, gateways = network.health(context.connection, context.settings, context.now)
+    known, gateways = network_health.health(context.connection, context.settings, context.now)
     usual = next((node.gateway for node in known if node.address == address), None)
     # If nobody has heard it, the ping may go to the wrong gateway. Its report counts through any.
     chosen = (
@@ -56,7 +57,7 @@ def begin(context: Context, address: str, by: Actor, gateway_id: str | None = No
         or next((each.id for each in sorted(gateways, key=lambda each: not each.online)), "")
     )
     try:
-        check_id = commands.submit(context.connection, chosen, Ping(kind="ping", address=address), *by)
+        check_id = radio_commands.submit(context.connection, chosen, Ping(kind="ping", address=address), *by)
     except GatewayUnavailableError as error:
         text = (
             str(error)
@@ -70,23 +71,23 @@ def begin(context: Context, address: str, by: Actor, gateway_id: str | None = No
         state = _state(context, nodes.get(context.connection, address).key)
         before = _Before(stored=state.stored, last_reading_at=state.last_reading_at)
     memo = Finding(kind="note", text="Stored before the check.", data=before.model_dump(mode="json"))
-    commands.add_memo(context.connection, check_id, memo)
+    radio_commands.add_memo(context.connection, check_id, memo)
     return progress(context, check_id)
 
 
 def progress(context: Context, check_id: str) -> Check:
     connection = context.connection
-    ping = commands.progress(connection, check_id, context.now, MEMO_POSITION)
+    ping = radio_commands.progress(connection, check_id, context.now, MEMO_POSITION)
     if ping is None or not isinstance(ping.request, Ping) or MEMO_POSITION not in ping.findings:
         raise ProblemError(404, "not_found", "There is no such check.")
     address, began_at = ping.request.address, ping.created_at
-    known, gateways = network.health(connection, context.settings, context.now)
+    known, gateways = network_health.health(connection, context.settings, context.now)
     node = next((each for each in known if each.address == address), None)
     before = _Before.model_validate(ping.findings[MEMO_POSITION].data)
     new = _new_rows(context, node, began_at, before) if node else []
     rows = [row for row in new if row.observed_at >= ((node and node.since) or EARLIEST)]
     values = {name: value for row in rows for name, value in row.values.items()}
-    kept = (each for each in rejected.newest(connection, 1, address) if each.received_at >= began_at)
+    kept = (each for each in rejected_messages.newest(connection, 1, address) if each.received_at >= began_at)
     seen = Evidence(
         began_at,
         context.now,
@@ -122,7 +123,7 @@ def with_api_hop(context: Context, check: Check) -> Check:
 
 
 def _state(context: Context, node_key: int) -> NodeState:
-    return node_states.every(context.connection).get(node_key, NodeState(node_key))
+    return node_status.every(context.connection).get(node_key, NodeState(node_key))
 
 
 def _new_rows(context: Context, node: NodeHealth, began_at: datetime, before: _Before) -> list[StoredReading]:

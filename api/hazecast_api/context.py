@@ -6,12 +6,12 @@ from typing import Any
 
 from hazecast.aqi import STANDARDS, StandardChoice, standard_for
 from hazecast.aqi.standard import Index, Language, Standard
-from hazecast.forecasts import DayOutlook
-from hazecast.quantities import UNITS
-from hazecast.settings import Settings
+from hazecast.forecast.types import DayOutlook
+from hazecast.measurements.quantities import UNITS
+from hazecast.settings.model import Settings
 from hazecast.times import Span
-from hazecast_api.replies import PollutantIndex
-from hazecast_store.database import Connection
+from hazecast_api.schemas.common import PollutantIndex
+from hazecast_store.db.engine import Connection
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,15 @@
 
 from datetime import datetime, timedelta
 
-from hazecast.flags import Flags, reading_flags
-from hazecast.network_health import is_node_online
-from hazecast.quantities import AMBIENT, UNITS, Quantity
+from hazecast.health.node import is_node_online
+from hazecast.measurements.flags import Flags, reading_flags
+from hazecast.measurements.quantities import AMBIENT, UNITS, Quantity
 from hazecast.times import DAY, Span
 from hazecast_api.context import Context
-from hazecast_api.replies import Latest, LatestValue, RawReading
-from hazecast_store import marks, nodes, readings
-from hazecast_store.readings import StoredReading
-from hazecast_store.stations import Station
+from hazecast_api.schemas.common import Latest, LatestValue, RawReading
+from hazecast_store.tables import manual_flags, nodes, readings
+from hazecast_store.tables.readings import StoredReading
+from hazecast_store.tables.stations import Station
 
 # Enough of a node's newest rows to hold each of its quantities, when each report has only one.
 _NEWEST_ROWS = 40
@@ -20,7 +20,7 @@ class _Radios:
     def __init__(self, context: Context, station: Station, span: Span) -> None:
         placements = nodes.placements_at(context.connection, [station.key])
         self._nodes = nodes.by_keys(context.connection, {each.node_key for each in placements})
-        self._marks = marks.in_force(context.connection, node_keys=self._nodes.keys())
+        self._marks = manual_flags.in_force(context.connection, node_keys=self._nodes.keys())
         self.stays = [
             (each.node_key, max(each.since, span.start), min(each.until or span.end, span.end))
             for each in placements

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from hazecast.aqi.series import LOOK_AHEAD, LOOK_BACK, MONITORED_WITHIN, Series, city_index, period_index
 from hazecast.aqi.standard import Index
-from hazecast.averaging import Hour
-from hazecast.quantities import POLLUTANTS, Pollutant
+from hazecast.aqi.station_aqi import LOOK_AHEAD, LOOK_BACK, MONITORED_WITHIN, Series, city_index, period_index
+from hazecast.measurements.hourly_mean import Hour
+from hazecast.measurements.quantities import POLLUTANTS, Pollutant
 from hazecast.times import HOUR, Span
 from hazecast_api.context import Context
-from hazecast_api.replies import (
+from hazecast_api.schemas.common import (
     AllAqi,
     CityAqi,
     CityHistory,
@@ -21,8 +21,8 @@ from hazecast_api.replies import (
     StationHistory,
     StationPeriod,
 )
-from hazecast_store import hourly
-from hazecast_store.stations import Station
+from hazecast_store.tables import hourly_values
+from hazecast_store.tables.stations import Station
 
 # Stations times hours in memory at a time.
 _LOADED_HOURS = 50_000
@@ -69,11 +69,13 @@ def records(context: Context, known: Sequence[Station], span: Span) -> Iterator[
     size = max(_LOADED_HOURS // max((last - first + LOOK_BACK) // HOUR, 1), 1)
     for group in (known[at : at + size] for at in range(0, len(known), size)):
         keys = [station.key for station in group]
-        loaded = hourly.between(connection, keys, first, last)
-        earlier = hourly.values_between(connection, keys, first - LOOK_BACK, first, tuple(rolling))
+        loaded = hourly_values.between(connection, keys, first, last)
+        earlier = hourly_values.values_between(connection, keys, first - LOOK_BACK, first, tuple(rolling))
         # Looking back a month is the dear part, and a station with every pollutant at the start needs none.
         lacking = [key for key in keys if not _has_all(loaded[key].get(first))]
-        before = hourly.last_sensed(connection, lacking, first - MONITORED_WITHIN, first) if lacking else {}
+        before = (
+            hourly_values.last_sensed(connection, lacking, first - MONITORED_WITHIN, first) if lacking else {}
+        )
         for each in group:
             yield each, Record(context, loaded[each.key], earlier[each.key], before.get(each.key, {}))
 
@@ -118,7 +120,7 @@ def _current(
 
 
 def all_aqi(context: Context, known: Sequence[Station]) -> AllAqi:
-    latest = hourly.latest_starts(context.connection, context.now)
+    latest = hourly_values.latest_starts(context.connection, context.now)
     start = _city_hour(context, list(latest.values()))
     by_start = defaultdict(list)
     for station in known:

@@ -7,17 +7,17 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any
 
-from hazecast.aqi.series import LOOK_BACK, hour_indices
 from hazecast.aqi.standard import Index
-from hazecast.averaging import Hour
-from hazecast.forecasts import MODEL_NAMES, SILENT_AFTER_HOURS, Outlook, Quantiles, unpack_quantiles
-from hazecast.quantities import POLLUTANTS, UNITS, Pollutant, Values
+from hazecast.aqi.station_aqi import LOOK_BACK, hour_indices
+from hazecast.forecast.types import MODEL_NAMES, SILENT_AFTER_HOURS, Outlook, Quantiles, unpack_quantiles
+from hazecast.measurements.hourly_mean import Hour
+from hazecast.measurements.quantities import POLLUTANTS, UNITS, Pollutant, Values
+from hazecast.measurements.weather import CREDITS
 from hazecast.times import DAY, HOUR, LATEST, Span, hours_between
-from hazecast.weather import CREDITS
 from hazecast_api.context import Context
+from hazecast_api.errors import ProblemError
 from hazecast_api.observations import city_fields
-from hazecast_api.problems import ProblemError
-from hazecast_api.replies import (
+from hazecast_api.schemas.common import (
     AllForecasts,
     CityForecast,
     CityPeriod,
@@ -30,9 +30,9 @@ from hazecast_api.replies import (
     StationForecast,
     WeatherInput,
 )
-from hazecast_store import forecasts, hourly, stations
-from hazecast_store.forecasts import Forecast, Run
-from hazecast_store.stations import CITY_KEY, Station
+from hazecast_store.tables import forecasts, hourly_values, stations
+from hazecast_store.tables.forecasts import Forecast, Run
+from hazecast_store.tables.stations import CITY_KEY, Station
 
 
 class _Outlook:
@@ -71,7 +71,7 @@ class _Outlook:
 
 
 def _observed(context: Context, station_keys: Collection[int], run: Run) -> dict[int, dict[datetime, Hour]]:
-    return hourly.between(context.connection, station_keys, run.origin - LOOK_BACK, run.origin)
+    return hourly_values.between(context.connection, station_keys, run.origin - LOOK_BACK, run.origin)
 
 
 def station_forecast(
@@ -155,7 +155,7 @@ def past_forecasts(context: Context, station: Station, lead: int, since: datetim
     """Each run speaks for the hours from its `lead` until the next run's, up to a day."""
     connection, ahead, hours = context.connection, (lead - 1) * HOUR, []
     served = forecasts.served_runs(connection, since - ahead - DAY, context.now - ahead - HOUR)
-    observed = hourly.between(connection, [station.key], since - ahead - DAY - LOOK_BACK, context.now)[
+    observed = hourly_values.between(connection, [station.key], since - ahead - DAY - LOOK_BACK, context.now)[
         station.key
     ]
     for (key, run), following in zip(served, [*(run.origin for _, run in served[1:]), LATEST], strict=False):
@@ -183,7 +183,7 @@ def _served_run(
     if found := forecasts.find_run(context.connection, issued_by, model, station.key if station else None):
         return found
     wanted = f"{model + ' ' if model else ''}forecast for {station.id if station else 'the city'}"
-    has_hours = hourly.latest_starts(context.connection, issued_by, station.key if station else None)
+    has_hours = hourly_values.latest_starts(context.connection, issued_by, station.key if station else None)
     raise ProblemError(
         404,
         "no_forecast",

@@ -3,16 +3,16 @@
 from collections import Counter, defaultdict
 from datetime import datetime
 
-from hazecast.scores import Tally, add_to, scores_of
+from hazecast.forecast.scores import Tally, add_to, scores_of
 from hazecast_api.context import Context
-from hazecast_api.replies import ModelScores, Scorecard
-from hazecast_store import stations, verifications
+from hazecast_api.schemas.common import ModelScores, Scorecard
+from hazecast_store.tables import forecast_scores, stations
 
 
 def scorecard(context: Context, since: datetime, model: str | None) -> Scorecard:
     totals: dict[str, Tally] = defaultdict(dict)
     runs: Counter[str] = Counter()
-    for run in verifications.since(context.connection, since, model):
+    for run in forecast_scores.since(context.connection, since, model):
         add_to(totals[run.model], run.tally.items())
         runs[run.model] += 1
     return Scorecard(

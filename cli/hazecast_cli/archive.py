@@ -15,13 +15,13 @@ from pydantic import BaseModel, SecretStr
 from pydantic_core import from_json, to_json
 
 from hazecast.errors import HazecastError
-from hazecast.settings import Settings
-from hazecast_cli.commands.importing import LAYOUTS_FOLDER
+from hazecast.settings.model import Settings
+from hazecast_cli.commands.imports import LAYOUTS_FOLDER
 from hazecast_cli.commands.radio import NETWORK_FILE
 from hazecast_cli.output import progress_bars, whole_bytes, write_private
-from hazecast_store import migrate, transfer
-from hazecast_store.database import count_revision
-from hazecast_store.opening import database_of, has_database, open_database
+from hazecast_store.db import dump, migrate
+from hazecast_store.db.connect import database_of, has_database, open_database
+from hazecast_store.db.engine import count_revision
 
 _SETTINGS, _BOUNDARY = "hazecast.toml", "boundary.geojson"
 # These tie a process to its machine and servers. A restored copy on the old broker would take its reports.
@@ -64,10 +64,10 @@ def write_backup(settings: Settings, path: Path) -> int:
         progress_bars() as bars,
     ):
         manifest = _Manifest(revision=migrate.revision_of(connection) or "", tables={})
-        for name, table in bars.track(transfer.tables(connection).items(), description="Saving"):
+        for name, table in bars.track(dump.tables(connection).items(), description="Saving"):
             manifest.tables[name] = own = _Table(columns=table.columns.keys(), rows=0)
             with archive.open(f"tables/{name}.jsonl", "w", force_zip64=True) as member:
-                for batch in transfer.read_rows(connection, table):
+                for batch in dump.read_rows(connection, table):
                     member.write(to_json(batch) + b"\n")
                     own.rows += len(batch)
         for name, text in home_files:
@@ -115,16 +115,16 @@ def _load_tables(settings: Settings, archive: zipfile.ZipFile, manifest: _Manife
         database.write(lock="migrate") as connection,
         progress_bars() as bars,
     ):
-        transfer.require_empty(connection)
+        dump.require_empty(connection)
         if (migrate.revision_of(connection) or "") > manifest.revision:
             raise HazecastError(
                 "This backup is of an older schema. "
                 "Restore it into a database that Hazecast has never opened."
             )
         migrate.upgrade(connection, manifest.revision)
-        for name, table in bars.track(transfer.tables(connection).items(), description="Restoring"):
+        for name, table in bars.track(dump.tables(connection).items(), description="Restoring"):
             with archive.open(f"tables/{name}.jsonl") as member:
-                loaded = transfer.write_rows(
+                loaded = dump.write_rows(
                     connection, table, manifest.tables[name].columns, map(from_json, member)
                 )
             if loaded != manifest.tables[name].rows:

@@ -11,16 +11,16 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from hazecast.errors import HazecastError
-from hazecast.messages import topic
-from hazecast.mqtt import Link
-from hazecast.network_health import MAX_CLOCK_SKEW_S
-from hazecast.settings import LOOPBACK_HOSTS, Settings, load_settings
+from hazecast.health.node import MAX_CLOCK_SKEW_S
+from hazecast.protocol.mqtt_messages import topic
+from hazecast.runtime.mqtt_client import Link
+from hazecast.settings.model import LOOPBACK_HOSTS, Settings, load_settings
 from hazecast.times import HOUR, utc_now
 from hazecast_cli.commands.radio import NETWORK_FILE
-from hazecast_gateway.timekeeping import is_set
+from hazecast_gateway.clock.timestamps import is_set
 
 if TYPE_CHECKING:
-    from hazecast_store.database import Connection
+    from hazecast_store.db.engine import Connection
 
 ROUND_TRIP_TIMEOUT_S = 6.0
 MIN_FREE_BYTES = 500_000_000
@@ -51,7 +51,7 @@ def examine() -> Iterator[Finding]:
             "database", "skipped", "This is a gateway's install. Run doctor on the server for the rest."
         )
         return
-    from hazecast_store.opening import has_database, open_database
+    from hazecast_store.db.connect import has_database, open_database
 
     if not has_database(settings):
         yield Finding(
@@ -115,7 +115,7 @@ def _broker(settings: Settings) -> Finding:
 
     Only a round trip tells.
     """
-    logging.getLogger("hazecast.mqtt").addHandler(logging.NullHandler())
+    logging.getLogger("hazecast.runtime.mqtt_client").addHandler(logging.NullHandler())
     name, word, sent_s = topic(settings.gateway_id, "probe"), secrets.token_hex(8), None
     until_s = time.monotonic() + ROUND_TRIP_TIMEOUT_S
     try:
@@ -144,14 +144,14 @@ def _broker(settings: Settings) -> Finding:
 
 
 def _system(connection: "Connection", settings: Settings, now: datetime) -> Iterator[Finding]:
-    from hazecast_store import (
+    from hazecast_store.services import network_health
+    from hazecast_store.tables import (
         alerts,
-        deliveries,
         forecasts,
         heartbeats,
-        hourly,
+        hourly_values,
         model_versions,
-        network,
+        notifications,
         stations,
     )
 
@@ -173,7 +173,7 @@ def _system(connection: "Connection", settings: Settings, now: datetime) -> Iter
             f"Last seen {ago(beat.at)}." if beat else "It has never run.",
             f"Start `hazecast {service}`.",
         )
-    nodes, gateways = network.health(connection, settings, now)
+    nodes, gateways = network_health.health(connection, settings, now)
     for gateway in gateways:
         faults = " ".join(gateway.faults())
         yield _judged(
@@ -190,7 +190,7 @@ def _system(connection: "Connection", settings: Settings, now: datetime) -> Iter
         yield Finding(
             "nodes", "warning", f"{troubled} of {len(nodes)} need attention. See `hazecast node list`."
         )
-    _, until = hourly.pollutant_extent(connection, now) or (None, None)
+    _, until = hourly_values.pollutant_extent(connection, now) or (None, None)
     fact = f"The newest hour ended {ago(until)}." if until else "There are no hourly values."
     yield _judged(
         "data",
@@ -223,7 +223,7 @@ def _system(connection: "Connection", settings: Settings, now: datetime) -> Iter
             f"`hazecast train --model {name}` trains it, or says why not.",
             mild=not at,
         )
-    if failing := {each.channel: each.error for each in deliveries.failing(connection)}:
+    if failing := {each.channel: each.error for each in notifications.failing(connection)}:
         yield Finding(
             "notices", "failed", "; ".join(f"{name}: {error}" for name, error in failing.items()) + "."
         )

@@ -11,22 +11,22 @@ import typer
 from hazecast.errors import HazecastError
 from hazecast_cli.commands import (
     backtest,
-    calibration,
-    files,
-    importing,
+    doctor,
+    export,
+    flag,
+    imports,
     models,
-    network,
-    nodes,
-    operating,
-    quality,
+    node,
+    node_calibrate,
     radio,
-    services,
-    tokens,
+    serve,
+    station,
+    token,
     warnings,
     weather,
 )
-from hazecast_cli.lifetime import stop_with_parent
 from hazecast_cli.output import print_error
+from hazecast_cli.runtime.signals import stop_with_parent
 
 _EXTRAS = {
     "server": "alembic amqtt cryptography dateutil fastapi httpx jinja2 "
@@ -37,22 +37,22 @@ _EXTRAS = {
 _EXTRA_OF_MODULE = {module: extra for extra, modules in _EXTRAS.items() for module in modules.split()}
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-nodes.node_app.command()(calibration.calibrate)
-nodes.node_app.command()(calibration.calibrations)
+node.node_app.command()(node_calibrate.calibrate)
+node.node_app.command()(node_calibrate.calibrations)
 for module in (
-    services,
+    serve,
     radio,
-    network,
-    nodes,
-    importing,
-    files,
-    quality,
+    station,
+    node,
+    imports,
+    export,
+    flag,
     models,
     backtest,
     weather,
     warnings,
-    tokens,
-    operating,
+    token,
+    doctor,
 ):
     app.add_typer(module.app)
 

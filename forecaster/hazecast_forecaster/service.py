@@ -7,16 +7,16 @@ from datetime import datetime
 
 from prometheus_client import Counter
 
-from hazecast.settings import Settings
+from hazecast.runtime.systemd import Watchdog
+from hazecast.settings.model import Settings
 from hazecast.times import EARLIEST, Clock, local_text, utc_now
-from hazecast.watchdog import Watchdog
-from hazecast_forecaster.issuing import Issuer
-from hazecast_forecaster.retraining import Retrainer
-from hazecast_forecaster.verifying import verify_due
-from hazecast_forecaster.warning import propose
-from hazecast_store import heartbeats
-from hazecast_store.database import StoreUnavailableError
-from hazecast_store.opening import open_database
+from hazecast_forecaster.evaluation.verification import verify_due
+from hazecast_forecaster.inference.issue import Issuer
+from hazecast_forecaster.inference.propose_warnings import propose
+from hazecast_forecaster.training.scheduler import Retrainer
+from hazecast_store.db.connect import open_database
+from hazecast_store.db.engine import StoreUnavailableError
+from hazecast_store.tables import heartbeats
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from prometheus_client import REGISTRY
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from hazecast_gateway.health import Health
+from hazecast_gateway.status import Health
 
 
 class _Gateway(Collector):

@@ -4,14 +4,14 @@ import logging
 import math
 from collections import Counter, deque
 
-from hazecast_gateway.arrivals import Arrival, interpret
-from hazecast_gateway.frames import Fault
-from hazecast_gateway.mesh import Mesh
-from hazecast_gateway.outbox import Outbox, OutboxError
-from hazecast_gateway.packets import ModemStatus, OtherFrame, Packet
-from hazecast_gateway.radio import Radio
-from hazecast_gateway.streams import Piece, Streams
-from hazecast_gateway.timekeeping import Timekeeper
+from hazecast_gateway.clock.timestamps import Timekeeper
+from hazecast_gateway.outbox.queue import Outbox, OutboxError
+from hazecast_gateway.reports.decode import Arrival, interpret
+from hazecast_gateway.reports.reassembly import Piece, Streams
+from hazecast_gateway.xbee.api_mode import Radio
+from hazecast_gateway.xbee.frame_parser import ModemStatus, OtherFrame, Packet
+from hazecast_gateway.xbee.framing import Fault
+from hazecast_gateway.xbee.topology import Mesh
 
 log = logging.getLogger(__name__)
 

@@ -7,20 +7,20 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 
-from hazecast.settings import Settings
+from hazecast.runtime.systemd import Watchdog
+from hazecast.settings.model import Settings
 from hazecast.times import Clock, utc_now
-from hazecast.watchdog import Watchdog
-from hazecast_gateway.health import Health
-from hazecast_gateway.mesh import Mesh
-from hazecast_gateway.operations import perform
-from hazecast_gateway.orders import Orders
-from hazecast_gateway.outbox import Outbox
-from hazecast_gateway.port import Port
-from hazecast_gateway.radio import Radio
+from hazecast_gateway.clock.timestamps import Timekeeper, boot_id
+from hazecast_gateway.commissioning.network_commands import perform
+from hazecast_gateway.outbox.queue import Outbox
+from hazecast_gateway.radio_monitor import Vigil
 from hazecast_gateway.receiver import Receiver
-from hazecast_gateway.timekeeping import Timekeeper, boot_id
-from hazecast_gateway.uplink import Uplink
-from hazecast_gateway.vigil import Vigil
+from hazecast_gateway.status import Health
+from hazecast_gateway.uplink.publisher import Uplink
+from hazecast_gateway.uplink.remote_commands import Orders
+from hazecast_gateway.xbee.api_mode import Radio
+from hazecast_gateway.xbee.serial_port import Port
+from hazecast_gateway.xbee.topology import Mesh
 
 log = logging.getLogger(__name__)
 

@@ -2,15 +2,15 @@ from contextlib import closing
 
 import pytest
 
-from hazecast.places import Place
-from hazecast.settings import Settings
+from hazecast.geo.station import Place
+from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR, hour_start, utc_now
-from hazecast_cli.broker import free_port
-from hazecast_forecaster.issuing import Issuer
-from hazecast_forecaster.verifying import verify_due
-from hazecast_forecaster.warning import propose
-from hazecast_simulator.city import made_up_city
-from hazecast_store.opening import open_database
+from hazecast_cli.runtime.embedded_broker import free_port
+from hazecast_forecaster.evaluation.verification import verify_due
+from hazecast_forecaster.inference.issue import Issuer
+from hazecast_forecaster.inference.propose_warnings import propose
+from hazecast_simulator.data.synthetic_city import made_up_city
+from hazecast_store.db.connect import open_database
 from tests.support.api import HOSTILE_NAME
 from tests.support.data import BEIJING, store_hours
 from tests.support.processes import eventually, get_json

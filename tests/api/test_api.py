@@ -6,13 +6,13 @@ from contextlib import closing
 import pytest
 from fastapi.testclient import TestClient
 
-from hazecast.settings import load_settings
+from hazecast.settings.model import load_settings
 from hazecast.times import DAY, HOUR
 from hazecast_api.app import create_app
-from hazecast_cli.broker import free_port
-from hazecast_forecaster.issuing import Issuer
-from hazecast_forecaster.verifying import verify_due
-from hazecast_store.database import Database
+from hazecast_cli.runtime.embedded_broker import free_port
+from hazecast_forecaster.evaluation.verification import verify_due
+from hazecast_forecaster.inference.issue import Issuer
+from hazecast_store.db.engine import Database
 from tests.support.api import Clock
 from tests.support.data import BEIJING, CLEAN_AIR, at, steady, store_hours
 

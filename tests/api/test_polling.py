@@ -8,11 +8,12 @@ import pytest
 from fastapi.testclient import TestClient
 from prometheus_client import REGISTRY
 
-from hazecast.places import Place
-from hazecast.settings import load_settings
+from hazecast.geo.station import Place
+from hazecast.settings.model import load_settings
 from hazecast.times import DAY, HOUR
-from hazecast_api import caching, observations
-from hazecast_forecaster.issuing import Issuer
+from hazecast_api import observations
+from hazecast_api.middleware import response_cache
+from hazecast_forecaster.inference.issue import Issuer
 from tests.support.api import Clock, client_for
 from tests.support.data import CLEAN_AIR, NODE, at, deliver, listed, report, steady, store_hours
 
@@ -28,7 +29,7 @@ def clock():
 @pytest.fixture
 def client(database, clock, monkeypatch):
     for name in ("CHECK_EVERY_S", "MAX_UNCHECKED_S"):
-        monkeypatch.setattr(caching, name, 0)
+        monkeypatch.setattr(response_cache, name, 0)
     store_hours(
         database,
         {
@@ -58,7 +59,7 @@ def test_a_reply_is_remembered_until_the_store_or_the_hour_changes_it(
 
 def test_cache_control_tells_when_the_next_forecast_is_due(database, client, clock):
     Issuer(database, load_settings(), clock).issue_due()
-    for minutes, max_age_s in ((10, 51 * 60), (59, 120), (70, caching.OVERDUE_MAX_AGE_S)):
+    for minutes, max_age_s in ((10, 51 * 60), (59, 120), (70, response_cache.OVERDUE_MAX_AGE_S)):
         clock.now = NOON + timedelta(minutes=minutes)
         reply = client.get("/v1/stations/east/forecast")
         assert (reply.headers["cache-control"], reply.headers["content-encoding"]) == (

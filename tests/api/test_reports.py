@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hazecast.places import Place
+from hazecast.aqi.gb3095 import percentile
+from hazecast.geo.station import Place
 from hazecast.times import DAY, HOUR, hours_between
-from hazecast_api.reports.assessment import percentile
 from tests.support.api import Clock, client_for
 from tests.support.data import BEIJING, CLEAN_AIR, at, steady, store_hours
 

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from hazecast_cli.broker import free_port
+from hazecast_cli.runtime.embedded_broker import free_port
 
 
 def test_aqi_tells_missing_from_not_monitored_and_keeps_text_as_text(hazecast, tmp_path):

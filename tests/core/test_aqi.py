@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hazecast.aqi import STANDARDS, standard_for
-from hazecast.aqi.series import city_index, period_index
+from hazecast.aqi.station_aqi import city_index, period_index
 from hazecast.aqi.united_states import nowcast
-from hazecast.quantities import POLLUTANTS
+from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.times import HOUR, Span
 from tests.support.data import BEIJING, CLEAN_AIR, at, steady
 

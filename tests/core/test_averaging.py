@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hazecast.averaging import Hour, Reading, average_hour
-from hazecast.flags import reading_flags
+from hazecast.measurements.flags import reading_flags
+from hazecast.measurements.hourly_mean import Hour, Reading, average_hour
 from tests.support.data import at
 
 START = at("2026-06-01T10:00")

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hazecast.measurements.quantities import POSSIBLE_RANGE, QUANTITIES
 from hazecast.payloads.native import FIELDS, PayloadError, Sample, decode_sample, encode_ack, encode_sample
-from hazecast.quantities import POSSIBLE_RANGE, QUANTITIES
 
 values = st.fixed_dictionaries(
     {},

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hazecast.errors import HazecastError
-from hazecast.messages import Report
 from hazecast.payloads import Format, PayloadSpec, decode
-from hazecast.payloads.channels import Channel, PayloadError
+from hazecast.payloads.channel_map import Channel, PayloadError
+from hazecast.protocol.mqtt_messages import Report
 from tests.support.data import NODE, at
 from tests.support.radio import PLANTOWER
 

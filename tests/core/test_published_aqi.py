@@ -9,8 +9,8 @@ import pytest
 
 from hazecast.aqi import STANDARDS
 from hazecast.aqi.united_states import nowcast
+from hazecast.measurements.units import conversion
 from hazecast.times import HOUR
-from hazecast.units import conversion
 from tests.support.data import read_csv
 
 NAMES = {"HJ633-2012": "cn-2012", "HJ633-2026": "cn-2026", "US-EPA-2024": "us-2024"}

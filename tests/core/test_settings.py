@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from hazecast.errors import HazecastError
-from hazecast.settings import Broker, Settings, load_settings
+from hazecast.settings.model import Broker, Settings, load_settings
 
 
 @pytest.fixture

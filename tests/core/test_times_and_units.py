@@ -5,9 +5,9 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from hazecast.errors import HazecastError
-from hazecast.places import Place, checked_place
+from hazecast.geo.station import Place, checked_place
+from hazecast.measurements.units import conversion
 from hazecast.times import HOUR, Span, days_ending_between, hour_start, parse_time
-from hazecast.units import conversion
 from tests.support.data import BEIJING, at
 
 

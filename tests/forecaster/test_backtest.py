@@ -4,14 +4,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from hazecast.quantities import POLLUTANTS
-from hazecast.settings import load_settings
+from hazecast.measurements.quantities import POLLUTANTS
+from hazecast.settings.model import load_settings
 from hazecast.times import DAY, HOUR, LATEST
-from hazecast_forecaster import tuning
-from hazecast_forecaster.contract import unpack
-from hazecast_forecaster.training import training_for
-from hazecast_simulator.city import made_up_city
-from hazecast_store import model_versions, trials
+from hazecast_forecaster.models.base import unpack
+from hazecast_forecaster.training import tuning
+from hazecast_forecaster.training.train import training_for
+from hazecast_simulator.data.synthetic_city import made_up_city
+from hazecast_store.tables import model_versions, tuning_trials
 from tests.support.data import BEIJING, at, read_csv, store_hours
 
 ORIGIN = at("2026-02-10T09:00")
@@ -94,11 +94,11 @@ def test_a_search_resumes_and_only_later_training_uses_it(database, city, hazeca
     def tune(trials_in_time):
         """The clock runs out after that many more trials."""
         with database.read() as connection:
-            before = len(trials.newest_studies(connection, LATEST).get("mlp", []))
+            before = len(tuning_trials.newest_studies(connection, LATEST).get("mlp", []))
 
         def monotonic():
             with database.read() as connection:
-                return 60.0 * (len(trials.newest_studies(connection, LATEST).get("mlp", [])) - before)
+                return 60.0 * (len(tuning_trials.newest_studies(connection, LATEST).get("mlp", [])) - before)
 
         monkeypatch.setattr(tuning, "time", SimpleNamespace(monotonic=monotonic))
         return hazecast("tune", "--model", "mlp", "--steps", 10, "--minutes", trials_in_time).out
@@ -106,7 +106,7 @@ def test_a_search_resumes_and_only_later_training_uses_it(database, city, hazeca
     assert "Best of 2 trials" in tune(2)
     assert "Best of 5 trials" in tune(3)
     with database.read() as connection:
-        best = min(trials.newest_studies(connection, LATEST)["mlp"], key=lambda trial: trial.error)
+        best = min(tuning_trials.newest_studies(connection, LATEST)["mlp"], key=lambda trial: trial.error)
         assert training_for(connection, load_settings(), ORIGIN).tuned == {}
     hazecast("train", "--model", "mlp", "--steps", 10)
     with database.read() as connection:

@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hazecast.times import DAY
-from hazecast_forecaster.adaptation import Adaptation, widened
-from hazecast_forecaster.blending import Blend, Members
-from hazecast_forecaster.day_errors import Case, DayErrors, DayPair
-from hazecast_forecaster.models.published import PUBLISHED
-from hazecast_forecaster.tuning import propose
-from hazecast_store.trials import Trial
+from hazecast_forecaster.models.ensemble.weights import Blend, Members
+from hazecast_forecaster.models.neural.paper_baselines import PUBLISHED
+from hazecast_forecaster.postprocess.adaptive_intervals import Adaptation, widened
+from hazecast_forecaster.postprocess.daily_distribution import Case, DayErrors, DayPair
+from hazecast_forecaster.training.tuning import propose
+from hazecast_store.tables.tuning_trials import Trial
 from tests.support.data import at
 
 START = at("2026-01-01")

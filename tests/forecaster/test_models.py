@@ -5,11 +5,17 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from hazecast.forecasts import MODEL_NAMES
-from hazecast.quantities import AMBIENT, WEATHER
+from hazecast.forecast.types import MODEL_NAMES
+from hazecast.measurements.quantities import AMBIENT, WEATHER
 from hazecast.times import DAY, HOUR
-from hazecast_forecaster.cascade import forecast
-from hazecast_forecaster.contract import (
+from hazecast_forecaster.data.panel import Panel, fill_forward
+from hazecast_forecaster.features.encode import FILL_HOURS, Scaling, encode
+from hazecast_forecaster.features.sampler import Samples, held_out_hours
+from hazecast_forecaster.features.stl import decompose, stl_matrix
+from hazecast_forecaster.features.weather_forecast import covered_leads
+from hazecast_forecaster.inference.fallbacks import forecast
+from hazecast_forecaster.inference.predict import make_product
+from hazecast_forecaster.models.base import (
     CONTEXT_HOURS,
     NotEnoughHistoryError,
     Training,
@@ -17,15 +23,9 @@ from hazecast_forecaster.contract import (
     unnested,
     unpack,
 )
-from hazecast_forecaster.features import FILL_HOURS, Scaling, encode
-from hazecast_forecaster.future_weather import covered_leads
-from hazecast_forecaster.held_out import skill
-from hazecast_forecaster.panel import Panel, fill_forward
-from hazecast_forecaster.product import make_product
-from hazecast_forecaster.registry import MODELS
-from hazecast_forecaster.samples import Samples, held_out_hours
-from hazecast_forecaster.stl import decompose, stl_matrix
-from hazecast_simulator.city import made_up_city
+from hazecast_forecaster.models.registry import MODELS
+from hazecast_forecaster.scoring.validation import skill
+from hazecast_simulator.data.synthetic_city import made_up_city
 from tests.support.data import BEIJING, at
 
 START = at("2026-01-01")

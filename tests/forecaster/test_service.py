@@ -4,12 +4,12 @@ from datetime import timedelta
 
 import pytest
 
-from hazecast.settings import load_settings
+from hazecast.settings.model import load_settings
 from hazecast.times import DAY, HOUR
-from hazecast_forecaster.issuing import REISSUE_AFTER, Issuer
-from hazecast_forecaster.retraining import due_models
-from hazecast_store import forecasts, model_versions
-from hazecast_store.model_versions import ModelVersion, Served
+from hazecast_forecaster.inference.issue import REISSUE_AFTER, Issuer
+from hazecast_forecaster.training.scheduler import due_models
+from hazecast_store.tables import forecasts, model_versions
+from hazecast_store.tables.model_versions import ModelVersion, Served
 from tests.support.data import CLEAN_AIR, at, steady, store_hours
 
 NOON = at("2026-06-10T12:00")

@@ -5,15 +5,15 @@ from xml.etree import ElementTree
 
 import pytest
 
-from hazecast.alerts import Cause, Subject, state_of
+from hazecast.alerts.lifecycle import Cause, Subject, state_of
+from hazecast.alerts.warning_rules import EXAMPLE_RULES, Known, find_cause, is_undecided
 from hazecast.errors import HazecastError
-from hazecast.forecasts import DayOutlook
-from hazecast.rules import EXAMPLE_RULES, Known, find_cause, is_undecided
-from hazecast.settings import Settings, load_settings
+from hazecast.forecast.types import DayOutlook
+from hazecast.settings.model import Settings, load_settings
 from hazecast.times import DAY, HOUR
-from hazecast_forecaster import retraining
-from hazecast_forecaster.warning import HOLD, propose
-from hazecast_store import alerts
+from hazecast_forecaster.inference.propose_warnings import HOLD, propose
+from hazecast_forecaster.training import scheduler
+from hazecast_store.tables import alerts
 from tests.support.api import Clock, client_for
 from tests.support.data import BEIJING, CLEAN_AIR, at, listed, steady, store_hours
 from tests.support.processes import eventually
@@ -269,7 +269,7 @@ def test_a_failed_retraining_is_an_alert(database, hazecast):
     store_hours(database, {"a": steady(MIDNIGHT, 5, HAZE)})
     # The child is given a database that it cannot open.
     settings = Settings(database_url="sqlite:////nowhere/at/all.db", models=["climatology"])
-    retrainer = retraining.Retrainer(database, settings, Clock(MIDNIGHT + DAY))
+    retrainer = scheduler.Retrainer(database, settings, Clock(MIDNIGHT + DAY))
     [alert] = eventually(lambda: retrainer.poll() or listed(hazecast, "alerts"))
     assert (alert["rule"], alert["subject"]) == ("failed-training", "climatology")
 
@@ -277,9 +277,9 @@ def test_a_failed_retraining_is_an_alert(database, hazecast):
 def test_a_training_that_hangs_is_ended_and_the_next_model_has_its_turn(database, hazecast):
     store_hours(database, {"a": steady(MIDNIGHT, 5, HAZE)})
     clock = Clock(MIDNIGHT + DAY)
-    with closing(retraining.Retrainer(database, load_settings(), clock)) as retrainer:
+    with closing(scheduler.Retrainer(database, load_settings(), clock)) as retrainer:
         retrainer.poll()
-        clock.now += retraining.GIVE_UP_AFTER
+        clock.now += scheduler.GIVE_UP_AFTER
         [alert] = eventually(lambda: retrainer.poll() or listed(hazecast, "alerts"))
         training = [each.name for each in multiprocessing.active_children()]
     assert "exit code -9" in alert["text"]

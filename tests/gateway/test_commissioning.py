@@ -9,14 +9,14 @@ from datetime import timedelta
 import pytest
 from digi.xbee.devices import ZigBeeDevice
 
-from hazecast.mqtt import Incoming
-from hazecast.radio_commands import Finding, Join, Setup
+from hazecast.protocol.radio_commands import Finding, Join, Setup
+from hazecast.runtime.mqtt_client import Incoming
 from hazecast.times import utc_now
-from hazecast_gateway import operations, probing
-from hazecast_gateway.mesh import Mesh
-from hazecast_gateway.orders import Orders
-from hazecast_gateway.parameters import planned_changes, stranding
-from hazecast_gateway.timekeeping import Timekeeper
+from hazecast_gateway.clock.timestamps import Timekeeper
+from hazecast_gateway.commissioning import find_radio, network_commands
+from hazecast_gateway.uplink.remote_commands import Orders
+from hazecast_gateway.xbee.at_parameters import planned_changes, stranding
+from hazecast_gateway.xbee.topology import Mesh
 from hazecast_simulator.faults import Faults, rehearsed
 from tests.support.processes import eventually
 from tests.support.radio import address_of, reporting_nodes, running_coordinator
@@ -24,7 +24,7 @@ from tests.support.radio import address_of, reporting_nodes, running_coordinator
 
 @pytest.fixture(autouse=True)
 def quick_joining(monkeypatch):
-    monkeypatch.setattr(operations, "JOIN_WINDOW_S", 1.5)
+    monkeypatch.setattr(network_commands, "JOIN_WINDOW_S", 1.5)
 
 
 def findings(hazecast, radio, *arguments, kind):
@@ -35,7 +35,7 @@ def findings(hazecast, radio, *arguments, kind):
 @pytest.mark.parametrize(("mode", "baud"), [(1, 9600), (2, 115_200), (0, 9600)])
 def test_probe_finds_the_port_the_speed_and_the_mode(hazecast, monkeypatch, mode, baud):
     with running_coordinator(reporting_nodes(1), mode, baud=baud) as radio:
-        monkeypatch.setattr(probing, "usb_ports", lambda: [radio.port])
+        monkeypatch.setattr(find_radio, "usb_ports", lambda: [radio.port])
         result = hazecast("radio", "probe", "--json")
     [found, *advice] = map(json.loads, result.out.splitlines())
     assert [found["data"][name] for name in ("port", "baud", "api_mode")] == [radio.port, baud, mode]
@@ -44,9 +44,9 @@ def test_probe_finds_the_port_the_speed_and_the_mode(hazecast, monkeypatch, mode
 
 
 def test_probe_without_a_radio_says_what_to_check(hazecast, monkeypatch):
-    monkeypatch.setattr(probing, "usb_ports", list)
+    monkeypatch.setattr(find_radio, "usb_ports", list)
     assert "Plug the radio in" in hazecast("radio", "probe", code=1).err
-    monkeypatch.setattr(probing, "BAUD_RATES", ())
+    monkeypatch.setattr(find_radio, "BAUD_RATES", ())
     with running_coordinator([], baud=1200) as radio:
         assert "No radio answers" in hazecast("radio", "probe", "--serial", radio.port, code=1).err
 
@@ -225,10 +225,10 @@ def test_join_says_how_long_a_radios_own_window_outlasts_it(hazecast):
 
 
 def test_a_join_of_no_minutes_ends_the_running_one():
-    with running_coordinator([]) as simulated, probing.found_radio(simulated.port, 9600, print) as radio:
+    with running_coordinator([]) as simulated, find_radio.found_radio(simulated.port, 9600, print) as radio:
         tools = radio, Mesh(), Timekeeper(utc_now)
-        running = operations.perform(Join(kind="join", minutes=10), *tools)
+        running = network_commands.perform(Join(kind="join", minutes=10), *tools)
         assert "is open" in next(running).text
-        [stopped] = operations.perform(Join(kind="join", minutes=0), *tools)
+        [stopped] = network_commands.perform(Join(kind="join", minutes=0), *tools)
         [replaced] = running
     assert ("Stopped" in stopped.text, "taken this one's place" in replaced.text) == (True, True)

@@ -8,10 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hazecast.payloads import PayloadSpec, decode
-from hazecast.payloads.pins import PIN_CLUSTER, pin_levels
-from hazecast_gateway.frames import MAX_BODY_BYTES, Fault, Frame, FrameReader, encode_frame
-from hazecast_gateway.outgoing import transmit_frame
-from hazecast_gateway.packets import (
+from hazecast.payloads.xbee_io import PIN_CLUSTER, pin_levels
+from hazecast_gateway.xbee.frame_builder import transmit_frame
+from hazecast_gateway.xbee.frame_parser import (
     Announcement,
     AtReply,
     Event,
@@ -22,6 +21,7 @@ from hazecast_gateway.packets import (
     parse_frame,
     parse_node_record,
 )
+from hazecast_gateway.xbee.framing import MAX_BODY_BYTES, Fault, Frame, FrameReader, encode_frame
 from tests.support.data import NODE, read_csv
 
 HEADER = bytes.fromhex(f"90{NODE}7D8401")

@@ -10,15 +10,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hazecast.errors import HazecastError
-from hazecast.messages import UNKNOWN_ADDRESS, ClockCheck, Report
-from hazecast_gateway.arrivals import Numbering, interpret
-from hazecast_gateway.clock_wait import KNOWN_SERVER_WAIT_S, STRANGER_WAIT_S, ClockWait
-from hazecast_gateway.ledger import Account
-from hazecast_gateway.outbox import Outbox
-from hazecast_gateway.packets import Packet
-from hazecast_gateway.streams import Piece
-from hazecast_gateway.timekeeping import Timekeeper
-from hazecast_gateway.window import MAX_BATCHES, RESEND_AFTER_S, Window
+from hazecast.protocol.mqtt_messages import UNKNOWN_ADDRESS, ClockCheck, Report
+from hazecast_gateway.clock.server_sync import KNOWN_SERVER_WAIT_S, STRANGER_WAIT_S, ClockWait
+from hazecast_gateway.clock.timestamps import Timekeeper
+from hazecast_gateway.outbox.queue import Outbox
+from hazecast_gateway.reports.decode import Numbering, interpret
+from hazecast_gateway.reports.loss_counters import Account
+from hazecast_gateway.reports.reassembly import Piece
+from hazecast_gateway.uplink.in_flight import MAX_BATCHES, RESEND_AFTER_S, Window
+from hazecast_gateway.xbee.frame_parser import Packet
 from tests.support.data import NODE, at
 from tests.support.radio import START, arrival, stamp
 

@@ -10,16 +10,19 @@ from datetime import timedelta
 
 import pytest
 
-from hazecast.mqtt import Link
-from hazecast.settings import load_settings
+from hazecast.runtime.mqtt_client import Link
+from hazecast.settings.model import load_settings
 from hazecast.times import HOUR, utc_now
-from hazecast_gateway import clock_wait, outbox_file, receiver, uplink, vigil
-from hazecast_gateway.frames import encode_frame
-from hazecast_gateway.outbox import Outbox, OutboxError
+from hazecast_gateway import radio_monitor, receiver
+from hazecast_gateway.clock import server_sync
+from hazecast_gateway.outbox import sqlite_file
+from hazecast_gateway.outbox.queue import Outbox, OutboxError
 from hazecast_gateway.service import run_gateway
+from hazecast_gateway.uplink import publisher
+from hazecast_gateway.xbee.framing import encode_frame
 from hazecast_simulator.faults import Faults
-from hazecast_simulator.line import Line
-from hazecast_simulator.node import Node
+from hazecast_simulator.radio.virtual_port import Line
+from hazecast_simulator.sensor_node import Node
 from tests.support.data import NODE, at, exported, listed
 from tests.support.processes import eventually
 from tests.support.radio import PLANTOWER, reporting_nodes, running_coordinator
@@ -29,8 +32,8 @@ pytestmark = pytest.mark.parametrize("broker", ["mosquitto"], indirect=True)
 
 @pytest.fixture(autouse=True)
 def quick(monkeypatch, broker):
-    monkeypatch.setattr(uplink, "STATUS_EVERY_S", 0.5)
-    monkeypatch.setattr(vigil, "ASK_EVERY_S", 0.2)
+    monkeypatch.setattr(publisher, "STATUS_EVERY_S", 0.5)
+    monkeypatch.setattr(radio_monitor, "ASK_EVERY_S", 0.2)
 
 
 @contextmanager
@@ -122,10 +125,10 @@ def test_a_radio_that_answers_nothing_is_noticed_and_still_read(status, caplog):
 
 
 def test_a_full_disk_is_told_and_what_it_costs_is_counted(status, monkeypatch, caplog):
-    opened, open_file = [], outbox_file.open_file
-    monkeypatch.setattr(outbox_file, "open_file", lambda path: opened.append(open_file(path)) or opened[-1])
+    opened, open_file = [], sqlite_file.open_file
+    monkeypatch.setattr(sqlite_file, "open_file", lambda path: opened.append(open_file(path)) or opened[-1])
     monkeypatch.setattr(receiver, "MAX_UNSAVED_REPORTS", 100)
-    monkeypatch.setattr(clock_wait, "STRANGER_WAIT_S", 3600)  # so that only the receiver uses the file
+    monkeypatch.setattr(server_sync, "STRANGER_WAIT_S", 3600)  # so that only the receiver uses the file
     with closing(Line(None)) as line, gateway(line.path):
         eventually(lambda: status().get("online"))
         opened[0].execute("PRAGMA max_page_count = 1")
@@ -153,7 +156,7 @@ def test_a_dead_thread_ends_the_gateway_and_systemd_hears_only_of_a_live_one(mon
         systemd.settimeout(60)
         with gateway(line.path) as running:
             assert systemd.recv(100) == b"READY=1\nWATCHDOG=1"
-            monkeypatch.setattr(uplink.Uplink, "_settle", lambda *_: 1 / 0)
+            monkeypatch.setattr(publisher.Uplink, "_settle", lambda *_: 1 / 0)
             with pytest.raises(ZeroDivisionError):
                 running.result(60)
 
@@ -163,8 +166,8 @@ def test_a_radio_without_a_network_and_an_unreadable_outbox_show_in_the_status(s
         raise OutboxError("Cannot read.")
 
     monkeypatch.setattr(Outbox, "newest", fail)
-    monkeypatch.setattr(clock_wait, "STRANGER_WAIT_S", 0)
-    monkeypatch.setattr(vigil, "QUIET_S", 0.5)
+    monkeypatch.setattr(server_sync, "STRANGER_WAIT_S", 0)
+    monkeypatch.setattr(radio_monitor, "QUIET_S", 0.5)
     with running_coordinator(reporting_nodes(1)) as radio, gateway(radio.port):
         assert eventually(lambda: status().get("outbox_fault")) == "Cannot read."
         radio.device.values["CE"] = 0
@@ -173,7 +176,7 @@ def test_a_radio_without_a_network_and_an_unreadable_outbox_show_in_the_status(s
 
 def test_a_gateway_ends_its_dead_connection_so_that_no_will_comes_late():
     settings = load_settings()
-    with Link(settings.broker, ["unused"], client_id=uplink._client_id(settings)) as earlier:
+    with Link(settings.broker, ["unused"], client_id=publisher._client_id(settings)) as earlier:
         eventually(lambda: earlier.ready)
         with closing(Line(None)) as line, gateway(line.path):
             assert eventually(lambda: not earlier.ready)

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hazecast.payloads.native import Sample, encode_sample
-from hazecast_gateway.arrivals import interpret
-from hazecast_gateway.packets import Packet
-from hazecast_gateway.streams import MAX_HELD_BYTES, Streams
+from hazecast_gateway.reports.decode import interpret
+from hazecast_gateway.reports.reassembly import MAX_HELD_BYTES, Streams
+from hazecast_gateway.xbee.frame_parser import Packet
 from tests.support.data import NODE
 from tests.support.radio import PLANTOWER, stamp
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hazecast.corrections import Correction
+from hazecast.measurements.calibration import Correction
 from hazecast.times import HOUR
-from hazecast_ingest.quality.fitting import clock_offset_hours, fit
+from hazecast_ingest.calibration.regression import clock_offset_hours, fit
 from tests.support.data import NODE, at, deliver, exported, listed, report, store_hours
 
 START = at("2026-06-01T00:00")

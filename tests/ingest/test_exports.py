@@ -9,7 +9,8 @@ from datetime import datetime, time, timedelta
 import openpyxl
 import pytest
 
-from hazecast_ingest.files import history, workbooks
+from hazecast_ingest.files import measurement_reader
+from hazecast_ingest.files.formats import excel
 from tests.support.data import at, exported, listed
 
 CHINESE = """2020年1月空气质量小时数据
@@ -119,7 +120,7 @@ def test_a_workbook_with_dates_times_and_a_sheet_of_notes(hazecast, tmp_path, ho
     path = saved(tmp_path / "a.xlsx", content.getvalue())
     assert "skipped" in hazecast("import", path, *IN_CHINA).out
     assert hours() == {("22", "pm10"): "1.234", ("23", "pm10"): "50.0"}
-    monkeypatch.setattr(workbooks, "MAX_WORKBOOK_BYTES", 1000)
+    monkeypatch.setattr(excel, "MAX_WORKBOOK_BYTES", 1000)
     assert "over the limit" in hazecast("import", path, code=1).err
 
 
@@ -127,7 +128,7 @@ def test_a_workbook_with_dates_times_and_a_sheet_of_notes(hazecast, tmp_path, ho
 def test_a_long_table_with_units_and_validity(
     any_database, hazecast, tmp_path, hours, monkeypatch, chunk_cells
 ):
-    monkeypatch.setattr(history, "CHUNK_CELLS", chunk_cells)
+    monkeypatch.setattr(measurement_reader, "CHUNK_CELLS", chunk_cells)
     assert "not read: radon" in hazecast("import", saved(tmp_path / "a.csv", LONG)).out
     assert hours() == {
         ("00", "co"): "1.2",

@@ -9,8 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hazecast_ingest.files import history, sources
-from hazecast_ingest.files.numbers import readings_of
+from hazecast_ingest.files import measurement_reader
+from hazecast_ingest.files.columns.number_parser import readings_of
+from hazecast_ingest.files.formats import archives
 from tests.support.data import exported
 
 BEIJING = """No,year,month,day,hour,PM2.5,PM10,SO2,NO2,CO,O3,TEMP,PRES,DEWP,RAIN,wd,WSPM,station
@@ -183,7 +184,7 @@ def test_a_resaved_file_gives_the_same_values(hazecast, write, stored, resave):
 def test_a_bad_file_is_named_and_nothing_of_it_is_stored(
     hazecast, write, monkeypatch, content, name, message
 ):
-    monkeypatch.setattr(history, "CHUNK_CELLS", 1)
+    monkeypatch.setattr(measurement_reader, "CHUNK_CELLS", 1)
     error = hazecast("import", write(content, name), code=1).err
     assert name in error
     assert message in error
@@ -191,7 +192,7 @@ def test_a_bad_file_is_named_and_nothing_of_it_is_stored(
 
 
 def test_a_gzip_file_past_the_limit_is_refused(hazecast, write, monkeypatch):
-    monkeypatch.setattr(sources, "MAX_TABLE_BYTES", 1000)
+    monkeypatch.setattr(archives, "MAX_TABLE_BYTES", 1000)
     assert "over the limit" in hazecast("import", write(zipped({"a.csv": BEIJING * 9}), "a.zip"), code=1).err
     assert "over the limit" in hazecast("import", write(gzip.compress(b"0" * 2_000_000), "a.gz"), code=1).err
 

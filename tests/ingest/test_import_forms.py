@@ -6,11 +6,11 @@ import openpyxl
 import pytest
 
 from hazecast.errors import HazecastError
-from hazecast_ingest.files import history
+from hazecast_ingest.files import measurement_reader
+from hazecast_ingest.files.columns.title_units import UNCLEAR, title_units
 from hazecast_ingest.files.options import ReadOptions
-from hazecast_ingest.files.reading import read_file
-from hazecast_ingest.files.stated_units import UNCLEAR, title_units
-from hazecast_store import readings
+from hazecast_ingest.files.reader import read_file
+from hazecast_store.tables import readings
 from tests.support.data import BEIJING, at, exported
 
 HEADER = "站点,时间,PM2.5\n"
@@ -114,7 +114,7 @@ def test_two_files_of_a_sensor_with_an_uneven_pace_share_an_hour(load):
 
 
 def test_an_unsorted_file_reads_back_only_its_own_times(load, monkeypatch):
-    monkeypatch.setattr(history, "CHUNK_CELLS", 60)
+    monkeypatch.setattr(measurement_reader, "CHUNK_CELLS", 60)
     looked_up, at_times = [], readings.at_times
     monkeypatch.setattr(readings, "at_times", lambda *given: looked_up.extend(given[2]) or at_times(*given))
     assert load(HEADER + series(3600 * (row * 37 % 100) for row in range(100))) == [20] * 100

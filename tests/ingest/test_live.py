@@ -4,11 +4,11 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from hazecast.messages import MAX_MESSAGE_BYTES
-from hazecast.mqtt import Incoming
+from hazecast.protocol.mqtt_messages import MAX_MESSAGE_BYTES
+from hazecast.runtime.mqtt_client import Incoming
 from hazecast.times import HOUR
-from hazecast_ingest.inbox import Inbox
-from hazecast_ingest.storing import store_inbox
+from hazecast_ingest.mqtt.parse import Inbox
+from hazecast_ingest.mqtt.writer import store_inbox
 from tests.support.data import NODE, at, deliver, exported, report
 
 START = at("2026-06-01T10:00")

@@ -4,13 +4,13 @@ from datetime import timedelta
 
 import pytest
 
-from hazecast.network_health import NodeHealth
-from hazecast.node_check import Evidence, judge, verdict
-from hazecast.settings import Settings, load_settings
+from hazecast.health.node import NodeHealth
+from hazecast.health.node_check import Evidence, judge, verdict
+from hazecast.settings.model import Settings, load_settings
 from hazecast.times import DAY, HOUR, LATEST, utc_now
-from hazecast_ingest.chores import tidy_readings
-from hazecast_ingest.hourly import refresh_hours
-from hazecast_store import network
+from hazecast_ingest.hourly.recompute import refresh_hours
+from hazecast_ingest.scheduler import tidy_readings
+from hazecast_store.services import network_health
 from tests.support.api import Clock, client_for
 from tests.support.data import NODE, at, deliver, exported, listed, report, tell
 
@@ -30,7 +30,7 @@ def raw(moment, payload, **more):
 
 def health(database, now):
     with database.read() as connection:
-        return network.health(connection, load_settings(), now)
+        return network_health.health(connection, load_settings(), now)
 
 
 @pytest.fixture

@@ -11,17 +11,17 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from aiosmtpd.controller import Controller
 
-from hazecast.alerts import Cause, Subject
-from hazecast.settings import load_settings
+from hazecast.alerts.lifecycle import Cause, Subject
+from hazecast.settings.model import load_settings
 from hazecast.times import DAY, HOUR
-from hazecast_cli.broker import free_port
-from hazecast_forecaster.issuing import Issuer
-from hazecast_forecaster.loading import training_history
-from hazecast_forecaster.training import train, training_for
-from hazecast_ingest.notices.delivery import deliver_due
-from hazecast_ingest.notices.operational import Lookout
-from hazecast_ingest.notices.senders import dingtalk_signature, feishu_signature
-from hazecast_store import alerts
+from hazecast_cli.runtime.embedded_broker import free_port
+from hazecast_forecaster.data.load import training_history
+from hazecast_forecaster.inference.issue import Issuer
+from hazecast_forecaster.training.train import train, training_for
+from hazecast_ingest.alerts.monitor import Lookout
+from hazecast_ingest.notifications.dispatcher import deliver_due
+from hazecast_ingest.notifications.senders import dingtalk_signature, feishu_signature
+from hazecast_store.tables import alerts
 from tests.support.data import BEIJING, CLEAN_AIR, at, listed, report, steady, store_hours, tell
 
 NOW = at("2026-06-01T10:00")

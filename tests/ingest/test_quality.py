@@ -6,19 +6,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hazecast.blocks import Block
-from hazecast.places import Place, distance_km, nearest_neighbours
-from hazecast.quantities import POLLUTANTS
-from hazecast.settings import Settings, load_settings
+from hazecast.geo.station import Place, distance_km, nearest_neighbours
+from hazecast.measurements.quantities import POLLUTANTS
+from hazecast.measurements.reading_batch import Block
+from hazecast.settings.model import Settings, load_settings
 from hazecast.times import DAY, EARLIEST, HOUR, LATEST
-from hazecast_forecaster.loading import load_panel, training_history
-from hazecast_ingest.chores import tidy_readings
-from hazecast_ingest.hourly import refresh_hours
-from hazecast_ingest.importer import Importer
-from hazecast_ingest.notices.operational import Lookout
-from hazecast_ingest.quality import review
-from hazecast_ingest.quality.series import judge_station
-from hazecast_store import hourly, stations
+from hazecast_forecaster.data.load import load_panel, training_history
+from hazecast_ingest.alerts.monitor import Lookout
+from hazecast_ingest.files.importer import Importer
+from hazecast_ingest.hourly.recompute import refresh_hours
+from hazecast_ingest.quality import apply_flags
+from hazecast_ingest.quality.checks import judge_station
+from hazecast_ingest.scheduler import tidy_readings
+from hazecast_store.tables import hourly_values, stations
 from tests.support.data import BEIJING, NODE, at, deliver, exported, listed, report, store_hours
 
 START = at("2026-06-01T00:00")
@@ -40,7 +40,7 @@ def city(change, hours=72, first=0):
 def flags(database, station="a"):
     with database.read() as connection:
         key = stations.get(connection, station).key
-        found = hourly.flagged(connection, [key], EARLIEST, LATEST)
+        found = hourly_values.flagged(connection, [key], EARLIEST, LATEST)
         return {
             ((start - START) // HOUR, name): (flag, name in hour.values)
             for _, start, hour in found
@@ -152,9 +152,9 @@ def test_training_sees_the_stations_and_hours_that_only_later_hours_flag(databas
 
 def test_a_long_mark_looks_up_only_the_stored_hours(any_database, database, hazecast, monkeypatch):
     store_hours(database, {"a": series("pm25", range(5))})
-    asked, look_up = [], hourly.at
-    monkeypatch.setattr(hourly, "STARTS_PER_QUERY", 2)
-    monkeypatch.setattr(hourly, "at", lambda *given: asked.extend(given[2]) or look_up(*given))
+    asked, look_up = [], hourly_values.at
+    monkeypatch.setattr(hourly_values, "STARTS_PER_QUERY", 2)
+    monkeypatch.setattr(hourly_values, "at", lambda *given: asked.extend(given[2]) or look_up(*given))
     hazecast("flag", "set", "a", "--since", "1990-01-01", "--until", "2099-01-01", "--reason", "indoors")
     assert (flags(database), len(asked)) == (marked(0, 4, "pm25", "operator"), 5)
 
@@ -205,7 +205,7 @@ def test_a_logger_without_a_fixed_pace_covers_the_time_between_its_samples(
 
 
 def test_verdicts_do_not_depend_on_how_the_hours_arrive(any_database, database, monkeypatch):
-    monkeypatch.setattr(review, "WINDOW_STATION_HOURS", 1)
+    monkeypatch.setattr(apply_flags, "WINDOW_STATION_HOURS", 1)
 
     def change(hour):
         return during(90, 105, scaled(10, "no2"))(hour) | during(20, 20, {"pm10": 900})(hour)

@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 from fastapi.testclient import TestClient
 
-from hazecast.quantities import WEATHER
-from hazecast.settings import load_settings
+from hazecast.measurements.quantities import WEATHER
+from hazecast.settings.model import load_settings
 from hazecast.times import DAY, HOUR, hour_start, utc_now
 from hazecast_api.app import create_app
-from hazecast_forecaster.loading import issued_weather, load_panel
-from hazecast_store import stations, weather
+from hazecast_forecaster.data.load import issued_weather, load_panel
+from hazecast_store.tables import stations, weather
 from tests.support.data import BEIJING, at, steady, store_hours
 from tests.support.processes import eventually
 

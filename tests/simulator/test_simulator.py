@@ -3,15 +3,15 @@ from datetime import timedelta
 
 import pytest
 
-from hazecast.averaging import Reading, average_hour
-from hazecast.blocks import Block
 from hazecast.errors import HazecastError
+from hazecast.geo.station import Place
+from hazecast.measurements.hourly_mean import Reading, average_hour
+from hazecast.measurements.reading_batch import Block
 from hazecast.payloads.native import ACK_WINDOW, decode_sample, encode_ack
-from hazecast.places import Place
 from hazecast.times import DAY, HOUR
-from hazecast_simulator.line import Line
-from hazecast_simulator.node import RESEND_AFTER, Node, samples_of
-from hazecast_simulator.replay import shifted_to
+from hazecast_simulator.data.replay import shifted_to
+from hazecast_simulator.radio.virtual_port import Line
+from hazecast_simulator.sensor_node import RESEND_AFTER, Node, samples_of
 from tests.support.data import CLEAN_AIR, NODE, at, steady
 
 START = at("2026-06-01T10:00")

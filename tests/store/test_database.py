@@ -7,13 +7,13 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from hazecast.errors import HazecastError
-from hazecast.places import Place
-from hazecast_cli.broker import free_port
-from hazecast_store import nodes, readings, stations
-from hazecast_store.database import Database
-from hazecast_store.migrate import migrate
-from hazecast_store.readings import StoredReading
-from hazecast_store.schema import metadata
+from hazecast.geo.station import Place
+from hazecast_cli.runtime.embedded_broker import free_port
+from hazecast_store.db.engine import Database
+from hazecast_store.db.migrate import migrate
+from hazecast_store.db.schema import metadata
+from hazecast_store.tables import nodes, readings, stations
+from hazecast_store.tables.readings import StoredReading
 from tests.support.data import CLEAN_AIR, NODE, at, steady, store_hours
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from hazecast.settings import load_settings
-from hazecast_store import model_versions
-from hazecast_store.opening import open_database
+from hazecast.settings.model import load_settings
+from hazecast_store.db.connect import open_database
+from hazecast_store.tables import model_versions
 from tests.support.api import Clock, client_for
 from tests.support.data import NODE, at, exported, listed
 

@@ -7,15 +7,15 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
-from hazecast.blocks import Block
-from hazecast.mqtt import Incoming
-from hazecast.places import Place
-from hazecast.settings import Settings
+from hazecast.geo.station import Place
+from hazecast.measurements.reading_batch import Block
+from hazecast.runtime.mqtt_client import Incoming
+from hazecast.settings.model import Settings
 from hazecast.times import HOUR, LATEST
-from hazecast_ingest.hourly import refresh_hours
-from hazecast_ingest.importer import Importer
-from hazecast_ingest.inbox import Inbox
-from hazecast_ingest.storing import store_inbox
+from hazecast_ingest.files.importer import Importer
+from hazecast_ingest.hourly.recompute import refresh_hours
+from hazecast_ingest.mqtt.parse import Inbox
+from hazecast_ingest.mqtt.writer import store_inbox
 
 BEIJING = ZoneInfo("Asia/Shanghai")
 NODE = "0013A20041AEB54E"

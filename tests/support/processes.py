@@ -6,7 +6,7 @@ import time
 
 import httpx
 
-from hazecast_cli.broker import free_port, is_listening
+from hazecast_cli.runtime.embedded_broker import free_port, is_listening
 
 _CLIENT = httpx.Client(trust_env=False, timeout=30, limits=httpx.Limits(max_keepalive_connections=0))
 

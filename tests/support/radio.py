@@ -6,12 +6,12 @@ from datetime import timedelta
 
 from hazecast.payloads.native import Sample, encode_sample
 from hazecast.times import utc_now
-from hazecast_gateway.arrivals import interpret
-from hazecast_gateway.packets import Packet
-from hazecast_gateway.streams import Streams
-from hazecast_gateway.timekeeping import Stamp
-from hazecast_simulator.coordinator import Coordinator
-from hazecast_simulator.node import Node
+from hazecast_gateway.clock.timestamps import Stamp
+from hazecast_gateway.reports.decode import interpret
+from hazecast_gateway.reports.reassembly import Streams
+from hazecast_gateway.xbee.frame_parser import Packet
+from hazecast_simulator.radio.coordinator import Coordinator
+from hazecast_simulator.sensor_node import Node
 from tests.support.data import NODE, at
 
 START = at("2026-06-01T10:00")

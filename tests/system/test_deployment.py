@@ -18,9 +18,9 @@ from pathlib import Path
 import httpx
 import pytest
 
-from hazecast.mqtt import Link
-from hazecast.settings import Broker
-from hazecast_cli.broker import free_port, is_listening
+from hazecast.runtime.mqtt_client import Link
+from hazecast.settings.model import Broker
+from hazecast_cli.runtime.embedded_broker import free_port, is_listening
 from tests.support.data import listed
 from tests.support.processes import eventually, get_json
 from tests.support.radio import address_of

@@ -9,10 +9,10 @@ from pathlib import Path
 import httpx
 import pytest
 
-from hazecast_cli.broker import free_port
-from hazecast_gateway.outbox import Outbox
+from hazecast_cli.runtime.embedded_broker import free_port
+from hazecast_gateway.outbox.queue import Outbox
 from hazecast_simulator.faults import Faults
-from hazecast_store import readings
+from hazecast_store.tables import readings
 from tests.support.data import listed
 from tests.support.processes import eventually, get_json, kill
 from tests.support.radio import address_of, arrival, reporting_nodes, running_coordinator, stamp

@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from hazecast_cli.broker import free_port
+from hazecast_cli.runtime.embedded_broker import free_port
 from tests.support.processes import eventually, get_json
 from tests.support.radio import reporting_nodes, running_coordinator
 

@@ -9,10 +9,10 @@ import pytest
 
 from hazecast.payloads.native import Sample, encode_sample
 from hazecast.times import HOUR, hour_start, utc_now
-from hazecast_cli.broker import free_port
-from hazecast_gateway.frames import encode_frame
-from hazecast_simulator.node import Node, samples_of
-from hazecast_store import readings
+from hazecast_cli.runtime.embedded_broker import free_port
+from hazecast_gateway.xbee.framing import encode_frame
+from hazecast_simulator.sensor_node import Node, samples_of
+from hazecast_store.tables import readings
 from tests.support.data import BEIJING, CLEAN_AIR, NODE, steady
 from tests.support.processes import eventually, get_json
 from tests.support.radio import running_coordinator

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 
 from hazecast.times import DAY, HOUR, hours_between
-from hazecast_cli.broker import free_port
+from hazecast_cli.runtime.embedded_broker import free_port
 from tests.support.data import at
 from tests.support.processes import eventually, get_json, kill
 

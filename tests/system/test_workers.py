@@ -6,13 +6,13 @@ from contextlib import closing
 import pytest
 
 from benchmarks import city
-from hazecast.messages import topic
-from hazecast.mqtt import Link
-from hazecast.settings import load_settings
+from hazecast.protocol.mqtt_messages import topic
+from hazecast.runtime.mqtt_client import Link
+from hazecast.settings.model import load_settings
 from hazecast.times import HOUR
-from hazecast_cli.broker import free_port
-from hazecast_store import rejected
-from hazecast_store.opening import open_database
+from hazecast_cli.runtime.embedded_broker import free_port
+from hazecast_store.db.connect import open_database
+from hazecast_store.tables import rejected_messages
 from tests.support.processes import eventually, get_json, kill
 
 pytestmark = pytest.mark.parametrize("broker", ["mosquitto"], indirect=True)
@@ -70,4 +70,4 @@ def test_a_flood_of_bad_messages_does_not_hold_up_another_gateway(broker, servic
         finally:
             stop.set()
     with closing(open_database(load_settings())) as database, database.read() as connection:
-        assert len({each.reason for each in rejected.newest(connection, 100)}) == len(bad)
+        assert len({each.reason for each in rejected_messages.newest(connection, 100)}) == len(bad)

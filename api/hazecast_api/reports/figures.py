@@ -10,17 +10,17 @@ from typing import Literal, NamedTuple, Self
 
 from pydantic import AwareDatetime
 
+from hazecast.aqi import gb3095
 from hazecast.aqi.china import rounded
-from hazecast.aqi.series import city_index
 from hazecast.aqi.standard import Index, Status
+from hazecast.aqi.station_aqi import city_index
 from hazecast.errors import HazecastError
-from hazecast.quantities import POLLUTANTS, Pollutant
+from hazecast.measurements.quantities import POLLUTANTS, Pollutant
 from hazecast.times import DAY, EARLIEST, Span
 from hazecast_api.context import Context
 from hazecast_api.observations import Record, records
-from hazecast_api.replies import Labelled, Reply
-from hazecast_api.reports import assessment
-from hazecast_store.stations import Station
+from hazecast_api.schemas.common import Labelled, Reply
+from hazecast_store.tables.stations import Station
 
 
 class Period(NamedTuple):
@@ -145,7 +145,7 @@ def _hour_counts(context: Context, record: Record, span: Span) -> dict[Pollutant
     for start, hour in record.hours.items():
         if span.start <= start < span.end:
             valid.update(hour.values.keys())
-            for name, limits in assessment.limits_on(context.local(start).date()).items():
+            for name, limits in gb3095.limits_on(context.local(start).date()).items():
                 over[name] += bool(
                     limits.hour and round(hour.values.get(name, 0), int(name == "co")) > limits.hour
                 )
@@ -160,14 +160,14 @@ def _place(
     period: Period,
     hours: Mapping[Pollutant, tuple[float, int]],
 ) -> PlaceFigures:
-    counted = {day: aqi for day, index in days.items() if (aqi := assessment.counted_aqi(index)) is not None}
+    counted = {day: aqi for day, index in days.items() if (aqi := gb3095.counted_aqi(index)) is not None}
     levels = Counter(category.level for day in counted if (category := days[day].category))
     return PlaceFigures(
         id=place_id,
         name=name,
         valid_days=len(counted),
-        good_days=sum(aqi <= assessment.GOOD_UP_TO for aqi in counted.values()) if counted else None,
-        heavy_days=sum(aqi > assessment.HEAVY_ABOVE for aqi in counted.values()) if counted else None,
+        good_days=sum(aqi <= gb3095.GOOD_UP_TO for aqi in counted.values()) if counted else None,
+        heavy_days=sum(aqi > gb3095.HEAVY_ABOVE for aqi in counted.values()) if counted else None,
         days_by_level={level: levels[level] if counted else None for level in range(1, 7)},
         pollutants={each: _pollutant(each, days, period, hours.get(each)) for each in POLLUTANTS},
         days=[
@@ -180,7 +180,7 @@ def _place(
                 values={
                     each: float(rounded(each, value))
                     for each in POLLUTANTS
-                    if (value := assessment.daily_value(index, each)) is not None
+                    if (value := gb3095.daily_value(index, each)) is not None
                 },
             )
             for day, index in days.items()
@@ -191,18 +191,16 @@ def _place(
 def _pollutant(
     name: Pollutant, days: Mapping[date, Index], period: Period, hours: tuple[float, int] | None
 ) -> PollutantFigures:
-    found = assessment.statistics(
-        name, days, range(1, 13) if period.kind == "year" else [period.days[0].month]
-    )
+    found = gb3095.statistics(name, days, range(1, 13) if period.kind == "year" else [period.days[0].month])
     complete = bool(found.valid_days) if period.kind == "day" else found.enough_days
-    limits = assessment.limits_on(period.days[-1])[name]
+    limits = gb3095.limits_on(period.days[-1])[name]
     is_assessed = period.kind == "year" and period.is_over and complete
     return PollutantFigures(
         valid_days=found.valid_days,
         valid_hours_share=hours and hours[0],
         complete=complete,
         mean=None if found.mean is None else float(found.mean),
-        percentile=assessment.PERCENTILES[name],
+        percentile=gb3095.PERCENTILES[name],
         at_percentile=None if found.percentile is None else float(found.percentile),
         daily_limit=limits.day,
         days_over_limit=found.days_over_limit if found.valid_days else None,

@@ -5,12 +5,14 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Response
 
-from hazecast.forecasts import HORIZON_HOURS, MODEL_NAMES, OUTLOOK_HOURS, SETTLE
+from hazecast.forecast.types import HORIZON_HOURS, MODEL_NAMES, OUTLOOK_HOURS, SETTLE
 from hazecast.times import DAY, HOUR, hour_start
-from hazecast_api import outlooks, replies, scorecard, tables
-from hazecast_api.caching import changes_at
+from hazecast_api import outlooks, scorecard
 from hazecast_api.context import Context
-from hazecast_api.routes.parameters import CSV_TOO, Now, OneStation, Time, moment
+from hazecast_api.dependencies import CSV_TOO, Now, OneStation, Time, moment
+from hazecast_api.formats import csv
+from hazecast_api.middleware.response_cache import changes_at
+from hazecast_api.schemas import common
 
 router = APIRouter(tags=["forecasts"])
 
@@ -42,7 +44,7 @@ def city_forecast(
     issued_by: _IssuedBy,
     model: _Model = None,
     hours: _Hours = OUTLOOK_HOURS,
-) -> replies.CityForecast:
+) -> common.CityForecast:
     """By hour and by local day. With `issued_at`, the forecast served at that time."""
     forecast = outlooks.city_forecast(context, model, hours, issued_by)
     _next_run(response, forecast.origin)
@@ -52,13 +54,13 @@ def city_forecast(
 @router.get("/forecasts", summary="Days of All Stations")
 def all_forecasts(
     context: Now, response: Response, issued_by: _IssuedBy, model: _Model = None
-) -> replies.AllForecasts:
+) -> common.AllForecasts:
     found = outlooks.all_forecasts(context, model, issued_by)
     _next_run(response, found.stations[0].origin)
     return found
 
 
-@router.get("/stations/{station_id}/forecast", response_model=replies.StationForecast, responses=CSV_TOO)
+@router.get("/stations/{station_id}/forecast", response_model=common.StationForecast, responses=CSV_TOO)
 def station_forecast(
     context: Now,
     station: OneStation,
@@ -67,10 +69,10 @@ def station_forecast(
     model: _Model = None,
     hours: _Hours = OUTLOOK_HOURS,
     form: Annotated[Literal["json", "csv"], Query(alias="format")] = "json",
-) -> replies.StationForecast | Response:
+) -> common.StationForecast | Response:
     """Every pollutant that the station measures. With `issued_at`, the forecast served at that time."""
     forecast = outlooks.station_forecast(context, station, model, hours, issued_by)
-    other = tables.forecast_csv(forecast) if form == "csv" else None
+    other = csv.forecast_csv(forecast) if form == "csv" else None
     _next_run(other or response, forecast.origin)
     return other or forecast
 
@@ -82,7 +84,7 @@ def past_forecasts(
     response: Response,
     lead: Annotated[int, Query(ge=1, le=OUTLOOK_HOURS, description="The least number of hours ahead.")] = 24,
     days: Annotated[int, Query(ge=1, le=31)] = 7,
-) -> replies.PastForecasts:
+) -> common.PastForecasts:
     """For each past hour, what the served forecast had said of it `lead` hours ahead, as it was issued."""
     _next_run(response, _this_hour(context))
     return outlooks.past_forecasts(context, station, lead, _this_hour(context) - days * DAY)
@@ -94,7 +96,7 @@ def get_scorecard(
     response: Response,
     days: Annotated[int, Query(ge=1, le=366)] = 30,
     model: Annotated[str | None, Query(description="By default all.")] = None,
-) -> replies.Scorecard:
+) -> common.Scorecard:
     """How the forecasts issued in the last `days` compare with what was observed, beside persistence."""
     outlooks.check_model(model)
     _next_run(response, _this_hour(context))

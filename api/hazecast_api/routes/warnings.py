@@ -5,15 +5,15 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from pydantic import AwareDatetime, Field, TypeAdapter
 
-from hazecast.alerts import Alert, Cause, Kind, Level, State, in_force, state_of
-from hazecast_api import cap
-from hazecast_api.access import NETWORK, READ, Officer, needs
+from hazecast.alerts.lifecycle import Alert, Cause, Kind, Level, State, in_force, state_of
+from hazecast_api.auth import NETWORK, READ, Officer, needs
 from hazecast_api.context import Context
-from hazecast_api.problems import ProblemError
-from hazecast_api.replies import Body, Reply
-from hazecast_api.routes.parameters import Cursor, Now, cursor_at, place_of
-from hazecast_store import alerts
-from hazecast_store.alerts import Decision
+from hazecast_api.dependencies import Cursor, Now, cursor_at, place_of
+from hazecast_api.errors import ProblemError
+from hazecast_api.formats import cap
+from hazecast_api.schemas.common import Body, Reply
+from hazecast_store.tables import alerts
+from hazecast_store.tables.alerts import Decision
 
 router = APIRouter(tags=["warnings"])
 

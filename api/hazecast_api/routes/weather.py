@@ -6,13 +6,13 @@ from fastapi import APIRouter, Depends, Request
 from pydantic import Field
 
 from hazecast.errors import HazecastError
-from hazecast.messages import Moment, Number
-from hazecast.quantities import Values, Weather
-from hazecast.weather import SOURCE_PATTERN, checked_hour
-from hazecast_api.access import needs
-from hazecast_api.replies import Body, WeatherStored
-from hazecast_store import audit, stations, weather
-from hazecast_store.siting import Actor
+from hazecast.measurements.quantities import Values, Weather
+from hazecast.measurements.weather import SOURCE_PATTERN, checked_hour
+from hazecast.protocol.mqtt_messages import Moment, Number
+from hazecast_api.auth import needs
+from hazecast_api.schemas.common import Body, WeatherStored
+from hazecast_store.services.nodes import Actor
+from hazecast_store.tables import audit_log, stations, weather
 
 MAX_HOURS = 10_000
 
@@ -54,5 +54,7 @@ def post_weather(
     with state.database.write() as connection:
         key = stations.CITY_KEY if body.station is None else stations.get(connection, body.station).key
         new_hours = weather.add(connection, body.source, key, hours)
-        audit.record(connection, by.name, f"posted {new_hours} new hours of weather from {body.source}", now)
+        audit_log.record(
+            connection, by.name, f"posted {new_hours} new hours of weather from {body.source}", now
+        )
     return WeatherStored(new_hours=new_hours, past_hours=sum(hour.is_past for hour in hours))

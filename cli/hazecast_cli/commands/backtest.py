@@ -11,10 +11,10 @@ from typing import Annotated, Literal
 import typer
 
 from hazecast.errors import HazecastError
-from hazecast.forecasts import HORIZON_HOURS
-from hazecast.score_tables import daily_rows, hourly_rows
-from hazecast.scores import Tally, add_to, scores_of
-from hazecast.settings import Settings
+from hazecast.forecast.score_tables import daily_rows, hourly_rows
+from hazecast.forecast.scores import Tally, add_to, scores_of
+from hazecast.forecast.types import HORIZON_HOURS
+from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR, hour_start, local_text, parse_time, utc_now
 from hazecast_cli.commands.models import MODEL_HELP, PANEL, Seed, Steps, settings_with, share_bar
 from hazecast_cli.output import AsJson, csv_file, note, print_rows, progress_bars, whole_file
@@ -54,15 +54,21 @@ def backtest(
     as_json: AsJson = False,
 ) -> None:
     """Forecast from past origins, and print the errors beside those of persistence."""
-    from hazecast_forecaster.backtest import CSV_HEADER, FutureWeather, csv_rows, fit_predictors, replay
-    from hazecast_forecaster.contract import CONTEXT_HOURS
-    from hazecast_forecaster.loading import issued_weather, load_panel, training_history
-    from hazecast_forecaster.panel import Array
-    from hazecast_forecaster.registry import model_named
-    from hazecast_forecaster.report import Report
-    from hazecast_forecaster.training import training_for
-    from hazecast_store import hourly, stations
-    from hazecast_store.opening import open_database
+    from hazecast_forecaster.data.load import issued_weather, load_panel, training_history
+    from hazecast_forecaster.data.panel import Array
+    from hazecast_forecaster.evaluation.backtest import (
+        CSV_HEADER,
+        FutureWeather,
+        csv_rows,
+        fit_predictors,
+        replay,
+    )
+    from hazecast_forecaster.evaluation.backtest_report import Report
+    from hazecast_forecaster.models.base import CONTEXT_HOURS
+    from hazecast_forecaster.models.registry import model_named
+    from hazecast_forecaster.training.train import training_for
+    from hazecast_store.db.connect import open_database
+    from hazecast_store.tables import hourly_values, stations
 
     settings = settings_with(seed, steps)
     zone, origins = settings.timezone, _origins(first, last, every, settings)
@@ -77,7 +83,7 @@ def backtest(
         with database.read() as connection:
             history = training_history(connection, origins[0], zone)
             training = training_for(connection, settings, origins[0], share_bar(bars, "Training"))
-            _, data_end = hourly.pollutant_extent(connection, utc_now()) or (None, origins[0])
+            _, data_end = hourly_values.pollutant_extent(connection, utc_now()) or (None, origins[0])
             if data_end <= origins[0]:
                 raise HazecastError(
                     f"The data ends at {local_text(data_end, zone)}. Choose an earlier --from."

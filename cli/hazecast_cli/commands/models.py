@@ -8,8 +8,8 @@ import typer
 from rich.progress import Progress
 
 from hazecast.errors import HazecastError
-from hazecast.forecasts import MODEL_NAMES
-from hazecast.settings import Settings, load_settings
+from hazecast.forecast.types import MODEL_NAMES
+from hazecast.settings.model import Settings, load_settings
 from hazecast.times import local_text, parse_time, utc_now
 from hazecast_cli.output import AsJson, note, print_rows, progress_bars
 
@@ -44,12 +44,12 @@ def train(
     steps: Steps = None,
 ) -> None:
     """Train on the stored history. A new version is served if it verifies at least as well as the old."""
-    from hazecast_forecaster import training
-    from hazecast_forecaster.contract import NotEnoughHistoryError
-    from hazecast_forecaster.loading import training_history
-    from hazecast_forecaster.registry import BASELINE, model_named
-    from hazecast_store import model_versions
-    from hazecast_store.opening import open_database
+    from hazecast_forecaster.data.load import training_history
+    from hazecast_forecaster.models.base import NotEnoughHistoryError
+    from hazecast_forecaster.models.registry import BASELINE, model_named
+    from hazecast_forecaster.training import train as training
+    from hazecast_store.db.connect import open_database
+    from hazecast_store.tables import model_versions
 
     settings = settings_with(seed, steps)
     names = [
@@ -101,12 +101,12 @@ def tune(
     steps: Steps = None,
 ) -> None:
     """Search for a network's settings. Run it again to go on; training uses the best that it found."""
-    from hazecast_forecaster import tuning
-    from hazecast_forecaster.loading import training_history
-    from hazecast_forecaster.registry import NETWORKS
-    from hazecast_forecaster.training import training_for
-    from hazecast_store import trials
-    from hazecast_store.opening import open_database
+    from hazecast_forecaster.data.load import training_history
+    from hazecast_forecaster.models.registry import NETWORKS
+    from hazecast_forecaster.training import tuning
+    from hazecast_forecaster.training.train import training_for
+    from hazecast_store.db.connect import open_database
+    from hazecast_store.tables import tuning_trials
 
     settings = settings_with(seed, steps)
     if model not in NETWORKS:
@@ -116,7 +116,7 @@ def tune(
     database, now = open_database(settings), utc_now()
     with progress_bars() as bars:
         with database.read() as connection:
-            earlier = trials.newest_studies(connection, now).get(model)
+            earlier = tuning_trials.newest_studies(connection, now).get(model)
             end = (
                 min(parse_time(until, settings.timezone), now)
                 if until
@@ -137,7 +137,7 @@ def tune(
             f"No trial finished in {minutes:g} minutes. Give more --minutes or fewer --steps."
         )
     with database.read() as connection:
-        study = trials.newest_studies(connection, history.end)[model]
+        study = tuning_trials.newest_studies(connection, history.end)[model]
     best = min(study, key=lambda trial: trial.error)
     print(f"Best of {len(study)} trials: {best.error:.4f}, against {study[0].error:.4f} with the defaults.")
     rows = [
@@ -152,8 +152,8 @@ def models(context: typer.Context, as_json: AsJson = False) -> None:
     """List the trained versions, or choose which one is served."""
     if context.invoked_subcommand:
         return
-    from hazecast_store import model_versions
-    from hazecast_store.opening import open_database
+    from hazecast_store.db.connect import open_database
+    from hazecast_store.tables import model_versions
 
     settings = load_settings()
     with open_database(settings).read() as connection:
@@ -194,8 +194,8 @@ def unpin(model: str) -> None:
 
 
 def _choose(model: str, pinned_version: int | None) -> None:
-    from hazecast_store import model_versions
-    from hazecast_store.opening import open_database
+    from hazecast_store.db.connect import open_database
+    from hazecast_store.tables import model_versions
 
     with open_database(load_settings()).write(lock="models") as connection:
         versions = [each.version for each in model_versions.every(connection) if each.name == model]

@@ -12,14 +12,14 @@ import typer
 from pydantic import TypeAdapter, ValidationError
 
 from hazecast.errors import HazecastError, describe_invalid
-from hazecast.messages import Role
-from hazecast.names import node_address
-from hazecast.radio_commands import Finding, Request
-from hazecast.settings import load_settings, read_toml
-from hazecast_cli.commands.network import PANEL
-from hazecast_cli.commands.nodes import Channels, Payload, payload_spec
+from hazecast.identifiers import node_address
+from hazecast.protocol.mqtt_messages import Role
+from hazecast.protocol.radio_commands import Finding, Request
+from hazecast.settings.model import load_settings, read_toml
+from hazecast_cli.commands.node import Channels, Payload, payload_spec
+from hazecast_cli.commands.station import PANEL
 from hazecast_cli.output import note, write_private
-from hazecast_cli.radio_access import reach
+from hazecast_cli.radio_connection import reach
 
 NETWORK_FILE = "radio-network.toml"
 

@@ -4,15 +4,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from hazecast.alerts import Kind
+from hazecast.alerts.lifecycle import Kind
 from hazecast.errors import HazecastError
-from hazecast.settings import load_settings
+from hazecast.settings.model import load_settings
 from hazecast.times import utc_now
-from hazecast_cli.editing import changing, reading
 from hazecast_cli.output import AsJson, print_error, print_rows
+from hazecast_cli.session import changing, reading
 
 if TYPE_CHECKING:
-    from hazecast_store.alerts import Decision
+    from hazecast_store.tables.alerts import Decision
 
 _PANEL = "Warnings"
 app = typer.Typer()
@@ -63,13 +63,13 @@ def list_notices(
     limit: Annotated[int, typer.Option(min=1, max=100_000)] = 20, as_json: AsJson = False
 ) -> None:
     """The newest deliveries, and why any failed."""
-    from hazecast_store import deliveries
+    from hazecast_store.tables import notifications
 
     with reading() as desk:
         rows = [
             each._asdict()
             | {"next_at": desk.shown(each.next_at), "delivered_at": desk.shown(each.delivered_at)}
-            for each in deliveries.newest(desk.connection, limit)
+            for each in notifications.newest(desk.connection, limit)
         ]
     print_rows(rows, as_json=as_json, if_empty="No notice has been sent.")
 
@@ -77,8 +77,8 @@ def list_notices(
 @notices_app.command("test")
 def test_channels(name: Annotated[str, typer.Argument(help="The channel's name.")]) -> None:
     """Send a test message to a channel."""
-    from hazecast_ingest.notices.senders import DeliveryError, send
-    from hazecast_ingest.notices.wording import Notice
+    from hazecast_ingest.notifications.messages import Notice
+    from hazecast_ingest.notifications.senders import DeliveryError, send
 
     channels = {channel.name: channel for channel in load_settings().channels}
     if name not in channels:
@@ -100,7 +100,7 @@ def test_channels(name: Annotated[str, typer.Argument(help="The channel's name."
 def _list(kind: Kind, cleared: bool, as_json: bool, if_empty: str) -> None:
     from hazecast_api.context import Context
     from hazecast_api.routes.warnings import alert_reply
-    from hazecast_store import alerts as stored
+    from hazecast_store.tables import alerts as stored
 
     shown = (
         ["id", "state", "level", "public_level", "probability"]
@@ -121,7 +121,7 @@ def _list(kind: Kind, cleared: bool, as_json: bool, if_empty: str) -> None:
 
 
 def _decide(key: int, decision: "Decision", level: _Level) -> None:
-    from hazecast_store import alerts as stored
+    from hazecast_store.tables import alerts as stored
 
     with changing("alerts") as desk:
         alert = stored.decide(desk.connection, key, decision, level, *desk.by)

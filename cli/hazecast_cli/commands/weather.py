@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from hazecast.settings import load_settings
+from hazecast.measurements.weather import CREDITS, OPEN_METEO
+from hazecast.settings.model import load_settings
 from hazecast.times import local_text, parse_time, parse_zone, utc_now
-from hazecast.weather import CREDITS, OPEN_METEO
-from hazecast_cli.commands.importing import DateOrder, Encoding, Stamp
+from hazecast_cli.commands.imports import DateOrder, Encoding, Stamp
 
 app = typer.Typer()
 weather_app = typer.Typer(
@@ -22,8 +22,8 @@ def fetch(
     past_days: Annotated[int, typer.Option(min=0, max=92, help="Days of past weather to get too.")] = 1,
 ) -> None:
     """Get the weather from Open-Meteo now. A running ingest service does so every three hours."""
-    from hazecast_ingest.open_meteo import fetch_weather
-    from hazecast_store.opening import open_database
+    from hazecast_ingest.weather.open_meteo import fetch_weather
+    from hazecast_store.db.connect import open_database
 
     settings = load_settings()
     new = fetch_weather(open_database(settings), settings, utc_now, past_days)
@@ -45,11 +45,11 @@ def import_weather(
     encoding: Encoding = None,
 ) -> None:
     """Store a weather forecast, an archive of them, or past weather: the whole file or nothing."""
+    from hazecast_ingest.files.formats.archives import first_source
     from hazecast_ingest.files.options import ReadOptions
-    from hazecast_ingest.files.sources import first_source
-    from hazecast_ingest.files.weather_rows import read_weather
-    from hazecast_store import stations, weather
-    from hazecast_store.opening import open_database
+    from hazecast_ingest.weather.file_reader import read_weather
+    from hazecast_store.db.connect import open_database
+    from hazecast_store.tables import stations, weather
 
     settings = load_settings()
     zone, options = settings.timezone, ReadOptions(parse_zone(timezone), stamp, station, date_order, encoding)

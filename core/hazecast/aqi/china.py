@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from hazecast.aqi import categories
 from hazecast.aqi.standard import Hours, Means, Period, Standard, SubIndex, eight_hour_means, highest, mean
-from hazecast.quantities import Pollutant
+from hazecast.measurements.quantities import Pollutant
 
 Table: TypeAlias = dict[tuple[Pollutant, Period], tuple[int, ...]]
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from hazecast.aqi import categories
 from hazecast.aqi.standard import Hours, Means, Period, Standard, SubIndex, highest
-from hazecast.quantities import Pollutant
+from hazecast.measurements.quantities import Pollutant
 
 # ETC HE Report 2024/17: the top of bands 1 to 5, for hourly means in µg/m³.
 BAND_TOPS: dict[Pollutant, tuple[int, ...]] = {

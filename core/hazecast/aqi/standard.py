@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal, NamedTuple, TypeAlias
 
-from hazecast.quantities import POLLUTANTS, Pollutant
+from hazecast.measurements.quantities import POLLUTANTS, Pollutant
 
 StandardName: TypeAlias = Literal["cn-2012", "cn-2026", "us-2024", "eu-2024"]
 Language: TypeAlias = Literal["en", "zh"]

@@ -4,8 +4,8 @@ from decimal import ROUND_DOWN, ROUND_HALF_UP, Decimal
 
 from hazecast.aqi import categories
 from hazecast.aqi.standard import Hours, Means, Period, Standard, SubIndex, eight_hour_means, highest, mean
-from hazecast.quantities import POLLUTANTS, Pollutant
-from hazecast.units import MASS_PER_VOLUME
+from hazecast.measurements.quantities import POLLUTANTS, Pollutant
+from hazecast.measurements.units import MASS_PER_VOLUME
 
 INDEX_ROWS = ((0, 50), (51, 100), (101, 150), (151, 200), (201, 300), (301, 500))
 # Table 6: the top of each row, in µg/m³ for particles, ppm for CO and ppb for the other gases.

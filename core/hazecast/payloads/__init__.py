@@ -9,14 +9,14 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from hazecast.payloads.channels import Channel, PayloadError, channel_key, samples_from
-from hazecast.payloads.framed import find_frames, why_not_framed
+from hazecast.measurements.quantities import Quantity, Values
+from hazecast.payloads.autodetect import find_frames, why_not_framed
+from hazecast.payloads.channel_map import Channel, PayloadError, channel_key, samples_from
 from hazecast.payloads.lpp import read_lpp
-from hazecast.payloads.pins import PIN_CLUSTER, read_pins
 from hazecast.payloads.text import read_text
 from hazecast.payloads.waspmote import read_waspmote
+from hazecast.payloads.xbee_io import PIN_CLUSTER, read_pins
 from hazecast.payloads.zcl import read_zcl
-from hazecast.quantities import Quantity, Values
 
 Format: TypeAlias = Literal["hazecast", "pms5003", "sds011", "lpp", "waspmote", "zcl", "text", "pins"]
 

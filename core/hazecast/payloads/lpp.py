@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hazecast.payloads.channels import Channels, PayloadError
-from hazecast.quantities import Quantity
+from hazecast.measurements.quantities import Quantity
+from hazecast.payloads.channel_map import Channels, PayloadError
 
 
 class _Type(NamedTuple):

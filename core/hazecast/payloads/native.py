@@ -4,8 +4,8 @@ import struct
 from binascii import crc_hqx
 from typing import NamedTuple
 
-from hazecast.payloads.channels import PayloadError
-from hazecast.quantities import Quantity, Values
+from hazecast.measurements.quantities import Quantity, Values
+from hazecast.payloads.channel_map import PayloadError
 
 MAGIC = b"HZ"
 VERSION = 1

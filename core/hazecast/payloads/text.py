@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from hazecast.errors import HazecastError
-from hazecast.payloads.channels import Channels, PayloadError, channel_key
-from hazecast.quantities import QUANTITIES, Quantity
-from hazecast.units import conversion
+from hazecast.measurements.quantities import QUANTITIES, Quantity
+from hazecast.measurements.units import conversion
+from hazecast.payloads.channel_map import Channels, PayloadError, channel_key
 
 _NAMES: dict[str, Quantity] = {channel_key(name): name for name in QUANTITIES} | {
     "temp": "temperature",

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from hazecast.payloads.channels import Channel, Channels, PayloadError, channel_key
-from hazecast.quantities import Quantity
-from hazecast.units import MASS_PER_VOLUME
+from hazecast.measurements.quantities import Quantity
+from hazecast.measurements.units import MASS_PER_VOLUME
+from hazecast.payloads.channel_map import Channel, Channels, PayloadError, channel_key
 
 START = b"<=>"
 _NO_READING = -9999

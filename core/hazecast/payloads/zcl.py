@@ -3,9 +3,9 @@
 import struct
 from collections.abc import Iterator
 
-from hazecast.payloads.channels import PayloadError
-from hazecast.quantities import Quantity
-from hazecast.units import MASS_PER_VOLUME
+from hazecast.measurements.quantities import Quantity
+from hazecast.measurements.units import MASS_PER_VOLUME
+from hazecast.payloads.channel_map import PayloadError
 
 _REPORT_ATTRIBUTES = 0x0A
 _CLUSTER_SPECIFIC, _HAS_MAKER_CODE = 0x03, 0x04

@@ -6,17 +6,11 @@ from itertools import product
 
 import numpy as np
 
-from hazecast.forecasts import HORIZON_HOURS, QUANTILE_LEVELS
-from hazecast.quantities import POLLUTANTS
+from hazecast.forecast.types import HORIZON_HOURS, QUANTILE_LEVELS
+from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.times import HOUR
-from hazecast_forecaster.contract import (
-    NotEnoughHistoryError,
-    Parameters,
-    Prediction,
-    Predictor,
-    Training,
-)
-from hazecast_forecaster.panel import Array, Panel
+from hazecast_forecaster.data.panel import Array, Panel
+from hazecast_forecaster.models.base import NotEnoughHistoryError, Parameters, Prediction, Predictor, Training
 
 MIN_HOURS = 7 * 24
 # A month and hour pools its neighbours on both sides. With fewer values than this it pools all months.

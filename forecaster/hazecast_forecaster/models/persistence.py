@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from hazecast.forecasts import HORIZON_HOURS, QUANTILE_LEVELS
-from hazecast_forecaster.contract import CONTEXT_HOURS, Parameters, Prediction, Predictor, Training
-from hazecast_forecaster.panel import Array, Panel, fill_forward
+from hazecast.forecast.types import HORIZON_HOURS, QUANTILE_LEVELS
+from hazecast_forecaster.data.panel import Array, Panel, fill_forward
+from hazecast_forecaster.models.base import CONTEXT_HOURS, Parameters, Prediction, Predictor, Training
 
 # The band is measured at these leads and interpolated between them.
 _MEASURED_LEADS = (1, 2, 3, 6, 12, 18, 24, 36, 48, 72, 96)

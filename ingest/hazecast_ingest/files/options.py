@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
 from hazecast.errors import HazecastError
-from hazecast.flags import Grade
-from hazecast.quantities import AMBIENT, Quantity
-from hazecast.units import conversion
-from hazecast_ingest.files.layouts import Layout, Stamp
-from hazecast_ingest.files.stamps import DateOrder
-from hazecast_ingest.files.table import key_of
-from hazecast_ingest.files.vocabulary import QUANTITY_BY_KEY
+from hazecast.measurements.flags import Grade
+from hazecast.measurements.quantities import AMBIENT, Quantity
+from hazecast.measurements.units import conversion
+from hazecast_ingest.files.columns.header_names import QUANTITY_BY_KEY
+from hazecast_ingest.files.columns.layouts import Layout, Stamp
+from hazecast_ingest.files.formats.csv_table import key_of
+from hazecast_ingest.files.timestamps.parser import DateOrder
 
 
 @dataclass(frozen=True)

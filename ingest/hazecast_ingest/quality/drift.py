@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hazecast.quantities import POLLUTANTS, Pollutant
-from hazecast_ingest.quality.series import MIN_NEIGHBOURS, Array
+from hazecast.measurements.quantities import POLLUTANTS, Pollutant
+from hazecast_ingest.quality.checks import MIN_NEIGHBOURS, Array
 
 # The last two weeks are compared with the first four of thirteen.
 WINDOW_DAYS, RECENT_DAYS, EARLIER_DAYS = 91, 14, 28

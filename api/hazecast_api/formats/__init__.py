@@ -1,0 +1,1 @@
+"""Replies in formats other than JSON."""

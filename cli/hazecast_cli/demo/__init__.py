@@ -1,0 +1,1 @@
+"""The demo: the real services on a simulated city."""

@@ -1,0 +1,1 @@
+"""The passwords and certificates of a deployment."""

@@ -1,0 +1,1 @@
+"""Running services as processes: supervision, signals and the embedded broker."""

@@ -1,0 +1,1 @@
+"""The rules and the life cycle of warnings and operational alerts."""

@@ -1,0 +1,1 @@
+"""The forecast types and scores that the forecaster shares with its readers."""

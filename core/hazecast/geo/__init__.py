@@ -1,0 +1,1 @@
+"""Where stations are, and which are near each other."""

@@ -1,0 +1,1 @@
+"""The rules that say whether nodes, gateways, data and forecasts are in order."""

@@ -1,0 +1,1 @@
+"""Translations of the texts that the server shows and sends."""

@@ -1,0 +1,1 @@
+"""Measured quantities: their units, flags, calibrations and hourly means."""

@@ -1,0 +1,1 @@
+"""The messages between gateways and the server."""

@@ -1,0 +1,1 @@
+"""What every running service needs: logging, the systemd watchdog and the MQTT client."""

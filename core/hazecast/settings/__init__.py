@@ -1,0 +1,1 @@
+"""The settings of an installation, and how they are loaded."""

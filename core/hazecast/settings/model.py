@@ -1,0 +1,195 @@
+"""Settings: `hazecast.toml` in the home folder, overridden by `HAZECAST_*` variables."""
+
+import json
+import os
+import re
+import socket
+import tomllib
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import unquote, urlsplit
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, ConfigDict, Field, HttpUrl, SecretStr, ValidationError, field_validator
+
+from hazecast.alerts.warning_rules import EXAMPLE_RULES, Rule
+from hazecast.aqi import StandardChoice
+from hazecast.errors import HazecastError, describe_invalid
+from hazecast.forecast.types import ModelName
+from hazecast.identifiers import GATEWAY_ID_PATTERN
+from hazecast.settings.notification_channel import Channel
+
+ENV_PREFIX = "HAZECAST_"
+DEFAULT_HOME = Path("~/.hazecast")
+DEFAULT_MQTT_PORT = 1883
+LOOPBACK_HOSTS = ("127.0.0.1", "::1", "localhost")
+
+
+@dataclass(frozen=True)
+class Broker:
+    host: str
+    port: int
+    tls: bool = False
+    username: str | None = None
+    password: str | None = field(default=None, repr=False)
+    # In place of the system's authorities.
+    ca_file: Path | None = None
+
+    @classmethod
+    def from_url(cls, url: str) -> "Broker":
+        try:
+            parts = urlsplit(url)
+            port = parts.port
+            (parts.hostname or "").encode("idna")  # as the socket will
+        except ValueError:  # its text may quote the password
+            parts, port = urlsplit(""), None
+        if parts.scheme not in ("mqtt", "mqtts") or not parts.hostname:
+            raise ValueError("write it like mqtt://user:password@host:1883, or with mqtts:// for TLS")
+        if "@" in parts.path + parts.query + parts.fragment:  # part of the password passed for the port
+            raise ValueError("in a password, write / as %2F, ? as %3F and # as %23")
+        tls = parts.scheme == "mqtts"
+        username, password = (text and unquote(text) for text in (parts.username, parts.password))
+        return cls(parts.hostname, port or (8883 if tls else DEFAULT_MQTT_PORT), tls, username, password)
+
+    def __str__(self) -> str:
+        return f"{self.host}:{self.port}"
+
+
+def _host_name() -> str:
+    return re.sub(r"[^A-Za-z0-9]+", "-", socket.gethostname()).strip("-")[:64] or "gateway"
+
+
+class Settings(BaseModel):
+    """docs/settings.md describes each one."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    home: Path = DEFAULT_HOME.expanduser()
+    timezone: ZoneInfo = ZoneInfo("Asia/Shanghai")
+    standard: StandardChoice = "cn"
+    notice: str = "These figures are not an official publication."
+    database_url: SecretStr | None = None
+    mqtt_url: SecretStr | None = None
+    gateway_id: Annotated[str, Field(pattern=GATEWAY_ID_PATTERN, default_factory=_host_name)]
+    baud: Annotated[int, Field(ge=1200, le=1_000_000)] = 9600
+    # Over 30 days of 100 nodes that report each minute.
+    outbox_max_reports: Annotated[int, Field(ge=1_000, le=1_000_000_000)] = 5_000_000
+    low_battery_v: Annotated[float, Field(ge=0, le=60)] = 2.9
+    quality_checks: bool = True
+    keep_raw_days: Annotated[int, Field(ge=35, le=36_500)] | None = None
+    ingest_group: Annotated[str, Field(pattern=GATEWAY_ID_PATTERN)] | None = None
+    api_host: str = "127.0.0.1"
+    public_reads: bool = True
+    cors_origins: tuple[str, ...] = ()
+    requests_per_minute: Annotated[int, Field(ge=1)] = 12_000
+    # Only `hazecast demo` sets it: on loopback, network details then need no token.
+    demo: bool = False
+    city: Annotated[str, Field(max_length=100, pattern=r"^[^\x00-\x1f]*$")] = ""
+    tile_url: Annotated[str, Field(pattern=r"^https?://[\w.:{}-]+/[!-~]*$")] | None = None
+    tile_credit: str = ""
+    boundary_file: Path | None = None
+    warning_rules: Annotated[tuple[Rule, ...], Field(max_length=100)] = EXAMPLE_RULES
+    cap_sender: Annotated[str, Field(pattern=r"^[\w.@:/-]+$", max_length=100)] = "hazecast"
+    channels: tuple[Channel, ...] = ()
+    log_format: Literal["text", "json"] = "text"
+    metrics_address: Annotated[str, Field(pattern=r"^[\w.-]+:\d{1,5}$")] | None = None
+    mqtt_ca_file: Path | None = None
+    # HJ 633 allows an hourly report to be an hour late, so the next is due two hours after an hour ends.
+    stale_after_minutes: Annotated[int, Field(ge=60, le=10_080)] = 120
+    retrain_every_hours: Annotated[int, Field(ge=1, le=87_600)] = 24
+    training_steps: Annotated[int, Field(ge=10, le=1_000_000)] = 1200
+    models: tuple[ModelName, ...] = ("climatology", "rnn", "stl-convlstm-gru", "auto")
+    # Three periods and a day must fit into the 30 days that a forecast is given.
+    stl_period_hours: Annotated[int, Field(ge=2, le=230)] = 24
+    open_meteo_url: HttpUrl | None = None
+    open_meteo_api_key: SecretStr | None = None
+    weather_max_age_hours: Annotated[int, Field(ge=1, le=96)] = 24
+    training_seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+
+    @field_validator("home")
+    @classmethod
+    def _absolute(cls, home: Path) -> Path:
+        return home.expanduser().absolute()
+
+    @field_validator("models", "cors_origins", mode="before")
+    @classmethod
+    def _listed(cls, names: object) -> object:
+        return names.replace(",", " ").split() if isinstance(names, str) else names
+
+    @field_validator("channels", "warning_rules", mode="before")
+    @classmethod
+    def _from_json(cls, tables: object) -> object:
+        """In a variable, a list of tables is JSON."""
+        return json.loads(tables) if isinstance(tables, str) else tables
+
+    @field_validator("channels")
+    @classmethod
+    def _named_once(cls, channels: tuple[Channel, ...]) -> tuple[Channel, ...]:
+        if len({channel.name for channel in channels}) < len(channels):
+            raise ValueError("each channel needs a name of its own")
+        return channels
+
+    @field_validator("warning_rules")
+    @classmethod
+    def _one_kind_to_a_name(cls, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
+        if len({rule.name for rule in rules}) < len({(rule.name, rule.period, rule.scope) for rule in rules}):
+            raise ValueError("rules of one name need the same period and scope")
+        return rules
+
+    @field_validator("mqtt_url")
+    @classmethod
+    def _broker_url(cls, url: SecretStr | None) -> SecretStr | None:
+        if url is not None:
+            Broker.from_url(url.get_secret_value())
+        return url
+
+    @property
+    def broker(self) -> Broker:
+        if self.mqtt_url is None:
+            return Broker("127.0.0.1", DEFAULT_MQTT_PORT)
+        ca_file = self.mqtt_ca_file and self.home / self.mqtt_ca_file.expanduser()
+        return replace(Broker.from_url(self.mqtt_url.get_secret_value()), ca_file=ca_file)
+
+    @property
+    def stale_after(self) -> timedelta:
+        return timedelta(minutes=self.stale_after_minutes)
+
+    def home_file(self, name: str) -> Path:
+        """A path in the home folder, which is made on first use."""
+        self.home.mkdir(parents=True, exist_ok=True, mode=0o700)
+        return self.home / name
+
+
+def load_settings() -> Settings:
+    from_environment = {
+        name: value for name in Settings.model_fields if (value := os.environ.get(ENV_PREFIX + name.upper()))
+    }
+    path = Path(from_environment.get("home", DEFAULT_HOME)).expanduser() / "hazecast.toml"
+    try:
+        return Settings.model_validate(_read_file(path) | from_environment)
+    except ValidationError as error:
+        name = str(error.errors()[0]["loc"][0])
+        where = f"the variable {ENV_PREFIX}{name.upper()}" if name in from_environment else str(path)
+        if name not in Settings.model_fields:
+            known = ", ".join(Settings.model_fields)
+            raise HazecastError(f"{where} has the unknown setting {name!r}. Use one of: {known}.") from None
+        hint = " Use a name such as Asia/Shanghai." if name == "timezone" else ""
+        raise HazecastError(f"Bad setting, {describe_invalid(error)}.{hint} Correct it in {where}.") from None
+
+
+def _read_file(path: Path) -> dict[str, Any]:
+    content = read_toml(path) if path.exists() else {}
+    if "home" in content:
+        raise HazecastError(f"{path} cannot move its own folder. Remove 'home' and set {ENV_PREFIX}HOME.")
+    return content
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise HazecastError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise HazecastError(f'{path} is not valid TOML: {error}. Write lines like name = "text".') from None

@@ -1,0 +1,1 @@
+"""Hourly values as arrays, and loading them from the store."""

@@ -1,0 +1,1 @@
+"""Backtests, and the verification of issued forecasts."""

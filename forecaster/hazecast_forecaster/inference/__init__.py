@@ -1,0 +1,1 @@
+"""Issuing forecasts, and proposing warnings from them."""

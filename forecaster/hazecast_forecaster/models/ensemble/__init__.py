@@ -1,0 +1,1 @@
+"""The model `auto`, which blends several others."""

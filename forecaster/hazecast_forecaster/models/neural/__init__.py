@@ -1,0 +1,1 @@
+"""The neural models, and the code that trains them."""

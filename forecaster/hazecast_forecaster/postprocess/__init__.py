@@ -1,0 +1,1 @@
+"""Turning a model's hourly quantiles into calibrated bands and daily outlooks."""

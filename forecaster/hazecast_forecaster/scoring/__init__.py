@@ -1,0 +1,1 @@
+"""Measuring the errors of forecasts."""

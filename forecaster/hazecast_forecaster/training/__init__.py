@@ -1,0 +1,1 @@
+"""Training, tuning and promoting model versions."""

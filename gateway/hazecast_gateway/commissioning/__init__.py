@@ -1,0 +1,1 @@
+"""Finding a radio, setting it up, and managing its network."""

@@ -1,0 +1,1 @@
+"""The queue of reports on the gateway's disk."""

@@ -1,0 +1,1 @@
+"""Turning radio packets into node reports, and counting those that are lost."""

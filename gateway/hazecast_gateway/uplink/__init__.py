@@ -1,0 +1,1 @@
+"""The MQTT connection to the server: reports out, receipts and commands in."""

@@ -1,0 +1,1 @@
+"""Talking to an XBee radio over its serial port."""

@@ -1,0 +1,1 @@
+"""Raising operational alerts."""

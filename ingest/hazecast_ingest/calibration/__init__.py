@@ -1,0 +1,1 @@
+"""Fitting a cheap sensor to a reference instrument."""

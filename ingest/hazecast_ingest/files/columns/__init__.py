@@ -1,0 +1,1 @@
+"""Understanding the columns of a table, and the values in them."""

@@ -1,0 +1,1 @@
+"""Understanding the dates and times of a table."""

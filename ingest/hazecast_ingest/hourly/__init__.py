@@ -1,0 +1,1 @@
+"""Deriving hourly values from raw readings."""

@@ -1,1 +1,0 @@
-"""Operational alerts, and sending notices of alerts and warnings."""

@@ -1,0 +1,1 @@
+"""Sending warnings and alerts to webhooks, mail and chat robots."""

@@ -1,0 +1,1 @@
+"""Taking in weather from Open-Meteo and from files."""

@@ -1,0 +1,1 @@
+"""The air that simulated nodes measure."""

@@ -1,0 +1,1 @@
+"""Simulated XBee radios behind a pseudo-terminal."""

@@ -1,0 +1,384 @@
+"""The tables as they are today. A change here needs a migration; a test compares the two."""
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+    false,
+)
+
+from hazecast.measurements.quantities import AMBIENT, QUANTITIES, WEATHER
+from hazecast_store.db.column_types import UtcTime
+
+metadata = MetaData()
+# SQLite counts by itself only in a column declared as INTEGER, which has 64 bits there.
+_BigKey = BigInteger().with_variant(Integer(), "sqlite")
+
+stations = Table(
+    "stations",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("id", Text, nullable=False),
+    Column("folded_id", Text, nullable=False, unique=True),
+    Column("name", Text),
+    Column("latitude", Double),
+    Column("longitude", Double),
+)
+
+# Radios, and one stand-in named "import:<station>" for the files imported for each station.
+nodes = Table(
+    "nodes",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("address", Text, nullable=False, unique=True),
+    Column("simulated", Boolean, nullable=False),
+    Column("grade", Text, nullable=False, server_default="sensor"),
+    Column("payload", JSON),
+    Column("interval_s", Integer),
+    Column("redecode", Boolean, nullable=False, server_default=false()),
+)
+
+node_states = Table(
+    "node_states",
+    metadata,
+    Column("node_key", Integer, primary_key=True, autoincrement=False),
+    Column("stored", BigInteger, nullable=False),
+    Column("undecodable", BigInteger, nullable=False),
+    Column("last_reading_at", UtcTime),
+    Column("last_undecodable_at", UtcTime),
+    Column("gateway_id", Text),
+    Column("flags", Text),
+    Column("interval_s", Integer),
+    Column("battery_v", Double),
+)
+
+# What each gateway last said of each node, as JSON.
+node_links = Table(
+    "node_links",
+    metadata,
+    Column("node_key", ForeignKey("nodes.key"), primary_key=True),
+    Column("gateway_id", Text, primary_key=True),
+    Column("status", Text, nullable=False),
+)
+
+placements = Table(
+    "placements",
+    metadata,
+    Column("node_key", ForeignKey("nodes.key"), primary_key=True),
+    Column("since", UtcTime, primary_key=True),
+    Column("until", UtcTime),
+    Column("station_key", ForeignKey("stations.key"), nullable=False, index=True),
+)
+
+imports = Table(
+    "imports",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("source", Text, nullable=False),
+    Column("imported_at", UtcTime, nullable=False),
+    Column("changed_values", BigInteger),
+    Column("undone_at", UtcTime),
+    sqlite_autoincrement=True,
+)
+
+# One row for each report, not each value: a tenth of the rows to write and to index. This table and
+# the next have no foreign keys, which double the cost of a write; nodes and stations are never deleted.
+readings = Table(
+    "readings",
+    metadata,
+    Column("node_key", Integer, primary_key=True),
+    Column("observed_at", UtcTime, primary_key=True),
+    # Tells rows of one node and time apart: the key of the import, or a digest of the live report.
+    Column("entry", BigInteger, primary_key=True),
+    Column("interval_s", Integer, nullable=False),
+    Column("sequence", BigInteger),
+    Column("gateway_id", Text),
+    *(Column(quantity, Double) for quantity in QUANTITIES),
+    # What a file said of its values, like "pm25:source".
+    Column("flags", Text),
+    sqlite_with_rowid=False,
+)
+
+hourly = Table(
+    "hourly",
+    metadata,
+    Column("station_key", Integer, primary_key=True),
+    Column("start", UtcTime, primary_key=True),
+    # Like "pm25:incomplete o3:out_of_range".
+    Column("flags", Text),
+    *(Column(quantity, Double) for quantity in AMBIENT),
+    # JSON: for each invalid quantity its mean, and how many later hours its flag needed.
+    Column("withheld", Text),
+    # Like "raw pm25:calibrated".
+    Column("basis", Text),
+    Index("ix_hourly_start", "start"),
+    sqlite_with_rowid=False,
+)
+
+# Times from `first` to `last` whose hourly values await recomputing, for a station or some nodes' stations.
+touched = Table(
+    "touched",
+    metadata,
+    Column("key", _BigKey, primary_key=True),
+    Column("node_keys", Text),
+    Column("station_key", Integer),
+    Column("first", UtcTime, nullable=False, index=True),
+    Column("last", UtcTime, nullable=False),
+)
+
+marks = Table(
+    "marks",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("node_key", ForeignKey("nodes.key")),
+    Column("station_key", ForeignKey("stations.key")),
+    Column("quantity", Text),
+    Column("since", UtcTime, nullable=False),
+    Column("until", UtcTime),
+    Column("reason", Text, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("created_at", UtcTime, nullable=False),
+    Column("revoked_at", UtcTime),
+)
+
+calibrations = Table(
+    "calibrations",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("node_key", ForeignKey("nodes.key"), nullable=False),
+    Column("quantity", Text, nullable=False),
+    Column("since", UtcTime, nullable=False),
+    Column("correction", JSON, nullable=False),
+    Column("note", Text, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("created_at", UtcTime, nullable=False),
+    Column("revoked_at", UtcTime),
+)
+
+# Raw readings of radio nodes from before these times have been deleted.
+prunings = Table("prunings", metadata, Column("before", UtcTime, primary_key=True))
+
+rejected = Table(
+    "rejected",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("received_at", UtcTime, nullable=False, index=True),
+    Column("topic", Text, nullable=False),
+    Column("node_address", Text),
+    Column("reason", Text, nullable=False),
+    Column("content", LargeBinary, nullable=False),
+    Column("decoded_at", UtcTime),
+    Index("ix_rejected_node_address", "node_address", "received_at"),
+)
+
+gateways = Table(
+    "gateways",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("status", JSON, nullable=False),
+    Column("received_at", UtcTime),
+    Column("skew_s", Double),
+)
+
+radio_commands = Table(
+    "radio_commands",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("gateway_id", Text, nullable=False),
+    Column("connection", Text, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("request", JSON, nullable=False),
+    # A link key, until it is relayed.
+    Column("secret", Text),
+    Column("outcome", Text),
+    Column("error", Text),
+    Column("created_at", UtcTime, nullable=False, index=True),
+    Column("relayed_at", UtcTime),
+)
+
+radio_findings = Table(
+    "radio_findings",
+    metadata,
+    Column("command_id", ForeignKey("radio_commands.id"), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("json", Text, nullable=False),
+)
+
+model_versions = Table(
+    "model_versions",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("version", Integer, primary_key=True, autoincrement=False),
+    Column("trained_at", UtcTime, nullable=False),
+    Column("data_until", UtcTime, nullable=False),
+    Column("seed", BigInteger, nullable=False),
+    Column("steps", Integer, nullable=False),
+    Column("skill", Double),
+    Column("simulated", Boolean, nullable=False),
+    Column("verdict", Text),
+    Column("parameters", LargeBinary, nullable=False),
+)
+
+served_models = Table(
+    "served_models",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("version", Integer, nullable=False),
+    Column("pinned", Boolean, nullable=False),
+)
+
+tuning_trials = Table(
+    "tuning_trials",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("model", Text, nullable=False),
+    # Trials can be compared only within one study: the same data, steps and STL period.
+    Column("study", Text, nullable=False),
+    Column("data_until", UtcTime, nullable=False),
+    Column("settings", JSON, nullable=False),
+    Column("error", Double, nullable=False),
+)
+
+forecast_runs = Table(
+    "forecast_runs",
+    metadata,
+    Column("key", _BigKey, primary_key=True),
+    Column("origin", UtcTime, nullable=False),
+    Column("model", Text, nullable=False),
+    Column("version", Integer, nullable=False),
+    Column("revision", Integer, nullable=False),
+    Column("data_checksum", BigInteger, nullable=False),
+    Column("issued_at", UtcTime, nullable=False),
+    Column("preference", Double, nullable=False),
+    UniqueConstraint("origin", "model", "revision", name="uq_forecast_runs_once"),
+)
+
+forecasts = Table(
+    "forecasts",
+    metadata,
+    Column("station_key", ForeignKey("stations.key"), primary_key=True),
+    Column("run_key", _BigKey, ForeignKey("forecast_runs.key"), primary_key=True),
+    Column("quantity", Text, primary_key=True),
+    Column("model", Text, nullable=False),
+    Column("version", Integer, nullable=False),
+    Column("fallback_reason", Text),
+    Column("observed_until", UtcTime),
+    # Little-endian float32: q10, q50 and q90 of lead 1, then of lead 2, and so on.
+    Column("quantiles", LargeBinary, nullable=False),
+)
+
+# What a run says of the station, or with key 0 of the city, as a whole: its days, and the weather it used.
+outlooks = Table(
+    "outlooks",
+    metadata,
+    Column("run_key", _BigKey, ForeignKey("forecast_runs.key"), primary_key=True),
+    Column("station_key", Integer, primary_key=True),
+    Column("json", Text, nullable=False),
+)
+
+verifications = Table(
+    "verifications",
+    metadata,
+    Column("run_key", _BigKey, ForeignKey("forecast_runs.key"), primary_key=True),
+    Column("leads", Integer, nullable=False),
+    Column("tally", JSON, nullable=False),
+)
+
+# From outside: forecasts, and past weather for stations without sensors. Station key 0 is the whole city.
+weather = Table(
+    "weather",
+    metadata,
+    Column("start", UtcTime, primary_key=True),
+    Column("station_key", Integer, primary_key=True),
+    Column("issued_at", UtcTime, primary_key=True),
+    Column("source", Text, primary_key=True),
+    *(Column(quantity, Double) for quantity in WEATHER),
+    sqlite_with_rowid=False,
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("created_at", UtcTime, nullable=False),
+    Column("scopes", Text, nullable=False, server_default="weather"),
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("key", _BigKey, primary_key=True),
+    Column("at", UtcTime, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("action", Text, nullable=False),
+)
+
+alerts = Table(
+    "alerts",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("rule", Text, nullable=False),
+    Column("subject", Text, nullable=False),
+    # This and `public` are JSON.
+    Column("cause", Text, nullable=False),
+    Column("raised_at", UtcTime, nullable=False),
+    Column("updated_at", UtcTime, nullable=False),
+    Column("closed_at", UtcTime, index=True),
+    Column("easing_since", UtcTime),
+    Column("public", Text),
+    Column("dismissed_level", Text),
+)
+
+alert_events = Table(
+    "alert_events",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("alert_key", ForeignKey("alerts.key"), nullable=False, index=True),
+    Column("at", UtcTime, nullable=False),
+    Column("event", Text, nullable=False),
+    Column("cause", Text, nullable=False),
+    Column("author", Text),
+    # It has its rows in `deliveries`.
+    Column("queued", Boolean, nullable=False, index=True),
+)
+
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("event_key", ForeignKey("alert_events.key"), primary_key=True),
+    Column("channel", Text, primary_key=True),
+    Column("attempts", Integer, nullable=False),
+    # Null once it is delivered or given up.
+    Column("next_at", UtcTime, index=True),
+    Column("delivered_at", UtcTime),
+    Column("error", Text),
+)
+
+# Counts the transactions under each lock, so that a reader can tell cheaply whether anything has changed.
+revisions = Table(
+    "revisions",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("number", BigInteger, nullable=False),
+)
+
+heartbeats = Table(
+    "heartbeats",
+    metadata,
+    Column("service", Text, primary_key=True),
+    Column("at", UtcTime, nullable=False),
+    Column("detail", Text),
+)

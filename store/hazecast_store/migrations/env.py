@@ -1,7 +1,0 @@
-"""Alembic runs this with the connection that hazecast_store.migrate has locked."""
-
-from alembic import context
-
-context.configure(connection=context.config.attributes["connection"], transactional_ddl=True)
-with context.begin_transaction():
-    context.run_migrations()

@@ -1,0 +1,1 @@
+"""The use cases and shared queries that commands, routes and workers call."""

@@ -1,0 +1,1 @@
+"""The SQL of each table. Validation and the audit entry belong to the services above."""
