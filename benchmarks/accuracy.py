@@ -15,11 +15,11 @@ from harness import before, beijing_time, imported_panel, print_header, print_ro
 from lightgbm_baseline import Baseline
 
 from hazecast.forecast.score_tables import daily_rows
-from hazecast.forecast.scores import LEAD_BANDS, Scores, Tally, add_to, scores_of
+from hazecast.forecast.scores import LEAD_BANDS, Scores, ScoreSums, add_to, scores_of
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.settings.model import Settings
 from hazecast.times import HOUR
-from hazecast_cli.output import csv_file
+from hazecast_cli.atomic_write import csv_file
 from hazecast_forecaster.data.panel import Panel
 from hazecast_forecaster.evaluation.backtest import CSV_HEADER, csv_rows, fit_predictors, replay
 from hazecast_forecaster.models.base import Training
@@ -42,7 +42,7 @@ def run_model(name: str, panel: Panel, folder: Path) -> dict[str, Scores]:
         }
     results = {}
     for label, future in futures.items():
-        total: Tally = {}
+        total: ScoreSums = {}
         with csv_file(folder / f"{label}.csv", CSV_HEADER) as writer:
             for origin, product, tally in replay(name, predictors, panel, ORIGINS, defaults.standard, future):
                 add_to(total, tally.items())

@@ -14,12 +14,12 @@ import psycopg
 
 from hazecast.geo.station import Place
 from hazecast.protocol.mqtt_messages import split_topic, topic
-from hazecast.runtime.mqtt_client import Link
+from hazecast.runtime.mqtt_client import MqttClient
 from hazecast.settings.model import Broker, Settings
 from hazecast.times import DAY, EARLIEST, HOUR, hour_start, utc_now
 from hazecast_gateway.uplink.in_flight import BATCH_REPORTS, MAX_BATCHES, RESEND_AFTER_S
 from hazecast_store.db.connect import open_database
-from hazecast_store.tables import nodes, stations
+from hazecast_store.tables import nodes, placements, stations
 
 STATIONS, GATEWAYS = 1_000, 10
 TYPICAL = {
@@ -50,7 +50,7 @@ def found(url: str, home: Path, count: int = STATIONS) -> None:
             station = stations.save(
                 db, Place(f"s{index}", None, 39.7 + index // 32 / 100, 116 + index % 32 / 80)
             )
-            nodes.place(db, keys[address_of(index)], station.key, EARLIEST)
+            placements.place(db, keys[address_of(index)], station.key, EARLIEST)
     query(url, "DELETE FROM touched")
 
 
@@ -106,7 +106,7 @@ def deliver(port: int, reports: Sequence[dict], midway=lambda: None) -> float:
             batches.append((own[first]["id"], json.dumps({"reports": own[first : first + BATCH_REPORTS]})))
     sent: dict[str, dict] = {name: {} for name in waiting}
     progress = Counter(all=sum(map(len, waiting.values())))
-    with Link(Broker("127.0.0.1", port), [topic("+", "receipts")]) as link:
+    with MqttClient(Broker("127.0.0.1", port), [topic("+", "receipts")]) as link:
         while not link.ready:
             time.sleep(0.05)
         start_s = time.monotonic()

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from harness import beijing_time, hazecast, imported_panel, print_header, print_row
 
-from hazecast.forecast.scores import Tally, add_to, scores_of
+from hazecast.forecast.scores import ScoreSums, add_to, scores_of
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR
@@ -25,7 +25,7 @@ def two_weeks_old(beijing: Path, home: Path) -> None:
     whole, defaults, all_starts = imported_panel(beijing, home), Settings(), {}
     print_header("14 days of history: MAE at 1-24 h over persistence's", *POLLUTANTS)
 
-    def print_ratios(label: str, tally: Tally) -> None:
+    def print_ratios(label: str, tally: ScoreSums) -> None:
         scores = (bands["1-24"] for bands in scores_of(tally).hourly.values())
         print_row([label, *(f"{each.mae / each.persistence_mae:.2f}" for each in scores)])
 

@@ -18,7 +18,7 @@ with atheris.instrument_imports(include=["hazecast", "hazecast_gateway"]):
     from hazecast.payloads import Format, PayloadSpec, decode
     from hazecast.payloads.channel_map import Channel, PayloadError
     from hazecast.payloads.native import MAGIC, Sample, _with_crc, encode_sample
-    from hazecast.protocol.mqtt_messages import Report
+    from hazecast.protocol.mqtt_messages import NodeReport
     from hazecast_gateway.clock.timestamps import Stamp
     from hazecast_gateway.reports.decode import interpret
     from hazecast_gateway.reports.reassembly import Streams
@@ -72,7 +72,7 @@ def native_payload(data):
 def packets(given):
     streams = Streams()
     for piece in [piece for each in given for piece in streams.feed(each, NOW)] + streams.expire(math.inf):
-        Report.model_validate_json(interpret(piece).report.model_copy(update={"id": "1"}).to_json())
+        NodeReport.model_validate_json(interpret(piece).report.model_copy(update={"id": "1"}).to_json())
 
 
 def configured_payload(data):
@@ -80,7 +80,7 @@ def configured_payload(data):
         for cluster in CLUSTERS if spec.format in ("zcl", "pins") else [None]:
             with suppress(PayloadError):
                 for values in decode(data, cluster, spec):
-                    assert Report(id="1", node=NODE, observed_at=NOW.at, values=values).values
+                    assert NodeReport(id="1", node=NODE, observed_at=NOW.at, values=values).values
 
 
 TARGETS = (line_bytes, frame_body, serial_data, native_payload, configured_payload)

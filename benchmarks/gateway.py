@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 
 from harness import Rig, print_header, print_row, wait_until
 
-from hazecast.protocol.mqtt_messages import Report
+from hazecast.protocol.mqtt_messages import NodeReport
 from hazecast.times import utc_now
 from hazecast_gateway.clock.timestamps import Stamp
 from hazecast_gateway.outbox.queue import Outbox
@@ -41,7 +41,7 @@ def peak_memory_mb(process):
 
 def fill(path, count):
     now = Stamp(utc_now(), 0, True)
-    first = Report(id="-", node="0" * 16, observed_at=now.at, interval_s=60, values=VALUES)
+    first = NodeReport(id="-", node="0" * 16, observed_at=now.at, interval_s=60, values=VALUES)
     with closing(Outbox(path, count + 1, "benchmark")) as outbox:
         for start in range(0, count, 10_000):
             changes = (

@@ -58,7 +58,7 @@ def imported_panel(data: Path, home: Path, *, quality_checks: bool = False) -> P
     hazecast(home, "import", data, quality_checks=str(quality_checks))
     with closing(open_database(settings := Settings(home=home))) as database, database.read() as connection:
         first, end = hourly_values.pollutant_extent(connection, utc_now())
-        return load_panel(connection, stations.every(connection), first, end, settings.timezone)
+        return load_panel(connection, stations.list_all(connection), first, end, settings.timezone)
 
 
 def before(panel: Panel, end: datetime) -> Panel:

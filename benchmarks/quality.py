@@ -35,7 +35,7 @@ SPIKE = np.array([370, 420, 110, 160, 5.5, 250])
 def load(beijing, home, **settings):
     hazecast(home, "import", beijing, **settings)
     with closing(open_database(Settings(home=home))) as database, database.read() as connection:
-        keys = [station.key for station in stations.every(connection)]
+        keys = [station.key for station in stations.list_all(connection)]
         first, end = hourly_values.pollutant_extent(connection, utc_now())
         near = stations.neighbours(connection)
         flags = Counter(

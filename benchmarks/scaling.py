@@ -17,7 +17,7 @@ from harness import command, environment, imported_panel, print_header, print_ro
 
 from hazecast.geo.station import Place
 from hazecast.measurements.quantities import AMBIENT
-from hazecast.measurements.reading_batch import Block
+from hazecast.measurements.reading_batch import ReadingBatch
 from hazecast.settings.model import Settings
 from hazecast.times import HOUR, hours_between
 from hazecast_forecaster.data.panel import Panel
@@ -47,7 +47,9 @@ def add_copies(settings: Settings, panel: Panel, numbers: range) -> None:
                 ).T.tolist()
                 place = Place(f"copy-{number}", None, latitude, longitude)
                 columns = dict(zip(AMBIENT, cells, strict=True))
-                importer.add_blocks([Block(place, 3600, starts, columns, range(len(starts)), simulated=True)])
+                importer.add_blocks(
+                    [ReadingBatch(place, 3600, starts, columns, range(len(starts)), simulated=True)]
+                )
         refresh_hours(database, settings, panel.end)
 
 

@@ -12,10 +12,10 @@ from tempfile import TemporaryDirectory
 from harness import before, beijing_time, imported_panel, print_header, print_row
 
 from hazecast.alerts.lifecycle import LEVELS, Alert, Cause, Subject, advance
-from hazecast.alerts.warning_rules import EXAMPLE_RULES, Known, find_cause
+from hazecast.alerts.warning_rules import EXAMPLE_RULES, PeriodAqi, find_cause
 from hazecast.aqi.station_aqi import LOOK_BACK
 from hazecast.settings.model import Settings
-from hazecast.times import DAY, HOUR, Span
+from hazecast.times import DAY, HOUR, Period
 from hazecast_forecaster.evaluation.backtest import fit_predictors, replay
 from hazecast_forecaster.inference.propose_warnings import HOLD, PAST_DAYS, Ahead, judge
 from hazecast_forecaster.models.base import Training
@@ -35,9 +35,13 @@ def overlap(one: Cause, other: Cause) -> bool:
 
 
 def observed_episodes(panel) -> list[Cause]:
-    days = [Span.day((FIRST + ahead * DAY).astimezone(panel.zone).date(), panel.zone) for ahead in range(126)]
+    days = [
+        Period.day((FIRST + ahead * DAY).astimezone(panel.zone).date(), panel.zone) for ahead in range(126)
+    ]
     window = panel.window(days[-1].end, (days[-1].end - FIRST + LOOK_BACK) // HOUR)
-    series = [Known(day, forecast=False) for day in observed_outlooks(window, days, SETTINGS.standard)[""]]
+    series = [
+        PeriodAqi(day, forecast=False) for day in observed_outlooks(window, days, SETTINGS.standard)[""]
+    ]
     episodes: list[Cause] = []
     for last in range(len(series)):
         found = find_cause(SETTINGS.warning_rules, series[: last + 1], days[last].start, panel.zone)

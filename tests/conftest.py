@@ -10,7 +10,7 @@ import hypothesis
 import psycopg
 import pytest
 
-from hazecast.settings.model import load_settings
+from hazecast.settings.loader import load_settings
 from hazecast_cli.main import run
 from hazecast_store.db.connect import open_database
 from hazecast_store.db.engine import Database

@@ -18,13 +18,13 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from hazecast.settings.model import Settings
 from hazecast.times import Clock, utc_now
 from hazecast_api.auth import READ
-from hazecast_api.dependencies import Now
+from hazecast_api.dependencies import RequestContext
 from hazecast_api.errors import add_problem_handlers, document_problems
 from hazecast_api.middleware import request_metrics
-from hazecast_api.middleware.rate_limit import Limits
+from hazecast_api.middleware.rate_limit import RequestLimits
 from hazecast_api.middleware.response_cache import Caching
-from hazecast_api.routes import aqi, forecasts, nodes, reports, stations, warnings, weather
-from hazecast_api.schemas.common import Health, Readiness
+from hazecast_api.routes import aqi, forecasts, nodes, readings, reports, stations, warnings, weather
+from hazecast_api.schemas.health import Health, Readiness
 from hazecast_store.db.engine import POOL_SIZE, Database
 from hazecast_store.tables import forecasts as stored_forecasts
 from hazecast_store.tables import hourly_values
@@ -70,12 +70,12 @@ def create_app(database: Database, settings: Settings, clock: Clock = utc_now) -
     app.state.turns = asyncio.Semaphore(POOL_SIZE)
     app.state.boundary = stations.read_boundary(settings)
     add_problem_handlers(app)
-    for router in (stations.router, aqi.router, forecasts.router, reports.router):
+    for router in (stations.router, aqi.router, readings.router, forecasts.router, reports.router):
         app.include_router(router, prefix="/v1", dependencies=[READ])
     for router in (warnings.router, nodes.router, weather.router):
         app.include_router(router, prefix="/v1")
     app.add_middleware(Caching, database, settings, clock)
-    app.add_middleware(Limits, settings.requests_per_minute)
+    app.add_middleware(RequestLimits, settings.requests_per_minute)
     if settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,
@@ -100,7 +100,7 @@ async def liveness() -> Health:
     return Health()
 
 
-def readiness(context: Now) -> Readiness:
+def readiness(context: RequestContext) -> Readiness:
     """The database answers. Old data does not fail this probe, since replies mark it themselves."""
     _, until = hourly_values.pollutant_extent(context.connection, context.now) or (None, None)
     _, run = stored_forecasts.find_run(context.connection, context.now) or (None, None)
@@ -112,7 +112,7 @@ def readiness(context: Now) -> Readiness:
     )
 
 
-def _metrics(context: Now) -> Response:
+def _metrics(context: RequestContext) -> Response:
     return Response(request_metrics.exposition(context), media_type=CONTENT_TYPE_LATEST)
 
 

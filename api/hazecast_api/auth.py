@@ -9,7 +9,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from hazecast.permissions import Scope
 from hazecast.settings.model import LOOPBACK_HOSTS, Settings
 from hazecast_api.errors import ProblemError
-from hazecast_store.services.nodes import Actor
+from hazecast_store.services.context import Actor
 from hazecast_store.tables import tokens
 
 _ALSO_GRANTED_BY: dict[Scope, tuple[Scope, ...]] = {
@@ -25,7 +25,7 @@ async def _turn(request: Request) -> AsyncIterator[None]:
         yield
 
 
-Turn = Annotated[None, Depends(_turn, scope="function")]
+ConnectionSlot = Annotated[None, Depends(_turn, scope="function")]
 
 
 def _holder(request: Request, credentials: _Credentials) -> tokens.Holder | None:
@@ -46,14 +46,14 @@ def _is_open(settings: Settings, scope: Scope) -> bool:
     )
 
 
-def readable_scopes(request: Request, credentials: _Credentials, _: Turn) -> list[Scope]:
+def readable_scopes(request: Request, credentials: _Credentials, _: ConnectionSlot) -> list[Scope]:
     holder, settings = _holder(request, credentials), request.app.state.settings
     scopes: tuple[Scope, ...] = ("read", "network", "warnings")
     return [scope for scope in scopes if _is_open(settings, scope) or _grants(holder, scope)]
 
 
 def needs(scope: Scope) -> Callable[..., Actor]:
-    def check(request: Request, credentials: _Credentials, _: Turn) -> Actor:
+    def check(request: Request, credentials: _Credentials, _: ConnectionSlot) -> Actor:
         state = request.app.state
         if request.method == "GET" and _is_open(state.settings, scope):
             return Actor("anyone", state.clock())

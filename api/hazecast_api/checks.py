@@ -8,7 +8,8 @@ from typing import Literal
 
 from pydantic import AwareDatetime
 
-from hazecast.health.node import MAX_CLOCK_SKEW_S, NodeHealth
+from hazecast.health.gateway import MAX_CLOCK_SKEW_S
+from hazecast.health.node import NodeHealth
 from hazecast.health.node_check import Evidence, Step, judge, verdict
 from hazecast.measurements.flags import reading_flags
 from hazecast.protocol.radio_commands import Finding, Ping
@@ -16,9 +17,10 @@ from hazecast.times import EARLIEST
 from hazecast_api import live
 from hazecast_api.context import Context
 from hazecast_api.errors import ProblemError
-from hazecast_api.schemas.common import Latest, Reply
+from hazecast_api.schemas.common import Reply
+from hazecast_api.schemas.readings import Latest
 from hazecast_store.services import network_health
-from hazecast_store.services.nodes import Actor
+from hazecast_store.services.context import Actor
 from hazecast_store.tables import node_status, nodes, radio_commands, readings, rejected_messages, stations
 from hazecast_store.tables.node_status import NodeState
 from hazecast_store.tables.radio_commands import MEMO_POSITION, GatewayUnavailableError
@@ -123,7 +125,7 @@ def with_api_hop(context: Context, check: Check) -> Check:
 
 
 def _state(context: Context, node_key: int) -> NodeState:
-    return node_status.every(context.connection).get(node_key, NodeState(node_key))
+    return node_status.list_all(context.connection).get(node_key, NodeState(node_key))
 
 
 def _new_rows(context: Context, node: NodeHealth, began_at: datetime, before: _Before) -> list[StoredReading]:

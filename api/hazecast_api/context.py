@@ -4,37 +4,27 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from hazecast.aqi import STANDARDS, StandardChoice, standard_for
-from hazecast.aqi.standard import Index, Language, Standard
+from hazecast.aqi import STANDARDS
+from hazecast.aqi.standard import Index, Language
 from hazecast.forecast.types import DayOutlook
+from hazecast.health.freshness import is_data_stale
 from hazecast.measurements.quantities import UNITS
-from hazecast.settings.model import Settings
-from hazecast.times import Span
-from hazecast_api.schemas.common import PollutantIndex
-from hazecast_store.db.engine import Connection
+from hazecast.times import Period
+from hazecast_api.schemas.aqi import PollutantIndex
+from hazecast_store.services.context import StoreView
 
 
 @dataclass(frozen=True)
-class Context:
-    connection: Connection
-    settings: Settings
-    now: datetime
-    choice: StandardChoice
+class Context(StoreView):
     language: Language = "en"
 
-    def standard(self, start: datetime) -> Standard:
-        return standard_for(self.choice, start)
-
-    def local(self, moment: datetime) -> datetime:
-        return moment.astimezone(self.settings.timezone)
-
     def is_stale(self, end: datetime | None) -> bool:
-        return end is None or self.now - end > self.settings.stale_after
+        return is_data_stale(end, self.now, self.settings)
 
     def labels(self, simulated: bool) -> dict[str, Any]:
         return {"simulated": simulated, "notice": self.settings.notice}
 
-    def headline(self, index: Index | DayOutlook, period: Span | None) -> dict[str, Any]:
+    def headline(self, index: Index | DayOutlook, period: Period | None) -> dict[str, Any]:
         """The fields of replies.Headline."""
         category = None if index.aqi is None else STANDARDS[index.standard].category(index.aqi)
         return {
@@ -50,7 +40,7 @@ class Context:
             "status": index.status,
         }
 
-    def details(self, index: Index, period: Span | None) -> dict[str, Any]:
+    def details(self, index: Index, period: Period | None) -> dict[str, Any]:
         """The fields of replies.IndexReply."""
         pollutants = {
             name: PollutantIndex(

@@ -1,25 +1,19 @@
 """The parameters that routes share."""
 
-import base64
 import re
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from fastapi import Depends, Path, Query, Request
-from pydantic import TypeAdapter
-from pydantic_core import to_json
 
 from hazecast.aqi import StandardChoice
 from hazecast.aqi.standard import Language
-from hazecast.errors import HazecastError
 from hazecast.times import parse_time
-from hazecast_api.auth import Turn
+from hazecast_api.auth import ConnectionSlot
 from hazecast_api.context import Context
 from hazecast_store.tables import stations
 from hazecast_store.tables.stations import Station
-
-_T = TypeVar("_T")
 
 Time = Annotated[
     str | None,
@@ -29,14 +23,13 @@ Time = Annotated[
         examples=["2026-03-01T08:00+08:00"],
     ),
 ]
-Cursor = Annotated[str | None, Query(max_length=400, description="`next_cursor` of the page before.")]
 CSV_TOO: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {}}}}
 ALL_FORMS: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {}, "application/geo+json": {}}}}
 
 
 def read_context(
     request: Request,
-    _: Turn,
+    _: ConnectionSlot,
     standard: Annotated[
         StandardChoice | None, Query(description="`cn` is the edition in force at the time.")
     ] = None,
@@ -47,10 +40,10 @@ def read_context(
         yield Context(connection, state.settings, state.clock(), standard or state.settings.standard, lang)
 
 
-Now = Annotated[Context, Depends(read_context, scope="function")]
+RequestContext = Annotated[Context, Depends(read_context, scope="function")]
 
 
-def _station(station_id: Annotated[str, Path(examples=["centre"])], context: Now) -> Station:
+def _station(station_id: Annotated[str, Path(examples=["centre"])], context: RequestContext) -> Station:
     return stations.get(context.connection, station_id)
 
 
@@ -60,17 +53,3 @@ OneStation = Annotated[Station, Depends(_station)]
 def moment(text: str, context: Context) -> datetime:
     # An unescaped + in a query string arrives as a space.
     return parse_time(re.sub(r"(?<=:\d\d)(\.\d+)? (?=\d\d:?\d\d$)", r"\1+", text), context.settings.timezone)
-
-
-def cursor_at(place: object) -> str:
-    """It names the last row of a page, not a count, so rows that arrive meanwhile shift nothing."""
-    return base64.urlsafe_b64encode(to_json(place)).decode().rstrip("=")
-
-
-def place_of(cursor: str, kind: TypeAdapter[_T]) -> _T:
-    try:
-        return kind.validate_json(base64.urlsafe_b64decode(cursor + "=="))
-    except ValueError:
-        raise HazecastError(
-            "cursor is not one that this route gave. Pass `next_cursor` on as it is."
-        ) from None

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 
 from hazecast.errors import HazecastError
 from hazecast.identifiers import printable
-from hazecast_api.schemas.common import Problem, ProblemCode, ProblemReason
+from hazecast_api.schemas.problem import Problem, ProblemCode, ProblemReason
 from hazecast_store.db.engine import StoreUnavailableError
 from hazecast_store.tables.alerts import DecisionError, UnknownAlertError
 from hazecast_store.tables.nodes import UnknownNodeError

@@ -5,10 +5,11 @@ from datetime import datetime, timedelta
 from hazecast.health.node import is_node_online
 from hazecast.measurements.flags import Flags, reading_flags
 from hazecast.measurements.quantities import AMBIENT, UNITS, Quantity
-from hazecast.times import DAY, Span
+from hazecast.times import DAY, Period
 from hazecast_api.context import Context
-from hazecast_api.schemas.common import Latest, LatestValue, RawReading
+from hazecast_api.schemas.readings import Latest, LatestValue, RawReading
 from hazecast_store.tables import manual_flags, nodes, readings
+from hazecast_store.tables.placements import placements_at
 from hazecast_store.tables.readings import StoredReading
 from hazecast_store.tables.stations import Station
 
@@ -17,8 +18,8 @@ _NEWEST_ROWS = 40
 
 
 class _Radios:
-    def __init__(self, context: Context, station: Station, span: Span) -> None:
-        placements = nodes.placements_at(context.connection, [station.key])
+    def __init__(self, context: Context, station: Station, span: Period) -> None:
+        placements = placements_at(context.connection, [station.key])
         self._nodes = nodes.by_keys(context.connection, {each.node_key for each in placements})
         self._marks = manual_flags.in_force(context.connection, node_keys=self._nodes.keys())
         self.stays = [
@@ -42,7 +43,7 @@ class _Radios:
 
 def latest(context: Context, station: Station) -> Latest:
     """Nothing from the future counts."""
-    radios = _Radios(context, station, Span(context.now - DAY, context.now + timedelta.resolution))
+    radios = _Radios(context, station, Period(context.now - DAY, context.now + timedelta.resolution))
     rows = (row for stay in radios.stays for row in readings.newest(context.connection, *stay, _NEWEST_ROWS))
     newest = {name: row for row in sorted(rows, key=lambda row: row.observed_at) for name in row.values}
     values: dict[Quantity, LatestValue] = {
@@ -60,10 +61,10 @@ def latest(context: Context, station: Station) -> Latest:
 
 
 def page(
-    context: Context, station: Station, span: Span, after: tuple[datetime, int, int] | None, limit: int
+    context: Context, station: Station, span: Period, after: tuple[datetime, int, int] | None, limit: int
 ) -> tuple[list[RawReading], tuple[datetime, int, int] | None]:
     """With the place of its last row, if more follow."""
-    radios = _Radios(context, station, Span(after[0] if after else span.start, span.end))
+    radios = _Radios(context, station, Period(after[0] if after else span.start, span.end))
     rows = [
         row for stay in radios.stays for row in readings.oldest(context.connection, *stay, after, limit + 1)
     ]

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
+from hazecast.aqi.area_aqi import area_index
 from hazecast.aqi.standard import Index
-from hazecast.aqi.station_aqi import LOOK_AHEAD, LOOK_BACK, MONITORED_WITHIN, Series, city_index, period_index
+from hazecast.aqi.station_aqi import LOOK_AHEAD, LOOK_BACK, MONITORED_WITHIN, Series, period_index
 from hazecast.measurements.hourly_mean import Hour
 from hazecast.measurements.quantities import POLLUTANTS, Pollutant
-from hazecast.times import HOUR, Span
+from hazecast.times import HOUR, Period
 from hazecast_api.context import Context
-from hazecast_api.schemas.common import (
+from hazecast_api.schemas.aqi import (
     AllAqi,
     CityAqi,
     CityHistory,
@@ -44,17 +45,17 @@ class Record:
         for name, starts in self._sensed.items():
             starts += [start for start, hour in hours.items() if name in hour.values or name in hour.flags]
 
-    def index(self, period: Span) -> Index:
+    def index(self, period: Period) -> Index:
         return period_index(
             self._context.standard(period.start), self._series, period, self._monitored(period)
         )
 
-    def fields(self, period: Span, index: Index | None = None) -> dict[str, Any]:
+    def fields(self, period: Period, index: Index | None = None) -> dict[str, Any]:
         """The fields of replies.StationPeriod."""
         hour = (None if period.is_day else self.hours.get(period.start)) or Hour()
         return self._context.details(index or self.index(period), period) | hour_fields(hour)
 
-    def _monitored(self, period: Span) -> list[Pollutant]:
+    def _monitored(self, period: Period) -> list[Pollutant]:
         return [
             name
             for name, hours in self._sensed.items()
@@ -62,7 +63,7 @@ class Record:
         ]
 
 
-def records(context: Context, known: Sequence[Station], span: Span) -> Iterator[tuple[Station, Record]]:
+def records(context: Context, known: Sequence[Station], span: Period) -> Iterator[tuple[Station, Record]]:
     connection, first = context.connection, span.start
     last = min(span.end + LOOK_AHEAD * (span.end - first > HOUR), context.now)
     rolling = {name for at in span for name in context.standard(at).rolling}
@@ -93,10 +94,10 @@ def hour_fields(hour: Hour) -> dict[str, Any]:
     }
 
 
-def city_fields(context: Context, indices: Sequence[Index], period: Span | None) -> dict[str, Any]:
+def city_fields(context: Context, indices: Sequence[Index], period: Period | None) -> dict[str, Any]:
     """The fields of replies.CityPeriod, from the indices of the stations."""
     standard = context.standard(period.start if period else context.now)
-    index = city_index(standard, indices, daily=bool(period and period.is_day))
+    index = area_index(standard, indices, daily=bool(period and period.is_day))
     return context.details(index, period) | {"stations": sum(bool(each.sub_indices) for each in indices)}
 
 
@@ -105,8 +106,8 @@ def station_aqi(context: Context, station: Station, latest: datetime | None) -> 
     if latest is None:
         nothing = context.standard(context.now).index({}, (), daily=False)
         return _current(context, station, context.details(nothing, None) | hour_fields(Hour()), None)
-    [(_, record)] = records(context, [station], Span.hour(latest))
-    return _current(context, station, record.fields(Span.hour(latest)), latest)
+    [(_, record)] = records(context, [station], Period.hour(latest))
+    return _current(context, station, record.fields(Period.hour(latest)), latest)
 
 
 def _current(
@@ -128,11 +129,11 @@ def all_aqi(context: Context, known: Sequence[Station]) -> AllAqi:
             by_start[latest[station.key]].append(station)
     current, indices = {}, []
     for own_start, group in by_start.items():
-        for station, record in records(context, group, hour := Span.hour(own_start)):
+        for station, record in records(context, group, hour := Period.hour(own_start)):
             index = record.index(hour)
             current[station.key] = _current(context, station, record.fields(hour, index), own_start)
             indices += [index] if own_start == start else []
-    period = Span.hour(start) if start else None
+    period = Period.hour(start) if start else None
     if period:  # those that are ahead or behind count with what they have of the city's hour
         others = [station for station in known if latest.get(station.key, start) != start]
         indices += [record.index(period) for _, record in records(context, others, period)]
@@ -153,9 +154,9 @@ def _city_hour(context: Context, latest_starts: list[datetime]) -> datetime | No
 
 
 def station_history(
-    context: Context, station: Station, periods: Sequence[Span], next_cursor: str | None
+    context: Context, station: Station, periods: Sequence[Period], next_cursor: str | None
 ) -> StationHistory:
-    loaded = records(context, [station], Span(periods[0].start, periods[-1].end)) if periods else ()
+    loaded = records(context, [station], Period(periods[0].start, periods[-1].end)) if periods else ()
     replies = [StationPeriod(**record.fields(period)) for _, record in loaded for period in periods]
     return StationHistory(
         id=station.id, periods=replies, next_cursor=next_cursor, **context.labels(station.simulated)
@@ -163,9 +164,9 @@ def station_history(
 
 
 def city_history(
-    context: Context, known: Sequence[Station], periods: Sequence[Span], next_cursor: str | None
+    context: Context, known: Sequence[Station], periods: Sequence[Period], next_cursor: str | None
 ) -> CityHistory:
-    loaded = records(context, known, Span(periods[0].start, periods[-1].end)) if periods else ()
+    loaded = records(context, known, Period(periods[0].start, periods[-1].end)) if periods else ()
     by_station = [list(map(record.index, periods)) for _, record in loaded]
     replies = [
         CityPeriod(**city_fields(context, [own[at] for own in by_station], period))

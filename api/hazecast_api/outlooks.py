@@ -13,14 +13,14 @@ from hazecast.forecast.types import MODEL_NAMES, SILENT_AFTER_HOURS, Outlook, Qu
 from hazecast.measurements.hourly_mean import Hour
 from hazecast.measurements.quantities import POLLUTANTS, UNITS, Pollutant, Values
 from hazecast.measurements.weather import CREDITS
-from hazecast.times import DAY, HOUR, LATEST, Span, hours_between
+from hazecast.times import DAY, HOUR, LATEST, Period, hours_between
 from hazecast_api.context import Context
 from hazecast_api.errors import ProblemError
 from hazecast_api.observations import city_fields
-from hazecast_api.schemas.common import (
+from hazecast_api.schemas.aqi import CityPeriod
+from hazecast_api.schemas.forecasts import (
     AllForecasts,
     CityForecast,
-    CityPeriod,
     ForecastDay,
     ForecastHour,
     PastForecasts,
@@ -50,7 +50,7 @@ class _Outlook:
     def bands(self) -> dict[Pollutant, list[Quantiles]]:
         return {row.quantity: unpack_quantiles(row.quantiles) for row in self.rows}
 
-    def indices(self, quantile: str, span: Span) -> list[Index]:
+    def indices(self, quantile: str, span: Period) -> list[Index]:
         position, starts = Quantiles._fields.index(quantile), hours_between(self._origin, span.end)
         ahead: dict[datetime, Values] = {
             start: {name: leads[lead][position] for name, leads in self.bands.items()}
@@ -58,12 +58,12 @@ class _Outlook:
         }
         return list(hour_indices(self._context.standard, self._observed | ahead, span, self.bands))
 
-    def hours(self, span: Span) -> Iterator[dict[str, Any]]:
+    def hours(self, span: Period) -> Iterator[dict[str, Any]]:
         """The fields of replies.ForecastHour."""
         low, median, high = (self.indices(quantile, span) for quantile in Quantiles._fields)
         for at, start in enumerate(hours_between(*span)):
             lead = (start - self._origin) // HOUR
-            yield self._context.headline(median[at], Span.hour(start)) | {
+            yield self._context.headline(median[at], Period.hour(start)) | {
                 "aqi_low": low[at].aqi,
                 "aqi_high": high[at].aqi,
                 "pollutants": {name: leads[lead]._asdict() for name, leads in self.bands.items()},
@@ -92,7 +92,7 @@ def station_forecast(
             )
             for row in outlook.rows
         },
-        hours=[ForecastHour(**each) for each in outlook.hours(Span(run.origin, run.origin + hours * HOUR))],
+        hours=[ForecastHour(**each) for each in outlook.hours(Period(run.origin, run.origin + hours * HOUR))],
         **_issue_fields(context, run, outlook.rows, station.simulated),
         **_outlook_fields(
             context, forecasts.outlooks_of(context.connection, run_key, [station.key])[station.key]
@@ -102,7 +102,7 @@ def station_forecast(
 
 def city_forecast(context: Context, model: str | None, hours: int, issued_by: datetime) -> CityForecast:
     run_key, run = _served_run(context, model, issued_by, None)
-    known = stations.every(context.connection)
+    known = stations.list_all(context.connection)
     every = forecasts.of_run(context.connection, run_key, [station.key for station in known])
     # The climatology of a silent sensor would dilute an episode.
     live = [
@@ -115,7 +115,7 @@ def city_forecast(context: Context, model: str | None, hours: int, issued_by: da
         [*live, *(row for row in every if row.quantity not in reported)], key=lambda row: row.station_key
     )
     span, observed = (
-        Span(run.origin, run.origin + hours * HOUR),
+        Period(run.origin, run.origin + hours * HOUR),
         _observed(context, [each.key for each in known] * bool(hours), run),
     )
     by_station = groupby(rows if hours else (), key=lambda row: row.station_key)
@@ -123,7 +123,7 @@ def city_forecast(context: Context, model: str | None, hours: int, issued_by: da
         *(_Outlook(context, run, own, observed[key]).indices("q50", span) for key, own in by_station),
         strict=True,
     )
-    periods = map(Span.hour, hours_between(*span))
+    periods = map(Period.hour, hours_between(*span))
     return CityForecast(
         hours=[CityPeriod(**city_fields(context, *each)) for each in zip(by_period, periods, strict=True)],
         **_issue_fields(context, run, rows, any(station.simulated for station in known)),
@@ -133,7 +133,7 @@ def city_forecast(context: Context, model: str | None, hours: int, issued_by: da
 
 def all_forecasts(context: Context, model: str | None, issued_by: datetime) -> AllForecasts:
     run_key, run = _served_run(context, model, issued_by, None)
-    known = {station.key: station for station in stations.every(context.connection)}
+    known = {station.key: station for station in stations.list_all(context.connection)}
     stored = forecasts.outlooks_of(context.connection, run_key, list(known))
     by_station = defaultdict(list)
     for row in forecasts.of_run(context.connection, run_key, list(known)):
@@ -159,7 +159,7 @@ def past_forecasts(context: Context, station: Station, lead: int, since: datetim
         station.key
     ]
     for (key, run), following in zip(served, [*(run.origin for _, run in served[1:]), LATEST], strict=False):
-        span = Span(
+        span = Period(
             max(run.origin + ahead, since), min(following + ahead, run.origin + ahead + DAY, context.now)
         )
         if span.start + HOUR <= span.end and (rows := forecasts.of_run(connection, key, [station.key])):
@@ -221,7 +221,8 @@ def _outlook_fields(context: Context, outlook: Outlook) -> dict[str, Any]:
     )
     days = [
         ForecastDay(
-            **day.model_dump(exclude={"aqi_without_worst"}) | context.headline(day, Span(day.start, day.end))
+            **day.model_dump(exclude={"aqi_without_worst"})
+            | context.headline(day, Period(day.start, day.end))
         )
         for day in outlook.days
     ]

@@ -3,14 +3,14 @@
 from collections import Counter, defaultdict
 from datetime import datetime
 
-from hazecast.forecast.scores import Tally, add_to, scores_of
+from hazecast.forecast.scores import ScoreSums, add_to, scores_of
 from hazecast_api.context import Context
-from hazecast_api.schemas.common import ModelScores, Scorecard
+from hazecast_api.schemas.forecasts import ModelScores, Scorecard
 from hazecast_store.tables import forecast_scores, stations
 
 
 def scorecard(context: Context, since: datetime, model: str | None) -> Scorecard:
-    totals: dict[str, Tally] = defaultdict(dict)
+    totals: dict[str, ScoreSums] = defaultdict(dict)
     runs: Counter[str] = Counter()
     for run in forecast_scores.since(context.connection, since, model):
         add_to(totals[run.model], run.tally.items())
@@ -20,5 +20,5 @@ def scorecard(context: Context, since: datetime, model: str | None) -> Scorecard
         models={
             name: ModelScores(runs=runs[name], **dict(scores_of(tally))) for name, tally in totals.items()
         },
-        **context.labels(any(station.simulated for station in stations.every(context.connection))),
+        **context.labels(any(station.simulated for station in stations.list_all(context.connection))),
     )

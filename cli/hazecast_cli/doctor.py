@@ -11,10 +11,11 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from hazecast.errors import HazecastError
-from hazecast.health.node import MAX_CLOCK_SKEW_S
+from hazecast.health.gateway import MAX_CLOCK_SKEW_S
 from hazecast.protocol.mqtt_messages import topic
-from hazecast.runtime.mqtt_client import Link
-from hazecast.settings.model import LOOPBACK_HOSTS, Settings, load_settings
+from hazecast.runtime.mqtt_client import MqttClient
+from hazecast.settings.loader import load_settings
+from hazecast.settings.model import LOOPBACK_HOSTS, Settings
 from hazecast.times import HOUR, utc_now
 from hazecast_cli.commands.radio import NETWORK_FILE
 from hazecast_gateway.clock.timestamps import is_set
@@ -119,7 +120,7 @@ def _broker(settings: Settings) -> Finding:
     name, word, sent_s = topic(settings.gateway_id, "probe"), secrets.token_hex(8), None
     until_s = time.monotonic() + ROUND_TRIP_TIMEOUT_S
     try:
-        with Link(settings.broker, [name]) as link:
+        with MqttClient(settings.broker, [name]) as link:
             while time.monotonic() < until_s and not link.complaint:
                 if link.ready and sent_s is None:
                     sent_s = time.monotonic()
@@ -159,7 +160,7 @@ def _system(connection: "Connection", settings: Settings, now: datetime) -> Iter
         hours = (now - moment) / HOUR
         return f"{hours * 60:.0f} min ago" if hours < 2 else f"{hours:.0f} h ago"
 
-    beats = heartbeats.every(connection)
+    beats = heartbeats.list_all(connection)
     for service in ("ingest", "forecaster", "api"):
         beat = beats.get(service)
         # The forecaster is silent while it issues for a large network.
@@ -199,7 +200,9 @@ def _system(connection: "Connection", settings: Settings, now: datetime) -> Iter
         "Check the nodes and their placements.",
         mild=not until,
     )
-    if len(stations.every(connection)) == 1 and any(rule.scope == "city" for rule in settings.warning_rules):
+    if len(stations.list_all(connection)) == 1 and any(
+        rule.scope == "city" for rule in settings.warning_rules
+    ):
         remedy = 'Add a second, or give the warning_rules scope = "station".'
         yield Finding("warnings", "warning", f"One station alone never raises a city warning. {remedy}")
     _, run = forecasts.find_run(connection, now) or (0, None)

@@ -9,22 +9,7 @@ from typing import Annotated
 import typer
 
 from hazecast.errors import HazecastError
-from hazecast_cli.commands import (
-    backtest,
-    doctor,
-    export,
-    flag,
-    imports,
-    models,
-    node,
-    node_calibrate,
-    radio,
-    serve,
-    station,
-    token,
-    warnings,
-    weather,
-)
+from hazecast_cli.command_index import LazyCommands
 from hazecast_cli.output import print_error
 from hazecast_cli.runtime.signals import stop_with_parent
 
@@ -36,25 +21,9 @@ _EXTRAS = {
 }
 _EXTRA_OF_MODULE = {module: extra for extra, modules in _EXTRAS.items() for module in modules.split()}
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-node.node_app.command()(node_calibrate.calibrate)
-node.node_app.command()(node_calibrate.calibrations)
-for module in (
-    serve,
-    radio,
-    station,
-    node,
-    imports,
-    export,
-    flag,
-    models,
-    backtest,
-    weather,
-    warnings,
-    token,
-    doctor,
-):
-    app.add_typer(module.app)
+app = typer.Typer(
+    cls=LazyCommands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+)
 
 
 def _print_version(wanted: bool) -> None:

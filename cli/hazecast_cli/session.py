@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hazecast.settings.model import Settings, load_settings
+from hazecast.settings.loader import load_settings
+from hazecast.settings.model import Settings
 from hazecast.times import local_text, parse_time, utc_now
 from hazecast_cli.output import note
 
 if TYPE_CHECKING:
     from hazecast_store.db.engine import Connection, Lock
-    from hazecast_store.services.nodes import Actor
+    from hazecast_store.services.context import Actor
 
 Address = Annotated[str, typer.Argument(help="The 16 hex digits on the radio's label.")]
 Since = Annotated[
@@ -24,7 +25,7 @@ Since = Annotated[
 
 
 @dataclass(frozen=True)
-class Desk:
+class Session:
     connection: "Connection"
     settings: Settings
     by: "Actor"
@@ -43,7 +44,7 @@ class Desk:
 
 
 def actor() -> "Actor":
-    from hazecast_store.services.nodes import Actor
+    from hazecast_store.services.context import Actor
 
     try:
         return Actor(f"user {getpass.getuser()}", utc_now())
@@ -52,23 +53,23 @@ def actor() -> "Actor":
 
 
 @contextmanager
-def reading() -> Iterator[Desk]:
+def reading() -> Iterator[Session]:
     from hazecast_store.db.connect import open_database
 
     settings = load_settings()
     with closing(open_database(settings)) as database, database.read() as connection:
-        yield Desk(connection, settings, actor())
+        yield Session(connection, settings, actor())
 
 
 @contextmanager
-def changing(lock: "Lock" = "network") -> Iterator[Desk]:
+def changing(lock: "Lock" = "network") -> Iterator[Session]:
     """One transaction. When it returns from under the "network" lock, hourly values have followed."""
     from hazecast_store.db.connect import open_database
 
     settings = load_settings()
     with closing(open_database(settings)) as database:
         with database.write(lock) as connection:
-            desk = Desk(connection, settings, actor())
+            desk = Session(connection, settings, actor())
             with _minding_frozen_hours(desk) if lock == "network" else nullcontext():
                 yield desk
         if lock == "network":
@@ -84,7 +85,7 @@ def changing(lock: "Lock" = "network") -> Iterator[Desk]:
 
 
 @contextmanager
-def _minding_frozen_hours(desk: Desk) -> Iterator[None]:
+def _minding_frozen_hours(desk: Session) -> Iterator[None]:
     from hazecast_ingest.hourly.recompute import frozen_notice
     from hazecast_store.services import retention
 

@@ -18,7 +18,7 @@ EARLIEST = datetime(1980, 1, 1, tzinfo=UTC)
 LATEST = datetime(2100, 1, 1, tzinfo=UTC)
 
 
-class Span(NamedTuple):
+class Period(NamedTuple):
     """An hour or a local day, as [start, end)."""
 
     start: datetime
@@ -52,10 +52,10 @@ def hours_between(start: datetime, end: datetime) -> list[datetime]:
     return [start + index * HOUR for index in range((end - start) // HOUR)]
 
 
-def days_ending_between(start: datetime, end: datetime, zone: ZoneInfo) -> list[Span]:
+def days_ending_between(start: datetime, end: datetime, zone: ZoneInfo) -> list[Period]:
     """The local days from the one that holds `start` to the last one that is over by `end`."""
     first, today = (moment.astimezone(zone).date() for moment in (start, end))
-    return [Span.day(first + index * DAY, zone) for index in range((today - first).days)]
+    return [Period.day(first + index * DAY, zone) for index in range((today - first).days)]
 
 
 def local_text(moment: datetime, zone: ZoneInfo) -> str:

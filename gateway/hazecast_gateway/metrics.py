@@ -6,11 +6,11 @@ from prometheus_client import REGISTRY
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from hazecast_gateway.status import Health
+from hazecast_gateway.status import StatusReporter
 
 
 class _Gateway(Collector):
-    def __init__(self, health: Health) -> None:
+    def __init__(self, health: StatusReporter) -> None:
         self._health = health
 
     def collect(self) -> Iterator[Metric]:
@@ -40,5 +40,5 @@ class _Gateway(Collector):
         yield events
 
 
-def register_metrics(health: Health) -> None:
+def register_metrics(health: StatusReporter) -> None:
     REGISTRY.register(_Gateway(health))

@@ -19,7 +19,7 @@ ASK_EVERY_S = 2.0
 SIGNAL_EVERY_S = 1800.0
 
 
-class Vigil:
+class RadioMonitor:
     def __init__(self, radio: Radio, outbox: Outbox) -> None:
         self._radio, self._outbox = radio, outbox
         self._received: dict[str, int] = {node: each.received for node, each in outbox.accounts.items()}

@@ -13,11 +13,11 @@ from hazecast.times import Clock, utc_now
 from hazecast_gateway.clock.timestamps import Timekeeper, boot_id
 from hazecast_gateway.commissioning.network_commands import perform
 from hazecast_gateway.outbox.queue import Outbox
-from hazecast_gateway.radio_monitor import Vigil
+from hazecast_gateway.radio_monitor import RadioMonitor
 from hazecast_gateway.receiver import Receiver
-from hazecast_gateway.status import Health
+from hazecast_gateway.status import StatusReporter
 from hazecast_gateway.uplink.publisher import Uplink
-from hazecast_gateway.uplink.remote_commands import Orders
+from hazecast_gateway.uplink.remote_commands import RemoteCommandRunner
 from hazecast_gateway.xbee.api_mode import Radio
 from hazecast_gateway.xbee.serial_port import Port
 from hazecast_gateway.xbee.topology import Mesh
@@ -41,9 +41,11 @@ def run_gateway(settings: Settings, serial_path: str, stop: threading.Event, clo
             *(settings.gateway_id, port.path, port.baud, outbox.waiting),
         )
         radio, mesh, timekeeper = Radio(port), Mesh(), Timekeeper(clock)
-        receiver, vigil = Receiver(radio, outbox, mesh, timekeeper), Vigil(radio, outbox)
-        health = Health(radio, outbox, mesh, receiver, vigil, timekeeper)
-        uplink = Uplink(settings, health, Orders(partial(perform, radio=radio, mesh=mesh, time=timekeeper)))
+        receiver, vigil = Receiver(radio, outbox, mesh, timekeeper), RadioMonitor(radio, outbox)
+        health = StatusReporter(radio, outbox, mesh, receiver, vigil, timekeeper)
+        uplink = Uplink(
+            settings, health, RemoteCommandRunner(partial(perform, radio=radio, mesh=mesh, time=timekeeper))
+        )
         if settings.metrics_address:
             from hazecast_gateway.metrics import register_metrics
 

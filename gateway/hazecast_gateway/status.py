@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import islice
 
-from hazecast.protocol.mqtt_messages import MAX_STATUS_NODES, NodeStatus, Status
+from hazecast.protocol.mqtt_messages import MAX_STATUS_NODES, GatewayStatus, NodeStatus
 from hazecast_gateway.clock.timestamps import Timekeeper, is_set
 from hazecast_gateway.outbox.queue import Outbox
-from hazecast_gateway.radio_monitor import Vigil
+from hazecast_gateway.radio_monitor import RadioMonitor
 from hazecast_gateway.receiver import Receiver
 from hazecast_gateway.reports.loss_counters import Account
 from hazecast_gateway.xbee.api_mode import Radio
@@ -19,12 +19,12 @@ RETELL_EVERY_S = 300.0
 
 
 @dataclass
-class Health:
+class StatusReporter:
     radio: Radio
     outbox: Outbox
     mesh: Mesh
     receiver: Receiver
-    vigil: Vigil
+    vigil: RadioMonitor
     time: Timekeeper
     # Why the uplink cannot read or clear the outbox.
     delivery_fault: str | None = None
@@ -36,7 +36,7 @@ class Health:
     def outbox_fault(self) -> str | None:
         return self.delivery_fault or self.receiver.fault
 
-    def status(self, connection: str) -> Status:
+    def status(self, connection: str) -> GatewayStatus:
         if connection != self._connection or time.monotonic() >= self._retell_at_s:
             self._told, self._connection, self._retell_at_s = (
                 {},
@@ -50,7 +50,7 @@ class Health:
             islice(((node, each) for node, each in nodes if self._told.get(node) != each), MAX_STATUS_NODES)
         )
         self._told = {node: each for node, each in self._told.items() if node not in news} | news
-        return Status.model_construct(
+        return GatewayStatus.model_construct(
             online=True,
             sent_at=self.time.ask(),
             connection=connection,

@@ -10,7 +10,7 @@ from functools import partial
 
 from hazecast.settings.model import Settings
 from hazecast.times import DAY, Clock, hour_start
-from hazecast_ingest.alerts.monitor import Lookout
+from hazecast_ingest.alerts.monitor import HealthMonitor
 from hazecast_ingest.hourly.recompute import refresh_hours
 from hazecast_ingest.mqtt.writer import redecode
 from hazecast_ingest.notifications import dispatcher
@@ -30,7 +30,7 @@ def chores(
     database: Database, settings: Settings, stop: threading.Event, clock: Clock
 ) -> list[Callable[[], None]]:
     """Each runs until `stop` is set."""
-    lookout = Lookout(database, settings, clock())
+    lookout = HealthMonitor(database, settings, clock())
     # Each job with the seconds between two runs.
     lists: list[dict[_Job, float]] = [
         {

@@ -9,8 +9,8 @@ from contextlib import closing
 
 from prometheus_client import Counter
 
-from hazecast.protocol.mqtt_messages import Channel, ClockCheck, Receipt, topic
-from hazecast.runtime.mqtt_client import Link
+from hazecast.protocol.mqtt_messages import ClockCheck, Receipt, TopicKind, topic
+from hazecast.runtime.mqtt_client import MqttClient
 from hazecast.runtime.systemd import Watchdog
 from hazecast.settings.model import Settings
 from hazecast.times import Clock, utc_now
@@ -40,7 +40,7 @@ def run_ingest(settings: Settings, stop: threading.Event, clock: Clock = utc_now
     subscriptions = [share + topic("+", "reports"), topic("+", "replies"), topic("+", "status")]
     with (
         closing(open_database(settings)) as database,
-        Link(settings.broker, subscriptions, clock=clock) as link,
+        MqttClient(settings.broker, subscriptions, clock=clock) as link,
         ThreadPoolExecutor(8, "chores") as threads,
     ):
         others = [threads.submit(chore) for chore in chores(database, settings, stop, clock)]
@@ -57,7 +57,7 @@ def run_ingest(settings: Settings, stop: threading.Event, clock: Clock = utc_now
 
 
 class _Worker:
-    def __init__(self, database: Database, link: Link, clock: Clock) -> None:
+    def __init__(self, database: Database, link: MqttClient, clock: Clock) -> None:
         self._database, self._link, self._clock = database, link, clock
         self._relay_at_s = 0.0
         self._outage = False
@@ -104,5 +104,5 @@ class _Worker:
         for gateway_id, command in claimed:
             self._publish(gateway_id, "commands", command.to_json())
 
-    def _publish(self, gateway_id: str, channel: Channel, payload: str) -> None:
+    def _publish(self, gateway_id: str, channel: TopicKind, payload: str) -> None:
         self._link.publish(topic(gateway_id, channel), payload)

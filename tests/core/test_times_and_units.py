@@ -7,7 +7,7 @@ import pytest
 from hazecast.errors import HazecastError
 from hazecast.geo.station import Place, checked_place
 from hazecast.measurements.units import conversion
-from hazecast.times import HOUR, Span, days_ending_between, hour_start, parse_time
+from hazecast.times import HOUR, Period, days_ending_between, hour_start, parse_time
 from tests.support.data import BEIJING, at
 
 
@@ -16,7 +16,7 @@ def test_hours_follow_a_half_hour_zone():
 
 
 def test_a_day_when_the_clocks_change():
-    day = Span.day(date(2026, 3, 8), ZoneInfo("America/Denver"))
+    day = Period.day(date(2026, 3, 8), ZoneInfo("America/Denver"))
     assert (day.end - day.start, day.is_day) == (23 * HOUR, True)
 
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from hazecast.settings.model import load_settings
+from hazecast.settings.loader import load_settings
 from hazecast.times import DAY, HOUR
 from hazecast_forecaster.inference.issue import REISSUE_AFTER, Issuer
 from hazecast_forecaster.training.scheduler import due_models

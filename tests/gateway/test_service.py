@@ -10,8 +10,8 @@ from datetime import timedelta
 
 import pytest
 
-from hazecast.runtime.mqtt_client import Link
-from hazecast.settings.model import load_settings
+from hazecast.runtime.mqtt_client import MqttClient
+from hazecast.settings.loader import load_settings
 from hazecast.times import HOUR, utc_now
 from hazecast_gateway import radio_monitor, receiver
 from hazecast_gateway.clock import server_sync
@@ -51,7 +51,7 @@ def gateway(port, clock=utc_now):
 def status(broker):
     """The gateway's newest, as its broker has it."""
     newest = {}
-    with Link(load_settings().broker, ["hazecast/v1/+/status"]) as link:
+    with MqttClient(load_settings().broker, ["hazecast/v1/+/status"]) as link:
 
         def read():
             newest.update(*[json.loads(each.payload) for each in link.receive(0.1)][-1:])
@@ -176,7 +176,7 @@ def test_a_radio_without_a_network_and_an_unreadable_outbox_show_in_the_status(s
 
 def test_a_gateway_ends_its_dead_connection_so_that_no_will_comes_late():
     settings = load_settings()
-    with Link(settings.broker, ["unused"], client_id=publisher._client_id(settings)) as earlier:
+    with MqttClient(settings.broker, ["unused"], client_id=publisher._client_id(settings)) as earlier:
         eventually(lambda: earlier.ready)
         with closing(Line(None)) as line, gateway(line.path):
             assert eventually(lambda: not earlier.ready)

@@ -6,7 +6,7 @@ import pytest
 from hazecast.errors import HazecastError
 from hazecast.geo.station import Place
 from hazecast.measurements.hourly_mean import Reading, average_hour
-from hazecast.measurements.reading_batch import Block
+from hazecast.measurements.reading_batch import ReadingBatch
 from hazecast.payloads.native import ACK_WINDOW, decode_sample, encode_ack
 from hazecast.times import DAY, HOUR
 from hazecast_simulator.data.replay import shifted_to
@@ -37,7 +37,7 @@ def test_a_node_repeats_samples_until_they_are_acknowledged_and_keeps_to_its_win
 
 
 def test_history_moves_by_whole_days_with_three_weeks_ahead():
-    block = Block.from_rows(Place("roof"), 3600, steady(at("2015-01-01T05:00"), 2400, CLEAN_AIR))
+    block = ReadingBatch.from_rows(Place("roof"), 3600, steady(at("2015-01-01T05:00"), 2400, CLEAN_AIR))
     [shifted] = shifted_to([block], START)
     assert (shifted.starts[0] - block.starts[0]) % DAY == timedelta(0)
     assert 21 * DAY <= shifted.starts[-1] - START <= 22 * DAY

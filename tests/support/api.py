@@ -5,7 +5,7 @@ from datetime import datetime
 
 from fastapi.testclient import TestClient
 
-from hazecast.settings.model import load_settings
+from hazecast.settings.loader import load_settings
 from hazecast_api.app import create_app
 
 HOSTILE_NAME = "<img src=x onerror=alert(1)>"

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 from hazecast.geo.station import Place
-from hazecast.measurements.reading_batch import Block
+from hazecast.measurements.reading_batch import ReadingBatch
 from hazecast.runtime.mqtt_client import Incoming
 from hazecast.settings.model import Settings
 from hazecast.times import HOUR, LATEST
@@ -37,7 +37,7 @@ def store_hours(database, city, *, simulated=False, checked=False, grade="refere
     with database.write(lock="network") as connection:
         importer = Importer(connection, "test", at("2026-01-01"))
         for place, hours in city.items():
-            block = Block.from_rows(place if isinstance(place, Place) else Place(place), 3600, hours)
+            block = ReadingBatch.from_rows(place if isinstance(place, Place) else Place(place), 3600, hours)
             importer.add_blocks([replace(block, simulated=simulated, grade=grade)])
     refresh_hours(database, Settings(quality_checks=checked), LATEST)
 

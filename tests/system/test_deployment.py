@@ -18,7 +18,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from hazecast.runtime.mqtt_client import Link
+from hazecast.runtime.mqtt_client import MqttClient
 from hazecast.settings.model import Broker
 from hazecast_cli.runtime.embedded_broker import free_port, is_listening
 from tests.support.data import listed
@@ -171,7 +171,7 @@ def test_a_gateway_has_only_its_own_topics_until_it_is_revoked(
         for channel in ("reports", "status", "replies", "receipts", "commands")
     ]
     with ExitStack() as stack:
-        links = {name: stack.enter_context(Link(broker, ["#"])) for name, broker in brokers.items()}
+        links = {name: stack.enter_context(MqttClient(broker, ["#"])) for name, broker in brokers.items()}
         eventually(lambda: all(link.ready for link in links.values()))
         for name, link in links.items():
             for topic in topics:

@@ -7,8 +7,8 @@ import pytest
 
 from benchmarks import city
 from hazecast.protocol.mqtt_messages import topic
-from hazecast.runtime.mqtt_client import Link
-from hazecast.settings.model import load_settings
+from hazecast.runtime.mqtt_client import MqttClient
+from hazecast.settings.loader import load_settings
 from hazecast.times import HOUR
 from hazecast_cli.runtime.embedded_broker import free_port
 from hazecast_store.db.connect import open_database
@@ -55,7 +55,7 @@ def test_a_flood_of_bad_messages_does_not_hold_up_another_gateway(broker, servic
         threading.Event(),
         ["x" * 2_000_000, "[" * 900_000, '{"reports": [' + "{}," * 200_000 + "{}]}"],
     )
-    with Link(load_settings().broker, [topic("bad", "receipts")]) as link:
+    with MqttClient(load_settings().broker, [topic("bad", "receipts")]) as link:
         eventually(lambda: link.ready)
 
         def flood():

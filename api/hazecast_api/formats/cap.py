@@ -4,16 +4,21 @@ from collections.abc import Sequence
 from datetime import datetime
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from hazecast.alerts.lifecycle import Cause, Level
+from hazecast.alerts.lifecycle import AlertLevel, Cause
 from hazecast.i18n.catalog import LEVELS_ZH, notice_in
 from hazecast_api.context import Context
-from hazecast_store.tables.alerts import Happening
+from hazecast_store.tables.alerts import AlertEvent
 
 ATOM, CAP = "application/atom+xml", "application/cap+xml"
-_SEVERITY: dict[Level, str] = {"notice": "Minor", "yellow": "Moderate", "orange": "Severe", "red": "Extreme"}
+_SEVERITY: dict[AlertLevel, str] = {
+    "notice": "Minor",
+    "yellow": "Moderate",
+    "orange": "Severe",
+    "red": "Extreme",
+}
 
 
-def message(happening: Happening, published: Sequence[Happening], context: Context) -> bytes:
+def message(happening: AlertEvent, published: Sequence[AlertEvent], context: Context) -> bytes:
     settings, cause = context.settings, happening.cause
     earlier = [
         each for each in published if each.alert.key == happening.alert.key and each.key < happening.key
@@ -58,7 +63,7 @@ def message(happening: Happening, published: Sequence[Happening], context: Conte
     return _document(alert)
 
 
-def feed(published: Sequence[Happening], context: Context, base_url: str) -> bytes:
+def feed(published: Sequence[AlertEvent], context: Context, base_url: str) -> bytes:
     root = Element("feed", xmlns="http://www.w3.org/2005/Atom")
     updated = published[-1].at if published else context.now.replace(minute=0, second=0)
     _add(
@@ -89,7 +94,7 @@ def _certainty(cause: Cause) -> str:
     return "Unknown" if cause.probability is None else "Likely" if cause.probability > 0.5 else "Possible"
 
 
-def _headline(happening: Happening, *, zh: bool) -> str:
+def _headline(happening: AlertEvent, *, zh: bool) -> str:
     level, lifted, simulated = (
         happening.cause.level,
         happening.event == "withdrawn",
@@ -100,7 +105,7 @@ def _headline(happening: Happening, *, zh: bool) -> str:
     return f"{'Simulated: ' * simulated}{level.capitalize()} air pollution warning{' lifted' * lifted}"
 
 
-def _identifier(happening: Happening, context: Context) -> str:
+def _identifier(happening: AlertEvent, context: Context) -> str:
     return f"hazecast-{context.local(happening.at):%Y%m%d}-{happening.key}"
 
 

@@ -6,22 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
 from fastapi import Response
-from pydantic_core import to_json
 
 from hazecast.csv_escape import as_text
 from hazecast.measurements.quantities import AMBIENT, POLLUTANTS, UNITS, Quantity, Values
-from hazecast.times import Span
-from hazecast_api.schemas.common import (
-    CityHistory,
-    Headline,
-    StationAqi,
-    StationForecast,
-    StationHistory,
-    StationPeriod,
-)
-from hazecast_store.tables.stations import Station
+from hazecast.times import Period
+from hazecast_api.schemas.aqi import CityHistory, Headline, StationAqi, StationHistory, StationPeriod
+from hazecast_api.schemas.forecasts import StationForecast
 
-GEOJSON = "application/geo+json"
 _HEADLINE = ("start", "end", "standard", "aqi", "category", "primary", "status")
 
 Row = Mapping[str, object]
@@ -35,29 +26,13 @@ def csv_of(rows: Sequence[Row], header: Iterable[str] | None = None) -> Response
     return Response(text.getvalue(), media_type="text/csv")
 
 
-def geojson(stations: Sequence[Station], rows: Sequence[Row]) -> Response:
-    """A station without coordinates has a null geometry."""
-    features = [
-        {
-            "type": "Feature",
-            "id": station.id,
-            "geometry": None
-            if station.latitude is None
-            else {"type": "Point", "coordinates": [station.longitude, station.latitude]},
-            "properties": row,
-        }
-        for station, row in zip(stations, rows, strict=True)
-    ]
-    return Response(to_json({"type": "FeatureCollection", "features": features}), media_type=GEOJSON)
-
-
 def current_row(station: StationAqi) -> Row:
     labels = {"colour": station.colour, "stale": station.stale, "simulated": station.simulated}
     values = {str(name): station.values.get(name) for name in POLLUTANTS}
     return {"id": station.id, "name": station.name, **_headline(station), **values, **labels}
 
 
-def history_csv(history: StationHistory | CityHistory, spans: Sequence[Span]) -> Response:
+def history_csv(history: StationHistory | CityHistory, spans: Sequence[Period]) -> Response:
     """Hours of a station give their hourly values. Days and the city give the means behind the index."""
     quantities: Sequence[Quantity] = AMBIENT if isinstance(history, StationHistory) else POLLUTANTS
     rows = []

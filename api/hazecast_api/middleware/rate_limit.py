@@ -11,7 +11,7 @@ MAX_BODY_BYTES = 2_000_000
 _MINUTE_S = 60
 
 
-class Limits:
+class RequestLimits:
     """The rate is counted by client address, in each process, and starts afresh each minute."""
 
     def __init__(self, app: ASGIApp, requests_per_minute: int) -> None:

@@ -89,7 +89,7 @@ class _State(Collector):
         )
         trained = {name: each.trained_at for name, each in model_versions.latest(connection).items()}
         yield gauge("model_age_seconds", "Since each model was last trained.", age_s({**trained}), "model")
-        beats = {name: each.at for name, each in heartbeats.every(connection).items()}
+        beats = {name: each.at for name, each in heartbeats.list_all(connection).items()}
         yield gauge(
             "heartbeat_age_seconds",
             "Since each service last showed that it runs.",

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import AwareDatetime
 
 from hazecast.measurements.quantities import AMBIENT, POLLUTANTS, Pollutant, Quantity
-from hazecast.times import HOUR, Span, hours_between
+from hazecast.times import HOUR, Period, hours_between
 from hazecast_api.context import Context
 from hazecast_api.schemas.common import Labelled, Reply
 from hazecast_store.tables import hourly_values
@@ -57,7 +57,7 @@ class Analysis(Labelled):
     """Spearman's, of hourly values."""
 
 
-def analyse(context: Context, known: Sequence[Station], span: Span) -> Analysis:
+def analyse(context: Context, known: Sequence[Station], span: Period) -> Analysis:
     series = _mean_series(context, known, span)
     hour_of_day = np.array([context.local(start).hour for start in hours_between(*span)])
     pollutants = [name for name in POLLUTANTS if not np.isnan(series[name]).all()]
@@ -77,7 +77,7 @@ def analyse(context: Context, known: Sequence[Station], span: Span) -> Analysis:
     )
 
 
-def _mean_series(context: Context, known: Sequence[Station], span: Span) -> dict[Quantity, _Array]:
+def _mean_series(context: Context, known: Sequence[Station], span: Period) -> dict[Quantity, _Array]:
     # The last two columns are the wind's direction as a vector.
     totals, counts = np.zeros((2, (span.end - span.start) // HOUR, len(AMBIENT) + 2))
     for station in known:

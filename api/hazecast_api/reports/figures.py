@@ -11,19 +11,19 @@ from typing import Literal, NamedTuple, Self
 from pydantic import AwareDatetime
 
 from hazecast.aqi import gb3095
+from hazecast.aqi.area_aqi import area_index
 from hazecast.aqi.china import rounded
-from hazecast.aqi.standard import Index, Status
-from hazecast.aqi.station_aqi import city_index
+from hazecast.aqi.standard import Index, IndexStatus
 from hazecast.errors import HazecastError
 from hazecast.measurements.quantities import POLLUTANTS, Pollutant
-from hazecast.times import DAY, EARLIEST, Span
+from hazecast.times import DAY, EARLIEST, Period
 from hazecast_api.context import Context
 from hazecast_api.observations import Record, records
 from hazecast_api.schemas.common import Labelled, Reply
 from hazecast_store.tables.stations import Station
 
 
-class Period(NamedTuple):
+class ReportPeriod(NamedTuple):
     name: str
     kind: Literal["day", "month", "year"]
     # Those that are over.
@@ -63,7 +63,7 @@ class DayFigures(Reply):
     aqi: int | None
     level: int | None
     primary: list[Pollutant]
-    status: Status
+    status: IndexStatus
     values: dict[Pollutant, float]
     """Daily means, and for ozone the highest 8 h mean."""
 
@@ -111,10 +111,12 @@ class Report(Labelled):
     places: list[PlaceFigures]
 
 
-def make_report(context: Context, known: Sequence[Station], period: Period, *, with_city: bool) -> Report:
-    context = replace(context, choice="cn")
-    spans = {day: Span.day(day, context.settings.timezone) for day in period.days}
-    whole = Span(spans[period.days[0]].start, spans[period.days[-1]].end)
+def make_report(
+    context: Context, known: Sequence[Station], period: ReportPeriod, *, with_city: bool
+) -> Report:
+    context = replace(context, standard_choice="cn")
+    spans = {day: Period.day(day, context.settings.timezone) for day in period.days}
+    whole = Period(spans[period.days[0]].start, spans[period.days[-1]].end)
     places, by_station = [], []
     for station, record in records(context, known, whole):
         by_station.append({day: record.index(span) for day, span in spans.items()})
@@ -123,7 +125,7 @@ def make_report(context: Context, known: Sequence[Station], period: Period, *, w
         )
     if with_city:
         city = {
-            day: city_index(context.standard(span.start), [own[day] for own in by_station], daily=True)
+            day: area_index(context.standard(span.start), [own[day] for own in by_station], daily=True)
             for day, span in spans.items()
         }
         places.insert(0, _place(None, context.settings.city, city, period, {}))
@@ -138,7 +140,7 @@ def make_report(context: Context, known: Sequence[Station], period: Period, *, w
     )
 
 
-def _hour_counts(context: Context, record: Record, span: Span) -> dict[Pollutant, tuple[float, int]]:
+def _hour_counts(context: Context, record: Record, span: Period) -> dict[Pollutant, tuple[float, int]]:
     """The share of valid hours, and how many were over the hourly limit."""
     valid: Counter[str] = Counter()
     over: Counter[str] = Counter()
@@ -157,7 +159,7 @@ def _place(
     place_id: str | None,
     name: str,
     days: Mapping[date, Index],
-    period: Period,
+    period: ReportPeriod,
     hours: Mapping[Pollutant, tuple[float, int]],
 ) -> PlaceFigures:
     counted = {day: aqi for day, index in days.items() if (aqi := gb3095.counted_aqi(index)) is not None}
@@ -189,7 +191,7 @@ def _place(
 
 
 def _pollutant(
-    name: Pollutant, days: Mapping[date, Index], period: Period, hours: tuple[float, int] | None
+    name: Pollutant, days: Mapping[date, Index], period: ReportPeriod, hours: tuple[float, int] | None
 ) -> PollutantFigures:
     found = gb3095.statistics(name, days, range(1, 13) if period.kind == "year" else [period.days[0].month])
     complete = bool(found.valid_days) if period.kind == "day" else found.enough_days

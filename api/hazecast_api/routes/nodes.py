@@ -7,7 +7,8 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Path, Query, Request
 from pydantic import AwareDatetime, Field, TypeAdapter
 
-from hazecast.health.node import GatewayHealth, NodeHealth
+from hazecast.health.gateway import GatewayHealth
+from hazecast.health.node import NodeHealth
 from hazecast.identifiers import GATEWAY_ID_PATTERN, node_address
 from hazecast.payloads import PayloadSpec
 from hazecast.protocol import radio_commands
@@ -16,12 +17,13 @@ from hazecast.protocol.radio_commands import CommandId, Finding
 from hazecast_api import checks
 from hazecast_api.auth import NETWORK, Operator
 from hazecast_api.context import Context
-from hazecast_api.dependencies import Cursor, Now, cursor_at, place_of
+from hazecast_api.dependencies import RequestContext
 from hazecast_api.errors import ProblemError
+from hazecast_api.pagination import Cursor, cursor_at, place_of
 from hazecast_api.schemas.common import Body, Reply
 from hazecast_store.services import network_health, retention
 from hazecast_store.services import nodes as siting
-from hazecast_store.services.nodes import Actor
+from hazecast_store.services.context import Actor
 from hazecast_store.tables import audit_log, nodes
 from hazecast_store.tables import radio_commands as commands
 
@@ -94,17 +96,17 @@ def _node(context: Context, address: str) -> NodeHealth:
 
 
 @router.get("/nodes", dependencies=[NETWORK])
-def list_nodes(context: Now) -> Nodes:
+def list_nodes(context: RequestContext) -> Nodes:
     return Nodes(nodes=network_health.health(context.connection, context.settings, context.now).nodes)
 
 
 @router.get("/nodes/{address}", dependencies=[NETWORK])
-def get_node(context: Now, address: _Address) -> NodeHealth:
+def get_node(context: RequestContext, address: _Address) -> NodeHealth:
     return _node(context, address)
 
 
 @router.get("/gateways", dependencies=[NETWORK])
-def list_gateways(context: Now) -> Gateways:
+def list_gateways(context: RequestContext) -> Gateways:
     return Gateways(
         gateways=network_health.health(context.connection, context.settings, context.now).gateways
     )
@@ -140,7 +142,7 @@ def begin_check(address: _Address, request: Request, by: Operator) -> checks.Che
 
 
 @router.get("/checks/{check_id}", dependencies=[NETWORK])
-def get_check(context: Now, check_id: _CommandId) -> checks.Check:
+def get_check(context: RequestContext, check_id: _CommandId) -> checks.Check:
     return checks.with_api_hop(context, checks.progress(context, check_id))
 
 
@@ -158,7 +160,7 @@ def send_command(
 
 @router.get("/commands/{command_id}", dependencies=[NETWORK])
 def get_command(
-    context: Now, command_id: _CommandId, first: Annotated[int, Query(ge=0, le=10**6)] = 0
+    context: RequestContext, command_id: _CommandId, first: Annotated[int, Query(ge=0, le=10**6)] = 0
 ) -> CommandReply:
     if not (found := commands.progress(context.connection, command_id, context.now, first)):
         raise ProblemError(404, "not_found", "There is no such command.")
@@ -174,7 +176,7 @@ def get_command(
 
 @router.get("/audit", dependencies=[NETWORK])
 def get_audit(
-    context: Now, limit: Annotated[int, Query(ge=1, le=1000)] = 100, cursor: Cursor = None
+    context: RequestContext, limit: Annotated[int, Query(ge=1, le=1000)] = 100, cursor: Cursor = None
 ) -> Audit:
     """Each change with who made it, newest first."""
     found = audit_log.newest(context.connection, limit + 1, place_of(cursor, _KEY) if cursor else None)

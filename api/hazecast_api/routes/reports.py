@@ -6,9 +6,9 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import HTMLResponse
 
 from hazecast.errors import HazecastError
-from hazecast.times import DAY, HOUR, Span, hour_start
+from hazecast.times import DAY, HOUR, Period, hour_start
 from hazecast_api.context import Context
-from hazecast_api.dependencies import Now
+from hazecast_api.dependencies import RequestContext
 from hazecast_api.middleware.response_cache import changes_at
 from hazecast_api.reports import analysis, figures, layout
 from hazecast_store.tables import stations
@@ -25,7 +25,7 @@ router = APIRouter(tags=["history"])
 
 def _chosen(context: Context, station_id: str | None, days: int, limit: int) -> list[Station]:
     known = (
-        stations.every(context.connection)
+        stations.list_all(context.connection)
         if station_id is None
         else [stations.get(context.connection, station_id)]
     )
@@ -38,7 +38,7 @@ def _chosen(context: Context, station_id: str | None, days: int, limit: int) -> 
 
 @router.get("/analysis", summary="Analysis")
 def get_analysis(
-    context: Now,
+    context: RequestContext,
     response: Response,
     station: _Station = None,
     days: Annotated[int, Query(ge=1, le=1100)] = 90,
@@ -47,13 +47,13 @@ def get_analysis(
     hour = hour_start(context.now, context.settings.timezone)
     changes_at(response, hour + HOUR)
     return analysis.analyse(
-        context, _chosen(context, station, days, MAX_ANALYSIS_STATION_DAYS), Span(hour - days * DAY, hour)
+        context, _chosen(context, station, days, MAX_ANALYSIS_STATION_DAYS), Period(hour - days * DAY, hour)
     )
 
 
 @router.get("/report", summary="Report", response_model=figures.Report, responses=_REPORT_FORMS)
 def get_report(
-    context: Now,
+    context: RequestContext,
     period: Annotated[
         str | None,
         Query(max_length=10, description="A day, month or year. By default yesterday.", examples=["2026-03"]),
@@ -62,7 +62,7 @@ def get_report(
     form: Annotated[Literal["json", "html", "xlsx"], Query(alias="format")] = "json",
 ) -> figures.Report | Response:
     """Of the city and each station, under China's standards as they stood on each date."""
-    chosen = figures.Period.parse(period, context.local(context.now).date())
+    chosen = figures.ReportPeriod.parse(period, context.local(context.now).date())
     known = _chosen(context, station, len(chosen.days), MAX_REPORT_STATION_DAYS)
     report = figures.make_report(context, known, chosen, with_city=station is None)
     if form == "html":

@@ -8,16 +8,18 @@ from pydantic import TypeAdapter
 
 from hazecast.aqi import STANDARDS
 from hazecast.errors import HazecastError
-from hazecast.geo.station import distance_km
+from hazecast.geo.neighbours import distance_km
 from hazecast.permissions import Scope
 from hazecast.settings.model import Settings
 from hazecast.times import HOUR
 from hazecast_api import observations
 from hazecast_api.auth import readable_scopes
-from hazecast_api.dependencies import ALL_FORMS, Cursor, Now, OneStation, cursor_at, place_of
+from hazecast_api.dependencies import ALL_FORMS, OneStation, RequestContext
 from hazecast_api.errors import ProblemError
-from hazecast_api.formats import csv
-from hazecast_api.schemas import common
+from hazecast_api.formats import csv, geojson
+from hazecast_api.pagination import Cursor, cursor_at, place_of
+from hazecast_api.schemas import aqi
+from hazecast_api.schemas.stations import CategoryReply, Site, StationDetail, StationReply, Stations
 from hazecast_store.tables import forecasts, hourly_values, stations
 from hazecast_store.tables.stations import Station
 
@@ -44,18 +46,18 @@ def read_boundary(settings: Settings) -> bytes | None:
 
 @router.get("/site")
 def site(
-    context: Now, request: Request, scopes: Annotated[list[Scope], Depends(readable_scopes)]
-) -> common.Site:
+    context: RequestContext, request: Request, scopes: Annotated[list[Scope], Depends(readable_scopes)]
+) -> Site:
     """The city, its zone and its standard, and the server's time."""
     settings, standard = context.settings, context.standard(context.now)
     _, run = forecasts.find_run(context.connection, context.now) or (0, None)
-    return common.Site(
+    return Site(
         city=settings.city,
         timezone=settings.timezone.key,
         now=context.local(context.now),
         standard=standard.name,
         categories=[
-            common.CategoryReply(
+            CategoryReply(
                 level=each.level,
                 highest_aqi=None if each is standard.categories[-1] else int(each.highest_aqi),
                 colour=each.colour,
@@ -69,7 +71,7 @@ def site(
         has_boundary=request.app.state.boundary is not None,
         scopes=scopes,
         served_model=run.model if run else None,
-        **context.labels(any(station.simulated for station in stations.every(context.connection))),
+        **context.labels(any(station.simulated for station in stations.list_all(context.connection))),
     )
 
 
@@ -78,39 +80,37 @@ def boundary(request: Request) -> Response:
     """The city's outline, if the operator has given one."""
     if request.app.state.boundary is None:
         raise ProblemError(404, "not_found", "No boundary_file is set.")
-    return Response(request.app.state.boundary, media_type=csv.GEOJSON)
+    return Response(request.app.state.boundary, media_type=geojson.GEOJSON)
 
 
-@router.get("/stations", response_model=common.Stations, responses=ALL_FORMS)
+@router.get("/stations", response_model=Stations, responses=ALL_FORMS)
 def list_stations(
-    context: Now,
+    context: RequestContext,
     form: Annotated[Literal["json", "csv", "geojson"], Query(alias="format")] = "json",
     limit: Annotated[int | None, Query(ge=1, le=100_000, description="By default all. For JSON.")] = None,
     cursor: Cursor = None,
-) -> common.Stations | Response:
-    known = stations.every(context.connection)
+) -> Stations | Response:
+    known = stations.list_all(context.connection)
     if form != "json":
         rows = [_reply(station).model_dump() for station in known]
         return (
-            csv.geojson(known, rows)
-            if form == "geojson"
-            else csv.csv_of(rows, common.StationReply.model_fields)
+            geojson.geojson(known, rows) if form == "geojson" else csv.csv_of(rows, StationReply.model_fields)
         )
     after = place_of(cursor, _TEXT) if cursor else ""
     rest = [station for station in known if station.id.casefold() > after]
     more = limit is not None and len(rest) > limit
-    return common.Stations(
+    return Stations(
         stations=list(map(_reply, rest[:limit])),
         next_cursor=cursor_at(rest[:limit][-1].id.casefold()) if more else None,
     )
 
 
 @router.get("/stations/{station_id}")
-def get_station(context: Now, station: OneStation) -> common.StationDetail:
+def get_station(context: RequestContext, station: OneStation) -> StationDetail:
     """Letter case in an id does not count."""
-    names = {each.key: each.id for each in stations.every(context.connection)}
+    names = {each.key: each.id for each in stations.list_all(context.connection)}
     near = stations.neighbours(context.connection)[station.key]
-    return common.StationDetail(
+    return StationDetail(
         **dict(_reply(station)),
         neighbours=[names[key] for key in near],
         has_forecast=forecasts.find_run(context.connection, context.now, None, station.key) is not None,
@@ -119,17 +119,17 @@ def get_station(context: Now, station: OneStation) -> common.StationDetail:
 
 @router.get("/nearest")
 def nearest(
-    context: Now,
+    context: RequestContext,
     lat: Annotated[float, Query(ge=-90, le=90, examples=[39.93])],
     lon: Annotated[float, Query(ge=-180, le=180, examples=[116.42])],
-) -> common.NearestAqi:
+) -> aqi.NearestAqi:
     """The nearest station with a current index or, if none has one, the nearest at all.
 
     Check `distance_km`.
     """
     distances = {
         station: distance_km((lat, lon), (station.latitude, station.longitude))
-        for station in stations.every(context.connection)
+        for station in stations.list_all(context.connection)
         if station.latitude is not None and station.longitude is not None
     }
     if not distances:
@@ -146,8 +146,8 @@ def nearest(
         ordered[0],
         observations.station_aqi(context, ordered[0], latest.get(ordered[0].key)),
     )
-    return common.NearestAqi(**dict(current), distance_km=round(distances[station], 2))
+    return aqi.NearestAqi(**dict(current), distance_km=round(distances[station], 2))
 
 
-def _reply(station: Station) -> common.StationReply:
-    return common.StationReply.model_validate(station, from_attributes=True)
+def _reply(station: Station) -> StationReply:
+    return StationReply.model_validate(station, from_attributes=True)

@@ -5,12 +5,13 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from pydantic import AwareDatetime, Field, TypeAdapter
 
-from hazecast.alerts.lifecycle import Alert, Cause, Kind, Level, State, in_force, state_of
+from hazecast.alerts.lifecycle import Alert, AlertKind, AlertLevel, AlertState, Cause, in_force, state_of
 from hazecast_api.auth import NETWORK, READ, Officer, needs
 from hazecast_api.context import Context
-from hazecast_api.dependencies import Cursor, Now, cursor_at, place_of
+from hazecast_api.dependencies import RequestContext
 from hazecast_api.errors import ProblemError
 from hazecast_api.formats import cap
+from hazecast_api.pagination import Cursor, cursor_at, place_of
 from hazecast_api.schemas.common import Body, Reply
 from hazecast_store.tables import alerts
 from hazecast_store.tables.alerts import Decision
@@ -38,10 +39,10 @@ class AlertReply(Cause):
     id: int
     rule: str
     subject: str | None
-    state: State
+    state: AlertState
     """Only `proposed` waits for a decision. A warning is so again when its level changes, or when the public
     one is about to run out before the episode does."""
-    public_level: Level | None
+    public_level: AlertLevel | None
     easing_since: AwareDatetime | None
     """The rules have found less since then. After six hours of that it is lowered or cleared."""
     raised_at: AwareDatetime
@@ -55,7 +56,7 @@ class Alerts(Reply):
 
 class PostedDecision(Body):
     decision: Decision
-    level: Level | None = Field(None, examples=["orange"])
+    level: AlertLevel | None = Field(None, examples=["orange"])
     """The level that you saw. If the proposal has changed since, nothing is decided."""
 
 
@@ -74,7 +75,7 @@ def alert_reply(alert: Alert, context: Context) -> AlertReply:
     )
 
 
-def _listed(context: Context, kind: Kind, cleared: bool, limit: int, cursor: str | None) -> Alerts:
+def _listed(context: Context, kind: AlertKind, cleared: bool, limit: int, cursor: str | None) -> Alerts:
     before = place_of(cursor, _KEY) if cursor else None
     found = alerts.page(context.connection, kind, limit + 1, before, cleared=cleared)
     more = cursor_at(found[limit - 1].key) if len(found) > limit else None
@@ -82,7 +83,7 @@ def _listed(context: Context, kind: Kind, cleared: bool, limit: int, cursor: str
 
 
 @router.get("/warnings", dependencies=[READ])
-def public_warnings(context: Now) -> Warnings:
+def public_warnings(context: RequestContext) -> Warnings:
     """Those in force. Each was confirmed by a person, and is shown as it was then."""
     found = [
         PublicWarning(id=each.key, rule=each.rule, station=each.subject or None, **dict(each.public))
@@ -93,7 +94,9 @@ def public_warnings(context: Now) -> Warnings:
 
 
 @router.get("/warnings/proposals", dependencies=[Depends(needs("warnings"))])
-def proposals(context: Now, cleared: bool = False, limit: _Limit = 100, cursor: Cursor = None) -> Alerts:
+def proposals(
+    context: RequestContext, cleared: bool = False, limit: _Limit = 100, cursor: Cursor = None
+) -> Alerts:
     """What the rules have found, newest first. Needs the scope `warnings`."""
     return _listed(context, "warning", cleared, limit, cursor)
 
@@ -116,7 +119,7 @@ def _xml(media_type: str) -> dict[str, Any]:
 
 
 @router.get("/warnings/feed", **_xml(cap.ATOM))
-def feed(context: Now, request: Request) -> Response:
+def feed(context: RequestContext, request: Request) -> Response:
     """An Atom feed of CAP 1.2 messages: for each public warning, the latest, until it has run out."""
     published = alerts.publications(context.connection)
     return Response(
@@ -125,7 +128,7 @@ def feed(context: Now, request: Request) -> Response:
 
 
 @router.get("/warnings/cap/{message_id}", **_xml(cap.CAP))
-def cap_message(context: Now, message_id: _Id) -> Response:
+def cap_message(context: RequestContext, message_id: _Id) -> Response:
     published = alerts.publications(context.connection)
     if not (found := [each for each in published if each.key == message_id]):
         raise ProblemError(404, "unknown_warning", "There is no such message. /v1/warnings/feed lists them.")
@@ -134,7 +137,7 @@ def cap_message(context: Now, message_id: _Id) -> Response:
 
 @router.get("/alerts", dependencies=[NETWORK], tags=["network"])
 def operational_alerts(
-    context: Now, cleared: bool = False, limit: _Limit = 100, cursor: Cursor = None
+    context: RequestContext, cleared: bool = False, limit: _Limit = 100, cursor: Cursor = None
 ) -> Alerts:
     """Silent gateways and nodes, low batteries, drift, failed training and stale forecasts.
 

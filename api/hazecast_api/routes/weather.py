@@ -10,8 +10,9 @@ from hazecast.measurements.quantities import Values, Weather
 from hazecast.measurements.weather import SOURCE_PATTERN, checked_hour
 from hazecast.protocol.mqtt_messages import Moment, Number
 from hazecast_api.auth import needs
-from hazecast_api.schemas.common import Body, WeatherStored
-from hazecast_store.services.nodes import Actor
+from hazecast_api.schemas.common import Body
+from hazecast_api.schemas.weather import WeatherStored
+from hazecast_store.services.context import Actor
 from hazecast_store.tables import audit_log, stations, weather
 
 MAX_HOURS = 10_000

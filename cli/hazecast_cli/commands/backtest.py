@@ -12,12 +12,13 @@ import typer
 
 from hazecast.errors import HazecastError
 from hazecast.forecast.score_tables import daily_rows, hourly_rows
-from hazecast.forecast.scores import Tally, add_to, scores_of
+from hazecast.forecast.scores import ScoreSums, add_to, scores_of
 from hazecast.forecast.types import HORIZON_HOURS
 from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR, hour_start, local_text, parse_time, utc_now
-from hazecast_cli.commands.models import MODEL_HELP, PANEL, Seed, Steps, settings_with, share_bar
-from hazecast_cli.output import AsJson, csv_file, note, print_rows, progress_bars, whole_file
+from hazecast_cli.atomic_write import csv_file, whole_file
+from hazecast_cli.commands.models import MODEL_HELP, Seed, Steps, settings_with, share_bar
+from hazecast_cli.output import AsJson, note, print_rows, progress_bars
 
 app = typer.Typer()
 
@@ -28,7 +29,7 @@ _WEATHER_NOTES = {
 }
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def backtest(
     first: Annotated[
         str, typer.Option("--from", help="The first origin. Training sees only what precedes it.")
@@ -63,7 +64,7 @@ def backtest(
         fit_predictors,
         replay,
     )
-    from hazecast_forecaster.evaluation.backtest_report import Report
+    from hazecast_forecaster.evaluation.backtest_report import BacktestReport
     from hazecast_forecaster.models.base import CONTEXT_HOURS
     from hazecast_forecaster.models.registry import model_named
     from hazecast_forecaster.training.train import training_for
@@ -88,7 +89,7 @@ def backtest(
                 raise HazecastError(
                     f"The data ends at {local_text(data_end, zone)}. Choose an earlier --from."
                 )
-            known = stations.every(connection)
+            known = stations.list_all(connection)
             end = min(origins[-1] + HORIZON_HOURS * HOUR + DAY, data_end)
             panel = load_panel(connection, known, origins[0] - CONTEXT_HOURS * HOUR, end, zone)
 
@@ -108,8 +109,8 @@ def backtest(
             settings.standard,
             futures.get(weather),
         )
-        total: Tally = {}
-        plots, with_weather = Report(panel, origins, settings.standard), 0
+        total: ScoreSums = {}
+        plots, with_weather = BacktestReport(panel, origins, settings.standard), 0
         for origin, product, tally in bars.track(runs, len(origins), description="Forecasting"):
             add_to(total, tally.items())
             with_weather += bool(product.hourly.used_weather.any())

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from hazecast_store.tables.manual_flags import Kind
 
 app = typer.Typer()
-flag_app = typer.Typer(no_args_is_help=True, help="Quality flags: those found, and those set by people.")
+flag_app = typer.Typer(no_args_is_help=True)
 app.add_typer(flag_app, name="flag", rich_help_panel="Files")
 
 _Station = Annotated[str, typer.Argument(help="Its id.")]
@@ -60,8 +60,8 @@ def list_marks(as_json: AsJson = False) -> None:
     from hazecast_store.tables import manual_flags, nodes, stations
 
     with reading() as desk:
-        names = {each.key: each.id for each in stations.every(desk.connection)}
-        addresses = {each.key: each.address for each in nodes.every(desk.connection)}
+        names = {each.key: each.id for each in stations.list_all(desk.connection)}
+        addresses = {each.key: each.address for each in nodes.list_all(desk.connection)}
         rows = [
             {
                 "key": mark.key,
@@ -70,7 +70,7 @@ def list_marks(as_json: AsJson = False) -> None:
             }
             | {"quantity": mark.quantity, "since": desk.shown(mark.since), "until": desk.shown(mark.until)}
             | {"reason": mark.reason, "author": mark.author, "revoked_at": desk.shown(mark.revoked_at)}
-            for mark in manual_flags.every(desk.connection)
+            for mark in manual_flags.list_all(desk.connection)
         ]
     print_rows(rows, as_json=as_json, if_empty="Nobody has marked a period.")
 
@@ -87,7 +87,7 @@ def summary(
     rows = []
     with reading() as desk:
         span = desk.time(since) if since else EARLIEST, desk.time(until)
-        for station in stations.every(desk.connection):
+        for station in stations.list_all(desk.connection):
             found = hourly_values.flagged(desk.connection, [station.key], *span)
             counts = Counter(
                 (name, flag, name in hour.values) for _, _, hour in found for name, flag in hour.flags.items()
@@ -114,7 +114,7 @@ def _mark(kind: "Kind", station_id: str, since: str, until: str, reason: str, qu
         station, period = stations.get(desk.connection, station_id), (desk.time(since), desk.time(until))
         key = manual_flags.add(
             desk.connection,
-            manual_flags.Mark(kind, None, station.key, quantity, *period, printable(reason), *desk.by),
+            manual_flags.ManualFlag(kind, None, station.key, quantity, *period, printable(reason), *desk.by),
         )
         what = (
             f"{quantity or 'all values'} at {station.id} {kind} from "

@@ -7,7 +7,7 @@ import typer
 
 from hazecast.errors import HazecastError
 from hazecast.measurements.flags import Grade
-from hazecast.settings.model import load_settings
+from hazecast.settings.loader import load_settings
 from hazecast.times import parse_zone, utc_now
 from hazecast_cli.output import AsJson, print_error, print_rows, progress_bars
 from hazecast_cli.session import actor, changing, reading
@@ -15,11 +15,10 @@ from hazecast_cli.session import actor, changing, reading
 if TYPE_CHECKING:
     from hazecast_ingest.files.importer import Outcome
 
-PANEL = "Files"
 LAYOUTS_FOLDER = "layouts"
 app = typer.Typer()
-imports_app = typer.Typer(no_args_is_help=True, help="The record of imports, and undoing one.")
-app.add_typer(imports_app, name="imports", rich_help_panel=PANEL)
+imports_app = typer.Typer(no_args_is_help=True)
+app.add_typer(imports_app, name="imports")
 
 Encoding = Annotated[str | None, typer.Option(help="If it is not UTF-8: such as gb18030, cp1252 or utf-16.")]
 Stamp = Annotated[Literal["start", "end"] | None, typer.Option(help="Which end of the hour a stamp marks.")]
@@ -27,7 +26,7 @@ DateOrder = Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="For dates
 _SKIPS_SHOWN = 20
 
 
-@app.command("import", rich_help_panel=PANEL)
+@app.command("import")
 def import_files(
     paths: Annotated[
         list[Path], typer.Argument(metavar="PATH...", help="CSV, TSV or xlsx files, archives or folders.")
@@ -113,7 +112,7 @@ def list_imports(as_json: AsJson = False) -> None:
         rows = [
             each._asdict()
             | {"imported_at": desk.shown(each.imported_at), "undone_at": desk.shown(each.undone_at)}
-            for each in imports.every(desk.connection)
+            for each in imports.list_all(desk.connection)
         ]
     print_rows(rows, as_json=as_json, if_empty="Nothing has been imported.")
 

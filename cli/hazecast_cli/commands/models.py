@@ -9,18 +9,18 @@ from rich.progress import Progress
 
 from hazecast.errors import HazecastError
 from hazecast.forecast.types import MODEL_NAMES
-from hazecast.settings.model import Settings, load_settings
+from hazecast.settings.loader import load_settings
+from hazecast.settings.model import Settings
 from hazecast.times import local_text, parse_time, utc_now
 from hazecast_cli.output import AsJson, note, print_rows, progress_bars
 
-PANEL = "Forecasts"
 MODEL_HELP = ", ".join(MODEL_NAMES)
 Seed = Annotated[int | None, typer.Option(min=0, max=2**31 - 1, help="Default: the training_seed setting.")]
 Steps = Annotated[int | None, typer.Option(min=10, help="Default: the training_steps setting.")]
 
 app = typer.Typer()
 models_app = typer.Typer()
-app.add_typer(models_app, name="models", rich_help_panel=PANEL)
+app.add_typer(models_app, name="models")
 
 
 def settings_with(seed: int | None, steps: int | None) -> Settings:
@@ -35,7 +35,7 @@ def share_bar(bars: Progress, description: str) -> Callable[[float], None]:
     return lambda share: bars.update(task, completed=share)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def train(
     model: Annotated[
         str | None, typer.Option(help=f"{MODEL_HELP}. Default: those of the models setting.")
@@ -88,7 +88,7 @@ def train(
         raise HazecastError("No model was trained. Import more history; until then persistence forecasts.")
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def tune(
     model: Annotated[str, typer.Option(help="A network.")] = "hazenet",
     minutes: Annotated[
@@ -157,7 +157,7 @@ def models(context: typer.Context, as_json: AsJson = False) -> None:
 
     settings = load_settings()
     with open_database(settings).read() as connection:
-        versions, served = model_versions.every(connection), model_versions.served(connection)
+        versions, served = model_versions.list_all(connection), model_versions.served(connection)
     states = {(name, version): "pinned" if pinned else "served" for name, (version, pinned) in served.items()}
     rows = [
         asdict(each)
@@ -198,7 +198,7 @@ def _choose(model: str, pinned_version: int | None) -> None:
     from hazecast_store.tables import model_versions
 
     with open_database(load_settings()).write(lock="models") as connection:
-        versions = [each.version for each in model_versions.every(connection) if each.name == model]
+        versions = [each.version for each in model_versions.list_all(connection) if each.name == model]
         if not versions or pinned_version not in (None, *versions):
             raise HazecastError(f"{model!r} has no such version. `hazecast models` lists them.")
         version = pinned_version or model_versions.served(connection)[model].version

@@ -10,16 +10,16 @@ from hazecast.measurements.flags import Grade
 from hazecast.payloads import Format, PayloadSpec
 from hazecast.payloads.channel_map import Channel
 from hazecast.times import EARLIEST, LATEST
-from hazecast_cli.commands.station import PANEL
+from hazecast_cli.commands import node_calibrate
 from hazecast_cli.output import AsJson, print_rows
-from hazecast_cli.session import Address, Desk, Since, changing, reading
+from hazecast_cli.session import Address, Session, Since, changing, reading
 
 if TYPE_CHECKING:
     from hazecast_store.services.nodes import Move
 
 app = typer.Typer()
-node_app = typer.Typer(no_args_is_help=True, help="Radios with sensors, and where they stand.")
-app.add_typer(node_app, name="node", rich_help_panel=PANEL)
+node_app = typer.Typer(no_args_is_help=True)
+app.add_typer(node_app, name="node")
 
 Payload = Annotated[Format | None, typer.Option(help="Not needed for hazecast, pms5003 and sds011.")]
 Channels = Annotated[
@@ -191,8 +191,8 @@ def check(
         raise typer.Exit(1)
 
 
-def _print_move(moved: "Move", typed_since: str | None, desk: Desk) -> None:
-    from hazecast_store.tables import nodes, readings
+def _print_move(moved: "Move", typed_since: str | None, desk: Session) -> None:
+    from hazecast_store.tables import placements, readings
 
     since = desk.time(typed_since)
     print(f"Node {moved.node.address} is at {moved.station_id or 'no station'} from {desk.shown(since)} on.")
@@ -201,8 +201,12 @@ def _print_move(moved: "Move", typed_since: str | None, desk: Desk) -> None:
         print(f"Its placement at {earlier.station_id} since {desk.shown(earlier.since)} {change}.")
     with reading() as now:
         first = readings.first_time(now.connection, moved.node.key, EARLIEST, LATEST)
-        placed = nodes.placements_of(now.connection, [moved.node.key])
+        placed = placements.placements_of(now.connection, [moved.node.key])
     if first is None:
         print("No reading has come from this address yet.")
     elif len(placed) == 1 and not moved.ended and first < placed[0].since:
         print(f"It has earlier readings. If it stood there already, add --since {desk.shown(first)}")
+
+
+node_app.command()(node_calibrate.calibrate)
+node_app.command()(node_calibrate.calibrations)

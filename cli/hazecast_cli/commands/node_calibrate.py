@@ -10,9 +10,9 @@ import typer
 from hazecast.errors import HazecastError
 from hazecast.measurements.calibration import DEFAULT_KAPPA, Calibration, Correction, Form
 from hazecast.measurements.quantities import UNITS, Pollutant
-from hazecast.times import EARLIEST, HOUR, Span, hour_start
+from hazecast.times import EARLIEST, HOUR, Period, hour_start
 from hazecast_cli.output import AsJson, note, print_rows
-from hazecast_cli.session import Desk, changing, reading
+from hazecast_cli.session import Session, changing, reading
 
 if TYPE_CHECKING:
     from hazecast_ingest.calibration.regression import Fit
@@ -59,7 +59,7 @@ def calibrate(
     with reading() as desk:
         node, begins = _node(desk, address), desk.time(since)
         if reference:
-            period = Span(desk.time(first) if first else EARLIEST, desk.time(last))
+            period = Period(desk.time(first) if first else EARLIEST, desk.time(last))
             fit, doubt = _fit(desk, node, reference, quantity, period, form, plot, as_json=as_json)
             correction, begins = fit.correction, begins if since else fit.hours[0]
             why = f"fitted against {reference} on {len(fit.hours)} hours from {desk.shown(fit.hours[0])}"
@@ -107,7 +107,7 @@ def calibrations(
                 )
             desk.record(f"revoked the calibration {revoke}")
     with reading() as desk:
-        addresses = {node.key: node.address for node in nodes.every(desk.connection)}
+        addresses = {node.key: node.address for node in nodes.list_all(desk.connection)}
         rows = [
             {
                 "key": each.key,
@@ -125,13 +125,13 @@ def calibrations(
     print_rows(rows, as_json=as_json, if_empty="No node is calibrated.")
 
 
-def _node(desk: Desk, typed: str) -> "Node":
+def _node(desk: Session, typed: str) -> "Node":
     from hazecast.identifiers import folded
-    from hazecast_store.tables import calibrations, imports, nodes, stations
+    from hazecast_store.tables import calibrations, imports, nodes, placements, stations
 
-    named = [each.key for each in stations.every(desk.connection) if folded(each.id) == folded(typed)]
+    named = [each.key for each in stations.list_all(desk.connection) if folded(each.id) == folded(typed)]
     placed = nodes.by_keys(
-        desk.connection, [each.node_key for each in nodes.placements_at(desk.connection, named)]
+        desk.connection, [each.node_key for each in placements.placements_at(desk.connection, named)]
     )
     came_calibrated = {
         each.node_key
@@ -159,11 +159,11 @@ def _node(desk: Desk, typed: str) -> "Node":
 
 
 def _fit(
-    desk: Desk,
+    desk: Session,
     node: "Node",
     reference: str,
     quantity: Pollutant,
-    period: Span,
+    period: Period,
     form: Form | None,
     plot: Path | None,
     *,
@@ -174,7 +174,7 @@ def _fit(
     from hazecast_store.tables import stations
 
     zone, station = desk.settings.timezone, stations.get(desk.connection, reference)
-    period = Span(hour_start(period.start, zone), hour_start(period.end, zone))
+    period = Period(hour_start(period.start, zone), hour_start(period.end, zone))
     hours = colocation.load_colocation(desk.connection, node, station, quantity, period, zone)
     fit, target = regression.fit(*hours, quantity, form), regression.EPA_TARGETS[quantity]
     scores = {

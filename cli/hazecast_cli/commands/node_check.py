@@ -9,11 +9,12 @@ from urllib.parse import quote
 import httpx
 
 from hazecast.health.node_check import Step, verdict
-from hazecast.settings.model import Settings, load_settings
+from hazecast.settings.loader import load_settings
+from hazecast.settings.model import Settings
 from hazecast.times import utc_now
 from hazecast_api import checks
 from hazecast_api.context import Context
-from hazecast_api.schemas.common import Latest
+from hazecast_api.schemas.readings import Latest
 from hazecast_cli.output import note
 from hazecast_cli.session import actor
 from hazecast_store.db.connect import open_database
@@ -57,7 +58,7 @@ def _api_hop(
     database: Database, settings: Settings, check: checks.Check, station_id: str, url: str | None
 ) -> Step:
     with database.read() as connection:
-        beat = heartbeats.every(connection).get("api")
+        beat = heartbeats.list_all(connection).get("api")
     if not (
         url := url or (beat.detail if beat and utc_now() - beat.at < 3 * heartbeats.BEAT_EVERY else None)
     ):

@@ -13,21 +13,19 @@ from pydantic import TypeAdapter, ValidationError
 
 from hazecast.errors import HazecastError, describe_invalid
 from hazecast.identifiers import node_address
-from hazecast.protocol.mqtt_messages import Role
+from hazecast.protocol.mqtt_messages import RadioRole
 from hazecast.protocol.radio_commands import Finding, Request
-from hazecast.settings.model import load_settings, read_toml
+from hazecast.settings.loader import load_settings, read_toml
+from hazecast_cli.atomic_write import write_private
 from hazecast_cli.commands.node import Channels, Payload, payload_spec
-from hazecast_cli.commands.station import PANEL
-from hazecast_cli.output import note, write_private
+from hazecast_cli.output import note
 from hazecast_cli.radio_connection import reach
 
 NETWORK_FILE = "radio-network.toml"
 
 app = typer.Typer()
-radio_app = typer.Typer(
-    no_args_is_help=True, help="Find, set up and question radios, here or through a gateway."
-)
-app.add_typer(radio_app, name="radio", rich_help_panel=PANEL)
+radio_app = typer.Typer(no_args_is_help=True)
+app.add_typer(radio_app, name="radio")
 
 _Serial = Annotated[
     str | None, typer.Option(help="A serial port of this machine. Default: the USB ports are tried.")
@@ -100,7 +98,7 @@ def at(
 
 @radio_app.command()
 def setup(
-    role: Role,
+    role: RadioRole,
     name: Annotated[str | None, typer.Option(help="Up to 20 ASCII characters, shown in scans.")] = None,
     api_mode: Annotated[
         Literal["0", "1", "2", "4"] | None,

@@ -9,10 +9,9 @@ from hazecast.permissions import Scope
 from hazecast_cli.output import AsJson, note, print_rows
 from hazecast_cli.session import changing, reading
 
-PANEL = "Operate"
 app = typer.Typer()
-token_app = typer.Typer(no_args_is_help=True, help="Tokens for the API.")
-app.add_typer(token_app, name="token", rich_help_panel=PANEL)
+token_app = typer.Typer(no_args_is_help=True)
+app.add_typer(token_app, name="token")
 
 _Name = Annotated[str, typer.Argument(help="Who or what holds it. It appears in the log of each write.")]
 
@@ -49,7 +48,7 @@ def list_tokens(as_json: AsJson = False) -> None:
     with reading() as desk:
         rows = [
             {"name": name, "scopes": scopes if as_json else " ".join(scopes), "created_at": desk.shown(at)}
-            for name, scopes, at in tokens.every(desk.connection)
+            for name, scopes, at in tokens.list_all(desk.connection)
         ]
     print_rows(rows, as_json=as_json, if_empty="No tokens. Make one with `hazecast token create NAME`.")
 
@@ -64,16 +63,3 @@ def revoke(name: _Name) -> None:
             raise HazecastError(f"There is no token named {name!r}. `hazecast token list` shows them.")
         desk.record(f"revoked the token {name}")
     print(f"Revoked {name}.")
-
-
-@app.command(rich_help_panel=PANEL)
-def audit(limit: Annotated[int, typer.Option(min=1, max=1_000_000)] = 50, as_json: AsJson = False) -> None:
-    """Who changed what, newest first."""
-    from hazecast_store.tables import audit_log as stored
-
-    with reading() as desk:
-        rows = [
-            {"at": desk.shown(each.at), "author": each.author, "action": each.action}
-            for each in stored.newest(desk.connection, limit, with_proposals=True)
-        ]
-    print_rows(rows, as_json=as_json, if_empty="Nothing has been changed yet.")

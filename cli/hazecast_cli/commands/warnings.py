@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from hazecast.alerts.lifecycle import Kind
+from hazecast.alerts.lifecycle import AlertKind
 from hazecast.errors import HazecastError
-from hazecast.settings.model import load_settings
+from hazecast.settings.loader import load_settings
 from hazecast.times import utc_now
 from hazecast_cli.output import AsJson, print_error, print_rows
 from hazecast_cli.session import changing, reading
@@ -14,12 +14,11 @@ from hazecast_cli.session import changing, reading
 if TYPE_CHECKING:
     from hazecast_store.tables.alerts import Decision
 
-_PANEL = "Warnings"
 app = typer.Typer()
-warnings_app = typer.Typer(no_args_is_help=True, help="Proposed warnings. Only `confirm` makes one public.")
-notices_app = typer.Typer(no_args_is_help=True, help="Messages to webhooks, e-mail and chat robots.")
-app.add_typer(warnings_app, name="warnings", rich_help_panel=_PANEL)
-app.add_typer(notices_app, name="notices", rich_help_panel=_PANEL)
+warnings_app = typer.Typer(no_args_is_help=True)
+notices_app = typer.Typer(no_args_is_help=True)
+app.add_typer(warnings_app, name="warnings")
+app.add_typer(notices_app, name="notices")
 
 _Id = Annotated[int, typer.Argument(metavar="ID", help="From `warnings list`.")]
 _Cleared = Annotated[bool, typer.Option("--all", help="Also those that have cleared.")]
@@ -52,7 +51,7 @@ def withdraw(key: _Id) -> None:
     _decide(key, "withdraw", None)
 
 
-@app.command(rich_help_panel=_PANEL)
+@app.command()
 def alerts(cleared: _Cleared = False, as_json: AsJson = False) -> None:
     """Faults of the network and of the forecaster."""
     _list("operational", cleared, as_json, "No alert is open.")
@@ -77,7 +76,7 @@ def list_notices(
 @notices_app.command("test")
 def test_channels(name: Annotated[str, typer.Argument(help="The channel's name.")]) -> None:
     """Send a test message to a channel."""
-    from hazecast_ingest.notifications.messages import Notice
+    from hazecast_ingest.notifications.messages import Notification
     from hazecast_ingest.notifications.senders import DeliveryError, send
 
     channels = {channel.name: channel for channel in load_settings().channels}
@@ -88,7 +87,7 @@ def test_channels(name: Annotated[str, typer.Argument(help="The channel's name."
     try:
         send(
             channels[name],
-            Notice("[Hazecast] Test 测试", "This channel works. 通道正常。", {"event": "test"}),
+            Notification("[Hazecast] Test 测试", "This channel works. 通道正常。", {"event": "test"}),
             utc_now(),
         )
     except DeliveryError as error:
@@ -97,7 +96,7 @@ def test_channels(name: Annotated[str, typer.Argument(help="The channel's name."
     print(f"The channel {name} took the message.")
 
 
-def _list(kind: Kind, cleared: bool, as_json: bool, if_empty: str) -> None:
+def _list(kind: AlertKind, cleared: bool, as_json: bool, if_empty: str) -> None:
     from hazecast_api.context import Context
     from hazecast_api.routes.warnings import alert_reply
     from hazecast_store.tables import alerts as stored

@@ -6,14 +6,12 @@ from typing import Annotated
 import typer
 
 from hazecast.measurements.weather import CREDITS, OPEN_METEO
-from hazecast.settings.model import load_settings
+from hazecast.settings.loader import load_settings
 from hazecast.times import local_text, parse_time, parse_zone, utc_now
 from hazecast_cli.commands.imports import DateOrder, Encoding, Stamp
 
 app = typer.Typer()
-weather_app = typer.Typer(
-    no_args_is_help=True, help="Weather forecasts, and past weather where there are no sensors."
-)
+weather_app = typer.Typer(no_args_is_help=True)
 app.add_typer(weather_app, name="weather", rich_help_panel="Forecasts")
 
 

@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 
 from hazecast.errors import HazecastError
 from hazecast.geo.station import Place
-from hazecast.measurements.reading_batch import Block
+from hazecast.measurements.reading_batch import ReadingBatch
 from hazecast.settings.model import Settings
-from hazecast.times import DAY, HOUR, Span, hour_start
+from hazecast.times import DAY, HOUR, Period, hour_start
 from hazecast_ingest.files.formats.archives import find_files
 from hazecast_ingest.files.importer import Importer
 from hazecast_ingest.files.options import ReadOptions
@@ -19,7 +19,7 @@ from hazecast_simulator.data.replay import shifted_to
 from hazecast_simulator.data.synthetic_city import City, made_up_city
 from hazecast_simulator.sensor_node import Node, nodes_for
 from hazecast_store.db.engine import Database
-from hazecast_store.tables import nodes
+from hazecast_store.tables import nodes, placements
 
 BY_RADIO = 48 * HOUR
 MADE_UP_PAST, MADE_UP_FUTURE = 400 * DAY, 60 * DAY
@@ -27,13 +27,13 @@ LOW_BATTERY_V = 2.7
 _SILENT = "school"
 
 
-def made_up(now: datetime, zone: ZoneInfo) -> list[Block]:
+def made_up(now: datetime, zone: ZoneInfo) -> list[ReadingBatch]:
     """With an episode under way and a station fallen silent, so that every page has something to show."""
     hour = hour_start(now, zone)
     city = made_up_city(
-        hour - MADE_UP_PAST, hour + MADE_UP_FUTURE, zone, stagnant=Span(hour - 3 * DAY, hour + 2 * DAY)
+        hour - MADE_UP_PAST, hour + MADE_UP_FUTURE, zone, stagnant=Period(hour - 3 * DAY, hour + 2 * DAY)
     )
-    blocks = [Block.from_rows(place, HOUR.seconds, hours) for place, hours in city.items()]
+    blocks = [ReadingBatch.from_rows(place, HOUR.seconds, hours) for place, hours in city.items()]
     blocks = [replace(block, grade="reference" if "so2" in block.columns else "sensor") for block in blocks]
     return [
         each.where([each.place.id != _SILENT or start < hour - 5 * HOUR for start in each.starts])
@@ -41,8 +41,8 @@ def made_up(now: datetime, zone: ZoneInfo) -> list[Block]:
     ]
 
 
-def replayed(path: Path, now: datetime, zone: ZoneInfo) -> list[Block]:
-    blocks: list[Block] = []
+def replayed(path: Path, now: datetime, zone: ZoneInfo) -> list[ReadingBatch]:
+    blocks: list[ReadingBatch] = []
     listed: dict[str, Place] = {}
     for file in find_files([path]):
         for content in read_file(file, ReadOptions(), zone, skipped=[]):
@@ -56,7 +56,7 @@ def replayed(path: Path, now: datetime, zone: ZoneInfo) -> list[Block]:
     return shifted_to(located, now)
 
 
-def install(database: Database, history: list[Block], now: datetime, settings: Settings) -> list[Node]:
+def install(database: Database, history: list[ReadingBatch], now: datetime, settings: Settings) -> list[Node]:
     """Imports the older hours, and places one node at each station to send the others."""
     radio_from = hour_start(now, settings.timezone) - BY_RADIO
     city: City = {}
@@ -73,7 +73,7 @@ def install(database: Database, history: list[Block], now: datetime, settings: S
         keys = nodes.register(connection, {node.address: True for node in played})
         saved, grades = importer.add_places(city), {block.place: block.grade for block in history}
         for place, node in zip(city, played, strict=True):
-            nodes.place(connection, keys[node.address], saved[place].key, radio_from)
+            placements.place(connection, keys[node.address], saved[place].key, radio_from)
             nodes.configure(connection, keys[node.address], grade=grades[place])
     refresh_hours(database, settings, now)
     return played

@@ -19,7 +19,7 @@ from filelock import FileLock
 from hazecast.errors import HazecastError
 from hazecast.identifiers import GATEWAY_ID_PATTERN
 from hazecast.times import DAY, utc_now
-from hazecast_cli.output import write_private
+from hazecast_cli.atomic_write import write_private
 
 # No gateway id begins like this.
 SERVER_USER = "_server"

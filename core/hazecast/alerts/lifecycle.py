@@ -8,14 +8,14 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from hazecast.times import DAY
 
-Kind: TypeAlias = Literal["warning", "operational"]
+AlertKind: TypeAlias = Literal["warning", "operational"]
 # From the mildest. Operational alerts are all "notice".
-Level: TypeAlias = Literal["notice", "yellow", "orange", "red"]
-Event: TypeAlias = Literal[
+AlertLevel: TypeAlias = Literal["notice", "yellow", "orange", "red"]
+EventKind: TypeAlias = Literal[
     "raised", "updated", "cleared", "confirmed", "dismissed", "withdrawn", "expiring", "expired"
 ]
-State: TypeAlias = Literal["open", "proposed", "confirmed", "dismissed", "easing", "ended", "cleared"]
-LEVELS: tuple[Level, ...] = get_args(Level)
+AlertState: TypeAlias = Literal["open", "proposed", "confirmed", "dismissed", "easing", "ended", "cleared"]
+LEVELS: tuple[AlertLevel, ...] = get_args(AlertLevel)
 
 
 class _Model(BaseModel):
@@ -34,7 +34,7 @@ class PeriodEvidence(_Model):
 
 
 class Cause(_Model):
-    level: Level
+    level: AlertLevel
     text: str
     text_zh: str
     onset: AwareDatetime | None = None
@@ -58,7 +58,7 @@ class Subject(NamedTuple):
 @dataclass(frozen=True)
 class Alert:
     key: int
-    kind: Kind
+    kind: AlertKind
     rule: str
     subject: str
     cause: Cause
@@ -69,14 +69,14 @@ class Alert:
     easing_since: datetime | None
     # What a person confirmed. Nothing else is ever public.
     public: Cause | None
-    dismissed_level: Level | None
+    dismissed_level: AlertLevel | None
 
 
 class Transition(NamedTuple):
     cause: Cause
     easing_since: datetime | None = None
     # None for a change that nobody needs to hear of.
-    event: Event | None = None
+    event: EventKind | None = None
 
 
 def advance(alert: Alert | None, found: Cause | None, now: datetime, hold: timedelta) -> Transition | None:
@@ -106,7 +106,7 @@ def needs_renewal(alert: Alert, now: datetime) -> bool:
     return cause.until > max(public.until, now) and public.until - now <= period
 
 
-def state_of(alert: Alert, now: datetime) -> State:
+def state_of(alert: Alert, now: datetime) -> AlertState:
     """Only `proposed` waits for a person."""
     if alert.closed_at or alert.kind == "operational":
         return "cleared" if alert.closed_at else "open"

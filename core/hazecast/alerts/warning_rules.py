@@ -17,7 +17,7 @@ PAST_DAYS, PAST_HOURS = 2, 24
 MAX_AQI = 2000
 
 
-class Rule(BaseModel):
+class WarningRule(BaseModel):
     """Rules of one name are the levels of one warning. docs/warnings.md describes the keys."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -41,34 +41,36 @@ class Rule(BaseModel):
 # The daily ones follow Chengdu's emergency plan, as public implementations have it. The hourly one is our
 # own.
 EXAMPLE_RULES = (
-    Rule(name="heavy-pollution", level="yellow", above=200),
-    Rule(name="heavy-pollution", level="yellow", above=150, consecutive=2),
-    Rule(name="heavy-pollution", level="orange", above=200, consecutive=2),
-    Rule(name="heavy-pollution", level="orange", above=150, consecutive=3),
-    Rule(name="heavy-pollution", level="red", above=200, consecutive=3, peak_above=300),
-    Rule(name="heavy-pollution-now", level="yellow", above=200, period="hour", consecutive=3),
+    WarningRule(name="heavy-pollution", level="yellow", above=200),
+    WarningRule(name="heavy-pollution", level="yellow", above=150, consecutive=2),
+    WarningRule(name="heavy-pollution", level="orange", above=200, consecutive=2),
+    WarningRule(name="heavy-pollution", level="orange", above=150, consecutive=3),
+    WarningRule(name="heavy-pollution", level="red", above=200, consecutive=3, peak_above=300),
+    WarningRule(name="heavy-pollution-now", level="yellow", above=200, period="hour", consecutive=3),
 )
 
 
-class Known(NamedTuple):
+class PeriodAqi(NamedTuple):
     """The index of one day or hour."""
 
     period: DayOutlook
     forecast: bool
 
 
-def find_cause(rules: Sequence[Rule], series: Sequence[Known], now: datetime, zone: ZoneInfo) -> Cause | None:
+def find_cause(
+    rules: Sequence[WarningRule], series: Sequence[PeriodAqi], now: datetime, zone: ZoneInfo
+) -> Cause | None:
     """The highest level that these rules of one name give. `series` is consecutive periods, oldest first."""
     causes = [_cause(rule, run, zone) for rule in rules for run in _runs(rule, series, now)]
     return max(causes, key=lambda cause: LEVELS.index(cause.level), default=None)
 
 
 def is_undecided(
-    rules: Sequence[Rule], series: Sequence[Known], standing: Cause, now: datetime, zone: ZoneInfo
+    rules: Sequence[WarningRule], series: Sequence[PeriodAqi], standing: Cause, now: datetime, zone: ZoneInfo
 ) -> bool:
     """Whether the rules find less than `standing` only for want of figures. Missing is not clean air."""
 
-    def at_worst(each: Known) -> Known:
+    def at_worst(each: PeriodAqi) -> PeriodAqi:
         index, rule = each.period, rules[0]
         figure = index.aqi_without_worst if rule.scope == "city" else index.aqi
         is_own = (standing.onset or now) < index.end and (
@@ -97,8 +99,8 @@ def with_common_primary(city: DayOutlook, stations: Sequence[DayOutlook]) -> Day
     return city.model_copy(update={"primary": mode(each.primary for each in leading)}) if leading else city
 
 
-def _runs(rule: Rule, series: Sequence[Known], now: datetime) -> Iterator[list[Known]]:
-    def counted(each: Known) -> int:
+def _runs(rule: WarningRule, series: Sequence[PeriodAqi], now: datetime) -> Iterator[list[PeriodAqi]]:
+    def counted(each: PeriodAqi) -> int:
         """For the city, no more than it has without its worst station, so that one node decides nothing."""
         index = each.period
         if index.primary == ("o3",) and not rule.ozone:
@@ -112,7 +114,7 @@ def _runs(rule: Rule, series: Sequence[Known], now: datetime) -> Iterator[list[K
             yield run
 
 
-def _cause(rule: Rule, run: list[Known], zone: ZoneInfo) -> Cause:
+def _cause(rule: WarningRule, run: list[PeriodAqi], zone: ZoneInfo) -> Cause:
     evidence = [
         PeriodEvidence(
             start=index.start.astimezone(zone),

@@ -7,10 +7,19 @@ from itertools import pairwise
 from typing import TypeAlias
 
 from hazecast.aqi import categories
-from hazecast.aqi.standard import Hours, Means, Period, Standard, SubIndex, eight_hour_means, highest, mean
+from hazecast.aqi.standard import (
+    AveragingTime,
+    Hours,
+    Means,
+    Standard,
+    SubIndex,
+    eight_hour_means,
+    highest,
+    mean,
+)
 from hazecast.measurements.quantities import Pollutant
 
-Table: TypeAlias = dict[tuple[Pollutant, Period], tuple[int, ...]]
+Table: TypeAlias = dict[tuple[Pollutant, AveragingTime], tuple[int, ...]]
 
 INDEX_STEPS = (0, 50, 100, 150, 200, 300, 400, 500)
 # HJ 633-2012 table 1, in µg/m³ (CO in mg/m³).
@@ -52,17 +61,19 @@ class _China(Standard):
     def across_stations(self, concentrations: Sequence[Decimal]) -> Decimal:
         return sum(concentrations, Decimal(0)) / len(concentrations)
 
-    def main_period(self, pollutant: Pollutant, *, daily: bool) -> Period:
+    def main_period(self, pollutant: Pollutant, *, daily: bool) -> AveragingTime:
         if not daily:
             return "1h"
         return "8h" if pollutant == "o3" else "24h"
 
-    def hourly_means(self, pollutant: Pollutant, hours: Hours) -> dict[Period, Decimal | None]:
+    def hourly_means(self, pollutant: Pollutant, hours: Hours) -> dict[AveragingTime, Decimal | None]:
         if pollutant in self.rolling:
             return {"1h": hours[-1], "24h": mean(hours, MIN_HOURS_IN_DAY)}
         return {"1h": hours[-1]}
 
-    def daily_means(self, pollutant: Pollutant, day: Hours, after: Hours) -> dict[Period, Decimal | None]:
+    def daily_means(
+        self, pollutant: Pollutant, day: Hours, after: Hours
+    ) -> dict[AveragingTime, Decimal | None]:
         if pollutant != "o3":
             return {"24h": mean(day, MIN_HOURS_IN_DAY)}
         windows = eight_hour_means(day)
@@ -70,7 +81,7 @@ class _China(Standard):
         peak = highest(windows, at_least=1 if exceeded else MIN_OZONE_WINDOWS)
         return {"8h": peak, "1h": None if peak is None else highest(day)}
 
-    def _look_up(self, pollutant: Pollutant, period: Period, concentration: Decimal) -> SubIndex:
+    def _look_up(self, pollutant: Pollutant, period: AveragingTime, concentration: Decimal) -> SubIndex:
         """Past the end of a row the index stays at the row's last step."""
         row = self.breakpoints[pollutant, "24h" if pollutant in ("pm25", "pm10") else period]
         for (low, high), (index_low, index_high) in zip(pairwise(row), pairwise(INDEX_STEPS), strict=False):

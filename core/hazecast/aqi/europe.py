@@ -4,7 +4,7 @@ from bisect import bisect_left
 from decimal import Decimal
 
 from hazecast.aqi import categories
-from hazecast.aqi.standard import Hours, Means, Period, Standard, SubIndex, highest
+from hazecast.aqi.standard import AveragingTime, Hours, Means, Standard, SubIndex, highest
 from hazecast.measurements.quantities import Pollutant
 
 # ETC HE Report 2024/17: the top of bands 1 to 5, for hourly means in µg/m³.
@@ -24,13 +24,15 @@ class Europe2024(Standard):
     categories = categories.EUROPE
     pollutants = tuple(BAND_TOPS)
 
-    def main_period(self, pollutant: Pollutant, *, daily: bool) -> Period:
+    def main_period(self, pollutant: Pollutant, *, daily: bool) -> AveragingTime:
         return "1h"
 
-    def hourly_means(self, pollutant: Pollutant, hours: Hours) -> dict[Period, Decimal | None]:
+    def hourly_means(self, pollutant: Pollutant, hours: Hours) -> dict[AveragingTime, Decimal | None]:
         return {"1h": hours[-1]}
 
-    def daily_means(self, pollutant: Pollutant, day: Hours, after: Hours) -> dict[Period, Decimal | None]:
+    def daily_means(
+        self, pollutant: Pollutant, day: Hours, after: Hours
+    ) -> dict[AveragingTime, Decimal | None]:
         return {"1h": highest(day, MIN_HOURS_IN_DAY)}
 
     def sub_index(self, pollutant: Pollutant, means: Means, *, daily: bool) -> SubIndex | None:

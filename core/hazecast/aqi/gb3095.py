@@ -15,7 +15,7 @@ MIN_DAYS_IN_YEAR, MIN_DAYS_IN_MONTH, MIN_DAYS_IN_FEBRUARY = 324, 27, 25
 PERCENTILES: dict[Pollutant, int] = {"pm25": 95, "pm10": 95, "so2": 98, "no2": 98, "co": 95, "o3": 90}
 
 
-class Limits(NamedTuple):
+class AirQualityLimits(NamedTuple):
     """Grade 2, which applies to cities. For ozone, `day` is for the highest 8 h mean."""
 
     year: int | None
@@ -23,20 +23,23 @@ class Limits(NamedTuple):
     hour: int | None
 
 
-_2012: dict[Pollutant, Limits] = {
-    "pm25": Limits(35, 75, None),
-    "pm10": Limits(70, 150, None),
-    "so2": Limits(60, 150, 500),
-    "no2": Limits(40, 80, 200),
-    "co": Limits(None, 4, 10),
-    "o3": Limits(None, 160, 200),
+_2012: dict[Pollutant, AirQualityLimits] = {
+    "pm25": AirQualityLimits(35, 75, None),
+    "pm10": AirQualityLimits(70, 150, None),
+    "so2": AirQualityLimits(60, 150, 500),
+    "no2": AirQualityLimits(40, 80, 200),
+    "co": AirQualityLimits(None, 4, 10),
+    "o3": AirQualityLimits(None, 160, 200),
 }
-_2026: dict[Pollutant, Limits] = _2012 | {"pm25": Limits(30, 60, None), "pm10": Limits(60, 120, None)}
-_2031: dict[Pollutant, Limits] = _2026 | {
-    "pm25": Limits(25, 50, None),
-    "pm10": Limits(50, 100, None),
-    "so2": Limits(20, 50, 150),
-    "no2": Limits(30, 50, 200),
+_2026: dict[Pollutant, AirQualityLimits] = _2012 | {
+    "pm25": AirQualityLimits(30, 60, None),
+    "pm10": AirQualityLimits(60, 120, None),
+}
+_2031: dict[Pollutant, AirQualityLimits] = _2026 | {
+    "pm25": AirQualityLimits(25, 50, None),
+    "pm10": AirQualityLimits(50, 100, None),
+    "so2": AirQualityLimits(20, 50, 150),
+    "no2": AirQualityLimits(30, 50, 200),
 }
 
 
@@ -49,7 +52,7 @@ class Statistics(NamedTuple):
     enough_days: bool
 
 
-def limits_on(day: date) -> Mapping[Pollutant, Limits]:
+def limits_on(day: date) -> Mapping[Pollutant, AirQualityLimits]:
     """GB 3095-2012, then the transitional and the final limits of GB 3095-2026."""
     return _2031 if day >= date(2031, 1, 1) else _2026 if day >= date(2026, 3, 1) else _2012
 

@@ -11,11 +11,11 @@ from hazecast.measurements.quantities import POLLUTANTS, Pollutant
 StandardName: TypeAlias = Literal["cn-2012", "cn-2026", "us-2024", "eu-2024"]
 Language: TypeAlias = Literal["en", "zh"]
 # In a daily index, "1h" and "8h" are the day's highest such mean.
-Period: TypeAlias = Literal["1h", "8h", "24h", "nowcast"]
-Status: TypeAlias = Literal["complete", "limited", "partial", "withheld", "unavailable"]
+AveragingTime: TypeAlias = Literal["1h", "8h", "24h", "nowcast"]
+IndexStatus: TypeAlias = Literal["complete", "limited", "partial", "withheld", "unavailable"]
 
 # One pollutant's concentrations in its own unit, and those of all pollutants.
-Means: TypeAlias = dict[Period, Decimal]
+Means: TypeAlias = dict[AveragingTime, Decimal]
 Inputs: TypeAlias = dict[Pollutant, Means]
 # Consecutive hourly values, oldest first.
 Hours: TypeAlias = Sequence[Decimal | None]
@@ -31,13 +31,13 @@ class Category(NamedTuple):
 
 class SubIndex(NamedTuple):
     value: int
-    period: Period
+    period: AveragingTime
 
 
 @dataclass(frozen=True)
 class Index:
     standard: StandardName
-    status: Status
+    status: IndexStatus
     aqi: int | None
     category: Category | None
     primary: tuple[Pollutant, ...]
@@ -59,15 +59,17 @@ class Standard(ABC):
     withheld_up_to = -1
 
     @abstractmethod
-    def main_period(self, pollutant: Pollutant, *, daily: bool) -> Period:
+    def main_period(self, pollutant: Pollutant, *, daily: bool) -> AveragingTime:
         """The mean that a concentration stands for when nothing says otherwise."""
 
     @abstractmethod
-    def hourly_means(self, pollutant: Pollutant, hours: Hours) -> dict[Period, Decimal | None]:
+    def hourly_means(self, pollutant: Pollutant, hours: Hours) -> dict[AveragingTime, Decimal | None]:
         """The means for the last of `hours`. There are 24 for a rolling pollutant."""
 
     @abstractmethod
-    def daily_means(self, pollutant: Pollutant, day: Hours, after: Hours) -> dict[Period, Decimal | None]:
+    def daily_means(
+        self, pollutant: Pollutant, day: Hours, after: Hours
+    ) -> dict[AveragingTime, Decimal | None]:
         """The means for a day. `after` holds the seven hours that follow it."""
 
     @abstractmethod
@@ -96,7 +98,7 @@ class Standard(ABC):
             return Index(self.name, "unavailable", None, None, (), *evidence)
         if missing and highest <= self.withheld_up_to:
             return Index(self.name, "withheld", None, None, (), *evidence)
-        status: Status = "partial" if missing else "limited" if not_monitored else "complete"
+        status: IndexStatus = "partial" if missing else "limited" if not_monitored else "complete"
         aqi = max(highest, self.lowest_aqi)
         primary = tuple(name for name, each in sub_indices.items() if each.value == aqi > self.primary_above)
         return Index(self.name, status, aqi, self.category(aqi), primary, *evidence)

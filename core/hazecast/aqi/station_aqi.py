@@ -1,14 +1,14 @@
 """Indices of a station or a city, from series of hourly values."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from datetime import datetime
 from decimal import Decimal
 from functools import lru_cache
 from typing import TypeAlias
 
-from hazecast.aqi.standard import Hours, Index, Inputs, Means, Period, Standard
+from hazecast.aqi.standard import AveragingTime, Hours, Index, Means, Standard
 from hazecast.measurements.quantities import POLLUTANTS, Pollutant, Values
-from hazecast.times import DAY, HOUR, Span, hours_between
+from hazecast.times import DAY, HOUR, Period, hours_between
 
 # Hourly values by the start of the hour.
 Series: TypeAlias = Mapping[datetime, Values]
@@ -20,7 +20,9 @@ LOOK_AHEAD = 7 * HOUR
 MONITORED_WITHIN = 30 * DAY
 
 
-def period_index(standard: Standard, series: Series, period: Span, monitored: Collection[Pollutant]) -> Index:
+def period_index(
+    standard: Standard, series: Series, period: Period, monitored: Collection[Pollutant]
+) -> Index:
     if period.is_day:
         day, after = _columns(series, *period), _columns(series, period.end, period.end + LOOK_AHEAD)
         means = {name: standard.daily_means(name, day[name], after[name]) for name in standard.pollutants}
@@ -34,7 +36,10 @@ def period_index(standard: Standard, series: Series, period: Span, monitored: Co
 
 
 def hour_indices(
-    standard_at: Callable[[datetime], Standard], series: Series, hours: Span, monitored: Collection[Pollutant]
+    standard_at: Callable[[datetime], Standard],
+    series: Series,
+    hours: Period,
+    monitored: Collection[Pollutant],
 ) -> Iterator[Index]:
     """Like `period_index` for each hour of a span, several times faster."""
     columns, length = _columns(series, hours.start - LOOK_BACK, hours.end), LOOK_BACK // HOUR + 1
@@ -45,24 +50,6 @@ def hour_indices(
             for name in standard.pollutants
         }
         yield standard.index({name: _known(each) for name, each in means.items()}, monitored, daily=False)
-
-
-def city_index(
-    standard: Standard, stations: Sequence[Index], *, daily: bool, without_worst: bool = False
-) -> Index:
-    """Concentrations are combined first: a city's index is not the mean of its stations' indices."""
-    inputs: Inputs = {}
-    for pollutant in standard.pollutants:
-        means = [station.inputs[pollutant] for station in stations]
-        by_period = {
-            period: sorted(each[period] for each in means if period in each)[: -1 if without_worst else None]
-            for period in {period for each in means for period in each}
-        }
-        inputs[pollutant] = {
-            period: standard.across_stations(each) for period, each in by_period.items() if each
-        }
-    monitored = {pollutant for station in stations for pollutant in (*station.sub_indices, *station.missing)}
-    return standard.index(inputs, monitored, daily=daily)
 
 
 def _columns(
@@ -78,5 +65,5 @@ def _as_written(value: float) -> Decimal:
     return Decimal(str(value))
 
 
-def _known(means: dict[Period, Decimal | None]) -> Means:
+def _known(means: dict[AveragingTime, Decimal | None]) -> Means:
     return {period: value for period, value in means.items() if value is not None}

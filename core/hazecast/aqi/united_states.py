@@ -3,7 +3,16 @@
 from decimal import ROUND_DOWN, ROUND_HALF_UP, Decimal
 
 from hazecast.aqi import categories
-from hazecast.aqi.standard import Hours, Means, Period, Standard, SubIndex, eight_hour_means, highest, mean
+from hazecast.aqi.standard import (
+    AveragingTime,
+    Hours,
+    Means,
+    Standard,
+    SubIndex,
+    eight_hour_means,
+    highest,
+    mean,
+)
 from hazecast.measurements.quantities import POLLUTANTS, Pollutant
 from hazecast.measurements.units import MASS_PER_VOLUME
 
@@ -20,7 +29,7 @@ ROW_TOPS = {
     "o3 1h": "124 124 164 204 404 604",  # has no rows below 125 ppb
 }
 _TOPS = {name: [Decimal(top) for top in tops.split()] for name, tops in ROW_TOPS.items()}
-_HOURLY_PERIOD: dict[Pollutant, Period] = {
+_HOURLY_PERIOD: dict[Pollutant, AveragingTime] = {
     "pm25": "nowcast",
     "pm10": "nowcast",
     "so2": "1h",
@@ -49,11 +58,11 @@ class UnitedStates2024(Standard):
     categories = categories.UNITED_STATES
     rolling = POLLUTANTS
 
-    def main_period(self, pollutant: Pollutant, *, daily: bool) -> Period:
+    def main_period(self, pollutant: Pollutant, *, daily: bool) -> AveragingTime:
         period = _HOURLY_PERIOD[pollutant]
         return "24h" if daily and period == "nowcast" else period
 
-    def hourly_means(self, pollutant: Pollutant, hours: Hours) -> dict[Period, Decimal | None]:
+    def hourly_means(self, pollutant: Pollutant, hours: Hours) -> dict[AveragingTime, Decimal | None]:
         match _HOURLY_PERIOD[pollutant]:
             case "nowcast":
                 return {"nowcast": nowcast(hours)}
@@ -62,7 +71,9 @@ class UnitedStates2024(Standard):
             case _:
                 return {"1h": hours[-1], "24h": mean(hours, MIN_HOURS_IN_DAY)}
 
-    def daily_means(self, pollutant: Pollutant, day: Hours, after: Hours) -> dict[Period, Decimal | None]:
+    def daily_means(
+        self, pollutant: Pollutant, day: Hours, after: Hours
+    ) -> dict[AveragingTime, Decimal | None]:
         if pollutant == "o3":  # the 17 windows that start from 07:00 to 23:00
             windows = eight_hour_means([*day[-17:], *after])
             return {"8h": highest(windows, MIN_8H_WINDOWS), "1h": highest(day, MIN_HOURS_IN_DAY)}

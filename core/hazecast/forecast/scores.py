@@ -13,10 +13,10 @@ from hazecast.measurements.quantities import POLLUTANTS, Pollutant
 LEAD_GROUPS = ((1, 1), (2, 6), (7, 24), (25, 48), (49, 72), (73, HORIZON_HOURS))
 LEAD_BANDS = {"1": (1, 1), "1-6": (1, 6), "1-24": (1, 24), "25-48": (25, 48), "49-72": (49, 72)}
 
-Scope: TypeAlias = Literal["city", "stations"]
+ScoredPlaces: TypeAlias = Literal["city", "stations"]
 # HourlySums under "<pollutant> <last lead of the group>", DailySums under "<scope> <days ahead>",
 # and the number of series under "made_by <model>".
-Tally: TypeAlias = dict[str, list[float]]
+ScoreSums: TypeAlias = dict[str, list[float]]
 
 
 class HourlySums(NamedTuple):
@@ -81,16 +81,16 @@ class Scores(_Score):
     """How many series each model really made. Fallbacks are scored with the run that they served in."""
     hourly: dict[Pollutant, dict[str, HourlyScore]]
     """By band of leads in hours."""
-    daily: dict[Scope, dict[int, DailyScore]]
+    daily: dict[ScoredPlaces, dict[int, DailyScore]]
     """By days ahead; 0 is the day of the origin."""
 
 
-def add_to(total: Tally, more: Iterable[tuple[str, Iterable[float]]]) -> None:
+def add_to(total: ScoreSums, more: Iterable[tuple[str, Iterable[float]]]) -> None:
     for key, sums in more:
         total[key] = [a + b for a, b in zip(total[key], sums, strict=True)] if key in total else list(sums)
 
 
-def scores_of(tally: Tally) -> Scores:
+def scores_of(tally: ScoreSums) -> Scores:
     made_by = {key.split()[1]: int(sums[0]) for key, sums in tally.items() if key.startswith("made_by ")}
     scores = Scores(made_by=made_by, hourly={}, daily={})
     for pollutant, (band, (first, last)) in product(POLLUTANTS, LEAD_BANDS.items()):
@@ -99,7 +99,7 @@ def scores_of(tally: Tally) -> Scores:
             scores.hourly.setdefault(pollutant, {})[band] = _hourly(
                 HourlySums(*map(sum, zip(*groups, strict=True)))
             )
-    for scope, day in product(get_args(Scope), range(OUTLOOK_DAYS)):
+    for scope, day in product(get_args(ScoredPlaces), range(OUTLOOK_DAYS)):
         if sums := tally.get(f"{scope} {day}"):
             scores.daily.setdefault(scope, {})[day] = _daily(DailySums(*sums))
     return scores

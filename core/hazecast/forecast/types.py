@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from pydantic import BaseModel
 
-from hazecast.aqi.standard import StandardName, Status
+from hazecast.aqi.standard import IndexStatus, StandardName
 from hazecast.measurements.quantities import Pollutant
 
 # From any origin this covers the rest of today and the next three days, also when one has 25 hours.
@@ -39,7 +39,7 @@ class DayOutlook(BaseModel):
     start: datetime
     end: datetime
     standard: StandardName
-    status: Status
+    status: IndexStatus
     aqi: int | None
     primary: tuple[Pollutant, ...]
     # For the city: without the highest station of each pollutant. None with fewer than two stations.

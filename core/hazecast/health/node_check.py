@@ -7,7 +7,8 @@ from typing import Literal, TypeAlias
 
 from pydantic import BaseModel
 
-from hazecast.health.node import UNKNOWN_INTERVAL_S, WEAK_SIGNAL_DBM, GatewayHealth, NodeHealth
+from hazecast.health.gateway import GatewayHealth
+from hazecast.health.node import UNKNOWN_INTERVAL_S, WEAK_SIGNAL_DBM, NodeHealth
 from hazecast.measurements.flags import Flags
 from hazecast.measurements.quantities import UNITS, Values
 

@@ -1,10 +1,10 @@
 """The Chinese of the words that notices, CAP messages and reports share."""
 
-from hazecast.alerts.lifecycle import Level
+from hazecast.alerts.lifecycle import AlertLevel
 from hazecast.aqi.standard import Language
 from hazecast.settings.model import Settings
 
-LEVELS_ZH: dict[Level, str] = {"notice": "", "yellow": "黄色", "orange": "橙色", "red": "红色"}
+LEVELS_ZH: dict[AlertLevel, str] = {"notice": "", "yellow": "黄色", "orange": "橙色", "red": "红色"}
 MADE_UP_NOTICE = "Simulated data: this city is made up, and none of its figures is real."
 REPLAY_NOTICE = (
     "Simulated feed: past measurements, shifted by whole days and replayed. This is not today's air."

@@ -12,7 +12,7 @@ from hazecast.measurements.quantities import QUANTITIES, Quantity, Values
 
 
 @dataclass(frozen=True)
-class Block:
+class ReadingBatch:
     place: Place
     interval_s: int
     starts: Sequence[datetime]

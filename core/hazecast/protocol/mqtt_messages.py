@@ -16,8 +16,8 @@ STATUS_VALID_FOR = timedelta(minutes=2)
 # In place of a sender's 64-bit address that the coordinator does not know.
 UNKNOWN_ADDRESS = "F" * 16
 
-Channel: TypeAlias = Literal["reports", "receipts", "status", "commands", "replies", "probe"]
-Role: TypeAlias = Literal["coordinator", "router", "end-device"]
+TopicKind: TypeAlias = Literal["reports", "receipts", "status", "commands", "replies", "probe"]
+RadioRole: TypeAlias = Literal["coordinator", "router", "end-device"]
 ReportId: TypeAlias = Annotated[str, Field(pattern=r"^[!-~]{1,64}$")]
 Moment: TypeAlias = Annotated[AwareDatetime, Field(ge=EARLIEST, lt=LATEST)]
 ShortText: TypeAlias = Annotated[str, Field(max_length=500, pattern=r"^[^\x00-\x1f]*$")]
@@ -26,7 +26,7 @@ Count: TypeAlias = Annotated[int, Field(ge=0, lt=2**63)]
 Number: TypeAlias = Annotated[float, Field(strict=True, gt=-1e15, lt=1e15, allow_inf_nan=False)]
 
 
-def topic(gateway_id: str, channel: Channel) -> str:
+def topic(gateway_id: str, channel: TopicKind) -> str:
     return f"hazecast/v1/{gateway_id}/{channel}"
 
 
@@ -44,7 +44,7 @@ class Message(BaseModel):
         return self.model_dump_json(exclude_defaults=True)
 
 
-class Report(Message):
+class NodeReport(Message):
     """One sample of a node: its values, or its bytes and the reason why it has no values."""
 
     id: ReportId
@@ -91,14 +91,14 @@ class NodeStatus(Message):
     waiting: Count = 0
     dropped: Count = 0
     name: ShortText | None = None
-    role: Role | None = None
+    role: RadioRole | None = None
     # The routers between it and the coordinator, its own neighbour first.
     route: Annotated[list[ShortText], Field(max_length=40)] | None = None
     signal_dbm: Annotated[int, Field(ge=-255, le=0)] | None = None
     signal_at: Moment | None = None
 
 
-class Status(Message):
+class GatewayStatus(Message):
     """Retained. The last will has `online` alone."""
 
     online: bool

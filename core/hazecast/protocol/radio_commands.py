@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self, TypeAlias
 from pydantic import ConfigDict, Field, JsonValue, model_validator
 
 from hazecast.payloads import PayloadSpec
-from hazecast.protocol.mqtt_messages import Address, Message, Moment, Role, ShortText
+from hazecast.protocol.mqtt_messages import Address, Message, Moment, RadioRole, ShortText
 
 # A command that has not started by then never does: the engineer has moved on.
 COMMAND_VALID_FOR = timedelta(seconds=20)
@@ -26,7 +26,7 @@ class Probe(_Request):
 
 class Setup(_Request):
     kind: Literal["setup"]
-    role: Role
+    role: RadioRole
     pan_id: Annotated[str, Field(pattern=r"^[0-9A-Fa-f]{16}$")]
     key: LinkKey | None = Field(None, repr=False)
     """The link key. It is needed with `apply`, and is erased from the store once relayed."""

@@ -44,7 +44,7 @@ class Incoming(NamedTuple):
     retained: bool = False
 
 
-class Link:
+class MqttClient:
     """Connects and reconnects in the background. Its owner collects messages on its own thread."""
 
     def __init__(

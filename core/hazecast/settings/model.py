@@ -1,27 +1,23 @@
 """Settings: `hazecast.toml` in the home folder, overridden by `HAZECAST_*` variables."""
 
 import json
-import os
 import re
 import socket
-import tomllib
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 from urllib.parse import unquote, urlsplit
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ConfigDict, Field, HttpUrl, SecretStr, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, HttpUrl, SecretStr, field_validator
 
-from hazecast.alerts.warning_rules import EXAMPLE_RULES, Rule
+from hazecast.alerts.warning_rules import EXAMPLE_RULES, WarningRule
 from hazecast.aqi import StandardChoice
-from hazecast.errors import HazecastError, describe_invalid
 from hazecast.forecast.types import ModelName
 from hazecast.identifiers import GATEWAY_ID_PATTERN
-from hazecast.settings.notification_channel import Channel
+from hazecast.settings.notification_channel import NotificationChannel
 
-ENV_PREFIX = "HAZECAST_"
 DEFAULT_HOME = Path("~/.hazecast")
 DEFAULT_MQTT_PORT = 1883
 LOOPBACK_HOSTS = ("127.0.0.1", "::1", "localhost")
@@ -90,9 +86,9 @@ class Settings(BaseModel):
     tile_url: Annotated[str, Field(pattern=r"^https?://[\w.:{}-]+/[!-~]*$")] | None = None
     tile_credit: str = ""
     boundary_file: Path | None = None
-    warning_rules: Annotated[tuple[Rule, ...], Field(max_length=100)] = EXAMPLE_RULES
+    warning_rules: Annotated[tuple[WarningRule, ...], Field(max_length=100)] = EXAMPLE_RULES
     cap_sender: Annotated[str, Field(pattern=r"^[\w.@:/-]+$", max_length=100)] = "hazecast"
-    channels: tuple[Channel, ...] = ()
+    channels: tuple[NotificationChannel, ...] = ()
     log_format: Literal["text", "json"] = "text"
     metrics_address: Annotated[str, Field(pattern=r"^[\w.-]+:\d{1,5}$")] | None = None
     mqtt_ca_file: Path | None = None
@@ -126,14 +122,14 @@ class Settings(BaseModel):
 
     @field_validator("channels")
     @classmethod
-    def _named_once(cls, channels: tuple[Channel, ...]) -> tuple[Channel, ...]:
+    def _named_once(cls, channels: tuple[NotificationChannel, ...]) -> tuple[NotificationChannel, ...]:
         if len({channel.name for channel in channels}) < len(channels):
             raise ValueError("each channel needs a name of its own")
         return channels
 
     @field_validator("warning_rules")
     @classmethod
-    def _one_kind_to_a_name(cls, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
+    def _one_kind_to_a_name(cls, rules: tuple[WarningRule, ...]) -> tuple[WarningRule, ...]:
         if len({rule.name for rule in rules}) < len({(rule.name, rule.period, rule.scope) for rule in rules}):
             raise ValueError("rules of one name need the same period and scope")
         return rules
@@ -160,36 +156,3 @@ class Settings(BaseModel):
         """A path in the home folder, which is made on first use."""
         self.home.mkdir(parents=True, exist_ok=True, mode=0o700)
         return self.home / name
-
-
-def load_settings() -> Settings:
-    from_environment = {
-        name: value for name in Settings.model_fields if (value := os.environ.get(ENV_PREFIX + name.upper()))
-    }
-    path = Path(from_environment.get("home", DEFAULT_HOME)).expanduser() / "hazecast.toml"
-    try:
-        return Settings.model_validate(_read_file(path) | from_environment)
-    except ValidationError as error:
-        name = str(error.errors()[0]["loc"][0])
-        where = f"the variable {ENV_PREFIX}{name.upper()}" if name in from_environment else str(path)
-        if name not in Settings.model_fields:
-            known = ", ".join(Settings.model_fields)
-            raise HazecastError(f"{where} has the unknown setting {name!r}. Use one of: {known}.") from None
-        hint = " Use a name such as Asia/Shanghai." if name == "timezone" else ""
-        raise HazecastError(f"Bad setting, {describe_invalid(error)}.{hint} Correct it in {where}.") from None
-
-
-def _read_file(path: Path) -> dict[str, Any]:
-    content = read_toml(path) if path.exists() else {}
-    if "home" in content:
-        raise HazecastError(f"{path} cannot move its own folder. Remove 'home' and set {ENV_PREFIX}HOME.")
-    return content
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise HazecastError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise HazecastError(f'{path} is not valid TOML: {error}. Write lines like name = "text".') from None

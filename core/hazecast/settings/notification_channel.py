@@ -7,11 +7,11 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr, model_validator
 
 from hazecast.aqi.standard import Language
 
-Topic: TypeAlias = Literal["proposals", "public", "operational"]
+NotificationTopic: TypeAlias = Literal["proposals", "public", "operational"]
 _Mailbox = Annotated[str, Field(pattern=r"^[!-~]+@[A-Za-z0-9.-]+$", max_length=254)]
 
 
-class Channel(BaseModel):
+class NotificationChannel(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     # A count on \w would compile to megabytes, in every process.
@@ -21,7 +21,7 @@ class Channel(BaseModel):
     url: SecretStr
     secret: SecretStr | None = None
     # No default: whether a channel may see unconfirmed proposals is for a person to say.
-    topics: Annotated[tuple[Topic, ...], Field(min_length=1)]
+    topics: Annotated[tuple[NotificationTopic, ...], Field(min_length=1)]
     language: Language = "en"
     sender: _Mailbox | None = None
     to: tuple[_Mailbox, ...] = ()

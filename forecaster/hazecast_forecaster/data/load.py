@@ -53,7 +53,7 @@ def load_panel(
 
 def training_history(connection: Connection, until: datetime, zone: ZoneInfo) -> Panel:
     """The last years with data before `until`. Nothing later has a say, not even in the list of stations."""
-    everyone = stations.every(connection)
+    everyone = stations.list_all(connection)
     # Values that only later hours showed to be invalid still counted then.
     standing = [
         (key, at)

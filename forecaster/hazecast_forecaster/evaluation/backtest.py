@@ -10,14 +10,14 @@ from typing import TypeAlias
 import numpy as np
 
 from hazecast.aqi import StandardChoice
-from hazecast.forecast.scores import LEAD_GROUPS, Tally
+from hazecast.forecast.scores import LEAD_GROUPS, ScoreSums
 from hazecast.forecast.types import OUTLOOK_HOURS
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.times import HOUR, local_text
 from hazecast_forecaster.data.panel import Array, Panel
 from hazecast_forecaster.evaluation.verification import SCORED_AFTER
 from hazecast_forecaster.inference.fallbacks import Result
-from hazecast_forecaster.inference.predict import Product, make_product
+from hazecast_forecaster.inference.predict import ForecastResult, make_product
 from hazecast_forecaster.models.base import (
     CONTEXT_HOURS,
     NotEnoughHistoryError,
@@ -28,7 +28,7 @@ from hazecast_forecaster.models.base import (
 )
 from hazecast_forecaster.models.registry import AUTO, BASELINE, model_named
 from hazecast_forecaster.postprocess.adaptive_intervals import Adaptation
-from hazecast_forecaster.scoring.metrics import Observer
+from hazecast_forecaster.scoring.metrics import Scorer
 
 CSV_HEADER = ("station", "origin", "lead", "quantity", "q10", "q50", "q90")
 
@@ -56,10 +56,10 @@ def replay(
     origins: Sequence[datetime],
     standard: StandardChoice,
     future_weather: FutureWeather | None = None,
-) -> Iterator[tuple[datetime, Product, Tally]]:
-    observer, adaptation = Observer(panel), Adaptation()
+) -> Iterator[tuple[datetime, ForecastResult, ScoreSums]]:
+    observer, adaptation = Scorer(panel), Adaptation()
     # For each group of leads, the runs whose errors the bands may not know of yet.
-    unseen: list[deque[tuple[datetime, Tally]]] = [deque() for _ in LEAD_GROUPS]
+    unseen: list[deque[tuple[datetime, ScoreSums]]] = [deque() for _ in LEAD_GROUPS]
     for origin in origins:
         for group, ((_, last), runs) in enumerate(zip(LEAD_GROUPS, unseen, strict=True)):
             while runs and runs[0][0] + last * HOUR + SCORED_AFTER <= origin:

@@ -15,9 +15,9 @@ from hazecast.forecast.score_tables import daily_rows, hourly_rows
 from hazecast.forecast.scores import Scores
 from hazecast.forecast.types import OUTLOOK_HOURS, THRESHOLDS, DayOutlook
 from hazecast.measurements.quantities import POLLUTANTS, UNITS
-from hazecast.times import HOUR, Span
+from hazecast.times import HOUR, Period
 from hazecast_forecaster.data.panel import Array, Panel
-from hazecast_forecaster.inference.predict import Product
+from hazecast_forecaster.inference.predict import ForecastResult
 from hazecast_forecaster.postprocess.daily_outlook import observed_day
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ EXAMPLES = 6
 _MODEL, _BASELINE = "#0072B2", "#999999"
 
 
-class Report:
+class BacktestReport:
     """Keeps what the plots need from each origin."""
 
     def __init__(self, panel: Panel, origins: Sequence[datetime], standard: StandardChoice) -> None:
@@ -40,7 +40,7 @@ class Report:
         self._examples: dict[datetime, Array] = {}
         self._tomorrows: dict[datetime, DayOutlook] = {}
 
-    def add(self, origin: datetime, product: Product) -> None:
+    def add(self, origin: datetime, product: ForecastResult) -> None:
         self._tomorrows[product.city_days[1].start] = product.city_days[1]
         if origin in self._wanted:
             self._examples[origin] = product.hourly.quantiles[self._station, self._pollutant, :OUTLOOK_HOURS]
@@ -67,7 +67,7 @@ class Report:
         axes, days = figure.subplots(), list(self._tomorrows.values())
         dates = np.array([day.start.astimezone(self._panel.zone).date() for day in days], "datetime64[D]")
         observed = [
-            observed_day(self._panel, Span(day.start, day.end), self._standard).city.aqi for day in days
+            observed_day(self._panel, Period(day.start, day.end), self._standard).city.aqi for day in days
         ]
         low, median, high = np.array([(day.aqi_low, day.aqi, day.aqi_high) for day in days], float).T
         axes.fill_between(dates, low, high, color=_MODEL, alpha=0.2, linewidth=0, label="range")

@@ -6,13 +6,13 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from hazecast.forecast.scores import LEAD_GROUPS, Tally
+from hazecast.forecast.scores import LEAD_GROUPS, ScoreSums
 from hazecast.forecast.types import HORIZON_HOURS, QUANTILE_LEVELS
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.times import HOUR, hour_start
 from hazecast_forecaster.data.load import load_panel
 from hazecast_forecaster.models.base import CONTEXT_HOURS
-from hazecast_forecaster.scoring.metrics import Observer
+from hazecast_forecaster.scoring.metrics import Scorer
 from hazecast_store.db.engine import Connection, Database
 from hazecast_store.tables import forecast_scores, forecasts, stations
 
@@ -27,14 +27,14 @@ def verify_due(database: Database, zone: ZoneInfo, now: datetime) -> int:
     until = hour_start(now, zone) - SCORED_AFTER
     with database.read() as connection:
         due = forecast_scores.due(connection, _STAGES, until, RUNS_PER_CALL)
-        known = stations.every(connection) if due else []
+        known = stations.list_all(connection) if due else []
         tallies = {}
         # Runs from the same week share one load of the observations.
         for _, group in groupby(due.items(), key=lambda each: (until - each[1].origin).days // 7):
             runs = dict(group)
             first, last = min(run.origin for run in runs.values()), max(run.origin for run in runs.values())
             end = min(last + (HORIZON_HOURS + 7) * HOUR, until)
-            observer = Observer(load_panel(connection, known, first - CONTEXT_HOURS * HOUR, end, zone))
+            observer = Scorer(load_panel(connection, known, first - CONTEXT_HOURS * HOUR, end, zone))
             for key, run in runs.items():
                 leads = max(stage for stage in _STAGES if run.origin + stage * HOUR <= until)
                 tallies[key] = (
@@ -50,12 +50,12 @@ def verify_due(database: Database, zone: ZoneInfo, now: datetime) -> int:
 
 def _tally(
     connection: Connection,
-    observer: Observer,
+    observer: Scorer,
     station_keys: list[int],
     run_key: int,
     origin: datetime,
     leads: int,
-) -> Tally:
+) -> ScoreSums:
     shape = (len(station_keys), len(POLLUTANTS))
     quantiles, made_by = (
         np.full((*shape, HORIZON_HOURS, len(QUANTILE_LEVELS)), np.nan, np.float32),

@@ -15,7 +15,7 @@ from hazecast_forecaster.data.load import issued_weather, load_panel
 from hazecast_forecaster.data.panel import Array, Panel, hours_since_valid
 from hazecast_forecaster.inference.fallbacks import Result
 from hazecast_forecaster.inference.model_cache import ServedModels
-from hazecast_forecaster.inference.predict import Product, make_product
+from hazecast_forecaster.inference.predict import ForecastResult, make_product
 from hazecast_forecaster.models.base import CONTEXT_HOURS
 from hazecast_forecaster.models.registry import AUTO, BASELINE, MODELS
 from hazecast_forecaster.postprocess.adaptive_intervals import MEMORY, Adaptation
@@ -61,7 +61,7 @@ class Issuer:
             if self._checksum[0] != state:  # it reads 30 days of every station
                 self._checksum = state, hourly_values.checksum(connection, start, origin)
             due = self._due_runs(connection, origin, now)
-            if not due or not (known := stations.every(connection)):
+            if not due or not (known := stations.list_all(connection)):
                 return []
             future, use = issued_weather(connection, known, origin, max_age)
             recent = replace(load_panel(connection, known, start, origin, settings.timezone), future=future)
@@ -126,7 +126,9 @@ def _band_factors(connection: Connection, origin: datetime) -> Array:
     return adaptation.factors(origin)
 
 
-def _outlooks(name: str, product: Product, offered: WeatherUse, known: list[Station]) -> dict[int, Outlook]:
+def _outlooks(
+    name: str, product: ForecastResult, offered: WeatherUse, known: list[Station]
+) -> dict[int, Outlook]:
     hours = int(product.hourly.used_weather.sum())
     if not MODELS[name].takes_future_weather:
         use = WeatherUse(absent_reason=f"{name} takes no future weather")

@@ -43,7 +43,7 @@ class ServedModels:
     def refresh(self) -> None:
         """Where the served version cannot be loaded, the newest before it that can takes its place."""
         with self._database.read() as connection:
-            served, versions = model_versions.served(connection), model_versions.every(connection)
+            served, versions = model_versions.served(connection), model_versions.list_all(connection)
         for name in served.keys() & MODELS.keys():
             for model in reversed(versions):
                 if model.name != name or model.version > served[name].version or model in self._unusable:

@@ -14,7 +14,7 @@ from hazecast_forecaster.postprocess.adaptive_intervals import widened
 from hazecast_forecaster.postprocess.daily_outlook import case_of, city_outlook, day_outlook, forecast_days
 
 
-class Product(NamedTuple):
+class ForecastResult(NamedTuple):
     hourly: Result
     # [station][day]
     station_days: list[list[DayOutlook]]
@@ -27,14 +27,14 @@ def make_product(
     recent: Panel,
     choice: StandardChoice,
     band_factors: Array | None,
-) -> Product:
+) -> ForecastResult:
     result = forecast(name, predictors, recent)
     own = result.made_by == name
     if band_factors is not None:
         np.copyto(result.quantiles, widened(result.quantiles, band_factors), where=own[..., None, None])
     # The errors of the chosen model say nothing about its fallbacks, least of all for particles.
     calibrated = own.any(axis=1) & (own | ~result.made_by.astype(bool))[:, :2].all(axis=1)
-    product = Product(result, [[] for _ in recent.station_ids], [])
+    product = ForecastResult(result, [[] for _ in recent.station_ids], [])
     for found in forecast_days(recent, result.quantiles[..., 1], choice):
         day, indices = found.day, found.stations
         case = case_of(day, recent.end, result.used_weather)

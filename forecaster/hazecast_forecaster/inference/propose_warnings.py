@@ -8,8 +8,8 @@ from hazecast.alerts.lifecycle import Cause, Subject
 from hazecast.alerts.warning_rules import (
     PAST_DAYS,
     PAST_HOURS,
-    Known,
-    Rule,
+    PeriodAqi,
+    WarningRule,
     find_cause,
     is_undecided,
     with_common_primary,
@@ -18,7 +18,7 @@ from hazecast.aqi import standard_for
 from hazecast.aqi.station_aqi import LOOK_BACK
 from hazecast.forecast.types import DayOutlook
 from hazecast.settings.model import Settings
-from hazecast.times import DAY, HOUR, Span, hour_start, hours_between
+from hazecast.times import DAY, HOUR, Period, hour_start, hours_between
 from hazecast_forecaster.data.load import load_panel
 from hazecast_forecaster.data.panel import Panel, any_valid
 from hazecast_forecaster.models.registry import BASELINES
@@ -48,7 +48,7 @@ def judge(
 ) -> Findings:
     """`recent` ends now, and reaches back to the start of the past days."""
     now, zone, findings = recent.end, settings.timezone, Findings({}, set())
-    by_name: dict[str, list[Rule]] = {}
+    by_name: dict[str, list[WarningRule]] = {}
     for rule in settings.warning_rules:
         by_name.setdefault(rule.name, []).append(rule)
     by_period = {
@@ -66,16 +66,18 @@ def judge(
     return findings
 
 
-def _series(recent: Panel, ahead: Ahead | None, settings: Settings, period: str) -> dict[str, list[Known]]:
+def _series(
+    recent: Panel, ahead: Ahead | None, settings: Settings, period: str
+) -> dict[str, list[PeriodAqi]]:
     """By station id, and under "" for the city. A period without figures is there, with no index."""
     now, zone = recent.end, settings.timezone
     if period == "day":
         today = now.astimezone(zone).date()
-        past = [Span.day(today - back * DAY, zone) for back in range(PAST_DAYS, 0, -1)]
+        past = [Period.day(today - back * DAY, zone) for back in range(PAST_DAYS, 0, -1)]
     else:
         # The newest hour may still be on its way.
         last = now if any_valid(recent.pollutants[:, -1], (0, 1)) else now - HOUR
-        past = [Span.hour(start) for start in hours_between(last - PAST_HOURS * HOUR, last)]
+        past = [Period.hour(start) for start in hours_between(last - PAST_HOURS * HOUR, last)]
     places = observed_outlooks(recent, past, settings.standard)
     coming = [_unknown(day, settings) for day in outlook_days(recent)] if period == "day" else []
     for place, own in places.items():
@@ -86,12 +88,12 @@ def _series(recent: Panel, ahead: Ahead | None, settings: Settings, period: str)
         for at, city in enumerate(places[""])
     ]
     return {
-        place: [Known(index, forecast=at >= len(past)) for at, index in enumerate(own)]
+        place: [PeriodAqi(index, forecast=at >= len(past)) for at, index in enumerate(own)]
         for place, own in places.items()
     }
 
 
-def _unknown(day: Span, settings: Settings) -> DayOutlook:
+def _unknown(day: Period, settings: Settings) -> DayOutlook:
     standard = standard_for(settings.standard, day.start).name
     return DayOutlook(
         start=day.start, end=day.end, standard=standard, status="unavailable", aqi=None, primary=()
@@ -101,7 +103,7 @@ def _unknown(day: Span, settings: Settings) -> DayOutlook:
 def propose(database: Database, settings: Settings, now: datetime) -> None:
     hour = hour_start(now, settings.timezone)
     with database.read() as connection:
-        known = stations.every(connection)
+        known = stations.list_all(connection)
         recent = load_panel(
             connection, known, hour - (PAST_DAYS + 1) * DAY - LOOK_BACK, hour, settings.timezone
         )

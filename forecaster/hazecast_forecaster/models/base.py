@@ -22,7 +22,7 @@ class NotEnoughHistoryError(HazecastError):
     pass
 
 
-class Hyper(NamedTuple):
+class Hyperparameters(NamedTuple):
     """The five settings that `hazecast tune` searches, for a network or for one of its branches."""
 
     filters: int
@@ -33,12 +33,14 @@ class Hyper(NamedTuple):
     length: float
 
     @classmethod
-    def of(cls, filters: float, units: float, learning_rate: float, dropout: float, length: float) -> "Hyper":
+    def of(
+        cls, filters: float, units: float, learning_rate: float, dropout: float, length: float
+    ) -> "Hyperparameters":
         return cls(round(filters), round(units), learning_rate, dropout, length)
 
 
 # By branch.
-Hypers: TypeAlias = Mapping[str, Hyper]
+Hypers: TypeAlias = Mapping[str, Hyperparameters]
 
 
 @dataclass(frozen=True)

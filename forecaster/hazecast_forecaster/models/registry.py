@@ -4,7 +4,7 @@ from hazecast.errors import HazecastError
 from hazecast_forecaster.models.base import Model
 from hazecast_forecaster.models.climatology import Climatology
 from hazecast_forecaster.models.ensemble.auto import Auto
-from hazecast_forecaster.models.neural.estimator import Network
+from hazecast_forecaster.models.neural.estimator import NeuralModel
 from hazecast_forecaster.models.neural.hazenet import Hazenet
 from hazecast_forecaster.models.neural.paper_baselines import PUBLISHED
 from hazecast_forecaster.models.persistence import Persistence
@@ -16,7 +16,7 @@ AUTO = "auto"
 # These repeat the season or the present, so they foresee no episode.
 BASELINES = ("climatology", BASELINE)
 NETWORKS = {
-    each.name: Network(each, ("rnn", *BASELINES) if each.needs_past_weather else BASELINES)
+    each.name: NeuralModel(each, ("rnn", *BASELINES) if each.needs_past_weather else BASELINES)
     for each in (*PUBLISHED, Hazenet())
 }
 MODELS: dict[str, Model] = {

@@ -8,28 +8,29 @@ from typing import NamedTuple
 import numpy as np
 
 from hazecast.aqi import StandardChoice, standard_for
+from hazecast.aqi.area_aqi import area_index
 from hazecast.aqi.standard import Index, Standard
-from hazecast.aqi.station_aqi import LOOK_AHEAD, city_index, period_index
+from hazecast.aqi.station_aqi import LOOK_AHEAD, period_index
 from hazecast.forecast.types import HORIZON_HOURS, OUTLOOK_DAYS, SILENT_AFTER_HOURS, DayOutlook
 from hazecast.measurements.quantities import POLLUTANTS, Values
-from hazecast.times import DAY, HOUR, Span, hours_between
+from hazecast.times import DAY, HOUR, Period, hours_between
 from hazecast_forecaster.data.panel import Array, Panel, any_valid
 from hazecast_forecaster.postprocess.daily_distribution import Case, DayErrors
 
 
 class DayIndices(NamedTuple):
-    day: Span
+    day: Period
     stations: list[Index]
     city: Index
     city_without_worst: Index
 
 
-def outlook_days(recent: Panel) -> list[Span]:
+def outlook_days(recent: Panel) -> list[Period]:
     today = recent.end.astimezone(recent.zone).date()
-    return [Span.day(today + ahead * DAY, recent.zone) for ahead in range(OUTLOOK_DAYS)]
+    return [Period.day(today + ahead * DAY, recent.zone) for ahead in range(OUTLOOK_DAYS)]
 
 
-def observed_day(panel: Panel, day: Span, choice: StandardChoice) -> DayIndices:
+def observed_day(panel: Panel, day: Period, choice: StandardChoice) -> DayIndices:
     window = panel.window(day.end + LOOK_AHEAD, (day.end + LOOK_AHEAD - day.start) // HOUR)
     values = window.pollutants
     monitored = any_valid(values, 1)
@@ -37,7 +38,7 @@ def observed_day(panel: Panel, day: Span, choice: StandardChoice) -> DayIndices:
 
 
 def observed_outlooks(
-    recent: Panel, periods: Sequence[Span], choice: StandardChoice
+    recent: Panel, periods: Sequence[Period], choice: StandardChoice
 ) -> dict[str, list[DayOutlook]]:
     """Past days or hours in the form of a forecast's days, by station id, and under "" for the city."""
     monitored = any_valid(recent.pollutants, 1)
@@ -70,7 +71,7 @@ def city_outlook(indices: DayIndices, case: Case | None, errors: DayErrors | Non
     return whole.model_copy(update={"aqi_without_worst": rest.aqi})
 
 
-def _plain(index: Index, day: Span) -> DayOutlook:
+def _plain(index: Index, day: Period) -> DayOutlook:
     return DayOutlook(
         start=day.start,
         end=day.end,
@@ -81,7 +82,7 @@ def _plain(index: Index, day: Span) -> DayOutlook:
     )
 
 
-def day_outlook(index: Index, day: Span, case: Case | None, errors: DayErrors | None) -> DayOutlook:
+def day_outlook(index: Index, day: Period, case: Case | None, errors: DayErrors | None) -> DayOutlook:
     outlook = _plain(index, day)
     if index.aqi is None or case is None or errors is None or not index.standard.startswith(errors.family):
         return outlook
@@ -95,7 +96,7 @@ def day_outlook(index: Index, day: Span, case: Case | None, errors: DayErrors | 
     return outlook.model_copy(update=ranged | {"aqi": found.median, "primary": primary})
 
 
-def case_of(day: Span, origin: datetime, used_weather: Array) -> Case:
+def case_of(day: Period, origin: datetime, used_weather: Array) -> Case:
     """That of a station."""
     end_lead = min((day.end - origin) // HOUR, HORIZON_HOURS)
     return Case(False, bool(used_weather[max(end_lead - 24, 0) : end_lead].mean() >= 0.75), end_lead)
@@ -106,7 +107,7 @@ def _indices(
     start: datetime,
     monitored: Array,
     counted: Array,
-    days: Sequence[Span],
+    days: Sequence[Period],
     choice: StandardChoice,
 ) -> list[DayIndices]:
     hours = hours_between(start, start + values.shape[1] * HOUR)
@@ -122,7 +123,7 @@ def _indices(
     ]
 
 
-def _with_city(standard: Standard, day: Span, stations: list[Index], counted: Array) -> DayIndices:
+def _with_city(standard: Standard, day: Period, stations: list[Index], counted: Array) -> DayIndices:
     kept = [
         replace(
             index,
@@ -132,7 +133,7 @@ def _with_city(standard: Standard, day: Span, stations: list[Index], counted: Ar
         )
         for index, own in zip(stations, counted.tolist(), strict=True)
     ]
-    cities = (city_index(standard, kept, daily=day.is_day, without_worst=each) for each in (False, True))
+    cities = (area_index(standard, kept, daily=day.is_day, without_worst=each) for each in (False, True))
     return DayIndices(day, stations, *cities)
 
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from hazecast.aqi import STANDARDS
 from hazecast.aqi.standard import Index, StandardName
-from hazecast.forecast.scores import LEAD_GROUPS, DailySums, Tally, add_to
+from hazecast.forecast.scores import LEAD_GROUPS, DailySums, ScoreSums, add_to
 from hazecast.forecast.types import HORIZON_HOURS, THRESHOLDS, DayOutlook
 from hazecast.measurements.quantities import POLLUTANTS
-from hazecast.times import DAY, HOUR, Span
+from hazecast.times import DAY, HOUR, Period
 from hazecast_forecaster.data.panel import Array, Panel, fill_forward
 from hazecast_forecaster.models.base import CONTEXT_HOURS
 from hazecast_forecaster.postprocess.daily_outlook import DayIndices, observed_day
@@ -19,12 +19,12 @@ from hazecast_forecaster.postprocess.daily_outlook import DayIndices, observed_d
 HEAVY = THRESHOLDS[-1]
 
 
-class Observer:
+class Scorer:
     """Holds the observations, and remembers the daily indices, which many runs share."""
 
     def __init__(self, panel: Panel) -> None:
         self._panel = panel
-        self._days: dict[tuple[Span, StandardName], DayIndices] = {}
+        self._days: dict[tuple[Period, StandardName], DayIndices] = {}
 
     def tally(
         self,
@@ -34,24 +34,25 @@ class Observer:
         station_days: Sequence[Sequence[DayOutlook]],
         city_days: Sequence[DayOutlook],
         leads: int = HORIZON_HOURS,
-    ) -> Tally:
+    ) -> ScoreSums:
         """Of the first `leads` hours, and the days that end within them."""
-        tally: Tally = {
+        tally: ScoreSums = {
             f"made_by {name}": [count] for name, count in Counter(filter(None, made_by.flat)).items()
         }
         add_to(tally, self._hourly(origin, quantiles, leads))
-        yesterday = Span.day(origin.astimezone(self._panel.zone).date() - DAY, self._panel.zone)
+        yesterday = Period.day(origin.astimezone(self._panel.zone).date() - DAY, self._panel.zone)
         for ahead, outlook in enumerate(city_days):
             if outlook.end <= origin + leads * HOUR:
                 seen, before = (
-                    self._day(day, outlook.standard) for day in (Span(outlook.start, outlook.end), yesterday)
+                    self._day(day, outlook.standard)
+                    for day in (Period(outlook.start, outlook.end), yesterday)
                 )
                 add_to(tally, _daily(f"city {ahead}", outlook, seen.city, before.city))
                 for days, *indices in zip(station_days, seen.stations, before.stations, strict=True):
                     add_to(tally, _daily(f"stations {ahead}", days[ahead], *indices) if days else ())
         return tally
 
-    def _day(self, day: Span, standard: StandardName) -> DayIndices:
+    def _day(self, day: Period, standard: StandardName) -> DayIndices:
         if (day, standard) not in self._days:
             if len(self._days) > 16:
                 del self._days[next(iter(self._days))]

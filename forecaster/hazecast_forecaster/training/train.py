@@ -10,7 +10,7 @@ from hazecast.times import Clock
 from hazecast_forecaster.data.panel import Array, Panel
 from hazecast_forecaster.features.sampler import held_out_hours, never_trained_hours
 from hazecast_forecaster.inference.model_cache import load_version
-from hazecast_forecaster.models.base import Hyper, Parameters, Training, pack, unnested, unpack
+from hazecast_forecaster.models.base import Hyperparameters, Parameters, Training, pack, unnested, unpack
 from hazecast_forecaster.models.registry import AUTO, NETWORKS, model_named
 from hazecast_forecaster.scoring import validation
 from hazecast_store.db.engine import Connection, Database
@@ -30,7 +30,7 @@ def training_for(
         for name, own in tuning_trials.newest_studies(connection, data_until).items()
     }
     tuned = {
-        name: {branch: Hyper.of(**each) for branch, each in trial.settings.items()}
+        name: {branch: Hyperparameters.of(**each) for branch, each in trial.settings.items()}
         for name, trial in best.items()
     }
     return Training(
@@ -62,7 +62,7 @@ def _keep(
         if served and served.pinned:
             wins, verdict = False, f"{verdict}; version {served.version} is pinned"
         simulated = any(
-            each.simulated for each in stations.every(connection) if each.id in history.station_ids
+            each.simulated for each in stations.list_all(connection) if each.id in history.station_ids
         )
         model = ModelVersion(
             name, UNTRAINED, clock(), history.end, training.seed, training.steps, skill, simulated, verdict
@@ -86,7 +86,7 @@ def _judge(
         old = next(
             (
                 each
-                for each in model_versions.every(connection)
+                for each in model_versions.list_all(connection)
                 if served and (each.name, each.version) == (name, served.version)
             ),
             None,

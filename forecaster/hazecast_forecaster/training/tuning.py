@@ -12,15 +12,15 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import Matern, WhiteKernel
 
 from hazecast_forecaster.data.panel import Array, Panel
-from hazecast_forecaster.models.base import Hyper, Hypers, Training
+from hazecast_forecaster.models.base import Hyperparameters, Hypers, Training
 from hazecast_forecaster.models.neural.architecture import Architecture
-from hazecast_forecaster.models.neural.estimator import Network
+from hazecast_forecaster.models.neural.estimator import NeuralModel
 from hazecast_store.db.engine import Database
 from hazecast_store.tables import tuning_trials
 from hazecast_store.tables.tuning_trials import Trial
 
 # Each setting runs from its default divided by this to its default times this, on a logarithmic scale.
-REACH = np.array(Hyper(filters=2, units=2, learning_rate=4, dropout=4, length=2))
+REACH = np.array(Hyperparameters(filters=2, units=2, learning_rate=4, dropout=4, length=2))
 RANDOM_TRIALS = 3
 CANDIDATES = 2_000
 
@@ -30,7 +30,7 @@ class _OutOfTimeError(Exception):
 
 
 def tune(
-    database: Database, network: Network, history: Panel, training: Training, budget_s: float
+    database: Database, network: NeuralModel, history: Panel, training: Training, budget_s: float
 ) -> Iterator[Trial]:
     """Stores and yields each trial. It goes on from the stored ones of the same study."""
     deadline_s = time.monotonic() + budget_s
@@ -66,16 +66,18 @@ def propose(architecture: Architecture, done: Sequence[Trial]) -> Hypers:
         return architecture.defaults
     defaults = np.array(list(architecture.defaults.values()))
     tried = np.array(
-        [[Hyper.of(**trial.settings[branch]) for branch in architecture.defaults] for trial in done]
+        [[Hyperparameters.of(**trial.settings[branch]) for branch in architecture.defaults] for trial in done]
     )
     points, errors = np.log(tried / defaults) / np.log(REACH), np.array([trial.error for trial in done])
-    free = [index for index, name in enumerate(Hyper._fields) if name not in architecture.unused]
+    free = [index for index, name in enumerate(Hyperparameters._fields) if name not in architecture.unused]
     candidates = np.repeat(points[errors.argmin()][None], CANDIDATES, axis=0)
     generator = np.random.default_rng(len(done))
     candidates[:, (len(done) - 1) % len(defaults), free] = generator.uniform(-1, 1, (CANDIDATES, len(free)))
     best = _expected_improvement(points, errors, candidates).argmax() if len(done) > RANDOM_TRIALS else 0
     chosen = (defaults * REACH ** candidates[best]).tolist()
-    return {branch: Hyper.of(*each) for branch, each in zip(architecture.defaults, chosen, strict=True)}
+    return {
+        branch: Hyperparameters.of(*each) for branch, each in zip(architecture.defaults, chosen, strict=True)
+    }
 
 
 def _expected_improvement(points: Array, errors: Array, candidates: Array) -> Array:

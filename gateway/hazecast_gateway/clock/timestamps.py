@@ -13,7 +13,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from hazecast.health.node import MAX_CLOCK_SKEW_S
+from hazecast.health.gateway import MAX_CLOCK_SKEW_S
 from hazecast.protocol.mqtt_messages import ClockCheck
 from hazecast.times import LATEST, Clock
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from hazecast.payloads import waspmote, why_undecoded, zcl
 from hazecast.payloads.native import Sample, encode_ack
 from hazecast.payloads.xbee_io import PIN_CLUSTER
-from hazecast.protocol.mqtt_messages import UNKNOWN_ADDRESS, Report
+from hazecast.protocol.mqtt_messages import UNKNOWN_ADDRESS, NodeReport
 from hazecast_gateway.clock.timestamps import Stamp
 from hazecast_gateway.reports.reassembly import Piece
 from hazecast_gateway.xbee.frame_parser import Packet
@@ -29,7 +29,7 @@ class Numbering(NamedTuple):
 
 class Arrival(NamedTuple):
     # It has no id until the outbox gives it one.
-    report: Report
+    report: NodeReport
     # Of the sample, which may be older than its packet.
     stamp: Stamp
     numbering: Numbering | None = None
@@ -67,9 +67,9 @@ def interpret(piece: Piece) -> Arrival:
     return Arrival(report, stamp, numbering, answer)
 
 
-def _report(packet: Packet, stamp: Stamp, **fields: Any) -> Report:
+def _report(packet: Packet, stamp: Stamp, **fields: Any) -> NodeReport:
     """Not validated: a report that ingest will refuse must still reach it, to be kept."""
-    return Report.model_construct(id="", node=packet.address, observed_at=stamp.at, **fields)
+    return NodeReport.model_construct(id="", node=packet.address, observed_at=stamp.at, **fields)
 
 
 def _numbering(packet: Packet) -> Numbering | None:

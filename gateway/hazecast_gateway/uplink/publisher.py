@@ -8,15 +8,15 @@ import time
 
 from pydantic import ValidationError
 
-from hazecast.protocol.mqtt_messages import Channel, Receipt, Status, split_topic, topic
-from hazecast.runtime.mqtt_client import Incoming, Link
+from hazecast.protocol.mqtt_messages import GatewayStatus, Receipt, TopicKind, split_topic, topic
+from hazecast.runtime.mqtt_client import Incoming, MqttClient
 from hazecast.settings.model import Settings
 from hazecast_gateway.clock.server_sync import ClockWait
 from hazecast_gateway.clock.timestamps import is_set
 from hazecast_gateway.outbox.queue import OutboxError
-from hazecast_gateway.status import Health
+from hazecast_gateway.status import StatusReporter
 from hazecast_gateway.uplink.in_flight import BATCH_REPORTS, Window
-from hazecast_gateway.uplink.remote_commands import Orders
+from hazecast_gateway.uplink.remote_commands import RemoteCommandRunner
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ POLL_EVERY_S = 0.2
 STATUS_EVERY_S = 10.0
 WARN_AFTER_S = 30.0
 ASK_TIME_EVERY_S = 1.0
-_OFFLINE = Status(online=False).to_json()
+_OFFLINE = GatewayStatus(online=False).to_json()
 
 
 def _client_id(settings: Settings) -> str:
@@ -37,12 +37,12 @@ def _client_id(settings: Settings) -> str:
 
 
 class Uplink:
-    def __init__(self, settings: Settings, health: Health, orders: Orders) -> None:
+    def __init__(self, settings: Settings, health: StatusReporter, orders: RemoteCommandRunner) -> None:
         self._gateway_id, self._health, self._orders = settings.gateway_id, health, orders
         self._outbox, self._time = health.outbox, health.time
         subscriptions = [self._topic("receipts"), self._topic("commands")]
         will = self._topic("status"), _OFFLINE
-        self._link = Link(settings.broker, subscriptions, will, client_id=_client_id(settings))
+        self._link = MqttClient(settings.broker, subscriptions, will, client_id=_client_id(settings))
         self._window, self._connections = Window(), 0
         self._clock_wait = ClockWait(settings.home_file("server-tells-time"))
         self._status_sent_s = -math.inf
@@ -124,5 +124,5 @@ class Uplink:
             log.error("Reports cannot be delivered. %s", fault)
         self._health.delivery_fault = fault
 
-    def _topic(self, channel: Channel) -> str:
+    def _topic(self, channel: TopicKind) -> str:
         return topic(self._gateway_id, channel)

@@ -10,7 +10,7 @@ from datetime import datetime
 from pydantic import ValidationError
 
 from hazecast.errors import HazecastError, describe_invalid
-from hazecast.health.node import MAX_CLOCK_SKEW_S
+from hazecast.health.gateway import MAX_CLOCK_SKEW_S
 from hazecast.identifiers import printable
 from hazecast.protocol.radio_commands import COMMAND_VALID_FOR, Command, Finding, Reply, Request, Setup
 from hazecast.runtime.mqtt_client import Incoming
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 MAX_RUNNING = 8
 
 
-class Orders:
+class RemoteCommandRunner:
     def __init__(self, perform: Callable[[Request], Iterator[Finding]]) -> None:
         self._perform = perform
         self._slots = threading.Semaphore(MAX_RUNNING)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from hazecast.errors import HazecastError
-from hazecast.protocol.mqtt_messages import Role
+from hazecast.protocol.mqtt_messages import RadioRole
 from hazecast.protocol.radio_commands import Setup
 
 # Parameters that a radio lacks are left out.
@@ -70,7 +70,7 @@ def join_state(code: int) -> str:
     return _JOIN_STATES.get(code, f"join state {code:02X}")
 
 
-def role_of(now: Parameters) -> Role:
+def role_of(now: Parameters) -> RadioRole:
     # Series 2 has no CE. There the second digit of the firmware's number gives the role.
     if now["CE"] if "CE" in now else now.get("VR", 0) >> 8 in (0x20, 0x21):
         return "coordinator"

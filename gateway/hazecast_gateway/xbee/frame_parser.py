@@ -6,13 +6,13 @@ from typing import NamedTuple, TypeAlias
 
 from hazecast.identifiers import printable
 from hazecast.payloads.xbee_io import PIN_CLUSTER
-from hazecast.protocol.mqtt_messages import Role
+from hazecast.protocol.mqtt_messages import RadioRole
 
 UNKNOWN_NETWORK_ADDRESS = 0xFFFE
 DIGI_PROFILE = 0xC105
 # Zigbee's own management traffic, which a radio passes on when AO asks for it.
 DEVICE_OBJECTS_PROFILE = 0x0000
-ROLES: tuple[Role, ...] = ("coordinator", "router", "end-device")
+ROLES: tuple[RadioRole, ...] = ("coordinator", "router", "end-device")
 SERIAL_CLUSTER, ANNOUNCEMENT_CLUSTER = 0x0011, 0x0095
 # Where radios talk among themselves: configuration, and data with its loopback and commands.
 _DIGI_ENDPOINTS = (0xE6, 0xE8)
@@ -60,7 +60,7 @@ class Announcement(NamedTuple):
     network_address: int
     name: str
     parent: int = UNKNOWN_NETWORK_ADDRESS
-    role: Role | None = None
+    role: RadioRole | None = None
 
 
 class Route(NamedTuple):

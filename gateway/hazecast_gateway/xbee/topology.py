@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from hazecast.protocol.mqtt_messages import UNKNOWN_ADDRESS, Role
+from hazecast.protocol.mqtt_messages import UNKNOWN_ADDRESS, RadioRole
 from hazecast_gateway.xbee.frame_parser import (
     UNKNOWN_NETWORK_ADDRESS,
     Announcement,
@@ -20,7 +20,7 @@ _MAX_HOPS = 40
 @dataclass
 class Member:
     name: str | None = None
-    role: Role | None = None
+    role: RadioRole | None = None
     parent: int = UNKNOWN_NETWORK_ADDRESS
     hops: tuple[int, ...] | None = None
     signal_dbm: int | None = None

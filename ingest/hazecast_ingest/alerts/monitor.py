@@ -6,7 +6,8 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from hazecast.alerts.lifecycle import Cause, Subject
-from hazecast.health.node import GatewayHealth, NodeHealth, is_node_online
+from hazecast.health.gateway import GatewayHealth
+from hazecast.health.node import NodeHealth, is_node_online
 from hazecast.settings.model import Settings
 from hazecast.times import DAY, EARLIEST, HOUR, hour_start
 from hazecast_ingest.quality.apply_flags import load_pollutants
@@ -25,7 +26,7 @@ TRAINING_GRACE = timedelta(hours=12)
 _NODE_RULES = ("silent-node", "low-battery", "bad-values")
 
 
-class Lookout:
+class HealthMonitor:
     def __init__(self, database: Database, settings: Settings, started_at: datetime) -> None:
         self._database, self._settings = database, settings
         self._awake_since = self._looked_at = started_at
@@ -81,7 +82,7 @@ class Lookout:
         with self._database.read() as connection:
             near, names = (
                 stations.neighbours(connection),
-                {each.key: each.id for each in stations.every(connection)},
+                {each.key: each.id for each in stations.list_all(connection)},
             )
             span = end - WINDOW_DAYS * DAY, end
             values = {

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from hazecast.errors import HazecastError
 from hazecast.measurements.hourly_mean import average_hour
 from hazecast.measurements.quantities import UNITS, Pollutant
-from hazecast.times import HOUR, Span, hour_start, hours_between
+from hazecast.times import HOUR, Period, hour_start, hours_between
 from hazecast_ingest.calibration.regression import Agreement, Fit
 from hazecast_ingest.hourly.recompute import LIVE_WINDOW, instruments, node_hours
 from hazecast_store.db.engine import Connection
@@ -26,7 +26,7 @@ class Colocation(NamedTuple):
 
 
 def load_colocation(
-    connection: Connection, node: Node, station: Station, pollutant: Pollutant, period: Span, zone: ZoneInfo
+    connection: Connection, node: Node, station: Station, pollutant: Pollutant, period: Period, zone: ZoneInfo
 ) -> Colocation:
     """The node's own hours come from its readings, wherever it is placed and however it is calibrated."""
     hours = hourly_values.between(connection, [station.key], *period)[station.key]
@@ -46,7 +46,7 @@ def load_colocation(
     end = period.start
     while first := readings.first_time(connection, node.key, end, period.end):
         end = min(hour_start(first, zone) + LIVE_WINDOW, period.end)
-        for _, start, own in node_hours(connection, known, Span(hour_start(first, zone), end), zone):
+        for _, start, own in node_hours(connection, known, Period(hour_start(first, zone), end), zone):
             values = average_hour(own).values
             for series, name in ((found.raw, pollutant), (found.humidity, "humidity")):
                 if name in values:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from hazecast.aqi.standard import Inputs, Language, Period, Standard, Status
+from hazecast.aqi.standard import AveragingTime, IndexStatus, Inputs, Language, Standard
 from hazecast.csv_escape import as_text
 from hazecast.errors import HazecastError
 from hazecast.measurements.quantities import POLLUTANTS, UNITS, Pollutant, is_possible
@@ -17,13 +17,13 @@ from hazecast_ingest.files.formats.csv_table import Header, open_table
 
 ADDED_COLUMNS = ("aqi", "category", "primary")
 NOT_MONITORED = "/"  # as in HJ 633-2026
-_PERIODS: tuple[Period, ...] = ("1h", "8h", "24h", "nowcast")
+_PERIODS: tuple[AveragingTime, ...] = ("1h", "8h", "24h", "nowcast")
 _KEYS = {f"{pollutant}{suffix}" for pollutant in POLLUTANTS for suffix in ("", *_PERIODS)}
 
 
 class _Column(NamedTuple):
     pollutant: Pollutant
-    period: Period
+    period: AveragingTime
     position: int
     convert: Conversion
 
@@ -34,7 +34,7 @@ class AqiTable:
         self._table = open_table(source, _has_pollutant, expected, encoding)
         self._standard, self._daily = standard, daily
         self.columns = list(self._find_columns())
-        self.statuses: Counter[Status] = Counter()
+        self.statuses: Counter[IndexStatus] = Counter()
 
     def rows(self, language: Language) -> Iterator[list[str]]:
         """The header, then each row. A column that the file already has under an added name is renamed."""

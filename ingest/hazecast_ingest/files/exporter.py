@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from hazecast.measurements.flags import Flag
 from hazecast.measurements.quantities import AMBIENT, UNITS, Quantity
 from hazecast.times import EARLIEST, HOUR, LATEST, local_text
-from hazecast_ingest.hourly.node_readings import Instrument, standing
+from hazecast_ingest.hourly.node_readings import Instrument, resolve_superseded
 from hazecast_ingest.hourly.recompute import IMPORT_WINDOW, LIVE_WINDOW
 from hazecast_store.db.engine import Connection
 from hazecast_store.tables import hourly_values, readings
@@ -42,7 +42,7 @@ def raw_rows(connection: Connection, instrument: Instrument, zone: ZoneInfo) -> 
     node = instrument.node
     for observed_at, group in groupby(_all_readings(connection, instrument), key=lambda row: row.observed_at):
         time, rows = local_text(observed_at, zone), sorted(group, key=lambda row: import_of(row.entry))
-        current = standing(rows) if node.is_import and len(rows) > 1 else {}
+        current = resolve_superseded(rows) if node.is_import and len(rows) > 1 else {}
         shown: dict[Quantity, tuple[float, Flag | None]] = {}
         for position, row in enumerate(rows):
             flags = instrument.flags(row)

@@ -13,12 +13,12 @@ from hazecast.geo.station import Place
 from hazecast.identifiers import folded
 from hazecast.measurements.flags import Flags, Grade
 from hazecast.measurements.quantities import POLLUTANTS, Quantity, Values
-from hazecast.measurements.reading_batch import Block
+from hazecast.measurements.reading_batch import ReadingBatch
 from hazecast.times import HOUR
 from hazecast_ingest.files.measurement_reader import CalibratedBlock
 from hazecast_ingest.files.options import ReadOptions
 from hazecast_ingest.files.reader import read_file
-from hazecast_ingest.hourly.node_readings import standing
+from hazecast_ingest.hourly.node_readings import resolve_superseded
 from hazecast_store.db.engine import Connection
 from hazecast_store.tables import imports, nodes, readings, recompute_queue, stations
 
@@ -72,7 +72,7 @@ class Importer:
         self.outcome.changed_places |= changed
         return saved
 
-    def add_blocks(self, blocks: Sequence[Block]) -> None:
+    def add_blocks(self, blocks: Sequence[ReadingBatch]) -> None:
         if not blocks:
             return
         connection, outcome = self._connection, self.outcome
@@ -81,7 +81,7 @@ class Importer:
         first, last = min(min(each.starts) for each in blocks), max(max(each.starts) for each in blocks)
         node_keys = [self._node_keys[_kind(block)] for block in blocks]
         occupied = readings.nodes_with_any(connection, set(node_keys), first, last + timedelta.resolution)
-        plain: list[tuple[int, Sequence[int], Block]] = []
+        plain: list[tuple[int, Sequence[int], ReadingBatch]] = []
         for node_key, block in zip(node_keys, blocks, strict=True):
             self._rows += len(block.starts)
             stored = []
@@ -98,7 +98,7 @@ class Importer:
             occupied.add(node_key)
         readings.add_blocks(connection, plain)
         recompute_queue.mark(
-            connection, [recompute_queue.Span(set(node_keys), None, first, last + timedelta.resolution)]
+            connection, [recompute_queue.DirtyRange(set(node_keys), None, first, last + timedelta.resolution)]
         )
         imports.finish(connection, key, outcome.changed_values)
         if len(outcome.conflict_lines) > max(MAX_CONFLICTS, MAX_CONFLICT_SHARE * self._rows):
@@ -109,10 +109,10 @@ class Importer:
                 "If the file holds several stations, head their column 'station'."
             )
 
-    def stored_interval(self, block: Block, quantity: Quantity, hour: datetime) -> timedelta | None:
+    def stored_interval(self, block: ReadingBatch, quantity: Quantity, hour: datetime) -> timedelta | None:
         """Of the last earlier import that gave the block's station this quantity in the hour."""
         if self._earlier_nodes is None:
-            known = nodes.every(self._connection)
+            known = nodes.list_all(self._connection)
             self._earlier_nodes = {folded(node.address): node.key for node in known if node.is_import}
         address = nodes.import_address(block.place.id, block.grade)
         if (node_key := self._earlier_nodes.get(folded(address))) is None:
@@ -124,7 +124,7 @@ class Importer:
         ]
         return timedelta(seconds=max(found)[1]) if found else None
 
-    def _add_nodes(self, blocks: Sequence[Block]) -> None:
+    def _add_nodes(self, blocks: Sequence[ReadingBatch]) -> None:
         connection, keys = self._connection, self._node_keys
         if unseen := [kind for kind in dict.fromkeys(map(_kind, blocks)) if kind not in keys]:
             saved = self.add_places(kind.place for kind in unseen)
@@ -138,7 +138,7 @@ class Importer:
                 names = [name for name in POLLUTANTS if name in block.columns]
                 imports.mark_calibrated(connection, keys[_kind(block)], names, self._now)
 
-    def _stored_at(self, node_key: int, block: Block) -> list[readings.StoredReading]:
+    def _stored_at(self, node_key: int, block: ReadingBatch) -> list[readings.StoredReading]:
         """Each chunk of an unsorted file spans all the others, so its times are looked up one by one."""
         first, last = min(block.starts), max(block.starts)
         if (last - first).total_seconds() > 2 * len(block.starts) * block.interval_s:
@@ -146,10 +146,10 @@ class Importer:
         return list(readings.between(self._connection, [node_key], first, last + timedelta.resolution))
 
     def _beside_stored(
-        self, stored: Sequence[readings.StoredReading], block: Block, key: int
-    ) -> tuple[Block, list[int]]:
+        self, stored: Sequence[readings.StoredReading], block: ReadingBatch, key: int
+    ) -> tuple[ReadingBatch, list[int]]:
         """The rows that this file has not given yet, with their entries."""
-        earlier = standing(row for row in stored if imports.import_of(row.entry) != key)
+        earlier = resolve_superseded(row for row in stored if imports.import_of(row.entry) != key)
         given: dict[datetime, list[tuple[Values, Flags]]] = defaultdict(list)
         for row in stored:
             if imports.import_of(row.entry) == key:
@@ -193,7 +193,7 @@ class Importer:
         return block.where(keep), entries
 
 
-def _kind(block: Block) -> _Kind:
+def _kind(block: ReadingBatch) -> _Kind:
     return _Kind(block.place, block.grade, block.simulated, isinstance(block, CalibratedBlock))
 
 

@@ -13,7 +13,7 @@ from hazecast.errors import HazecastError
 from hazecast.geo.station import Place, checked_place
 from hazecast.measurements.flags import Basis, Flag, Grade
 from hazecast.measurements.quantities import Quantity
-from hazecast.measurements.reading_batch import Block
+from hazecast.measurements.reading_batch import ReadingBatch
 from hazecast_ingest.files.columns import header_names
 from hazecast_ingest.files.columns.layouts import Layout
 from hazecast_ingest.files.columns.number_parser import plain
@@ -29,7 +29,7 @@ CHUNK_CELLS = 600_000
 _SEVERAL_STATIONS = "the file holds several stations. Leave out --station."
 
 
-class CalibratedBlock(Block):
+class CalibratedBlock(ReadingBatch):
     """A sensor's values with a calibration already in them, which must not get a second."""
 
 
@@ -81,7 +81,7 @@ class HistoryReader:
         roles += [] if self._id_at is None else [f"{headings[self._id_at].text} as the station"]
         return how, [*roles, *self._columns.describe()]
 
-    def chunks(self) -> Iterator[list[Block]]:
+    def chunks(self) -> Iterator[list[ReadingBatch]]:
         rows = self._table.rows()
         while chunk := list(islice(rows, max(CHUNK_CELLS // len(self._table.headings), 2))):
             if not (chunk := self._without_summaries(chunk)):
@@ -108,7 +108,7 @@ class HistoryReader:
         self._table.skipped |= summaries
         return [row for row in chunk if row[0] not in summaries]
 
-    def _blocks(self, lines: Sequence[int], cells: Cells) -> Iterator[Block]:
+    def _blocks(self, lines: Sequence[int], cells: Cells) -> Iterator[ReadingBatch]:
         ids = [self._only_station] * len(lines) if self._id_at is None else cells[self._id_at]
         parameter_at = self._table.position(self._layout.parameter) if self._layout.parameter else None
         tellers = ids if parameter_at is None else list(zip(ids, cells[parameter_at], strict=True))
@@ -158,7 +158,7 @@ class HistoryReader:
         series: list[Series],
         instants: Sequence[datetime],
         lines: Sequence[int],
-    ) -> Block:
+    ) -> ReadingBatch:
         """With the stamps in place of the starts, and no interval yet."""
         columns: dict[Quantity, list[float | None]]
         if series and all(each.rows is None for each in series):
@@ -173,7 +173,7 @@ class HistoryReader:
                 if isinstance(value, Flagged):
                     flags[row][quantity] = value.flag
             columns[quantity] = [None if value is None else float(value) for value in columns[quantity]]
-        kind = CalibratedBlock if source.basis == "calibrated" else Block
+        kind = CalibratedBlock if source.basis == "calibrated" else ReadingBatch
         grade: Grade = "reference" if source.basis == "reference" else "sensor"
         return kind(place, 0, instants, columns, lines, flags, grade, source.simulated)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from hazecast.geo.station import Place
-from hazecast.measurements.reading_batch import Block
+from hazecast.measurements.reading_batch import ReadingBatch
 from hazecast_ingest.files.columns.layouts import layout_for
 from hazecast_ingest.files.formats.archives import holds_several, sources_in
 from hazecast_ingest.files.formats.csv_table import Table, UnknownLayoutError, open_table
@@ -29,7 +29,7 @@ class Content(NamedTuple):
 
     table: Table
     places: list[Place]
-    chunks: Iterator[list[Block]]
+    chunks: Iterator[list[ReadingBatch]]
     describe: Callable[[], tuple[str, list[str]]]
 
 

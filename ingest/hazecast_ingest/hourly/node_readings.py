@@ -13,7 +13,7 @@ from hazecast.measurements.hourly_mean import MIN_COVERED_S, Reading
 from hazecast.measurements.quantities import POLLUTANTS, Quantity
 from hazecast.times import HOUR
 from hazecast_store.tables.imports import import_of
-from hazecast_store.tables.manual_flags import Mark
+from hazecast_store.tables.manual_flags import ManualFlag
 from hazecast_store.tables.nodes import Node
 from hazecast_store.tables.readings import UNKNOWN_INTERVAL, StoredReading
 
@@ -30,7 +30,7 @@ _OUTLIER_TIMES, _OUTLIER_FLOOR, _OUTLIER_MIN_SAMPLES = 10, 200.0, 10
 @dataclass(frozen=True)
 class Instrument:
     node: Node
-    maintenance: Sequence[Mark] = ()
+    maintenance: Sequence[ManualFlag] = ()
     calibrations: Sequence[Calibration] = ()
 
     def flags(self, row: StoredReading) -> dict[Quantity, Flag]:
@@ -90,7 +90,7 @@ class Instrument:
         return corrected
 
 
-def standing(rows: Iterable[StoredReading]) -> dict[tuple[datetime, int], StoredReading]:
+def resolve_superseded(rows: Iterable[StoredReading]) -> dict[tuple[datetime, int], StoredReading]:
     """By start and interval, for an import node: a later import's values replace an earlier one's.
 
     Where one file gives a time two values, the result has their mean, flagged as a conflict.
@@ -124,7 +124,7 @@ def _newest_imported(rows: Sequence[StoredReading]) -> Sequence[StoredReading]:
         return rows
     ordered = sorted(rows, key=lambda row: import_of(row.entry))
     covered_s: Counter[tuple[Quantity, int]] = Counter()
-    for (_, seconds), row in standing(rows).items():
+    for (_, seconds), row in resolve_superseded(rows).items():
         covered_s.update({(name, seconds): seconds for name in row.values})
     given = [(name, row.interval_s) for row in ordered for name in row.values]
     interval_s = dict(given) | dict(each for each in given if covered_s[each] >= MIN_COVERED_S)
@@ -132,7 +132,7 @@ def _newest_imported(rows: Sequence[StoredReading]) -> Sequence[StoredReading]:
         row._replace(
             values={name: value for name, value in row.values.items() if interval_s[name] == seconds}
         )
-        for (_, seconds), row in standing(rows).items()
+        for (_, seconds), row in resolve_superseded(rows).items()
     ]
 
 

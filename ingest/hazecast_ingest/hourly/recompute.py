@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 from hazecast.measurements.hourly_mean import Hour, Reading, average_hour
 from hazecast.settings.model import Settings
-from hazecast.times import DAY, HOUR, LATEST, Span, hour_start, local_text
+from hazecast.times import DAY, HOUR, LATEST, Period, hour_start, local_text
 from hazecast_ingest.hourly.node_readings import INFER_FROM, Instrument
 from hazecast_ingest.quality.apply_flags import REACH, review
 from hazecast_store.db.engine import Connection, Database
@@ -25,7 +25,7 @@ from hazecast_store.tables import (
     recompute_queue,
     stations,
 )
-from hazecast_store.tables.nodes import Placement
+from hazecast_store.tables.placements import Placement, placements_at, placements_of
 from hazecast_store.tables.readings import UNKNOWN_INTERVAL, StoredReading
 
 SPANS_PER_TRANSACTION = 20_000
@@ -74,7 +74,7 @@ def frozen_notice(connection: Connection, zone: ZoneInfo) -> str | None:
         for key in keys
         if any(period.start < span.end and span.start < period.end for period in frozen.get(key, ()))
     }
-    if not (ids := [station.id for station in stations.every(connection) if station.key in kept]):
+    if not (ids := [station.id for station in stations.list_all(connection) if station.key in kept]):
         return None
     more = f" and {len(ids) - 5} more" if len(ids) > 5 else ""
     return (
@@ -99,7 +99,7 @@ def instruments(connection: Connection, node_keys: Collection[int]) -> dict[int,
 
 
 def node_hours(
-    connection: Connection, known: dict[int, Instrument], span: Span, zone: ZoneInfo
+    connection: Connection, known: dict[int, Instrument], span: Period, zone: ZoneInfo
 ) -> Iterator[tuple[int, datetime, list[Reading]]]:
     """Each node's readings in each hour of the span."""
     for key, group in groupby(readings.between(connection, known.keys(), *span), attrgetter("node_key")):
@@ -117,7 +117,9 @@ def node_hours(
             first = last
 
 
-def _a_share(pending: dict[int, recompute_queue.Span], zone: ZoneInfo) -> dict[int, recompute_queue.Span]:
+def _a_share(
+    pending: dict[int, recompute_queue.DirtyRange], zone: ZoneInfo
+) -> dict[int, recompute_queue.DirtyRange]:
     share = {}
     node_hours_seen: set[tuple[int, datetime]] = set()
     for key, span in pending.items():
@@ -132,17 +134,17 @@ def _a_share(pending: dict[int, recompute_queue.Span], zone: ZoneInfo) -> dict[i
 
 
 def _stations_by_range(
-    connection: Connection, spans: list[recompute_queue.Span], zone: ZoneInfo
-) -> dict[Span, list[int]]:
-    nodes_in: dict[Span, set[int]] = defaultdict(set)
-    ranges: dict[int, set[Span]] = defaultdict(set)
+    connection: Connection, spans: list[recompute_queue.DirtyRange], zone: ZoneInfo
+) -> dict[Period, list[int]]:
+    nodes_in: dict[Period, set[int]] = defaultdict(set)
+    ranges: dict[int, set[Period]] = defaultdict(set)
     for span in spans:
-        hours = Span(hour_start(span.first, zone), hour_start(span.last, zone) + HOUR)
+        hours = Period(hour_start(span.first, zone), hour_start(span.last, zone) + HOUR)
         nodes_in[hours].update(span.node_keys)
         if span.station_key is not None:
             ranges[span.station_key].add(hours)
     placed = defaultdict(list)
-    for placement in nodes.placements_of(connection, set().union(*nodes_in.values())):
+    for placement in placements_of(connection, set().union(*nodes_in.values())):
         placed[placement.node_key].append(placement)
     for hours, node_keys in nodes_in.items():
         for placement in (each for key in node_keys for each in placed[key]):
@@ -155,19 +157,19 @@ def _stations_by_range(
     return by_range
 
 
-def _merged(ranges: Iterable[Span], gap: timedelta) -> Iterator[Span]:
+def _merged(ranges: Iterable[Period], gap: timedelta) -> Iterator[Period]:
     current = None
     for span in sorted(ranges):
         if current and span.start > current.end + gap:
             yield current
             current = None
-        current = Span(current.start, max(current.end, span.end)) if current else span
+        current = Period(current.start, max(current.end, span.end)) if current else span
     if current:
         yield current
 
 
-def _recompute(connection: Connection, station_keys: list[int], span: Span, zone: ZoneInfo) -> None:
-    placements = nodes.placements_at(connection, station_keys)
+def _recompute(connection: Connection, station_keys: list[int], span: Period, zone: ZoneInfo) -> None:
+    placements = placements_at(connection, station_keys)
     known = instruments(connection, {each.node_key for each in placements})
     _clear(connection, station_keys, span)
     at_station = defaultdict(list)
@@ -183,7 +185,7 @@ def _recompute(connection: Connection, station_keys: list[int], span: Span, zone
         hourly_values.add_hours(connection, _averaged(connection, own, known, span, zone))
 
 
-def _clear(connection: Connection, station_keys: list[int], span: Span) -> None:
+def _clear(connection: Connection, station_keys: list[int], span: Period) -> None:
     """All but the hours that cannot be derived again."""
     frozen = {
         key: within
@@ -203,7 +205,7 @@ def _recompute_history(
     connection: Connection,
     placements: list[Placement],
     known: dict[int, Instrument],
-    span: Span,
+    span: Period,
     zone: ZoneInfo,
 ) -> None:
     """Of one station."""
@@ -232,7 +234,7 @@ def _recompute_history(
                 continue
         live = [first for each, first in firsts.items() if first and not known[each.node_key].node.is_import]
         stop = min(end, start + IMPORT_WINDOW, *(hour_start(first, zone) + LIVE_WINDOW for first in live))
-        hourly_values.add_hours(connection, _averaged(connection, active, known, Span(start, stop), zone))
+        hourly_values.add_hours(connection, _averaged(connection, active, known, Period(start, stop), zone))
         start = stop
 
 
@@ -240,7 +242,7 @@ def _averaged(
     connection: Connection,
     placements: Sequence[Placement],
     known: dict[int, Instrument],
-    span: Span,
+    span: Period,
     zone: ZoneInfo,
 ) -> dict[tuple[int, datetime], Hour]:
     of_node = defaultdict(list)

@@ -17,9 +17,9 @@ from hazecast.protocol.mqtt_messages import (
     MAX_MESSAGE_BYTES,
     Address,
     Batch,
-    Report,
+    GatewayStatus,
+    NodeReport,
     ReportId,
-    Status,
     split_topic,
 )
 from hazecast.protocol.radio_commands import Reply
@@ -33,28 +33,28 @@ _ADDRESS: TypeAdapter[str] = TypeAdapter(Address)
 
 
 class _SoundBatch(BaseModel):
-    reports: list[Report] = Field(max_length=MAX_BATCH_REPORTS, fail_fast=True)
+    reports: list[NodeReport] = Field(max_length=MAX_BATCH_REPORTS, fail_fast=True)
 
 
 class Undecoded(NamedTuple):
     """A payload for ingest to decode, and what to keep if it cannot."""
 
     gateway_id: str
-    report: Report
+    report: NodeReport
     rejection: Rejection
 
 
 @dataclass
 class Inbox:
     received_at: datetime
-    reports: list[tuple[str, Report]] = field(default_factory=list)
+    reports: list[tuple[str, NodeReport]] = field(default_factory=list)
     undecoded: list[Undecoded] = field(default_factory=list)
     rejections: list[Rejection] = field(default_factory=list)
     # Reports that are stored, and also kept for the quantities that we do not know.
     partly_stored: list[Rejection] = field(default_factory=list)
     # Of the rejected reports that have a time, by their content.
     observed_at: dict[bytes, datetime] = field(default_factory=dict)
-    statuses: list[tuple[str, Status, Incoming]] = field(default_factory=list)
+    statuses: list[tuple[str, GatewayStatus, Incoming]] = field(default_factory=list)
     replies: list[tuple[str, Reply]] = field(default_factory=list)
     # By gateway, one list of report ids for each batch. Rejected reports are in it, because they are kept.
     receipts: dict[str, list[list[str]]] = field(default_factory=lambda: defaultdict(list))
@@ -74,7 +74,7 @@ class Inbox:
         elif payload:  # an empty message only clears a retained one
             try:
                 if channel == "status":
-                    self.statuses.append((gateway_id, Status.model_validate_json(payload), message))
+                    self.statuses.append((gateway_id, GatewayStatus.model_validate_json(payload), message))
                 elif channel == "replies":
                     self.replies.append((gateway_id, Reply.model_validate_json(payload)))
                 else:
@@ -101,7 +101,7 @@ class Inbox:
         """Returns its id, if it has one."""
         usable, unknown = _known_values(item)
         try:
-            report = Report.model_validate(usable)
+            report = NodeReport.model_validate(usable)
         except ValidationError as error:
             node, content = _field_if_sound(item, "node", _ADDRESS), json.dumps(item).encode()
             self.rejections.append(self._rejection(topic, content, describe_invalid(error), *node))

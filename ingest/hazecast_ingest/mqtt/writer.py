@@ -8,12 +8,12 @@ from datetime import datetime, timedelta
 
 from pydantic import ValidationError
 
-from hazecast.health.node import MAX_CLOCK_SKEW_S
+from hazecast.health.gateway import MAX_CLOCK_SKEW_S
 from hazecast.identifiers import printable
 from hazecast.measurements.flags import reading_flags
 from hazecast.payloads import PayloadSpec, decode
 from hazecast.payloads.channel_map import PayloadError
-from hazecast.protocol.mqtt_messages import UNKNOWN_ADDRESS, NodeStatus, Report, split_topic
+from hazecast.protocol.mqtt_messages import UNKNOWN_ADDRESS, NodeReport, NodeStatus, split_topic
 from hazecast_ingest.mqtt.parse import Inbox
 from hazecast_store.db.engine import Connection, Database
 from hazecast_store.tables import gateways, node_status, nodes, radio_commands, readings, rejected_messages
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 REDECODE_PER_TRANSACTION = 2_000
 
 
-class _Decoded(Report):
+class _Decoded(NodeReport):
     """One of the samples that ingest found in a payload."""
 
     index: int
@@ -106,7 +106,7 @@ def redecode(database: Database, now: datetime) -> Counter[bool]:
     return outcome
 
 
-def entry_digest(report: Report) -> int:
+def entry_digest(report: NodeReport) -> int:
     """Equal for two deliveries of one reading, whatever their ids and whichever gateway brought them."""
     if isinstance(report, _Decoded):  # by its bytes, as the node's scale may change between two deliveries
         content = repr((report.cluster, (report.payload or "").upper(), report.index)).encode()
@@ -121,7 +121,7 @@ def _redecode_page(
     reports, decoded, failed = [], [], 0
     for kept in page:
         try:
-            report = Report.model_validate_json(kept.content)
+            report = NodeReport.model_validate_json(kept.content)
             if report.payload and not report.values:
                 reports += [(split_topic(kept.topic)[0], each) for each in _decoded(report, node.payload)]
                 decoded.append(kept)
@@ -137,7 +137,7 @@ def _redecode_page(
     return Counter({True: len(decoded), False: failed})
 
 
-def _decoded(report: Report, spec: PayloadSpec | None) -> list[Report]:
+def _decoded(report: NodeReport, spec: PayloadSpec | None) -> list[NodeReport]:
     """The samples of one payload are a microsecond apart, so that equal ones stay distinct."""
     if report.node == UNKNOWN_ADDRESS or len(report.payload or "") % 2:
         raise PayloadError(report.error or "the payload is not whole bytes of a known sender")
@@ -156,7 +156,7 @@ def _decoded(report: Report, spec: PayloadSpec | None) -> list[Report]:
 
 
 def _add_readings(
-    connection: Connection, keys: Mapping[str, int], reports: Iterable[tuple[str, Report]], now: datetime
+    connection: Connection, keys: Mapping[str, int], reports: Iterable[tuple[str, NodeReport]], now: datetime
 ) -> dict[int, NodeState]:
     rows = [
         StoredReading(

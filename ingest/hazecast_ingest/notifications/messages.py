@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from hazecast.alerts.lifecycle import Event, in_force
+from hazecast.alerts.lifecycle import EventKind, in_force
 from hazecast.aqi.standard import Language
 from hazecast.i18n.catalog import LEVELS_ZH, notice_in
 from hazecast.settings.model import Settings
-from hazecast.settings.notification_channel import Topic
-from hazecast_store.tables.alerts import Happening
+from hazecast.settings.notification_channel import NotificationTopic
+from hazecast_store.tables.alerts import AlertEvent
 
 # These ask for a confirmation, or announce one. They are of no use once the episode is over.
-_ASKING: tuple[Event, ...] = ("raised", "updated", "expiring")
-_ANNOUNCING: tuple[Event, ...] = (*_ASKING, "confirmed")
-_WARNING_TITLES: dict[Event, tuple[str, str]] = {
+_ASKING: tuple[EventKind, ...] = ("raised", "updated", "expiring")
+_ANNOUNCING: tuple[EventKind, ...] = (*_ASKING, "confirmed")
+_WARNING_TITLES: dict[EventKind, tuple[str, str]] = {
     "raised": ("Proposed {level} warning, awaiting confirmation", "建议发布{level}预警（待确认）"),
     "updated": (
         "The proposed warning is now {level}, awaiting confirmation",
@@ -32,24 +32,24 @@ _WARNING_TITLES: dict[Event, tuple[str, str]] = {
 }
 
 
-class Notice(NamedTuple):
+class Notification(NamedTuple):
     title: str
     text: str
     # For a webhook.
     fields: dict[str, object]
 
 
-def topic_of(happening: Happening) -> Topic:
+def topic_of(happening: AlertEvent) -> NotificationTopic:
     if happening.alert.kind == "operational":
         return "operational"
     return "public" if happening.event in ("confirmed", "withdrawn", "expired") else "proposals"
 
 
-def is_outdated(happening: Happening, now: datetime) -> bool:
+def is_outdated(happening: AlertEvent, now: datetime) -> bool:
     return happening.event in _ANNOUNCING and happening.cause.is_over(now)
 
 
-def notice_of(happening: Happening, settings: Settings, language: Language) -> Notice:
+def notice_of(happening: AlertEvent, settings: Settings, language: Language) -> Notification:
     alert, cause, is_zh = happening.alert, happening.cause, language == "zh"
     lines = [cause.text_zh if is_zh else cause.text]
     if alert.kind == "operational":
@@ -75,14 +75,14 @@ def notice_of(happening: Happening, settings: Settings, language: Language) -> N
         "subject": alert.subject or None,
         "at": at.isoformat(),
     }
-    return Notice(
+    return Notification(
         " ".join(title.split()),
         "\n".join([*lines, f"{at:%Y-%m-%d %H:%M %z}"]),
         fields | cause.model_dump(mode="json"),
     )
 
 
-def _warning_lines(happening: Happening, settings: Settings, language: Language) -> Iterator[str]:
+def _warning_lines(happening: AlertEvent, settings: Settings, language: Language) -> Iterator[str]:
     alert, cause, is_zh = happening.alert, happening.cause, language == "zh"
     if happening.event in _ANNOUNCING:
         if cause.until:

@@ -15,8 +15,8 @@ import httpx
 
 from hazecast.errors import HazecastError
 from hazecast.identifiers import printable
-from hazecast.settings.notification_channel import Channel
-from hazecast_ingest.notifications.messages import Notice
+from hazecast.settings.notification_channel import NotificationChannel
+from hazecast_ingest.notifications.messages import Notification
 
 TIMEOUT_S = 15
 # WeCom takes 2,048 bytes of text.
@@ -32,7 +32,7 @@ class PartlyDeliveredError(DeliveryError):
     """Some recipients have the notice, and would get it again with each attempt."""
 
 
-def send(channel: Channel, notice: Notice, now: datetime) -> None:
+def send(channel: NotificationChannel, notice: Notification, now: datetime) -> None:
     try:
         if channel.kind == "email":
             _send_mail(channel, notice, now)
@@ -60,7 +60,7 @@ def _signed(key: str, message: str) -> str:
     return base64.b64encode(hmac.digest(key.encode(), message.encode(), "sha256")).decode()
 
 
-def _post(channel: Channel, notice: Notice, now: datetime) -> None:
+def _post(channel: NotificationChannel, notice: Notification, now: datetime) -> None:
     url, secret = (
         httpx.URL(channel.url.get_secret_value()),
         channel.secret and channel.secret.get_secret_value(),
@@ -93,7 +93,7 @@ def _post(channel: Channel, notice: Notice, now: datetime) -> None:
         )
 
 
-def _refusal(channel: Channel, answer: bytes) -> str | None:
+def _refusal(channel: NotificationChannel, answer: bytes) -> str | None:
     """Robots report failure in the body.
 
     Only the code is passed on, since WeCom's text quotes the request.
@@ -108,7 +108,7 @@ def _refusal(channel: Channel, answer: bytes) -> str | None:
     return None if code == 0 else "no status code" if code is None else f"the code {printable(str(code), 20)}"
 
 
-def _send_mail(channel: Channel, notice: Notice, now: datetime) -> None:
+def _send_mail(channel: NotificationChannel, notice: Notification, now: datetime) -> None:
     url, message = urlsplit(channel.url.get_secret_value()), EmailMessage()
     message["From"], message["To"], message["Date"] = (
         channel.sender,

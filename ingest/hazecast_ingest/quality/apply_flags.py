@@ -14,7 +14,7 @@ from hazecast.times import HOUR, LATEST
 from hazecast_ingest.quality.checks import Array, judge_station
 from hazecast_store.db.engine import Connection
 from hazecast_store.tables import hourly_values, manual_flags
-from hazecast_store.tables.manual_flags import Mark
+from hazecast_store.tables.manual_flags import ManualFlag
 
 REACH = REACH_HOURS * HOUR
 # Stations times hours in memory at a time.
@@ -81,7 +81,7 @@ class _Stretch:
     """The values as they were before any check, and the verdicts that stand now."""
 
     def __init__(
-        self, connection: Connection, keys: list[int], start: datetime, end: datetime, given: list[Mark]
+        self, connection: Connection, keys: list[int], start: datetime, end: datetime, given: list[ManualFlag]
     ) -> None:
         self._start, self._position = start, {key: index for index, key in enumerate(keys)}
         self._values, self._is_reference, self._is_stored = load_pollutants(connection, keys, start, end)
@@ -132,7 +132,7 @@ class _Stretch:
         standing = self._standing[key]
         return (at for at in standing.keys() | wanted.keys() if standing.get(at, {}) != wanted.get(at, {}))
 
-    def _hours_of(self, mark: Mark) -> Iterator[datetime]:
+    def _hours_of(self, mark: ManualFlag) -> Iterator[datetime]:
         """The stored ones that it touches at all."""
         first = max((mark.since - self._start) // HOUR, 0)
         last = max(-((self._start - (mark.until or LATEST)) // HOUR), 0)

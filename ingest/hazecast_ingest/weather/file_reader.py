@@ -14,7 +14,7 @@ from hazecast_ingest.files.columns.value_parser import Flagged, Measure
 from hazecast_ingest.files.formats.archives import Source
 from hazecast_ingest.files.formats.csv_table import Header, open_table
 from hazecast_ingest.files.options import ReadOptions
-from hazecast_ingest.files.timestamps.localize import Zoner
+from hazecast_ingest.files.timestamps.localize import Localizer
 from hazecast_ingest.files.timestamps.parser import StampReader
 from hazecast_ingest.files.timestamps.sampling_interval import is_daily
 
@@ -55,7 +55,7 @@ def read_weather(
         for at in (time_at, issue_at)
         if at is not None
     }
-    zoner = Zoner(options.timezone or city_zone)
+    zoner = Localizer(options.timezone or city_zone)
 
     def hours() -> Iterator[tuple[int, str | None, WeatherHour]]:
         for count, (line, cells) in enumerate(table.rows()):

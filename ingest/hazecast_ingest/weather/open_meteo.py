@@ -70,7 +70,7 @@ def poll_open_meteo(database: Database, settings: Settings, stop: threading.Even
 def fetch_weather(database: Database, settings: Settings, clock: Clock, past_days: int = 1) -> int:
     """Returns how many hours were new."""
     with database.read() as connection:
-        places = _places(stations.every(connection))
+        places = _places(stations.list_all(connection))
     locations = _parse(_download(settings, list(places.values()), past_days), len(places))
     now = clock()  # the reply does not name its run, and this is when we came to know it
     hours = [_hours(location, now, settings.timezone) for location in locations]

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from hazecast.measurements.reading_batch import Block
+from hazecast.measurements.reading_batch import ReadingBatch
 from hazecast.times import DAY
 
 WEEKS_AHEAD = 21 * DAY
 
 
-def shifted_to(history: Sequence[Block], now: datetime) -> list[Block]:
+def shifted_to(history: Sequence[ReadingBatch], now: datetime) -> list[ReadingBatch]:
     """By whole days, which keeps the daily cycle, and so that the last weeks are still to come.
 
     A short history keeps a quarter of its length ahead.

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from hazecast.geo.station import Place
 from hazecast.measurements.quantities import Quantity, Values
-from hazecast.times import Span, hours_between
+from hazecast.times import Period, hours_between
 
 # Hourly values by station and by the start of the hour.
 City: TypeAlias = dict[Place, dict[datetime, Values]]
@@ -28,7 +28,7 @@ _STATIONS: dict[str, tuple[float, float, float, tuple[Quantity, ...] | None]] = 
 
 
 def made_up_city(
-    start: datetime, end: datetime, zone: ZoneInfo, seed: int = 0, stagnant: Span | None = None
+    start: datetime, end: datetime, zone: ZoneInfo, seed: int = 0, stagnant: Period | None = None
 ) -> City:
     """Haze builds up in calm air and is blown away, with a daily cycle on top.
 

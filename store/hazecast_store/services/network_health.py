@@ -7,39 +7,44 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from hazecast.health.node import (
-    Accounts,
-    GatewayHealth,
-    NodeHealth,
-    concerns_of,
-    is_gateway_online,
-    is_node_online,
-)
+from hazecast.health.gateway import GatewayHealth, is_gateway_online
+from hazecast.health.node import NodeHealth, concerns_of, is_node_online
+from hazecast.health.report_counts import Accounts
 from hazecast.measurements.flags import NEED_A_VISIT
 from hazecast.protocol.mqtt_messages import NodeStatus
 from hazecast.settings.model import Settings
 from hazecast.times import EARLIEST, HOUR
-from hazecast_store.tables import alerts, gateways, hourly_values, manual_flags, node_status, nodes
+from hazecast_store.tables import (
+    alerts,
+    gateways,
+    hourly_values,
+    manual_flags,
+    node_status,
+    nodes,
+    placements,
+)
 from hazecast_store.tables.node_status import NodeState
 
 
-class Network(NamedTuple):
+class NetworkHealth(NamedTuple):
     # Those to visit first.
     nodes: list[NodeHealth]
     gateways: list[GatewayHealth]
 
 
-def health(connection: Connection, settings: Settings, now: datetime) -> Network:
+def health(connection: Connection, settings: Settings, now: datetime) -> NetworkHealth:
     def local(moment: datetime | None) -> datetime | None:
         return moment and moment.replace(microsecond=0).astimezone(settings.timezone)
 
-    known = gateways.every(connection)
+    known = gateways.list_all(connection)
     online = {name: is_gateway_online(each.status, each.received_at, now) for name, each in known.items()}
-    radios = [node for node in nodes.every(connection) if not node.is_import]
-    states = node_status.every(connection)
-    placed = {each.node_key: each for each in nodes.placements_when(connection, now)}
+    radios = [node for node in nodes.list_all(connection) if not node.is_import]
+    states = node_status.list_all(connection)
+    placed = {each.node_key: each for each in placements.placements_when(connection, now)}
     serviced = {
-        mark.node_key for mark in manual_flags.every(connection) if mark.covers(now) and not mark.revoked_at
+        mark.node_key
+        for mark in manual_flags.list_all(connection)
+        if mark.covers(now) and not mark.revoked_at
     }
     drifting = {alert.subject for alert in alerts.current(connection) if alert.rule.startswith("drift")}
     hour_flags = hourly_values.newest_flags(connection, now - 3 * HOUR, now)
@@ -91,7 +96,7 @@ def health(connection: Connection, settings: Settings, now: datetime) -> Network
         )
         found.append(own)
         by_gateway[gateway].append(state)
-    return Network(
+    return NetworkHealth(
         sorted(found, key=lambda node: node.urgency),
         [
             GatewayHealth(

@@ -12,14 +12,11 @@ from hazecast.errors import HazecastError
 from hazecast.identifiers import node_address
 from hazecast.measurements.flags import Grade
 from hazecast.payloads import PayloadSpec
-from hazecast_store.tables import audit_log, manual_flags, nodes, stations
-from hazecast_store.tables.manual_flags import Mark
-from hazecast_store.tables.nodes import Node, Placement
-
-
-class Actor(NamedTuple):
-    name: str
-    now: datetime
+from hazecast_store.services.context import Actor
+from hazecast_store.tables import audit_log, manual_flags, nodes, placements, stations
+from hazecast_store.tables.manual_flags import ManualFlag
+from hazecast_store.tables.nodes import Node
+from hazecast_store.tables.placements import Placement
 
 
 class Move(NamedTuple):
@@ -36,7 +33,7 @@ def move(
     address = node_address(typed_address)
     station = None if station_id is None else stations.get(connection, station_id)
     key = nodes.register(connection, {address: False})[address]
-    ended = nodes.place(connection, key, station.key if station else None, since)
+    ended = placements.place(connection, key, station.key if station else None, since)
     if not station and not ended:
         raise HazecastError(f"Node {address} is at no station then. `hazecast node list` shows the nodes.")
     where = station.id if station else "no station"
@@ -53,14 +50,14 @@ def swap(connection: Connection, old: str, new: str, since: datetime, by: Actor)
         raise HazecastError("The two addresses are the same. Give the old node, then the new one.")
     stood = [
         each
-        for each in nodes.placements_of(connection, [nodes.get(connection, old).key])
+        for each in placements.placements_of(connection, [nodes.get(connection, old).key])
         if each.covers(since)
     ]
     if not stood:
         raise HazecastError(
             f"Node {node_address(old)} is at no station then. Check --since, or use `node place`."
         )
-    nodes.end_placement(connection, stood[0], since)
+    placements.end_placement(connection, stood[0], since)
     action = f"took {node_address(old)} from {stood[0].station_id} at {since.isoformat()}"
     audit_log.record(connection, by.name, action, by.now)
     return move(connection, new, stood[0].station_id, since, by)
@@ -92,7 +89,9 @@ def begin_maintenance(
     connection: Connection, address: str, since: datetime, until: datetime | None, reason: str, by: Actor
 ) -> int:
     node = nodes.get(connection, address)
-    key = manual_flags.add(connection, Mark("maintenance", node.key, None, None, since, until, reason, *by))
+    key = manual_flags.add(
+        connection, ManualFlag("maintenance", node.key, None, None, since, until, reason, *by)
+    )
     end = f" until {until.isoformat()}" if until else ""
     audit_log.record(
         connection,

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import Connection, delete, func, select, text
 
 from hazecast.errors import HazecastError
-from hazecast.times import Span, local_text
+from hazecast.times import Period, local_text
 from hazecast_store.db.bulk_insert import insert
 from hazecast_store.db.schema import nodes, placements, prunings, readings
 from hazecast_store.tables.nodes import IMPORT_PREFIX
@@ -25,7 +25,7 @@ def pruned_before(connection: Connection) -> datetime | None:
 
 def frozen_periods(
     connection: Connection, station_keys: Collection[int] | None = None
-) -> dict[int, list[Span]]:
+) -> dict[int, list[Period]]:
     """By station, oldest first: when a radio node stood there whose readings of that time are deleted.
 
     Those hours cannot be derived again, so they are never cleared.
@@ -39,7 +39,7 @@ def frozen_periods(
         query = query.where(table.station_key.in_(station_keys))
     found = defaultdict(list)
     for key, since, until in connection.execute(query):
-        found[key].append(Span(since, min(until or before, before)))
+        found[key].append(Period(since, min(until or before, before)))
     return dict(found)
 
 

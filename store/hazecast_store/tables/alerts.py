@@ -8,10 +8,10 @@ from sqlalchemy import ColumnElement, Connection, insert, select, update
 
 from hazecast.alerts.lifecycle import (
     Alert,
+    AlertKind,
+    AlertLevel,
     Cause,
-    Event,
-    Kind,
-    Level,
+    EventKind,
     Subject,
     advance,
     in_force,
@@ -33,21 +33,21 @@ class DecisionError(HazecastError):
     """The warning is not in the state that the decision was made for."""
 
 
-class Happening(NamedTuple):
+class AlertEvent(NamedTuple):
     key: int
     alert: Alert
     at: datetime
-    event: Event
+    event: EventKind
     cause: Cause
     author: str | None
 
 
-def current(connection: Connection, kind: Kind | None = None) -> list[Alert]:
+def current(connection: Connection, kind: AlertKind | None = None) -> list[Alert]:
     return _alerts(connection, alerts.c.closed_at.is_(None), *([alerts.c.kind == kind] if kind else []))
 
 
 def page(
-    connection: Connection, kind: Kind, limit: int, before_key: int | None, *, cleared: bool
+    connection: Connection, kind: AlertKind, limit: int, before_key: int | None, *, cleared: bool
 ) -> list[Alert]:
     """Newest first."""
     before = ([] if before_key is None else [alerts.c.key < before_key]) + (
@@ -62,7 +62,7 @@ def published(connection: Connection, now: datetime) -> list[Alert]:
 
 def reconcile(
     connection: Connection,
-    kind: Kind,
+    kind: AlertKind,
     found: Mapping[Subject, Cause],
     was_judged: Callable[[Subject], bool],
     now: datetime,
@@ -108,7 +108,7 @@ def expire(connection: Connection, now: datetime) -> None:
 
 
 def decide(
-    connection: Connection, key: int, decision: Decision, level: Level | None, author: str, now: datetime
+    connection: Connection, key: int, decision: Decision, level: AlertLevel | None, author: str, now: datetime
 ) -> Alert:
     """`level` is the one that the person saw, so that nobody confirms what has changed under them.
 
@@ -140,7 +140,11 @@ def decide(
     else:
         values = {"public": cause.model_dump_json(), "dismissed_level": None}
     connection.execute(update(alerts).where(alerts.c.key == key).values(values))
-    events: dict[Decision, Event] = {"confirm": "confirmed", "dismiss": "dismissed", "withdraw": "withdrawn"}
+    events: dict[Decision, EventKind] = {
+        "confirm": "confirmed",
+        "dismiss": "dismissed",
+        "withdraw": "withdrawn",
+    }
     _record(connection, key, events[decision], cause, now, author)
     verb = audit_log.DISMISSAL if decision == "dismiss" else f"{events[decision]} the warning"
     audit_log.record(connection, author, f"{verb} {key} ({cause.level})", now)
@@ -149,7 +153,7 @@ def decide(
 
 def happenings(
     connection: Connection, *conditions: ColumnElement[bool], limit: int | None = 1000
-) -> list[Happening]:
+) -> list[AlertEvent]:
     """The newest, oldest first."""
     query = select(alert_events).where(*conditions).order_by(alert_events.c.key.desc()).limit(limit)
     rows = connection.execute(query).all()
@@ -157,7 +161,7 @@ def happenings(
         alert.key: alert for alert in _alerts(connection, alerts.c.key.in_({row.alert_key for row in rows}))
     }
     return [
-        Happening(
+        AlertEvent(
             row.key,
             owners[row.alert_key],
             row.at,
@@ -169,12 +173,12 @@ def happenings(
     ]
 
 
-def publications(connection: Connection) -> list[Happening]:
+def publications(connection: Connection) -> list[AlertEvent]:
     return happenings(connection, alert_events.c.event.in_(("confirmed", "withdrawn")), limit=200)
 
 
 def _record(
-    connection: Connection, key: int, event: Event, cause: Cause, now: datetime, author: str | None
+    connection: Connection, key: int, event: EventKind, cause: Cause, now: datetime, author: str | None
 ) -> None:
     values = {"alert_key": key, "at": now, "event": event, "author": author, "queued": False}
     connection.execute(insert(alert_events).values(cause=cause.model_dump_json(), **values))

@@ -15,7 +15,7 @@ def add(connection: Connection, calibration: Calibration) -> int:
     values = calibration._asdict() | {"correction": calibration.correction.model_dump()}
     del values["key"]
     recompute_queue.mark(
-        connection, [recompute_queue.Span([calibration.node_key], None, calibration.since, LATEST)]
+        connection, [recompute_queue.DirtyRange([calibration.node_key], None, calibration.since, LATEST)]
     )
     return int(
         connection.execute(insert(calibrations).values(values).returning(calibrations.c.key)).scalar_one()
@@ -28,7 +28,9 @@ def revoke(connection: Connection, key: int, now: datetime) -> bool:
         update(calibrations).where(table.key == key, table.revoked_at.is_(None)).values(revoked_at=now)
     )
     if row := connection.execute(statement.returning(table.node_key, table.since)).first():
-        recompute_queue.mark(connection, [recompute_queue.Span([row.node_key], None, row.since, LATEST)])
+        recompute_queue.mark(
+            connection, [recompute_queue.DirtyRange([row.node_key], None, row.since, LATEST)]
+        )
     return row is not None
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, and_, func, or_, select
 
-from hazecast.forecast.scores import Tally
+from hazecast.forecast.scores import ScoreSums
 from hazecast.times import HOUR
 from hazecast_store.db.bulk_insert import insert
 from hazecast_store.db.schema import forecast_runs, verifications
@@ -16,7 +16,7 @@ from hazecast_store.tables.forecasts import RUN_COLUMNS, Run
 class Verified(NamedTuple):
     origin: datetime
     model: str
-    tally: Tally
+    tally: ScoreSums
 
 
 def due(connection: Connection, stages: Sequence[int], until: datetime, limit: int) -> dict[int, Run]:
@@ -29,7 +29,7 @@ def due(connection: Connection, stages: Sequence[int], until: datetime, limit: i
     }
 
 
-def save(connection: Connection, run_key: int, leads: int, tally: Tally) -> None:
+def save(connection: Connection, run_key: int, leads: int, tally: ScoreSums) -> None:
     values = {"leads": leads, "tally": tally}
     statement = insert(connection, verifications).values(run_key=run_key, **values)
     connection.execute(statement.on_conflict_do_update(index_elements=["run_key"], set_=values))

@@ -5,23 +5,25 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, select
 
-from hazecast.health.node import MAX_CLOCK_SKEW_S
-from hazecast.protocol.mqtt_messages import Status
+from hazecast.health.gateway import MAX_CLOCK_SKEW_S
+from hazecast.protocol.mqtt_messages import GatewayStatus
 from hazecast.times import EARLIEST
 from hazecast_store.db.bulk_insert import insert
 from hazecast_store.db.schema import gateways, node_links
 
 
 class Gateway(NamedTuple):
-    status: Status
+    status: GatewayStatus
     # By the server's clock.
     received_at: datetime | None
     skew_s: float | None
 
 
-def save(connection: Connection, gateway_id: str, status: Status, now: datetime, *, retained: bool) -> None:
+def save(
+    connection: Connection, gateway_id: str, status: GatewayStatus, now: datetime, *, retained: bool
+) -> None:
     """A last will changes only `online`. A retained status may be of any age, so it measures no skew."""
-    stored = every(connection, gateway_id).get(gateway_id)
+    stored = list_all(connection, gateway_id).get(gateway_id)
     if stored is None and retained and not status.online:  # the broker remembers one that we have forgotten
         return
     known = stored or Gateway(status, None, None)
@@ -48,10 +50,12 @@ def save(connection: Connection, gateway_id: str, status: Status, now: datetime,
     connection.execute(statement.on_conflict_do_update(index_elements=["id"], set_=values))
 
 
-def every(connection: Connection, only: str | None = None) -> dict[str, Gateway]:
+def list_all(connection: Connection, only: str | None = None) -> dict[str, Gateway]:
     query = select(gateways) if only is None else select(gateways).where(gateways.c.id == only)
     rows = connection.execute(query)
-    return {row.id: Gateway(Status.model_validate(row.status), row.received_at, row.skew_s) for row in rows}
+    return {
+        row.id: Gateway(GatewayStatus.model_validate(row.status), row.received_at, row.skew_s) for row in rows
+    }
 
 
 def forget(connection: Connection, gateway_id: str) -> bool:

@@ -24,5 +24,5 @@ def beat(connection: Connection, service: Service, now: datetime, detail: str | 
     connection.execute(statement.on_conflict_do_update(index_elements=["service"], set_=values))
 
 
-def every(connection: Connection) -> dict[str, Heartbeat]:
+def list_all(connection: Connection) -> dict[str, Heartbeat]:
     return {service: Heartbeat(*rest) for service, *rest in connection.execute(select(heartbeats))}

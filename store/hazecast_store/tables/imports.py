@@ -59,7 +59,7 @@ def mark_calibrated(connection: Connection, node_key: int, names: Iterable[Pollu
         calibrations.add(connection, Calibration(0, node_key, name, EARLIEST, same, note, AUTHOR, now, None))
 
 
-def every(connection: Connection) -> list[Import]:
+def list_all(connection: Connection) -> list[Import]:
     return [Import(**row) for row in connection.execute(select(imports).order_by(imports.c.key)).mappings()]
 
 
@@ -74,6 +74,7 @@ def undo(connection: Connection, key: int, now: datetime) -> int:
         select(readings.c.node_key, func.min(time), func.max(time)).where(*its).group_by(readings.c.node_key)
     )
     recompute_queue.mark(
-        connection, [recompute_queue.Span([node], None, *ends) for node, *ends in connection.execute(extents)]
+        connection,
+        [recompute_queue.DirtyRange([node], None, *ends) for node, *ends in connection.execute(extents)],
     )
     return connection.execute(delete(readings).where(*its)).rowcount

@@ -15,7 +15,7 @@ from hazecast_store.tables import recompute_queue
 Kind: TypeAlias = Literal["maintenance", "invalid", "valid"]
 
 
-class Mark(NamedTuple):
+class ManualFlag(NamedTuple):
     kind: Kind
     node_key: int | None
     station_key: int | None
@@ -33,7 +33,7 @@ class Mark(NamedTuple):
         return self.since <= moment < (self.until or LATEST)
 
 
-def add(connection: Connection, mark: Mark) -> int:
+def add(connection: Connection, mark: ManualFlag) -> int:
     if mark.until and mark.until <= mark.since:
         raise HazecastError("The period ends before it begins. Check its two times.")
     values = {name: value for name, value in mark._asdict().items() if name != "key"}
@@ -53,25 +53,25 @@ def end_maintenance(connection: Connection, node_key: int, until: datetime) -> b
 def revoke(connection: Connection, key: int, now: datetime) -> bool:
     statement = update(marks).where(marks.c.key == key, marks.c.revoked_at.is_(None)).values(revoked_at=now)
     if row := connection.execute(statement.returning(marks)).first():
-        _touch(connection, Mark(**row._mapping))
+        _touch(connection, ManualFlag(**row._mapping))
     return row is not None
 
 
 def in_force(
     connection: Connection, *, node_keys: Collection[int] = (), station_keys: Collection[int] = ()
-) -> list[Mark]:
+) -> list[ManualFlag]:
     """Oldest first. Where two disagree, the later one holds."""
     theirs = or_(marks.c.node_key.in_(node_keys), marks.c.station_key.in_(station_keys))
     query = select(marks).where(theirs, marks.c.revoked_at.is_(None)).order_by(marks.c.key)
-    return [Mark(**row) for row in connection.execute(query).mappings()]
+    return [ManualFlag(**row) for row in connection.execute(query).mappings()]
 
 
-def every(connection: Connection) -> list[Mark]:
-    return [Mark(**row) for row in connection.execute(select(marks).order_by(marks.c.key)).mappings()]
+def list_all(connection: Connection) -> list[ManualFlag]:
+    return [ManualFlag(**row) for row in connection.execute(select(marks).order_by(marks.c.key)).mappings()]
 
 
-def _touch(connection: Connection, mark: Mark) -> None:
+def _touch(connection: Connection, mark: ManualFlag) -> None:
     nodes = [mark.node_key] if mark.node_key else []
     recompute_queue.mark(
-        connection, [recompute_queue.Span(nodes, mark.station_key, mark.since, mark.until or LATEST)]
+        connection, [recompute_queue.DirtyRange(nodes, mark.station_key, mark.since, mark.until or LATEST)]
     )

@@ -43,14 +43,14 @@ def add(connection: Connection, model: ModelVersion, parameters: bytes) -> Model
     return model
 
 
-def every(connection: Connection) -> list[ModelVersion]:
+def list_all(connection: Connection) -> list[ModelVersion]:
     columns = (column for column in table.columns if column.name != "parameters")
     query = select(*columns).order_by(table.c.name, table.c.version)
     return [ModelVersion(*row) for row in connection.execute(query)]
 
 
 def latest(connection: Connection) -> dict[str, ModelVersion]:
-    return {model.name: model for model in every(connection)}
+    return {model.name: model for model in list_all(connection)}
 
 
 def parameters(connection: Connection, model: ModelVersion) -> bytes:

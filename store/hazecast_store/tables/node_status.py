@@ -54,7 +54,7 @@ def add(connection: Connection, states: Sequence[NodeState]) -> None:
     )
 
 
-def every(connection: Connection) -> dict[int, NodeState]:
+def list_all(connection: Connection) -> dict[int, NodeState]:
     rows = connection.execute(select(node_states))
     return {row.node_key: NodeState(*row)._replace(flags=from_pairs(row.flags)) for row in rows}
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, delete, or_, select, update
+from sqlalchemy import ColumnElement, Connection, select, update
 
 from hazecast.errors import HazecastError
 from hazecast.identifiers import folded, node_address
@@ -12,7 +11,7 @@ from hazecast.measurements.flags import Grade
 from hazecast.payloads import PayloadSpec
 from hazecast.times import EARLIEST, LATEST
 from hazecast_store.db.bulk_insert import insert, insert_rows
-from hazecast_store.db.schema import nodes, placements, stations
+from hazecast_store.db.schema import nodes, placements
 from hazecast_store.tables import recompute_queue
 from hazecast_store.tables.stations import Station
 
@@ -38,18 +37,6 @@ class Node:
     @property
     def is_import(self) -> bool:
         return self.address.startswith(IMPORT_PREFIX)
-
-
-@dataclass(frozen=True)
-class Placement:
-    node_key: int
-    station_key: int
-    station_id: str
-    since: datetime
-    until: datetime | None
-
-    def covers(self, moment: datetime) -> bool:
-        return self.since <= moment < (self.until or LATEST)
 
 
 def register(connection: Connection, simulated_by_address: Mapping[str, bool]) -> dict[str, int]:
@@ -93,7 +80,7 @@ def import_nodes(connection: Connection, wanted: Sequence[tuple[Station, Grade, 
     return keys
 
 
-def every(connection: Connection) -> list[Node]:
+def list_all(connection: Connection) -> list[Node]:
     return sorted(_nodes(connection), key=lambda node: node.address)
 
 
@@ -108,7 +95,7 @@ def to_redecode(connection: Connection) -> list[Node]:
 def get(connection: Connection, typed: str) -> Node:
     """By a radio's address, or by the name of a stand-in."""
     if typed.startswith(IMPORT_PREFIX):
-        found = [node for node in every(connection) if folded(node.address) == folded(typed)]
+        found = [node for node in list_all(connection) if folded(node.address) == folded(typed)]
     else:
         found = _nodes(connection, nodes.c.address == node_address(typed))
     if not found:
@@ -132,7 +119,7 @@ def configure(
         values |= ({} if interval_s is None else {"interval_s": interval_s or None}) | (
             {"grade": grade} if grade else {}
         )
-        recompute_queue.mark(connection, [recompute_queue.Span([key], None, EARLIEST, LATEST)])
+        recompute_queue.mark(connection, [recompute_queue.DirtyRange([key], None, EARLIEST, LATEST)])
     if values:
         connection.execute(update(nodes).where(nodes.c.key == key).values(values))
 
@@ -141,58 +128,8 @@ def mark_redecoded(connection: Connection, key: int) -> None:
     connection.execute(update(nodes).where(nodes.c.key == key).values(redecode=False))
 
 
-def place(connection: Connection, node_key: int, station_key: int | None, since: datetime) -> list[Placement]:
-    """From `since` on the node is at this station, or at none. Returns the placements that it cuts short."""
-    affected = (
-        placements.c.node_key == node_key,
-        or_(placements.c.until.is_(None), placements.c.until > since),
-    )
-    earlier = _placements(connection, *affected)
-    if [(each.station_key, each.until) for each in earlier if each.since <= since] == [(station_key, None)]:
-        return []  # it is there already
-    connection.execute(delete(placements).where(*affected, placements.c.since >= since))
-    connection.execute(update(placements).where(*affected).values(until=since))
-    station_keys = {placement.station_key for placement in earlier}
-    if station_key is not None:
-        connection.execute(
-            placements.insert().values(node_key=node_key, station_key=station_key, since=since)
-        )
-        station_keys.add(station_key)
-    recompute_queue.mark(connection, [recompute_queue.Span((), key, since, LATEST) for key in station_keys])
-    return earlier
-
-
-def end_placement(connection: Connection, placement: Placement, until: datetime) -> None:
-    """Unlike `place`, it leaves the node's later placements as they are."""
-    this = placements.c.node_key == placement.node_key, placements.c.since == placement.since
-    if until > placement.since:
-        connection.execute(update(placements).where(*this).values(until=until))
-    else:
-        connection.execute(delete(placements).where(*this))
-    recompute_queue.mark(connection, [recompute_queue.Span((), placement.station_key, until, LATEST)])
-
-
-def placements_of(connection: Connection, node_keys: Collection[int]) -> list[Placement]:
-    return _placements(connection, placements.c.node_key.in_(node_keys))
-
-
-def placements_at(connection: Connection, station_keys: Collection[int]) -> list[Placement]:
-    return _placements(connection, placements.c.station_key.in_(station_keys))
-
-
-def placements_when(connection: Connection, moment: datetime) -> list[Placement]:
-    running = or_(placements.c.until.is_(None), placements.c.until > moment)
-    return _placements(connection, placements.c.since <= moment, running)
-
-
 def _nodes(connection: Connection, *conditions: ColumnElement[bool]) -> list[Node]:
     return [
         Node(**{**row, "payload": row["payload"] and PayloadSpec.model_validate(row["payload"])})
         for row in connection.execute(select(nodes).where(*conditions)).mappings()
     ]
-
-
-def _placements(connection: Connection, *conditions: ColumnElement[bool]) -> list[Placement]:
-    table = placements.c
-    query = select(table.node_key, table.station_key, stations.c.id, table.since, table.until).join(stations)
-    return [Placement(*row) for row in connection.execute(query.where(*conditions).order_by(table.since))]

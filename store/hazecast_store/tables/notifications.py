@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, exists, insert, select, update
 
 from hazecast_store.db.schema import alert_events, alerts, deliveries
-from hazecast_store.tables.alerts import Happening, happenings
+from hazecast_store.tables.alerts import AlertEvent, happenings
 
 # If the worker that claimed a notice dies, another may send it after this long.
 LEASE = timedelta(minutes=3)
@@ -31,7 +31,7 @@ def any_due(connection: Connection, now: datetime) -> bool:
     )
 
 
-def unqueued(connection: Connection) -> list[Happening]:
+def unqueued(connection: Connection) -> list[AlertEvent]:
     return happenings(connection, ~alert_events.c.queued, limit=None)
 
 
@@ -45,7 +45,7 @@ def queue(connection: Connection, event_key: int, channels: Collection[str], now
 
 def claim(
     connection: Connection, channels: Collection[str], now: datetime
-) -> list[tuple[str, int, Happening]]:
+) -> list[tuple[str, int, AlertEvent]]:
     """For each channel its next notice, with the attempts so far.
 
     Warnings go before operational alerts, and the notices of one alert keep their order.

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import Connection, func, insert, select, update
 
 from hazecast.errors import HazecastError
-from hazecast.health.node import is_gateway_online
+from hazecast.health.gateway import is_gateway_online
 from hazecast.protocol.radio_commands import COMMAND_VALID_FOR, Command, Finding, Reply, Request, duration
 from hazecast_store.db.bulk_insert import insert_rows
 from hazecast_store.db.schema import radio_commands, radio_findings
@@ -38,7 +38,7 @@ class Progress(NamedTuple):
 
 def submit(connection: Connection, gateway_id: str, request: Request, author: str, now: datetime) -> str:
     """Returns its id. A command for a gateway that is away is refused, not queued."""
-    known = gateways.every(connection)
+    known = gateways.list_all(connection)
     if gateway_id not in known:
         raise GatewayUnavailableError(
             f"There is no gateway {gateway_id[:64]!r}. `hazecast gateways` lists them."

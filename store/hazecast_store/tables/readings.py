@@ -13,7 +13,7 @@ from sqlalchemy import Connection, exists, false, func, select
 
 from hazecast.measurements.flags import Flags
 from hazecast.measurements.quantities import QUANTITIES, Values
-from hazecast.measurements.reading_batch import Block
+from hazecast.measurements.reading_batch import ReadingBatch
 from hazecast_store.db.bulk_insert import insert_columns, insert_counting
 from hazecast_store.db.column_types import from_cells, from_pairs, to_pairs
 from hazecast_store.db.schema import nodes, readings
@@ -60,18 +60,20 @@ def add(connection: Connection, rows: Sequence[StoredReading]) -> Counter[int]:
         if row.node_key in new:
             quarters[row.observed_at.timestamp() // _QUARTER_S].append(row)
     spans = [
-        recompute_queue.Span({row.node_key for row in own}, None, own[0].observed_at, own[0].observed_at)
+        recompute_queue.DirtyRange(
+            {row.node_key for row in own}, None, own[0].observed_at, own[0].observed_at
+        )
         for own in quarters.values()
     ]
     recompute_queue.mark(connection, spans)
     return new
 
 
-def add_blocks(connection: Connection, blocks: Sequence[tuple[int, Sequence[int], Block]]) -> None:
+def add_blocks(connection: Connection, blocks: Sequence[tuple[int, Sequence[int], ReadingBatch]]) -> None:
     """For imports: each with its node and the entry of each row. The caller marks the hours."""
     blocks = [each for each in blocks if each[2].starts]
 
-    def joined(cells: Callable[[int, Sequence[int], Block], Iterable[Any] | None]) -> Iterable[Any]:
+    def joined(cells: Callable[[int, Sequence[int], ReadingBatch], Iterable[Any] | None]) -> Iterable[Any]:
         parts = [islice(cells(*each) or repeat(None), len(each[1])) for each in blocks]
         return chain.from_iterable(parts)
 

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, delete, insert, select
 from hazecast_store.db.schema import touched
 
 
-class Span(NamedTuple):
+class DirtyRange(NamedTuple):
     """For one station, or for the stations of some nodes. Both ends are included."""
 
     node_keys: Collection[int]
@@ -18,17 +18,17 @@ class Span(NamedTuple):
     last: datetime
 
 
-def mark(connection: Connection, spans: Sequence[Span]) -> None:
+def mark(connection: Connection, spans: Sequence[DirtyRange]) -> None:
     if spans:
         rows = [span._asdict() | {"node_keys": " ".join(map(str, span.node_keys))} for span in spans]
         connection.execute(insert(touched), rows)
 
 
-def pending(connection: Connection, before: datetime, limit: int) -> dict[int, Span]:
+def pending(connection: Connection, before: datetime, limit: int) -> dict[int, DirtyRange]:
     """Those that begin before a time. Newest first, so that the current hour never waits for a backlog."""
     query = select(touched).where(touched.c.first < before).order_by(touched.c.first.desc()).limit(limit)
     return {
-        key: Span([int(node) for node in (nodes or "").split()], *rest)
+        key: DirtyRange([int(node) for node in (nodes or "").split()], *rest)
         for key, nodes, *rest in connection.execute(query)
     }
 

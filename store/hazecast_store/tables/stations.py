@@ -7,7 +7,8 @@ from difflib import get_close_matches
 from sqlalchemy import Connection, exists, select, update
 
 from hazecast.errors import HazecastError
-from hazecast.geo.station import Place, nearest_neighbours
+from hazecast.geo.neighbours import nearest_neighbours
+from hazecast.geo.station import Place
 from hazecast.identifiers import folded
 from hazecast.times import EARLIEST, LATEST
 from hazecast_store.db.bulk_insert import insert
@@ -86,12 +87,12 @@ def save_all(connection: Connection, places: Sequence[Place]) -> tuple[dict[Plac
 def get(connection: Connection, station_id: str) -> Station:
     if station_id.isprintable() and (found := _find(connection, folded(station_id))):
         return found[0]
-    close = get_close_matches(station_id[:80], [station.id for station in every(connection)], n=1)
+    close = get_close_matches(station_id[:80], [station.id for station in list_all(connection)], n=1)
     hint = f" Did you mean {close[0]!r}?" if close else ""
     raise UnknownStationError(f"There is no station {station_id[:80]!r}.{hint}")
 
 
-def every(connection: Connection) -> list[Station]:
+def list_all(connection: Connection) -> list[Station]:
     # Sorted here, because the two databases order text differently.
     return sorted(_find(connection, None), key=lambda station: station.id.casefold())
 
@@ -109,7 +110,7 @@ def _touch_moved(connection: Connection, moved: set[int], before: Mapping[int, S
         key for key, near in before.items() if not moved.isdisjoint(near) and moved.isdisjoint(after[key])
     }
     recompute_queue.mark(
-        connection, [recompute_queue.Span((), key, EARLIEST, LATEST) for key in sorted(moved | left)]
+        connection, [recompute_queue.DirtyRange((), key, EARLIEST, LATEST) for key in sorted(moved | left)]
     )
 
 

@@ -39,7 +39,7 @@ def revoke(connection: Connection, name: str) -> bool:
     return connection.execute(delete(tokens).where(tokens.c.name == name)).rowcount > 0
 
 
-def every(connection: Connection) -> list[Holder]:
+def list_all(connection: Connection) -> list[Holder]:
     rows = connection.execute(_SELECT.order_by(tokens.c.created_at))
     return [Holder(name, scopes.split(), created_at) for name, scopes, created_at in rows]
 

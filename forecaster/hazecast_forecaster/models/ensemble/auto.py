@@ -24,7 +24,7 @@ from hazecast_forecaster.models.boosted_trees import fit_trees, load_trees
 from hazecast_forecaster.models.climatology import Climatology
 from hazecast_forecaster.models.ensemble.fit import calibrate
 from hazecast_forecaster.models.ensemble.weights import Blend, Members, memory
-from hazecast_forecaster.models.neural.estimator import Network, at_origin, stored_scaling
+from hazecast_forecaster.models.neural.estimator import NeuralModel, at_origin, stored_scaling
 from hazecast_forecaster.models.persistence import Persistence
 from hazecast_forecaster.postprocess.daily_distribution import DayErrors
 from hazecast_forecaster.scoring.validation import answers
@@ -35,7 +35,7 @@ Council: TypeAlias = Callable[[Panel], tuple[Members, Prediction]]
 
 @dataclass(frozen=True)
 class Auto:
-    hazenet: Network
+    hazenet: NeuralModel
     fallbacks = ("climatology", "persistence")
     takes_future_weather = True
 

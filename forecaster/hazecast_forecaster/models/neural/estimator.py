@@ -13,7 +13,7 @@ from hazecast_forecaster.features.sampler import Query
 from hazecast_forecaster.features.training_set import Dataset
 from hazecast_forecaster.features.weather_forecast import covered_leads
 from hazecast_forecaster.models.base import (
-    Hyper,
+    Hyperparameters,
     NotEnoughHistoryError,
     Parameters,
     Prediction,
@@ -28,7 +28,7 @@ MIN_RECENT_HOURS = 48
 
 
 @dataclass(frozen=True)
-class Network:
+class NeuralModel:
     architecture: Architecture
     fallbacks: tuple[str, ...]
 
@@ -62,7 +62,7 @@ class Network:
 
         architecture, scaling = self.architecture, stored_scaling(parameters)
         hypers = {
-            name: Hyper.of(*row)
+            name: Hyperparameters.of(*row)
             for name, row in zip(architecture.defaults, parameters["hypers"].tolist(), strict=True)
         }
         graphs = [Graph(architecture, hypers, scaling, parameters) for _ in range(architecture.copies)]

@@ -12,7 +12,7 @@ from hazecast_forecaster.features import lags
 from hazecast_forecaster.features.encode import Features
 from hazecast_forecaster.features.sampler import Query
 from hazecast_forecaster.features.weather_forecast import future_weather
-from hazecast_forecaster.models.base import Hyper, Hypers, Parameters
+from hazecast_forecaster.models.base import Hyperparameters, Hypers, Parameters
 from hazecast_forecaster.models.neural.architecture import WHOLE, Architecture, Tensor
 
 _LEADS = np.arange(1, HORIZON_HOURS + 1)
@@ -30,7 +30,9 @@ class Hazenet(Architecture):
     compiled = True
 
     def __init__(self) -> None:
-        self.defaults = {WHOLE: Hyper(filters=64, units=64, learning_rate=5e-3, dropout=0.15, length=2.4)}
+        self.defaults = {
+            WHOLE: Hyperparameters(filters=64, units=64, learning_rate=5e-3, dropout=0.15, length=2.4)
+        }
 
     def window_hours(self, constants: Parameters) -> int:
         return lags.WINDOW_HOURS

@@ -11,11 +11,11 @@ from hazecast_forecaster.data.panel import Array
 from hazecast_forecaster.features import stl
 from hazecast_forecaster.features.encode import INPUTS, Features, hours_up_to
 from hazecast_forecaster.features.sampler import Query
-from hazecast_forecaster.models.base import Hyper, Hypers, Parameters, Training
+from hazecast_forecaster.models.base import Hyperparameters, Hypers, Parameters, Training
 from hazecast_forecaster.models.neural.architecture import WHOLE, Architecture, Tensor
 
 # From keras.layers, a window of [step, input, channel], its calendar and the settings, to one state.
-Body: TypeAlias = Callable[[Tensor, Tensor, Tensor, Hyper], Tensor]
+Body: TypeAlias = Callable[[Tensor, Tensor, Tensor, Hyperparameters], Tensor]
 
 
 def _rows(layers: Tensor, window: Tensor, calendar: Tensor) -> Tensor:
@@ -23,13 +23,13 @@ def _rows(layers: Tensor, window: Tensor, calendar: Tensor) -> Tensor:
     return layers.Concatenate()([layers.Reshape((window.shape[1], -1))(window), calendar])
 
 
-def _convolved(layers: Tensor, window: Tensor, calendar: Tensor, hyper: Hyper) -> Tensor:
+def _convolved(layers: Tensor, window: Tensor, calendar: Tensor, hyper: Hyperparameters) -> Tensor:
     return layers.Conv1D(hyper.filters, 3, padding="causal", activation="relu")(
         _rows(layers, window, calendar)
     )
 
 
-def _rnn(layers: Tensor, window: Tensor, calendar: Tensor, hyper: Hyper) -> Tensor:
+def _rnn(layers: Tensor, window: Tensor, calendar: Tensor, hyper: Hyperparameters) -> Tensor:
     # At half the usual gain the state forgets. At full gain a plain RNN learns the last hours poorly.
     start = {"class_name": "Orthogonal", "config": {"gain": 0.5}}
     return layers.SimpleRNN(hyper.units, recurrent_initializer=start, unroll=True)(
@@ -37,34 +37,34 @@ def _rnn(layers: Tensor, window: Tensor, calendar: Tensor, hyper: Hyper) -> Tens
     )
 
 
-def _mlp(layers: Tensor, window: Tensor, calendar: Tensor, hyper: Hyper) -> Tensor:
+def _mlp(layers: Tensor, window: Tensor, calendar: Tensor, hyper: Hyperparameters) -> Tensor:
     return layers.Dense(hyper.units, "relu")(layers.Flatten()(_rows(layers, window, calendar)))
 
 
-def _cnn(layers: Tensor, window: Tensor, calendar: Tensor, hyper: Hyper) -> Tensor:
+def _cnn(layers: Tensor, window: Tensor, calendar: Tensor, hyper: Hyperparameters) -> Tensor:
     return layers.Dense(hyper.units, "relu")(layers.Flatten()(_convolved(layers, window, calendar, hyper)))
 
 
-def _lstm(layers: Tensor, window: Tensor, calendar: Tensor, hyper: Hyper) -> Tensor:
+def _lstm(layers: Tensor, window: Tensor, calendar: Tensor, hyper: Hyperparameters) -> Tensor:
     return layers.LSTM(hyper.units)(_rows(layers, window, calendar))
 
 
-def _gru(layers: Tensor, window: Tensor, calendar: Tensor, hyper: Hyper) -> Tensor:
+def _gru(layers: Tensor, window: Tensor, calendar: Tensor, hyper: Hyperparameters) -> Tensor:
     return layers.GRU(hyper.units)(_rows(layers, window, calendar))
 
 
-def _cnn_gru(layers: Tensor, window: Tensor, calendar: Tensor, hyper: Hyper) -> Tensor:
+def _cnn_gru(layers: Tensor, window: Tensor, calendar: Tensor, hyper: Hyperparameters) -> Tensor:
     return layers.GRU(hyper.units)(_convolved(layers, window, calendar, hyper))
 
 
-def _convlstm_gru(layers: Tensor, window: Tensor, calendar: Tensor, hyper: Hyper) -> Tensor:
+def _convlstm_gru(layers: Tensor, window: Tensor, calendar: Tensor, hyper: Hyperparameters) -> Tensor:
     across_inputs = layers.ConvLSTM1D(hyper.filters, 3, padding="same", return_sequences=True, unroll=True)(
         window
     )
     return layers.GRU(hyper.units, unroll=True)(_rows(layers, across_inputs, calendar))
 
 
-def _cnn_bilstm_attention(layers: Tensor, window: Tensor, calendar: Tensor, hyper: Hyper) -> Tensor:
+def _cnn_bilstm_attention(layers: Tensor, window: Tensor, calendar: Tensor, hyper: Hyperparameters) -> Tensor:
     """Both directions run within the past window. The last step then attends to all of them."""
     states = layers.Bidirectional(layers.LSTM(hyper.units, return_sequences=True))(
         _convolved(layers, window, calendar, hyper)
@@ -127,8 +127,8 @@ class Decomposed(Windowed):
         return [calendar, *windows]
 
 
-_USUAL = Hyper(filters=64, units=64, learning_rate=2e-3, dropout=0.1, length=1.0)
-_CONVLSTM = Hyper(filters=8, units=32, learning_rate=3e-3, dropout=0.1, length=1.0)
+_USUAL = Hyperparameters(filters=64, units=64, learning_rate=2e-3, dropout=0.1, length=1.0)
+_CONVLSTM = Hyperparameters(filters=8, units=32, learning_rate=3e-3, dropout=0.1, length=1.0)
 _NO_FILTERS = ("filters",)
 
 # The STL paper reads 8 hours, and its comparison networks do the same here.

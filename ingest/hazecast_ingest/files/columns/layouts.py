@@ -21,7 +21,7 @@ from pydantic import (
 from hazecast.errors import HazecastError, describe_invalid
 from hazecast.measurements.flags import Grade
 from hazecast.measurements.quantities import Quantity
-from hazecast.settings.model import read_toml
+from hazecast.settings.loader import read_toml
 from hazecast.times import parse_zone
 from hazecast_ingest.files.columns import header_names
 from hazecast_ingest.files.columns.validity_codes import VALIDITY_KEYS

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from hazecast.errors import HazecastError
 from hazecast.measurements.quantities import Quantity
-from hazecast.measurements.reading_batch import Block
+from hazecast.measurements.reading_batch import ReadingBatch
 from hazecast.times import HOUR, hour_start
 from hazecast_ingest.files.columns.layouts import Stamp
 from hazecast_ingest.files.formats.csv_table import Table
@@ -25,7 +25,7 @@ _IN_STEP_FROM = timedelta(minutes=30)
 _ZONE_STEP = timedelta(minutes=15)
 
 # The interval of what earlier imports gave for a block's place and a quantity, in the hour from a time.
-StoredInterval: TypeAlias = Callable[[Block, Quantity, datetime], timedelta | None]
+StoredInterval: TypeAlias = Callable[[ReadingBatch, Quantity, datetime], timedelta | None]
 
 
 class DailyValuesError(HazecastError):
@@ -47,7 +47,9 @@ class PeriodReader:
     def describe(self) -> str:
         return f"periods of {', '.join(str(each.seconds) for each in sorted(self._seen or [HOUR])[:5])} s"
 
-    def blocks(self, stamped: Block, stamp: Stamp | None, stated: timedelta | None) -> Iterator[Block]:
+    def blocks(
+        self, stamped: ReadingBatch, stamp: Stamp | None, stated: timedelta | None
+    ) -> Iterator[ReadingBatch]:
         """The starts of `stamped` are the file's stamps."""
         if not (stamped.starts and stamped.columns):
             return
@@ -82,7 +84,12 @@ class PeriodReader:
             yield self._periods(part, interval, stamp, origin)
 
     def _intervals(
-        self, stamped: Block, name: Quantity, rows: Sequence[int], hours: Sequence[int], origin: datetime
+        self,
+        stamped: ReadingBatch,
+        name: Quantity,
+        rows: Sequence[int],
+        hours: Sequence[int],
+        origin: datetime,
     ) -> list[timedelta]:
         """Of the rows in which the quantity has a value."""
         times, own_hours = [stamped.starts[row] for row in rows], [hours[row] for row in rows]
@@ -103,7 +110,9 @@ class PeriodReader:
             self._last[stamped.place.id, name] = found[-1]
         return found
 
-    def _periods(self, block: Block, interval: timedelta, stamp: Stamp | None, origin: datetime) -> Block:
+    def _periods(
+        self, block: ReadingBatch, interval: timedelta, stamp: Stamp | None, origin: datetime
+    ) -> ReadingBatch:
         self._seen.add(interval)
         if stamp is None and interval > INSTANTS_UP_TO:
             raise HazecastError(
@@ -116,7 +125,7 @@ class PeriodReader:
         starts = [each - interval for each in block.starts] if stamp == "end" else block.starts
         return replace(block, starts=starts, interval_s=interval.seconds)
 
-    def _refuse_out_of_step(self, block: Block, interval: timedelta, origin: datetime) -> None:
+    def _refuse_out_of_step(self, block: ReadingBatch, interval: timedelta, origin: datetime) -> None:
         lags_s = [(each - origin).seconds % interval.seconds for each in block.starts]
         # A sensor reports when it is ready. Only a steady lag of whole quarters speaks of a wrong zone.
         is_free = len(set(lags_s)) > 1 or lags_s[0] % _ZONE_STEP.seconds
@@ -128,7 +137,7 @@ class PeriodReader:
                 "For samples that a sensor took at its own pace, add --grade sensor.",
             )
 
-    def _refuse_daily_columns(self, stamped: Block) -> None:
+    def _refuse_daily_columns(self, stamped: ReadingBatch) -> None:
         for name, cells in stamped.columns.items():
             if SURELY_DAILY_ROWS <= len(cells) - cells.count(None) <= len(cells) / 10:
                 own = stamped.where([cell is not None for cell in cells])

@@ -8,7 +8,7 @@ from hazecast.errors import HazecastError
 from hazecast.times import DAY
 
 
-class Zoner:
+class Localizer:
     """Remembers the times that come twice when the clocks go back, to tell the second from the first."""
 
     def __init__(self, zone: ZoneInfo | None, *, standard_time: bool = False) -> None:

@@ -14,7 +14,7 @@ from hazecast_ingest.files.formats.csv_table import Table, key_of
 from hazecast_ingest.files.options import ReadOptions
 from hazecast_ingest.files.timestamps import parser
 from hazecast_ingest.files.timestamps.averaging_period import INSTANTS_UP_TO, SURELY_DAILY_ROWS, daily_error
-from hazecast_ingest.files.timestamps.localize import Zoner
+from hazecast_ingest.files.timestamps.localize import Localizer
 from hazecast_ingest.files.timestamps.sampling_interval import is_daily, usual_interval
 from hazecast_ingest.files.timestamps.time_ranges import span_lengths, span_start
 
@@ -29,7 +29,7 @@ class TimeReader:
             parser.StampReader(table, self.time_at[at], options.date_order or layout.date_order, self._zone)
             for at in (0, -1)
         )
-        self._zoners: dict[ZoneInfo | None, Zoner] = {}
+        self._zoners: dict[ZoneInfo | None, Localizer] = {}
         self._has_spans = self._has_hours = False
         self.stamp = "start" if layout.end else options.stamp or layout.stamp
         # The length of the periods, if the rows last read state one.
@@ -74,7 +74,7 @@ class TimeReader:
         if len(zones) > 1:
             raise self._table.error(lines[0], "its stations are in several zones. Import a file for each.")
         zone = zones.pop()
-        zoner = self._zoners.setdefault(zone, Zoner(zone, standard_time=self._layout.standard_time))
+        zoner = self._zoners.setdefault(zone, Localizer(zone, standard_time=self._layout.standard_time))
         return self._rounded(zoner.steady_instants(walls) or read(zoner.instant, walls, series))
 
     def _lengths(

@@ -1,0 +1,27 @@
+"""Cursors, which let a client read a long list page by page."""
+
+import base64
+from typing import Annotated, TypeVar
+
+from fastapi import Query
+from pydantic import TypeAdapter
+from pydantic_core import to_json
+
+from hazecast.errors import HazecastError
+
+_T = TypeVar("_T")
+Cursor = Annotated[str | None, Query(max_length=400, description="`next_cursor` of the page before.")]
+
+
+def cursor_at(place: object) -> str:
+    """It names the last row of a page, not a count, so rows that arrive meanwhile shift nothing."""
+    return base64.urlsafe_b64encode(to_json(place)).decode().rstrip("=")
+
+
+def place_of(cursor: str, kind: TypeAdapter[_T]) -> _T:
+    try:
+        return kind.validate_json(base64.urlsafe_b64decode(cursor + "=="))
+    except ValueError:
+        raise HazecastError(
+            "cursor is not one that this route gave. Pass `next_cursor` on as it is."
+        ) from None

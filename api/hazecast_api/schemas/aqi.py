@@ -1,0 +1,98 @@
+"""The replies that carry the observed AQI."""
+
+from pydantic import AwareDatetime, Field
+
+from hazecast.aqi.standard import AveragingTime, IndexStatus, StandardName
+from hazecast.measurements.flags import Basis, Flag
+from hazecast.measurements.quantities import Pollutant, Quantity
+from hazecast_api.schemas.common import Labelled, Reply
+
+
+class PollutantIndex(Reply):
+    value: float
+    """The concentration that the sub-index was computed from."""
+    unit: str
+    period: AveragingTime
+    """What `value` is a mean of. For a day, `1h` and `8h` are its highest such mean."""
+    sub_index: int
+
+
+class Headline(Reply):
+    start: AwareDatetime | None = Field(examples=["2026-03-01T08:00:00+08:00"])
+    end: AwareDatetime | None = Field(examples=["2026-03-01T09:00:00+08:00"])
+    """The period is [start, end). Both are null only if there has never been data."""
+    standard: StandardName = Field(examples=["cn-2026"])
+    aqi: int | None = Field(examples=[109])
+    """Null if withheld or unavailable. Under eu-2024 it is the band, from 1 to 6."""
+    level: int | None = Field(examples=[3])
+    category: str | None = Field(examples=["Lightly polluted"])
+    category_zh: str | None = Field(examples=["轻度污染"])
+    colour: str | None = Field(examples=["#FF7E00"])
+    primary: list[Pollutant]
+    """All that tie for the highest sub-index. In China, empty up to an AQI of 50."""
+    status: IndexStatus
+    """`limited`: some pollutants are not monitored. `partial`: a monitored one is missing, so the true index
+    may be higher. `withheld`: one is missing, and the standard forbids an index. `unavailable`: no data."""
+
+
+class IndexReply(Headline):
+    advice: str | None
+    advice_zh: str | None
+    pollutants: dict[Pollutant, PollutantIndex] = Field(
+        examples=[{"pm25": {"value": 69, "unit": "µg/m³", "period": "1h", "sub_index": 109}}]
+    )
+    """What the index rests on."""
+    missing: list[Pollutant]
+    not_monitored: list[Pollutant]
+
+
+class StationPeriod(IndexReply):
+    values: dict[Quantity, float] = Field(examples=[{"pm25": 69, "humidity": 71.5}])
+    """The hour's values, weather included. Empty for a day."""
+    flags: dict[Quantity, Flag]
+    """Why a quantity that had readings has no value. Beside a value, it is a doubt."""
+    withheld: dict[Quantity, float]
+    """What the invalid values were. They count for nothing."""
+    basis: dict[Quantity, Basis]
+    """Whether each value is a reference instrument's, or a sensor's with or without calibration."""
+
+
+class CityPeriod(IndexReply):
+    stations: int
+    """How many stations had data for this period."""
+
+
+class Current(Labelled):
+    stale: bool
+    """True if a newer hour is overdue. Do not show a stale index as the current one."""
+
+
+class StationAqi(Current, StationPeriod):
+    id: str = Field(examples=["dongsi"])
+    name: str = Field(examples=["东四"])
+    latitude: float | None = Field(examples=[39.929])
+    longitude: float | None = Field(examples=[116.417])
+
+
+class NearestAqi(StationAqi):
+    distance_km: float = Field(examples=[1.2])
+
+
+class CityAqi(Current, CityPeriod):
+    pass
+
+
+class AllAqi(Reply):
+    city: CityAqi
+    stations: list[StationAqi]
+
+
+class StationHistory(Labelled):
+    id: str
+    periods: list[StationPeriod]
+    next_cursor: str | None
+
+
+class CityHistory(Labelled):
+    periods: list[CityPeriod]
+    next_cursor: str | None

@@ -1,0 +1,38 @@
+"""The reply that describes an error."""
+
+from typing import Literal, TypeAlias
+
+from pydantic import Field
+
+from hazecast_api.schemas.common import Reply
+
+ProblemCode: TypeAlias = Literal[
+    "bad_request",
+    "unauthorized",
+    "forbidden",
+    "unknown_station",
+    "unknown_model",
+    "unknown_node",
+    "unknown_warning",
+    "not_found",
+    "no_forecast",
+    "gateway_unavailable",
+    "warning_changed",
+    "too_large",
+    "rate_limited",
+    "store_unavailable",
+    "http_error",
+    "internal_error",
+]
+ProblemReason: TypeAlias = Literal["too_little_history", "not_issued"]
+
+
+class Problem(Reply):
+    """RFC 9457."""
+
+    title: str
+    status: int
+    code: ProblemCode
+    reason: ProblemReason | None
+    """Why there is `no_forecast`."""
+    detail: str = Field(examples=["There is no station 'dongs'. Did you mean 'dongsi'?"])

@@ -1,0 +1,88 @@
+"""The list of commands, and loading one when it is called.
+
+A command's module is imported only when that command runs. So `hazecast --help` is quick, and a gateway
+with the base install runs its own commands although the others need the server's libraries.
+"""
+
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+
+class CommandEntry(NamedTuple):
+    """One line of `hazecast --help`, and the module under `commands` whose `app` has the command."""
+
+    module: str
+    panel: str
+    summary: str
+    hidden: bool = False
+
+
+COMMANDS: dict[str, CommandEntry] = {
+    "demo": CommandEntry("demo", "Run", "Run the whole system on a simulated radio network."),
+    "rehearse": CommandEntry("demo", "Run", "Give the demo its past forecasts.", hidden=True),
+    "up": CommandEntry("serve", "Run", "Run the whole system on one machine."),
+    "gateway": CommandEntry("serve", "Run", "Read the coordinator, and publish its reports."),
+    "ingest": CommandEntry("serve", "Run", "Store the reports of all gateways as hourly values."),
+    "forecaster": CommandEntry("serve", "Run", "Issue forecasts each hour, and retrain on a schedule."),
+    "api": CommandEntry("serve", "Run", "Serve the HTTP API and the dashboard."),
+    "broker": CommandEntry("serve", "Run", "Run the embedded MQTT broker alone."),
+    "simulate": CommandEntry("simulate", "Run", "Run a simulated radio network alone."),
+    "radio": CommandEntry("radio", "Network", "Find, set up and question radios, here or through a gateway."),
+    "gateways": CommandEntry("gateways", "Network", "Show the state of each gateway."),
+    "rejected": CommandEntry("rejected", "Network", "List the messages that could not be read."),
+    "station": CommandEntry("station", "Network", "Add and list the places where air is measured."),
+    "node": CommandEntry("node", "Network", "Place, check and calibrate the radios with sensors."),
+    "import": CommandEntry("imports", "Files", "Import history or station lists."),
+    "imports": CommandEntry("imports", "Files", "List the imports, and undo one."),
+    "export": CommandEntry("export", "Files", "Write hourly values or raw readings as CSV."),
+    "report": CommandEntry("report", "Files", "Write the compliance report of a day, month or year."),
+    "aqi": CommandEntry("aqi", "Files", "Add the AQI to a table of concentrations."),
+    "flag": CommandEntry("flag", "Files", "List quality flags, and set them by hand."),
+    "train": CommandEntry("models", "Forecasts", "Train models on the stored history."),
+    "tune": CommandEntry("models", "Forecasts", "Search for a neural model's hyperparameters."),
+    "models": CommandEntry("models", "Forecasts", "List the trained versions, or choose the served one."),
+    "backtest": CommandEntry("backtest", "Forecasts", "Forecast from past origins, and print the errors."),
+    "weather": CommandEntry("weather", "Forecasts", "Bring in weather forecasts, and past weather."),
+    "alerts": CommandEntry("warnings", "Warnings", "List the faults of the network and the forecaster."),
+    "warnings": CommandEntry("warnings", "Warnings", "Decide on proposed warnings. `confirm` publishes one."),
+    "notices": CommandEntry("warnings", "Warnings", "List and test messages to webhooks, mail and robots."),
+    "audit": CommandEntry("audit", "Operate", "Show who changed what."),
+    "token": CommandEntry("token", "Operate", "Create, list and revoke tokens for the API."),
+    "doctor": CommandEntry("doctor", "Operate", "Check each part of the installation."),
+    "backup": CommandEntry("backup", "Operate", "Save data, models and settings to one file."),
+    "restore": CommandEntry("backup", "Operate", "Load a backup into an empty database."),
+    "secrets": CommandEntry("secrets", "Operate", "Make certificates and passwords for a deployment."),
+}
+
+
+def load_command(name: str) -> Any:
+    """Import a command's module, and return the command or the group of commands with that name.
+
+    Typer keeps the common type of the two private, so the result is untyped.
+    """
+    entry = COMMANDS[name]
+    module = import_module(f"hazecast_cli.commands.{entry.module}")
+    command = typer.main.get_group(module.app).commands[name]
+    if not command.help:
+        command.help = entry.summary
+    return command
+
+
+class LazyCommands(TyperGroup):
+    """The top-level group. It lists commands from the index, and loads only the one that is called."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        for name, entry in COMMANDS.items():
+            listed = TyperCommand(name, help=entry.summary, rich_help_panel=entry.panel, hidden=entry.hidden)
+            self.add_command(listed)
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str | None, Any, list[str]]:
+        """Replace the listed entry with the real command, and then resolve the arguments as usual."""
+        name = args[0]
+        if name in COMMANDS:
+            self.add_command(load_command(name), name)
+        return super().resolve_command(ctx, args)

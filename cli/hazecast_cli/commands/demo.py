@@ -1,0 +1,45 @@
+"""The `demo` command, and the hidden command that gives the demo its past forecasts."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hazecast.errors import HazecastError
+from hazecast.runtime.logging import configure_logging
+from hazecast.settings.loader import load_settings
+from hazecast.times import utc_now
+from hazecast_cli.commands.serve import ApiPort, start_service
+
+app = typer.Typer()
+
+
+@app.command()
+def demo(
+    history: Annotated[
+        Path | None, typer.Option(help="Replay these hourly files in place of a made-up city.")
+    ] = None,
+    port: ApiPort = 8000,
+) -> None:
+    """The whole system on a simulated radio network, apart from real data."""
+    from hazecast_cli.runtime.supervisor import require_all_extras
+
+    require_all_extras()
+    from hazecast_cli.demo.run import run_demo
+
+    configure_logging("demo", (settings := load_settings()).log_format)
+    run_demo(settings, history, port)
+
+
+@app.command(hidden=True)
+def rehearse(models: Annotated[list[str] | None, typer.Argument()] = None) -> None:
+    """For the demo: train on earlier data, and issue past forecasts."""
+    settings, stop = start_service("rehearsal")
+    from hazecast_forecaster.evaluation.hindcast import rehearse as run
+    from hazecast_store.db.connect import open_database
+
+    if not settings.demo:
+        raise HazecastError("This would put made-up forecasts on record. Only `hazecast demo` runs it.")
+    os.nice(5)
+    run(open_database(settings), settings, models or [], utc_now(), stop)

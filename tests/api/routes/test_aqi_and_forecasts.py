@@ -1,0 +1,244 @@
+import csv
+import io
+import re
+from contextlib import closing
+
+import pytest
+from fastapi.testclient import TestClient
+
+from hazecast.settings.loader import load_settings
+from hazecast.times import DAY, HOUR
+from hazecast_api.app import create_app
+from hazecast_cli.runtime.embedded_broker import free_port
+from hazecast_forecaster.evaluation.verification import verify_due
+from hazecast_forecaster.inference.issue import Issuer
+from hazecast_store.db.engine import Database
+from tests.support.api import Clock
+from tests.support.data import BEIJING, CLEAN_AIR, at, steady, store_hours
+
+NOON = at("2026-06-10T12:00")
+PARTICLES = {"pm25": 50.0, "pm10": 60.0}
+
+
+@pytest.fixture
+def clock():
+    return Clock(NOON + HOUR / 6)
+
+
+@pytest.fixture
+def get(database, clock):
+    client = TestClient(create_app(database, load_settings(), clock))
+
+    def call(path, status=200):
+        reply = client.get(path)
+        assert reply.status_code == status, reply.text
+        assert status == 200 or reply.headers["content-type"] == "application/problem+json"
+        return reply.json() if "json" in reply.headers["content-type"] else reply.text
+
+    return call
+
+
+def pick(reply, names):
+    return tuple(reply[name] for name in names.split())
+
+
+def test_current_aqi_is_the_newest_hour_that_has_ended(any_database, database, get, clock):
+    store_hours(database, {"Roof": {NOON - HOUR: CLEAN_AIR | {"pm25": 69}, NOON: CLEAN_AIR}})
+    reply = get("/v1/stations/roof/aqi")
+    assert pick(reply, "id aqi category category_zh primary standard status stale simulated") == (
+        "Roof",
+        109,
+        "Lightly polluted",
+        "轻度污染",
+        ["pm25"],
+        "cn-2026",
+        "complete",
+        False,
+        False,
+    )
+    assert pick(reply, "start end") == ("2026-06-10T11:00:00+08:00", "2026-06-10T12:00:00+08:00")
+    assert reply["pollutants"]["co"] == {"value": 0.5, "unit": "mg/m³", "period": "1h", "sub_index": 5}
+    assert get("/v1/stations/roof/aqi?standard=cn-2012")["aqi"] == 93
+    clock.now = NOON + 3 * HOUR + HOUR / 60
+    assert pick(get("/v1/stations/roof/aqi"), "aqi stale") == (20, True)
+    assert get("/v1/aqi")["city"]["stale"] is get("/readyz")["data_stale"] is True
+
+
+def test_a_station_without_data_has_no_index(get, hazecast):
+    hazecast("station", "add", "US Post", "--lat", 41.8, "--lon", 123.4)
+    assert get("/v1/stations") == {
+        "next_cursor": None,
+        "stations": [
+            {"id": "US Post", "name": "US Post", "latitude": 41.8, "longitude": 123.4, "simulated": False}
+        ],
+    }
+    for reply in (get("/v1/stations/US%20Post/aqi"), get("/v1/aqi")["city"]):
+        assert pick(reply, "aqi status stale start") == (None, "unavailable", True, None)
+    assert get("/v1/stations/US%20Post/forecast", 404)["code"] == "no_forecast"
+
+
+def test_missing_is_told_from_not_monitored(any_database, database, get):
+    last = {NOON - HOUR: PARTICLES}
+    store_hours(
+        database,
+        {
+            "cheap": last,
+            "faulty": {NOON - 9 * DAY: CLEAN_AIR} | last,
+            "refitted": {NOON - 40 * DAY: CLEAN_AIR} | last,
+        },
+    )
+    cheap, faulty, refitted = get("/v1/aqi")["stations"]
+    assert (
+        pick(cheap, "aqi status not_monitored")
+        == pick(refitted, "aqi status not_monitored")
+        == (80, "limited", ["so2", "no2", "co", "o3"])
+    )
+    assert pick(faulty, "aqi category status missing") == (None, None, "withheld", ["so2", "no2", "co", "o3"])
+    assert faulty["pollutants"]["pm25"]["sub_index"] == 80
+
+
+def test_the_city_leaves_out_silent_stations_and_waits_for_half_of_the_others(database, get):
+    before = NOON - 2 * HOUR
+    store_hours(
+        database,
+        {
+            "a": steady(before, 2, {"pm25": 20}),
+            "b": {before: {"pm25": 50}},
+            "c": {before: {"pm25": 80}},
+            "dead": {NOON - DAY: {"pm25": 500}},
+        },
+        simulated=True,
+    )
+    assert pick(get("/v1/aqi")["city"], "aqi stations start stale simulated") == (
+        80,
+        3,
+        "2026-06-10T10:00:00+08:00",
+        False,
+        True,
+    )
+
+
+def test_history_shows_gaps_and_uses_the_edition_of_each_date(any_database, database, get):
+    store_hours(database, {"roof": steady(at("2026-02-28"), 48, {"pm25": 60})})
+    span = "start=2026-02-28T00:00+08:00&end=2026-03-03"
+    for path in ("/v1/stations/roof/history", "/v1/history"):
+        days = get(f"{path}?{span}&period=day")["periods"]
+        assert [pick(day, "standard aqi") for day in days] == [
+            ("cn-2012", 82),
+            ("cn-2026", 100),
+            ("cn-2026", None),
+        ]
+    rows = list(csv.DictReader(io.StringIO(get(f"/v1/stations/roof/history?{span}&format=csv"))))
+    assert [row["pm25 (µg/m³)"] for row in rows] == ["60.0"] * 48 + [""] * 24
+    assert rows[0]["start"] == "2026-02-28T00:00:00+08:00"
+    rows = csv.DictReader(io.StringIO(get(f"/v1/stations/roof/history?{span}&format=csv&standard=us-2024")))
+    assert [row["pm25 (µg/m³)"] for row in rows] == ["60.0"] * 48 + [""] * 24  # and not the NowCast
+
+
+def test_history_never_lists_a_period_that_is_not_over(database, get):
+    store_hours(database, {"roof": steady(NOON - DAY, 48, CLEAN_AIR)})
+    assert (
+        get("/v1/history?start=2026-06-10&end=2026-06-12")["periods"][-1]["end"]
+        == "2026-06-10T12:00:00+08:00"
+    )
+    assert get("/v1/history?period=day")["periods"][-1]["end"] == "2026-06-10T00:00:00+08:00"
+
+
+def test_forecasts_as_issued(any_database, database, get, clock):
+    store_hours(database, {"roof": steady(NOON - DAY, 24, PARTICLES) | {NOON: {"pm25": 115.0, "pm10": 60.0}}})
+    issuer = Issuer(database, load_settings(), clock)
+    issuer.issue_due()
+    first = get("/v1/stations/roof/forecast")
+    assert pick(first, "model issued_at stale") == ("persistence", "2026-06-10T12:10:00+08:00", False)
+    assert [hour["aqi"] for hour in first["hours"]] == [80] * 72
+    hour = first["hours"][0]
+    assert (hour["start"], list(hour["pollutants"])) == ("2026-06-10T12:00:00+08:00", ["pm25", "pm10"])
+    assert hour["aqi_low"] < hour["aqi"] < hour["aqi_high"]
+    assert [pick(day, "aqi probability_above") for day in get("/v1/forecast")["days"]] == [(80, None)] * 4
+    assert first["days"][3]["end"] == "2026-06-14T00:00:00+08:00"
+    assert pick(first["weather"], "used absent_reason") == (False, "persistence takes no future weather")
+
+    clock.now += HOUR
+    issuer.issue_due()
+    assert [hour["aqi"] for hour in get("/v1/stations/roof/forecast?hours=2")["hours"]] == [150, 150]
+    assert get("/v1/stations/roof/forecast?issued_at=2026-06-10T12:10:00+08:00") == first
+    assert get("/v1/stations/roof/forecast?model=rnn", 404)["code"] == "no_forecast"
+
+    clock.now += 3 * HOUR
+    assert get("/v1/stations/roof/forecast")["stale"] is True
+    issuer.issue_due()  # a new run from old readings is stale too
+    assert get("/v1/stations/roof/forecast")["stale"] is get("/v1/forecast")["stale"] is True
+
+
+def test_a_silent_sensor_does_not_dilute_the_citys_forecast(database, get, clock):
+    smog = steady(NOON - 2 * DAY, 48, {"pm25": 250.0, "pm10": 260.0})
+    store_hours(
+        database, {"a": smog, "b": steady(NOON - 2 * DAY, 48, {"pm10": 260.0}) | {NOON - 2 * DAY: CLEAN_AIR}}
+    )
+    Issuer(database, load_settings(), clock).issue_due()
+    forecast = get("/v1/forecast")
+    assert forecast["hours"][0]["aqi"] == forecast["days"][1]["aqi"] == 300
+
+
+def test_the_scorecard_verifies_what_was_issued(any_database, database, get, clock):
+    store_hours(database, {"roof": steady(NOON - 2 * DAY, 48, {"pm25": 50.0})})
+    Issuer(database, load_settings(), clock).issue_due()
+    assert get("/v1/scorecard")["models"] == {}
+    store_hours(
+        database, {"roof": steady(NOON, 12, {"pm25": 50.0}) | steady(NOON + 12 * HOUR, 90, {"pm25": 250.0})}
+    )
+
+    clock.now = NOON + 8 * HOUR
+    assert [verify_due(database, BEIJING, clock.now) for _ in range(2)] == [1, 0]
+    assert get("/v1/scorecard")["models"]["persistence"]["hourly"]["pm25"]["1-24"]["scored"] == 6
+
+    clock.now = NOON + 5 * DAY
+    verify_due(database, BEIJING, clock.now)
+    scores = get("/v1/scorecard?model=persistence")["models"]["persistence"]
+    assert scores["hourly"]["pm25"]["1-24"] == {
+        "scored": 24,
+        "mae": 100,
+        "persistence_mae": 100,
+        "inside_band": 0.5,
+    }
+    names = "level_accuracy aqi_mae hits misses false_alarms"
+    assert [pick(day, names) for day in scores["daily"]["city"].values()] == [(1, 0, 0, 0, 0)] + [
+        (0, 220, 0, 1, 0)
+    ] * 3
+    assert get("/v1/scorecard?days=4")["models"] == {}
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "code"),
+    [
+        ("/v1/stations/nowhere/aqi", 404, "unknown_station"),
+        ("/v1/stations/%00/history", 404, "unknown_station"),
+        ("/v1/forecast?model=oracle", 404, "unknown_model"),
+        ("/v1/forecast?hours=98", 422, "bad_request"),
+        ("/v1/aqi?standard=who", 422, "bad_request"),
+        ("/v1/history?start=soon", 422, "bad_request"),
+        ("/v1/history?start=2026-06-02&end=2026-06-01", 422, "bad_request"),
+        ("/v1/history?start=1990-01-01", 422, "bad_request"),
+        ("/v2", 404, "http_error"),
+    ],
+)
+def test_problems_have_codes(any_database, get, path, status, code):
+    assert get(path, status)["code"] == code
+
+
+def test_an_outage_is_503_and_the_process_stays_alive():
+    with closing(Database(f"postgresql://office@127.0.0.1:{free_port()}/air")) as database:
+        client = TestClient(create_app(database, load_settings()))
+        assert [client.get(path).status_code for path in ("/healthz", "/readyz", "/v1/aqi")] == [
+            200,
+            503,
+            503,
+        ]
+        assert "127.0.0.1" not in client.get("/v1/aqi").text
+
+
+def test_the_docs_page_needs_no_other_host(get):
+    links = re.findall(r'(?:src|href)="([^"]+)"', get("/docs"))
+    assert [link for link in links if not link.startswith("static/")] == ["data:,"]
+    assert all(get(f"/{link}") for link in links if link.startswith("static/"))
+    assert "/v1/stations/{station_id}/forecast" in get("/openapi.json")["paths"]

@@ -1,0 +1,104 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hazecast.errors import HazecastError
+from hazecast.payloads import Format, PayloadSpec, decode
+from hazecast.payloads.channel_map import Channel, PayloadError
+from hazecast.protocol.mqtt_messages import NodeReport
+from tests.support.data import NODE, at
+from tests.support.radio import PLANTOWER
+
+WASPMOTE = (
+    b"<=>\x86\x09#3B2F#MOTE1#216#BAT:71#TC:19.94#HUM:28#PRES:100857.50#"
+    b"CO:0.500#PM1:4.16#PM2_5:7.6200#PM10:-9999.0000#"
+)
+
+
+def spec(form, *channels):
+    return PayloadSpec(format=form, channels=dict(map(Channel.parse, channels)))
+
+
+@pytest.mark.parametrize(
+    ("given_spec", "cluster", "data", "expected"),
+    [
+        (spec("pms5003"), None, PLANTOWER * 2, [{"pm25": 8, "pm10": 8}] * 2),
+        (spec("sds011"), None, "aac00600060058d93dab", [{"pm25": 0.6, "pm10": 0.6}]),
+        (
+            spec("lpp"),
+            None,
+            "0167FFD7 026850 03732797",
+            [{"temperature": -4.1, "humidity": 40, "pressure": 1013.5}],
+        ),
+        (spec("lpp", "5=temperature"), None, "03670110 056700FF", [{"temperature": 25.5}]),
+        (spec("lpp", "1=pm25*10"), None, "0188 000000000000000000 010204D2", [{"pm25": 123.4}]),
+        (spec("zcl"), 0x042A, "18010A 0000 39 00004041", [{"pm25": 12}]),
+        (spec("zcl"), 0x042A, "18010A 0000 21 0C00", [{"pm25": 12}]),
+        (spec("zcl"), 0x0402, "18A80A 0000 29 F0D8", [{"temperature": -100}]),
+        (spec("zcl"), 0x0405, "18920A 0000 21 3C18", [{"humidity": 62.04}]),
+        (spec("zcl"), 0x040C, "18010A 0000 39 BD378635", [{"co": 1.145}]),
+        (spec("pins", "AD1=co*0.01-1"), 0x92, "01 0000 82 0225 0CE4", [{"co": 4.49, "battery": 3.3}]),
+        (
+            spec("waspmote"),
+            None,
+            WASPMOTE,
+            [{"temperature": 19.94, "humidity": 28, "pressure": 1008.575, "co": 0.5725, "pm25": 7.62}],
+        ),
+        (spec("text"), None, b"PM2.5: 12.5; PM 10: 20; Temp: nan\r\n\0", [{"pm25": 12.5, "pm10": 20}]),
+        (
+            spec("text"),
+            None,
+            b'{"pm2_5": 3, "rh": 40, "id": "a7"}\npm25=4,no2=10 ppb\n',
+            [{"pm25": 3, "humidity": 40}, {"pm25": 4, "no2": 18.8}],
+        ),
+        (spec("text", "2=pm25", "3=temperature"), None, b"17,35.5,ovf\n", [{"pm25": 35.5}]),
+        (spec("text"), None, b"PM1.0=5,PM2.5=8,PM10.0=9", [{"pm25": 8, "pm10": 9}]),
+        (spec("text"), None, b'{"pm1_0": 5, "pm2_5": 8, "pm10_0": 9}', [{"pm25": 8, "pm10": 9}]),
+        (spec("text", "1=co"), None, b"2 PPM", [{"co": 2.29}]),
+    ],
+)
+def test_each_format(given_spec, cluster, data, expected):
+    assert decode(data if isinstance(data, bytes) else bytes.fromhex(data), cluster, given_spec) == expected
+
+
+@pytest.mark.parametrize(
+    ("given_spec", "cluster", "data", "reason"),
+    [
+        (None, None, b"412 PPM", "--payload FORMAT"),
+        (None, None, PLANTOWER[:-1] + b"\0", "checksum is wrong"),
+        (spec("lpp"), None, "03670110 056700FF", "channels 3 and 5 both hold temperature"),
+        (spec("lpp"), None, "036701", "cut short"),
+        (spec("zcl"), 0x0402, "18A80A 0000 29 0080", "no value"),
+        (spec("zcl"), 0x042A, "18010A 0000 39 0000C07F", "no value"),
+        (spec("zcl"), None, "18A80A", "AO 1"),
+        (spec("text"), None, b"pm25=12,5", "not one number"),
+        (spec("text"), None, b"pm25=12 furlongs", "furlongs"),
+        (spec("pins", "AD0=co"), 0x92, "01 0000 02 0225", "AD1"),
+    ],
+)
+def test_what_cannot_be_decoded_says_why(given_spec, cluster, data, reason):
+    with pytest.raises(PayloadError, match=reason):
+        decode(data if isinstance(data, bytes) else bytes.fromhex(data), cluster, given_spec)
+
+
+@pytest.mark.parametrize("text", ["pm25", "1=radon", "1=pm25*x", "1=pm25*1e99"])
+def test_a_mistyped_channel(text):
+    with pytest.raises(HazecastError, match="AD0=co"):
+        Channel.parse(text)
+
+
+@given(
+    st.sampled_from(Format.__args__),
+    st.sampled_from([None, 0x92, 0x0402, 0x042A]),
+    st.sampled_from([b"", b"HZ\x01", WASPMOTE[:20], b"\x18\x01\x0a\0\0", b"pm25=", b"\x01\0\0\x01"]),
+    st.binary(max_size=30),
+)
+def test_any_bytes_give_storable_values_or_a_reason(form, cluster, start, rest):
+    try:
+        samples = decode(start + rest, cluster, spec(form, "1=pm25", "AD0=co"))
+    except PayloadError:
+        return
+    assert all(
+        NodeReport(id="1", node=NODE, observed_at=at("2026-06-01"), values=values).values
+        for values in samples
+    )

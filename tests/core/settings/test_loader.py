@@ -1,0 +1,57 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from hazecast.errors import HazecastError
+from hazecast.settings.loader import load_settings
+from hazecast.settings.model import Broker, Settings
+
+
+@pytest.fixture
+def file(home):
+    home.mkdir()
+    return home / "hazecast.toml"
+
+
+def test_variables_win_over_the_file(file, monkeypatch):
+    file.write_bytes(b'\xef\xbb\xbftimezone = "Europe/London"\r\nbaud = 115200\r\n')
+    monkeypatch.setenv("HAZECAST_BAUD", "57600")
+    settings = load_settings()
+    assert (settings.timezone.key, settings.baud) == ("Europe/London", 57600)
+
+
+def test_a_broker_url_with_an_escaped_password(monkeypatch):
+    monkeypatch.setenv("HAZECAST_MQTT_URL", "mqtts://roof:p%40ss@broker.example")
+    settings = load_settings()
+    assert settings.broker == Broker("broker.example", 8883, True, "roof", "p@ss")
+    assert "p%40ss" not in repr(settings)
+    assert "p@ss" not in repr(settings.broker)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('timezone = "Peking"', "timezone.*Asia/Shanghai.*hazecast.toml"),
+        ('timezone = "Asia"', "timezone.*Asia/Shanghai.*hazecast.toml"),
+        ('timzone = "UTC"', "unknown setting 'timzone'"),
+        ("timezone = UTC", "not valid TOML.*line 1"),
+        ('standard = "who"', "standard.*cn-2026"),
+        ('mqtt_url = "mqtt://roof:secret@host:port"', "mqtt_url: write it like"),
+    ],
+)
+def test_a_bad_setting_is_named_without_its_secret(file, content, message):
+    file.write_text(content)
+    with pytest.raises(HazecastError, match=message) as error:
+        load_settings()
+    assert "secret" not in str(error.value)
+
+
+def test_a_bad_variable_is_named(hazecast, monkeypatch):
+    monkeypatch.setenv("HAZECAST_BAUD", "fast")
+    assert "HAZECAST_BAUD" in hazecast("station", "list", code=1).err
+
+
+def test_every_setting_is_documented():
+    page = (Path(__file__).parents[3] / "docs" / "settings.md").read_text()
+    assert set(re.findall(r"^\| `(\w+)`", page, re.MULTILINE)) == set(Settings.model_fields)
