@@ -14,12 +14,12 @@ import numpy as np
 from harness import before, beijing_time, imported_panel, print_header, print_row
 from lightgbm_baseline import Baseline
 
+from hazecast.atomic_write import csv_file
 from hazecast.forecast.score_tables import daily_rows
 from hazecast.forecast.scores import LEAD_BANDS, Scores, ScoreSums, add_to, scores_of
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.settings.model import Settings
 from hazecast.times import HOUR
-from hazecast_cli.atomic_write import csv_file
 from hazecast_forecaster.data.panel import Panel
 from hazecast_forecaster.evaluation.backtest import CSV_HEADER, csv_rows, fit_predictors, replay
 from hazecast_forecaster.models.base import Training

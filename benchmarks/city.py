@@ -15,10 +15,11 @@ import psycopg
 from hazecast.geo.station import Place
 from hazecast.protocol.mqtt_messages import split_topic, topic
 from hazecast.runtime.mqtt_client import MqttClient
-from hazecast.settings.model import Broker, Settings
+from hazecast.settings.broker_address import BrokerAddress
+from hazecast.settings.model import Settings
 from hazecast.times import DAY, EARLIEST, HOUR, hour_start, utc_now
 from hazecast_gateway.uplink.in_flight import BATCH_REPORTS, MAX_BATCHES, RESEND_AFTER_S
-from hazecast_store.db.connect import open_database
+from hazecast_store.connect import open_database
 from hazecast_store.tables import nodes, placements, stations
 
 STATIONS, GATEWAYS = 1_000, 10
@@ -106,7 +107,7 @@ def deliver(port: int, reports: Sequence[dict], midway=lambda: None) -> float:
             batches.append((own[first]["id"], json.dumps({"reports": own[first : first + BATCH_REPORTS]})))
     sent: dict[str, dict] = {name: {} for name in waiting}
     progress = Counter(all=sum(map(len, waiting.values())))
-    with MqttClient(Broker("127.0.0.1", port), [topic("+", "receipts")]) as link:
+    with MqttClient(BrokerAddress("127.0.0.1", port), [topic("+", "receipts")]) as link:
         while not link.ready:
             time.sleep(0.05)
         start_s = time.monotonic()

@@ -19,7 +19,7 @@ from hazecast.times import HOUR, parse_time, utc_now
 from hazecast_cli.runtime.embedded_broker import free_port, is_listening
 from hazecast_forecaster.data.load import load_panel
 from hazecast_forecaster.data.panel import Panel
-from hazecast_store.db.connect import open_database
+from hazecast_store.connect import open_database
 from hazecast_store.tables import hourly_values, stations
 
 

@@ -18,7 +18,7 @@ from hazecast.times import HOUR, utc_now
 from hazecast_ingest.quality import drift
 from hazecast_ingest.quality.apply_flags import load_pollutants
 from hazecast_ingest.quality.checks import judge_station
-from hazecast_store.db.connect import open_database
+from hazecast_store.connect import open_database
 from hazecast_store.tables import hourly_values, stations
 
 EPISODES = {

@@ -25,7 +25,7 @@ from hazecast_forecaster.inference.issue import Issuer
 from hazecast_forecaster.models.base import CONTEXT_HOURS
 from hazecast_ingest.files.importer import Importer
 from hazecast_ingest.hourly.recompute import refresh_hours
-from hazecast_store.db.connect import open_database
+from hazecast_store.connect import open_database
 from hazecast_store.tables import model_versions
 
 # Above this many stations, the last trained version only issues.

@@ -12,7 +12,7 @@ import pytest
 
 from hazecast.settings.loader import load_settings
 from hazecast_cli.main import run
-from hazecast_store.db.connect import open_database
+from hazecast_store.connect import open_database
 from hazecast_store.db.engine import Database
 from hazecast_store.db.migrate import migrate
 from tests.support.processes import Broker, Services

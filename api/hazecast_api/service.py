@@ -13,7 +13,7 @@ from hazecast.runtime.systemd import Watchdog
 from hazecast.settings.model import Settings
 from hazecast.times import utc_now
 from hazecast_api.app import create_app
-from hazecast_store.db.connect import open_database
+from hazecast_store.connect import open_database
 from hazecast_store.db.engine import StoreUnavailableError
 from hazecast_store.tables import heartbeats
 

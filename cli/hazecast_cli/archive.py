@@ -14,14 +14,13 @@ import tomli_w
 from pydantic import BaseModel, SecretStr
 from pydantic_core import from_json, to_json
 
+from hazecast.atomic_write import whole_bytes, write_private
 from hazecast.errors import HazecastError
+from hazecast.settings.home_files import LAYOUTS_FOLDER, NETWORK_FILE
 from hazecast.settings.model import Settings
-from hazecast_cli.atomic_write import whole_bytes, write_private
-from hazecast_cli.commands.imports import LAYOUTS_FOLDER
-from hazecast_cli.commands.radio import NETWORK_FILE
 from hazecast_cli.output import progress_bars
+from hazecast_store.connect import database_of, has_database, open_database
 from hazecast_store.db import dump, migrate
-from hazecast_store.db.connect import database_of, has_database, open_database
 from hazecast_store.db.engine import count_revision
 
 _SETTINGS, _BOUNDARY = "hazecast.toml", "boundary.geojson"

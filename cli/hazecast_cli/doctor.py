@@ -14,10 +14,10 @@ from hazecast.errors import HazecastError
 from hazecast.health.gateway import MAX_CLOCK_SKEW_S
 from hazecast.protocol.mqtt_messages import topic
 from hazecast.runtime.mqtt_client import MqttClient
+from hazecast.settings.home_files import NETWORK_FILE
 from hazecast.settings.loader import load_settings
 from hazecast.settings.model import LOOPBACK_HOSTS, Settings
 from hazecast.times import HOUR, utc_now
-from hazecast_cli.commands.radio import NETWORK_FILE
 from hazecast_gateway.clock.timestamps import is_set
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def examine() -> Iterator[Finding]:
             "database", "skipped", "This is a gateway's install. Run doctor on the server for the rest."
         )
         return
-    from hazecast_store.db.connect import has_database, open_database
+    from hazecast_store.connect import has_database, open_database
 
     if not has_database(settings):
         yield Finding(

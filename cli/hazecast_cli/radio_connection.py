@@ -35,7 +35,7 @@ def reach(
     if not (serial or gateway) and may_choose_gateway and (gateway := _only_gateway(settings)):
         note(f"Through the gateway {gateway}. For a radio on this machine, add --serial.")
     if gateway:
-        from hazecast_store.db.connect import open_database
+        from hazecast_store.connect import open_database
 
         with closing(open_database(settings)) as database:
             yield partial(_relayed, database, gateway)
@@ -61,7 +61,7 @@ def reach(
 def _only_gateway(settings: Settings) -> str | None:
     if find_spec("sqlalchemy") is None:
         return None
-    from hazecast_store.db.connect import has_database, open_database
+    from hazecast_store.connect import has_database, open_database
     from hazecast_store.services import network_health
 
     if not has_database(settings):

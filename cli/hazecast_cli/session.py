@@ -54,7 +54,7 @@ def actor() -> "Actor":
 
 @contextmanager
 def reading() -> Iterator[Session]:
-    from hazecast_store.db.connect import open_database
+    from hazecast_store.connect import open_database
 
     settings = load_settings()
     with closing(open_database(settings)) as database, database.read() as connection:
@@ -64,7 +64,7 @@ def reading() -> Iterator[Session]:
 @contextmanager
 def changing(lock: "Lock" = "network") -> Iterator[Session]:
     """One transaction. When it returns from under the "network" lock, hourly values have followed."""
-    from hazecast_store.db.connect import open_database
+    from hazecast_store.connect import open_database
 
     settings = load_settings()
     with closing(open_database(settings)) as database:

@@ -14,7 +14,7 @@ from hazecast_forecaster.evaluation.verification import verify_due
 from hazecast_forecaster.inference.issue import Issuer
 from hazecast_forecaster.inference.propose_warnings import propose
 from hazecast_forecaster.training.scheduler import Retrainer
-from hazecast_store.db.connect import open_database
+from hazecast_store.connect import open_database
 from hazecast_store.db.engine import StoreUnavailableError
 from hazecast_store.tables import heartbeats
 

@@ -17,7 +17,7 @@ from hazecast.times import Clock, utc_now
 from hazecast_ingest.mqtt.parse import Inbox
 from hazecast_ingest.mqtt.writer import store_inbox
 from hazecast_ingest.scheduler import chores
-from hazecast_store.db.connect import open_database
+from hazecast_store.connect import open_database
 from hazecast_store.db.engine import Database, StoreUnavailableError
 from hazecast_store.tables import radio_commands
 

@@ -10,7 +10,7 @@ from hazecast_forecaster.evaluation.verification import verify_due
 from hazecast_forecaster.inference.issue import Issuer
 from hazecast_forecaster.inference.propose_warnings import propose
 from hazecast_simulator.data.synthetic_city import made_up_city
-from hazecast_store.db.connect import open_database
+from hazecast_store.connect import open_database
 from tests.support.api import HOSTILE_NAME
 from tests.support.data import BEIJING, store_hours
 from tests.support.processes import eventually, get_json

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from hazecast.settings.loader import load_settings
-from hazecast_store.db.connect import open_database
+from hazecast_store.connect import open_database
 from hazecast_store.tables import model_versions
 from tests.support.api import Clock, client_for
 from tests.support.data import NODE, at, exported, listed

@@ -19,7 +19,7 @@ import httpx
 import pytest
 
 from hazecast.runtime.mqtt_client import MqttClient
-from hazecast.settings.model import Broker
+from hazecast.settings.broker_address import BrokerAddress
 from hazecast_cli.runtime.embedded_broker import free_port, is_listening
 from tests.support.data import listed
 from tests.support.processes import eventually, get_json
@@ -157,7 +157,9 @@ def test_a_gateway_has_only_its_own_topics_until_it_is_revoked(
     deployment, hazecast, secure_broker, monkeypatch
 ):
     def broker_of(url):
-        return replace(Broker.from_url(url), port=secure_broker, ca_file=deployment / "secrets" / "ca.crt")
+        return replace(
+            BrokerAddress.from_url(url), port=secure_broker, ca_file=deployment / "secrets" / "ca.crt"
+        )
 
     def issue(name):
         folder = Path(hazecast("secrets", "issue", name, "--folder", deployment).out.strip())

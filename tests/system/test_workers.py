@@ -11,7 +11,7 @@ from hazecast.runtime.mqtt_client import MqttClient
 from hazecast.settings.loader import load_settings
 from hazecast.times import HOUR
 from hazecast_cli.runtime.embedded_broker import free_port
-from hazecast_store.db.connect import open_database
+from hazecast_store.connect import open_database
 from hazecast_store.tables import rejected_messages
 from tests.support.processes import eventually, get_json, kill
 

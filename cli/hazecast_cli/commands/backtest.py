@@ -10,13 +10,13 @@ from typing import Annotated, Literal
 
 import typer
 
+from hazecast.atomic_write import csv_file, whole_file
 from hazecast.errors import HazecastError
 from hazecast.forecast.score_tables import daily_rows, hourly_rows
 from hazecast.forecast.scores import ScoreSums, add_to, scores_of
 from hazecast.forecast.types import HORIZON_HOURS
 from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR, hour_start, local_text, parse_time, utc_now
-from hazecast_cli.atomic_write import csv_file, whole_file
 from hazecast_cli.commands.models import MODEL_HELP, Seed, Steps, settings_with, share_bar
 from hazecast_cli.output import AsJson, note, print_rows, progress_bars
 
@@ -68,7 +68,7 @@ def backtest(
     from hazecast_forecaster.models.base import CONTEXT_HOURS
     from hazecast_forecaster.models.registry import model_named
     from hazecast_forecaster.training.train import training_for
-    from hazecast_store.db.connect import open_database
+    from hazecast_store.connect import open_database
     from hazecast_store.tables import hourly_values, stations
 
     settings = settings_with(seed, steps)

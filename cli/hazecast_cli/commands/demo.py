@@ -37,7 +37,7 @@ def rehearse(models: Annotated[list[str] | None, typer.Argument()] = None) -> No
     """For the demo: train on earlier data, and issue past forecasts."""
     settings, stop = start_service("rehearsal")
     from hazecast_forecaster.evaluation.hindcast import rehearse as run
-    from hazecast_store.db.connect import open_database
+    from hazecast_store.connect import open_database
 
     if not settings.demo:
         raise HazecastError("This would put made-up forecasts on record. Only `hazecast demo` runs it.")

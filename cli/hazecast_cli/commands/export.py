@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
+from hazecast.atomic_write import csv_file
 from hazecast.csv_escape import BOM
 from hazecast.errors import HazecastError
 from hazecast.times import EARLIEST
-from hazecast_cli.atomic_write import csv_file
 from hazecast_cli.output import note, progress_bars
 from hazecast_cli.session import reading
 

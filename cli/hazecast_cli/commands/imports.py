@@ -7,6 +7,7 @@ import typer
 
 from hazecast.errors import HazecastError
 from hazecast.measurements.flags import Grade
+from hazecast.settings.home_files import LAYOUTS_FOLDER
 from hazecast.settings.loader import load_settings
 from hazecast.times import parse_zone, utc_now
 from hazecast_cli.output import AsJson, print_error, print_rows, progress_bars
@@ -14,8 +15,6 @@ from hazecast_cli.session import actor, changing, reading
 
 if TYPE_CHECKING:
     from hazecast_ingest.files.importer import Outcome
-
-LAYOUTS_FOLDER = "layouts"
 app = typer.Typer()
 imports_app = typer.Typer(no_args_is_help=True)
 app.add_typer(imports_app, name="imports")
@@ -55,7 +54,7 @@ def import_files(
     from hazecast_ingest.files.importer import import_file
     from hazecast_ingest.files.options import ReadOptions, parse_unit
     from hazecast_ingest.hourly.recompute import frozen_notice, refresh_hours
-    from hazecast_store.db.connect import open_database
+    from hazecast_store.connect import open_database
     from hazecast_store.db.engine import StoreUnavailableError
     from hazecast_store.tables import audit_log
 

@@ -48,7 +48,7 @@ def train(
     from hazecast_forecaster.models.base import NotEnoughHistoryError
     from hazecast_forecaster.models.registry import BASELINE, model_named
     from hazecast_forecaster.training import train as training
-    from hazecast_store.db.connect import open_database
+    from hazecast_store.connect import open_database
     from hazecast_store.tables import model_versions
 
     settings = settings_with(seed, steps)
@@ -105,7 +105,7 @@ def tune(
     from hazecast_forecaster.models.registry import NETWORKS
     from hazecast_forecaster.training import tuning
     from hazecast_forecaster.training.train import training_for
-    from hazecast_store.db.connect import open_database
+    from hazecast_store.connect import open_database
     from hazecast_store.tables import tuning_trials
 
     settings = settings_with(seed, steps)
@@ -152,7 +152,7 @@ def models(context: typer.Context, as_json: AsJson = False) -> None:
     """List the trained versions, or choose which one is served."""
     if context.invoked_subcommand:
         return
-    from hazecast_store.db.connect import open_database
+    from hazecast_store.connect import open_database
     from hazecast_store.tables import model_versions
 
     settings = load_settings()
@@ -194,7 +194,7 @@ def unpin(model: str) -> None:
 
 
 def _choose(model: str, pinned_version: int | None) -> None:
-    from hazecast_store.db.connect import open_database
+    from hazecast_store.connect import open_database
     from hazecast_store.tables import model_versions
 
     with open_database(load_settings()).write(lock="models") as connection:

@@ -17,7 +17,7 @@ from hazecast_api.context import Context
 from hazecast_api.schemas.readings import Latest
 from hazecast_cli.output import note
 from hazecast_cli.session import actor
-from hazecast_store.db.connect import open_database
+from hazecast_store.connect import open_database
 from hazecast_store.db.engine import Database
 from hazecast_store.tables import heartbeats, tokens
 

@@ -11,17 +11,17 @@ import tomli_w
 import typer
 from pydantic import TypeAdapter, ValidationError
 
+from hazecast.atomic_write import write_private
 from hazecast.errors import HazecastError, describe_invalid
 from hazecast.identifiers import node_address
 from hazecast.protocol.mqtt_messages import RadioRole
 from hazecast.protocol.radio_commands import Finding, Request
-from hazecast.settings.loader import load_settings, read_toml
-from hazecast_cli.atomic_write import write_private
+from hazecast.settings.home_files import NETWORK_FILE
+from hazecast.settings.loader import load_settings
+from hazecast.toml_file import read_toml
 from hazecast_cli.commands.node import Channels, Payload, payload_spec
 from hazecast_cli.output import note
 from hazecast_cli.radio_connection import reach
-
-NETWORK_FILE = "radio-network.toml"
 
 app = typer.Typer()
 radio_app = typer.Typer(no_args_is_help=True)

@@ -9,8 +9,9 @@ import typer
 
 from hazecast.errors import HazecastError
 from hazecast.runtime.logging import configure_logging
+from hazecast.settings.broker_address import DEFAULT_MQTT_PORT
 from hazecast.settings.loader import load_settings
-from hazecast.settings.model import DEFAULT_MQTT_PORT, Settings
+from hazecast.settings.model import Settings
 from hazecast_cli.runtime.signals import stop_on_signals
 
 app = typer.Typer()
@@ -46,7 +47,7 @@ def up(serial: Annotated[str | None, typer.Option(help=_SERIAL_HELP)] = None, po
     require_all_extras()
     from hazecast_api.service import base_url, listen
     from hazecast_gateway.xbee.serial_port import Port
-    from hazecast_store.db.connect import open_database
+    from hazecast_store.connect import open_database
 
     settings = load_settings()
     # One clear error now is better than one from each service.

@@ -21,7 +21,7 @@ def fetch(
 ) -> None:
     """Get the weather from Open-Meteo now. A running ingest service does so every three hours."""
     from hazecast_ingest.weather.open_meteo import fetch_weather
-    from hazecast_store.db.connect import open_database
+    from hazecast_store.connect import open_database
 
     settings = load_settings()
     new = fetch_weather(open_database(settings), settings, utc_now, past_days)
@@ -46,7 +46,7 @@ def import_weather(
     from hazecast_ingest.files.formats.archives import first_source
     from hazecast_ingest.files.options import ReadOptions
     from hazecast_ingest.weather.file_reader import read_weather
-    from hazecast_store.db.connect import open_database
+    from hazecast_store.connect import open_database
     from hazecast_store.tables import stations, weather
 
     settings = load_settings()

@@ -12,19 +12,19 @@ from pathlib import Path
 import tomli_w
 from filelock import FileLock, Timeout
 
+from hazecast.atomic_write import write_private
 from hazecast.errors import HazecastError
 from hazecast.i18n.catalog import MADE_UP_NOTICE, REPLAY_NOTICE
 from hazecast.settings.loader import ENV_PREFIX
 from hazecast.settings.model import Settings
 from hazecast.times import HOUR, utc_now
 from hazecast_api.service import base_url, listen
-from hazecast_cli.atomic_write import write_private
 from hazecast_cli.demo import data
 from hazecast_cli.runtime.signals import stop_on_signals
 from hazecast_cli.runtime.supervisor import Supervisor
 from hazecast_simulator.radio.coordinator import Coordinator
 from hazecast_simulator.sensor_node import Node
-from hazecast_store.db.connect import open_database
+from hazecast_store.connect import open_database
 from hazecast_store.db.engine import Database
 from hazecast_store.tables import forecasts, readings, recompute_queue, tokens
 

@@ -16,10 +16,10 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 from filelock import FileLock
 
+from hazecast.atomic_write import write_private
 from hazecast.errors import HazecastError
 from hazecast.identifiers import GATEWAY_ID_PATTERN
 from hazecast.times import DAY, utc_now
-from hazecast_cli.atomic_write import write_private
 
 # No gateway id begins like this.
 SERVER_USER = "_server"

@@ -21,7 +21,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from hazecast.errors import HazecastError
 from hazecast.protocol.mqtt_messages import MAX_MESSAGE_BYTES
-from hazecast.settings.model import Broker
+from hazecast.settings.broker_address import BrokerAddress
 from hazecast.times import Clock, utc_now
 
 log = logging.getLogger(__name__)
@@ -49,7 +49,7 @@ class MqttClient:
 
     def __init__(
         self,
-        broker: Broker,
+        broker: BrokerAddress,
         subscriptions: Sequence[str],
         last_will: tuple[str, str] | None = None,
         clock: Clock = utc_now,

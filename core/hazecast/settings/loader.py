@@ -1,14 +1,15 @@
 """Loading the settings: `hazecast.toml` in the home folder, overridden by `HAZECAST_*` variables."""
 
 import os
-import tomllib
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from hazecast.errors import HazecastError, describe_invalid
+from hazecast.settings.home_files import SETTINGS_FILE
 from hazecast.settings.model import DEFAULT_HOME, Settings
+from hazecast.toml_file import read_toml
 
 ENV_PREFIX = "HAZECAST_"
 
@@ -17,7 +18,7 @@ def load_settings() -> Settings:
     from_environment = {
         name: value for name in Settings.model_fields if (value := os.environ.get(ENV_PREFIX + name.upper()))
     }
-    path = Path(from_environment.get("home", DEFAULT_HOME)).expanduser() / "hazecast.toml"
+    path = Path(from_environment.get("home", DEFAULT_HOME)).expanduser() / SETTINGS_FILE
     try:
         return Settings.model_validate(_read_file(path) | from_environment)
     except ValidationError as error:
@@ -35,12 +36,3 @@ def _read_file(path: Path) -> dict[str, Any]:
     if "home" in content:
         raise HazecastError(f"{path} cannot move its own folder. Remove 'home' and set {ENV_PREFIX}HOME.")
     return content
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise HazecastError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise HazecastError(f'{path} is not valid TOML: {error}. Write lines like name = "text".') from None

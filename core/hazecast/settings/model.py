@@ -3,11 +3,10 @@
 import json
 import re
 import socket
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Literal
-from urllib.parse import unquote, urlsplit
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field, HttpUrl, SecretStr, field_validator
@@ -16,41 +15,11 @@ from hazecast.alerts.warning_rules import EXAMPLE_RULES, WarningRule
 from hazecast.aqi import StandardChoice
 from hazecast.forecast.types import ModelName
 from hazecast.identifiers import GATEWAY_ID_PATTERN
+from hazecast.settings.broker_address import DEFAULT_MQTT_PORT, BrokerAddress
 from hazecast.settings.notification_channel import NotificationChannel
 
 DEFAULT_HOME = Path("~/.hazecast")
-DEFAULT_MQTT_PORT = 1883
 LOOPBACK_HOSTS = ("127.0.0.1", "::1", "localhost")
-
-
-@dataclass(frozen=True)
-class Broker:
-    host: str
-    port: int
-    tls: bool = False
-    username: str | None = None
-    password: str | None = field(default=None, repr=False)
-    # In place of the system's authorities.
-    ca_file: Path | None = None
-
-    @classmethod
-    def from_url(cls, url: str) -> "Broker":
-        try:
-            parts = urlsplit(url)
-            port = parts.port
-            (parts.hostname or "").encode("idna")  # as the socket will
-        except ValueError:  # its text may quote the password
-            parts, port = urlsplit(""), None
-        if parts.scheme not in ("mqtt", "mqtts") or not parts.hostname:
-            raise ValueError("write it like mqtt://user:password@host:1883, or with mqtts:// for TLS")
-        if "@" in parts.path + parts.query + parts.fragment:  # part of the password passed for the port
-            raise ValueError("in a password, write / as %2F, ? as %3F and # as %23")
-        tls = parts.scheme == "mqtts"
-        username, password = (text and unquote(text) for text in (parts.username, parts.password))
-        return cls(parts.hostname, port or (8883 if tls else DEFAULT_MQTT_PORT), tls, username, password)
-
-    def __str__(self) -> str:
-        return f"{self.host}:{self.port}"
 
 
 def _host_name() -> str:
@@ -138,15 +107,15 @@ class Settings(BaseModel):
     @classmethod
     def _broker_url(cls, url: SecretStr | None) -> SecretStr | None:
         if url is not None:
-            Broker.from_url(url.get_secret_value())
+            BrokerAddress.from_url(url.get_secret_value())
         return url
 
     @property
-    def broker(self) -> Broker:
+    def broker(self) -> BrokerAddress:
         if self.mqtt_url is None:
-            return Broker("127.0.0.1", DEFAULT_MQTT_PORT)
+            return BrokerAddress("127.0.0.1", DEFAULT_MQTT_PORT)
         ca_file = self.mqtt_ca_file and self.home / self.mqtt_ca_file.expanduser()
-        return replace(Broker.from_url(self.mqtt_url.get_secret_value()), ca_file=ca_file)
+        return replace(BrokerAddress.from_url(self.mqtt_url.get_secret_value()), ca_file=ca_file)
 
     @property
     def stale_after(self) -> timedelta:

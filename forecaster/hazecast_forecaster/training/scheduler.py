@@ -18,7 +18,7 @@ from hazecast_forecaster.data.load import training_history
 from hazecast_forecaster.models.base import NotEnoughHistoryError
 from hazecast_forecaster.models.registry import BASELINE
 from hazecast_forecaster.training.train import train, training_for
-from hazecast_store.db.connect import open_database
+from hazecast_store.connect import open_database
 from hazecast_store.db.engine import Database
 from hazecast_store.tables import alerts, hourly_values, model_versions
 from hazecast_store.tables.model_versions import ModelVersion

@@ -4,8 +4,9 @@ from pathlib import Path
 import pytest
 
 from hazecast.errors import HazecastError
+from hazecast.settings.broker_address import BrokerAddress
 from hazecast.settings.loader import load_settings
-from hazecast.settings.model import Broker, Settings
+from hazecast.settings.model import Settings
 
 
 @pytest.fixture
@@ -24,7 +25,7 @@ def test_variables_win_over_the_file(file, monkeypatch):
 def test_a_broker_url_with_an_escaped_password(monkeypatch):
     monkeypatch.setenv("HAZECAST_MQTT_URL", "mqtts://roof:p%40ss@broker.example")
     settings = load_settings()
-    assert settings.broker == Broker("broker.example", 8883, True, "roof", "p@ss")
+    assert settings.broker == BrokerAddress("broker.example", 8883, True, "roof", "p@ss")
     assert "p%40ss" not in repr(settings)
     assert "p@ss" not in repr(settings.broker)
 

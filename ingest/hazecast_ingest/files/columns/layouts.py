@@ -21,8 +21,8 @@ from pydantic import (
 from hazecast.errors import HazecastError, describe_invalid
 from hazecast.measurements.flags import Grade
 from hazecast.measurements.quantities import Quantity
-from hazecast.settings.loader import read_toml
 from hazecast.times import parse_zone
+from hazecast.toml_file import read_toml
 from hazecast_ingest.files.columns import header_names
 from hazecast_ingest.files.columns.validity_codes import VALIDITY_KEYS
 from hazecast_ingest.files.formats.csv_table import Header, key_of

@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all."""
+"""Writing files so that they appear whole or not at all."""
 
 import csv
 import io

@@ -1,13 +1,12 @@
 """The one way in for commands and services."""
 
 from hazecast.errors import HazecastError
+from hazecast.settings.home_files import SQLITE_FILE
 from hazecast.settings.model import Settings
 from hazecast.times import hour_start
 from hazecast_store.db.engine import Database
 from hazecast_store.db.migrate import migrate
 from hazecast_store.tables import hourly_values
-
-SQLITE_FILE = "hazecast.db"
 
 
 def database_of(settings: Settings) -> Database:
