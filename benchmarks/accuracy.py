@@ -22,7 +22,7 @@ from hazecast.settings.model import Settings
 from hazecast.times import HOUR
 from hazecast_forecaster.data.panel import Panel
 from hazecast_forecaster.evaluation.backtest import CSV_HEADER, csv_rows, fit_predictors, replay
-from hazecast_forecaster.models.base import Training
+from hazecast_forecaster.models.base import TrainingOptions
 from hazecast_forecaster.models.registry import MODELS
 
 ORIGINS = [beijing_time("2015-03-01") + 25 * index * HOUR for index in range(348)]
@@ -32,7 +32,7 @@ WEATHER_SHIFTS = {"observed weather (upper bound)": 0, "observed weather 6 h lat
 def run_model(name: str, panel: Panel, folder: Path) -> dict[str, Scores]:
     defaults, start_s = Settings(), time.perf_counter()
     predictors = fit_predictors(
-        name, before(panel, ORIGINS[0]), Training(defaults.training_seed, defaults.training_steps)
+        name, before(panel, ORIGINS[0]), TrainingOptions(defaults.training_seed, defaults.training_steps)
     )
     futures = {name: None}
     if MODELS[name].takes_future_weather:

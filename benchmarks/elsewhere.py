@@ -15,7 +15,7 @@ from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR
 from hazecast_forecaster.evaluation.backtest import fit_predictors, replay
-from hazecast_forecaster.models.base import Training
+from hazecast_forecaster.models.base import TrainingOptions
 
 STARTS = ("2015-04-01", "2015-07-01", "2015-10-01", "2016-01-01")
 
@@ -33,7 +33,9 @@ def two_weeks_old(beijing: Path, home: Path) -> None:
         first, total = beijing_time(start) + 14 * DAY, {}
         panel = whole.window(first + 19 * DAY, 33 * 24)
         predictors = fit_predictors(
-            "auto", panel.window(first, 14 * 24), Training(defaults.training_seed, defaults.training_steps)
+            "auto",
+            panel.window(first, 14 * 24),
+            TrainingOptions(defaults.training_seed, defaults.training_steps),
         )
         for _, _, tally in replay("auto", predictors, panel, [first + 7 * n * HOUR for n in range(48)], "cn"):
             add_to(total, tally.items())

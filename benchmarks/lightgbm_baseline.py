@@ -7,7 +7,8 @@ and with `weather` also the observed weather up to the target. It shares no feat
 import lightgbm
 import numpy as np
 
-from hazecast_forecaster.data.panel import Array, Panel, fill_forward, mean_of_valid
+from hazecast_forecaster.data.arrays import fill_forward, mean_of_valid
+from hazecast_forecaster.data.panel import Array, Panel
 
 GROUPS = ((1, 1), (2, 6), (7, 24), (25, 72))
 LAGS = np.array([1, 2, 3, 6, 12, 24, 48])

@@ -8,7 +8,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from hazecast.measurements.quantities import AMBIENT
-from hazecast_forecaster.data.panel import Array, Panel, fill_forward
+from hazecast_forecaster.data.arrays import fill_forward
+from hazecast_forecaster.data.panel import Array, Panel
 from hazecast_forecaster.features import stl
 
 if TYPE_CHECKING:

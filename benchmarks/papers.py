@@ -19,11 +19,12 @@ from harness import before, beijing_time, imported_panel, print_header, print_ro
 from hazecast.aqi import STANDARDS
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.times import HOUR
-from hazecast_forecaster.data.panel import Array, Panel, fill_forward
+from hazecast_forecaster.data.arrays import fill_forward
+from hazecast_forecaster.data.panel import Array, Panel
 from hazecast_forecaster.features import stl
 from hazecast_forecaster.features.encode import Scaling, encode
 from hazecast_forecaster.features.sampler import Query
-from hazecast_forecaster.models.base import Training
+from hazecast_forecaster.models.base import TrainingOptions
 from hazecast_forecaster.models.neural.backend import keras
 from hazecast_forecaster.models.registry import NETWORKS
 
@@ -63,7 +64,7 @@ class Study:
         """The network learns the step from the last value. `change` may alter its inputs."""
         keras.utils.set_random_seed(seed)
         architecture = NETWORKS[name].architecture
-        constants = architecture.constants(Training(seed, STEPS, STL_PERIOD_HOURS))
+        constants = architecture.constants(TrainingOptions(seed, STEPS, STL_PERIOD_HOURS))
         chosen = np.random.default_rng(seed).integers(len(self.train.stations), size=STEPS * BATCH)
         train = Query.plain(self.train.stations[chosen], self.train.last_hours[chosen])
         inputs = [architecture.inputs(self.features, query, constants) for query in (train, self.test)]

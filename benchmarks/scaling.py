@@ -20,9 +20,8 @@ from hazecast.measurements.quantities import AMBIENT
 from hazecast.measurements.reading_batch import ReadingBatch
 from hazecast.settings.model import Settings
 from hazecast.times import HOUR, hours_between
-from hazecast_forecaster.data.panel import Panel
+from hazecast_forecaster.data.panel import CONTEXT_HOURS, Panel
 from hazecast_forecaster.inference.issue import Issuer
-from hazecast_forecaster.models.base import CONTEXT_HOURS
 from hazecast_ingest.files.importer import Importer
 from hazecast_ingest.hourly.recompute import refresh_hours
 from hazecast_store.connect import open_database

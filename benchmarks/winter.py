@@ -18,7 +18,7 @@ from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR, Period
 from hazecast_forecaster.evaluation.backtest import fit_predictors, replay
 from hazecast_forecaster.inference.propose_warnings import HOLD, PAST_DAYS, Ahead, judge
-from hazecast_forecaster.models.base import Training
+from hazecast_forecaster.models.base import TrainingOptions
 from hazecast_forecaster.postprocess.daily_outlook import observed_outlooks
 
 FIRST, END = beijing_time("2015-11-01"), beijing_time("2016-03-01")
@@ -92,7 +92,7 @@ def main() -> None:
         panel = imported_panel(parser.parse_args().beijing, Path(folder), quality_checks=True)
     episodes = observed_episodes(panel)
     print("\n".join(f"{each.level}: {each.onset:%F} until {each.until:%F}" for each in episodes), flush=True)
-    training = Training(SETTINGS.training_seed, SETTINGS.training_steps)
+    training = TrainingOptions(SETTINGS.training_seed, SETTINGS.training_steps)
     predictors = fit_predictors("auto", before(panel, FIRST), training)
     print_header("", "Episodes", "Hit 24 h before", "Hit at onset", "Missed", "Proposals", "False alarms")
     for label, name, future in (

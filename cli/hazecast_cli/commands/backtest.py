@@ -56,7 +56,7 @@ def backtest(
 ) -> None:
     """Forecast from past origins, and print the errors beside those of persistence."""
     from hazecast_forecaster.data.load import issued_weather, load_panel, training_history
-    from hazecast_forecaster.data.panel import Array
+    from hazecast_forecaster.data.panel import CONTEXT_HOURS, Array
     from hazecast_forecaster.evaluation.backtest import (
         CSV_HEADER,
         FutureWeather,
@@ -65,9 +65,8 @@ def backtest(
         replay,
     )
     from hazecast_forecaster.evaluation.backtest_report import BacktestReport
-    from hazecast_forecaster.models.base import CONTEXT_HOURS
     from hazecast_forecaster.models.registry import model_named
-    from hazecast_forecaster.training.train import training_for
+    from hazecast_forecaster.training.train import training_options
     from hazecast_store.connect import open_database
     from hazecast_store.tables import hourly_values, stations
 
@@ -83,7 +82,7 @@ def backtest(
         bars = stack.enter_context(progress_bars())
         with database.read() as connection:
             history = training_history(connection, origins[0], zone)
-            training = training_for(connection, settings, origins[0], share_bar(bars, "Training"))
+            training = training_options(connection, settings, origins[0], share_bar(bars, "Training"))
             _, data_end = hourly_values.pollutant_extent(connection, utc_now()) or (None, origins[0])
             if data_end <= origins[0]:
                 raise HazecastError(

@@ -45,7 +45,7 @@ def train(
 ) -> None:
     """Train on the stored history. A new version is served if it verifies at least as well as the old."""
     from hazecast_forecaster.data.load import training_history
-    from hazecast_forecaster.models.base import NotEnoughHistoryError
+    from hazecast_forecaster.errors import NotEnoughHistoryError
     from hazecast_forecaster.models.registry import BASELINE, model_named
     from hazecast_forecaster.training import train as training
     from hazecast_store.connect import open_database
@@ -68,7 +68,7 @@ def train(
         try:
             with progress_bars() as bars:
                 with database.read() as connection:
-                    options = training.training_for(
+                    options = training.training_options(
                         connection, settings, history.end, share_bar(bars, f"Training {name}")
                     )
                 versions = training.train(database, name, history, options, utc_now)
@@ -104,7 +104,7 @@ def tune(
     from hazecast_forecaster.data.load import training_history
     from hazecast_forecaster.models.registry import NETWORKS
     from hazecast_forecaster.training import tuning
-    from hazecast_forecaster.training.train import training_for
+    from hazecast_forecaster.training.train import training_options
     from hazecast_store.connect import open_database
     from hazecast_store.tables import tuning_trials
 
@@ -125,7 +125,7 @@ def tune(
                 else now
             )
             history = training_history(connection, end, settings.timezone)
-            options = training_for(connection, settings, history.end, share_bar(bars, "Trial"))
+            options = training_options(connection, settings, history.end, share_bar(bars, "Trial"))
         note(f"Searching on the data before {local_text(history.end, settings.timezone)}.")
         done = 0
         for done, trial in enumerate(

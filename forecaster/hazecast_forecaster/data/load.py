@@ -11,8 +11,9 @@ from hazecast.forecast.types import HORIZON_HOURS, WeatherUse
 from hazecast.measurements.flags import REACH_HOURS
 from hazecast.measurements.quantities import AMBIENT, POLLUTANTS, WEATHER
 from hazecast.times import HOUR, hours_between
-from hazecast_forecaster.data.panel import Array, Hindsight, Panel, fill_forward
-from hazecast_forecaster.models.base import NotEnoughHistoryError
+from hazecast_forecaster.data.arrays import fill_forward
+from hazecast_forecaster.data.panel import Array, Panel, WithheldValue
+from hazecast_forecaster.errors import NotEnoughHistoryError
 from hazecast_store.db.engine import Connection
 from hazecast_store.tables import hourly_values, stations, weather
 from hazecast_store.tables.stations import CITY_KEY, Station
@@ -46,7 +47,7 @@ def load_panel(
     for key, at, hour in hourly_values.flagged(connection, ids.keys(), start, end):
         for name, (value, known_after_hours) in hour.withheld.items():
             for origin in hours_between(at + HOUR, at + (known_after_hours + 1) * HOUR):
-                hindsight[origin].append(Hindsight(ids[key], at, AMBIENT.index(name), value))
+                hindsight[origin].append(WithheldValue(ids[key], at, AMBIENT.index(name), value))
     panel = Panel(tuple(ids.values()), start, zone, values, coordinates, hindsight=dict(hindsight))
     return panel.window(end, hours) if end in hindsight else panel
 

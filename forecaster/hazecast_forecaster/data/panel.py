@@ -1,4 +1,4 @@
-"""Hourly values of all stations as one array: all that a model ever sees."""
+"""The panel: the hourly values of all stations as one array. It is all that a model ever sees."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,98 +12,106 @@ from numpy.typing import NDArray
 from hazecast.forecast.types import HORIZON_HOURS
 from hazecast.measurements.quantities import AMBIENT, POLLUTANTS
 from hazecast.times import HOUR, hours_between
+from hazecast_forecaster.data.arrays import FloatArray, IntArray
 
 Array: TypeAlias = NDArray[Any]
 
+# A forecast is given the 30 days before its origin.
+CONTEXT_HOURS = 30 * 24
 
-class Hindsight(NamedTuple):
+
+class WithheldValue(NamedTuple):
     """A value that counted as valid until later hours showed that it was not."""
 
     station_id: str
     hour: datetime
+    # The position of its quantity in AMBIENT.
     column: int
     value: float
 
 
 @dataclass(frozen=True)
 class Panel:
+    """The hourly values of some stations over consecutive hours. A missing value is NaN."""
+
     station_ids: tuple[str, ...]
     start: datetime
     zone: ZoneInfo
-    # [station, hour, quantity in the order of AMBIENT], NaN where missing.
-    values: Array
-    # [station, latitude and longitude], NaN where unknown.
-    coordinates: Array
-    # The weather forecast from `end` on: [station, hour, quantity of WEATHER], NaN where missing.
-    future: Array | None = None
-    # By origin, the values that are missing here but still stood then.
-    hindsight: Mapping[datetime, Sequence[Hindsight]] = field(default_factory=dict)
+    # [station, hour, quantity], with the quantities in the order of AMBIENT.
+    values: FloatArray
+    # [station, latitude and longitude], in degrees.
+    coordinates: FloatArray
+    # The weather forecast from `end` on, as [station, lead, quantity] in the order of WEATHER.
+    future: FloatArray | None = None
+    # By origin, the values that are missing from `values` but still counted as valid at that origin.
+    hindsight: Mapping[datetime, Sequence[WithheldValue]] = field(default_factory=dict)
 
     @property
     def hours(self) -> int:
+        """The number of hours that it covers."""
         return int(self.values.shape[1])
 
     @property
     def end(self) -> datetime:
+        """The end of its last hour. A forecast that is made from the panel has this as its origin."""
         return self.start + self.hours * HOUR
 
     @property
-    def pollutants(self) -> Array:
+    def pollutants(self) -> FloatArray:
+        """A view of the concentrations, as [station, hour, pollutant]."""
         return self.values[..., : len(POLLUTANTS)]
 
     @property
-    def weather(self) -> Array:
+    def weather(self) -> FloatArray:
+        """A view of the past weather, as [station, hour, quantity] in the order of WEATHER."""
         return self.values[..., len(POLLUTANTS) :]
 
+    def hour_index(self, moment: datetime) -> int:
+        """Return the position on the hour axis of the hour that starts at `moment`. It may lie outside."""
+        return (moment - self.start) // HOUR
+
     def window(self, end: datetime, hours: int) -> Self:
-        """A copy of the hours before `end` as they stood then. Nothing later can be reached through it."""
-        first = (end - self.start) // HOUR - hours
+        """Return a copy of the `hours` before `end`, as they stood at `end`.
+
+        Hours that this panel does not cover are missing. The copy has no later value and no forecast.
+        """
         values = np.full((len(self.station_ids), hours, len(AMBIENT)), np.nan, np.float32)
-        low, high = max(first, 0), min(first + hours, self.hours)
-        if low < high:
-            values[:, low - first : high - first] = self.values[:, low:high]
+        offset = self.hour_index(end) - hours
+        overlap_start = max(offset, 0)
+        overlap_end = min(offset + hours, self.hours)
+        if overlap_start < overlap_end:
+            overlap = self.values[:, overlap_start:overlap_end]
+            values[:, overlap_start - offset : overlap_end - offset] = overlap
+
         start = end - hours * HOUR
-        for station_id, hour, column, value in self.hindsight.get(end, ()):
-            if hour >= start and station_id in self.station_ids:
-                values[self.station_ids.index(station_id), (hour - start) // HOUR, column] = value
+        for withheld in self.hindsight.get(end, ()):
+            if withheld.hour >= start and withheld.station_id in self.station_ids:
+                station = self.station_ids.index(withheld.station_id)
+                values[station, (withheld.hour - start) // HOUR, withheld.column] = withheld.value
         return replace(self, start=start, values=values, future=None)
 
-    def of_stations(self, indices: Array) -> Self:
-        ids = tuple(self.station_ids[index] for index in indices)
+    def of_stations(self, indices: IntArray) -> Self:
+        """Return a copy that has only the stations at the given positions, and no weather forecast."""
         return replace(
             self,
-            station_ids=ids,
+            station_ids=tuple(self.station_ids[index] for index in indices),
             values=self.values[indices],
             coordinates=self.coordinates[indices],
             future=None,
         )
 
-    def observed_future(self, origin: datetime, shift_hours: int = 0) -> Array:
-        """The weather that came after `origin`, in place of a forecast. A positive shift makes it late."""
+    def observed_after(self, origin: datetime) -> FloatArray:
+        """Return the concentrations that a forecast from `origin` is about, as [station, pollutant, lead]."""
+        horizon = self.window(origin + HORIZON_HOURS * HOUR, HORIZON_HOURS)
+        return horizon.pollutants.transpose(0, 2, 1)
+
+    def observed_future(self, origin: datetime, shift_hours: int = 0) -> FloatArray:
+        """Return the weather that came after `origin`, to stand in for a forecast in `future`.
+
+        A positive shift makes that weather arrive late.
+        """
         return self.window(origin + (HORIZON_HOURS - shift_hours) * HOUR, HORIZON_HOURS).weather
 
     def local_times(self, start: datetime, end: datetime) -> list[datetime]:
+        """Return the start of each hour from `start` up to `end`, in the city's time zone."""
         return [hour.astimezone(self.zone) for hour in hours_between(start, end)]
-
-
-def hours_since_valid(values: Array) -> Array:
-    """Along the hour axis: 0 where there is a value, and infinity before the first one."""
-    hour = np.arange(values.shape[1], dtype=np.float32)[:, None]
-    return np.asarray(hour - np.maximum.accumulate(np.where(np.isnan(values), -np.inf, hour), axis=1))
-
-
-def fill_forward(values: Array, limit_hours: int) -> Array:
-    """Gaps take the value before them, never the one after."""
-    age = hours_since_valid(values)
-    source = np.arange(values.shape[1])[:, None] - np.where(age <= limit_hours, age, 0).astype(int)
-    return np.take_along_axis(values, source, axis=1)
-
-
-def mean_of_valid(values: Array, axis: int | tuple[int, ...]) -> Array:
-    """Like nanmean, but NaN without a warning where nothing is valid."""
-    with np.errstate(invalid="ignore"):
-        return np.asarray(np.nansum(values, axis, np.float64) / np.sum(~np.isnan(values), axis), np.float32)
-
-
-def any_valid(values: Array, axis: int | tuple[int, ...]) -> Array:
-    return np.asarray(~np.isnan(values).all(axis=axis))

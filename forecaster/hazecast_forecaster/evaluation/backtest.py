@@ -14,18 +14,12 @@ from hazecast.forecast.scores import LEAD_GROUPS, ScoreSums
 from hazecast.forecast.types import OUTLOOK_HOURS
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.times import HOUR, local_text
-from hazecast_forecaster.data.panel import Array, Panel
+from hazecast_forecaster.data.panel import CONTEXT_HOURS, Array, Panel
+from hazecast_forecaster.errors import NotEnoughHistoryError
 from hazecast_forecaster.evaluation.verification import SCORED_AFTER
-from hazecast_forecaster.inference.fallbacks import Result
-from hazecast_forecaster.inference.predict import ForecastResult, make_product
-from hazecast_forecaster.models.base import (
-    CONTEXT_HOURS,
-    NotEnoughHistoryError,
-    Predictor,
-    Training,
-    pack,
-    unpack,
-)
+from hazecast_forecaster.inference.fallbacks import HourlyForecast
+from hazecast_forecaster.inference.predict import ForecastResult, make_forecast
+from hazecast_forecaster.models.base import Predictor, TrainingOptions, pack, unpack
 from hazecast_forecaster.models.registry import AUTO, BASELINE, model_named
 from hazecast_forecaster.postprocess.adaptive_intervals import Adaptation
 from hazecast_forecaster.scoring.metrics import Scorer
@@ -36,7 +30,7 @@ CSV_HEADER = ("station", "origin", "lead", "quantity", "q10", "q50", "q90")
 FutureWeather: TypeAlias = Callable[[datetime], Array | None]
 
 
-def fit_predictors(name: str, history: Panel, training: Training) -> dict[str, Predictor]:
+def fit_predictors(name: str, history: Panel, training: TrainingOptions) -> dict[str, Predictor]:
     """The model and the baselines that it falls back on, each packed and unpacked as a served one is."""
 
     def fit(name: str) -> Predictor:
@@ -67,7 +61,7 @@ def replay(
         recent = replace(
             panel.window(origin, CONTEXT_HOURS), future=future_weather(origin) if future_weather else None
         )
-        product = make_product(
+        product = make_forecast(
             name, predictors, recent, standard, adaptation.factors(origin) if name == AUTO else None
         )
         tally = observer.tally(
@@ -78,7 +72,7 @@ def replay(
         yield origin, product, tally
 
 
-def csv_rows(panel: Panel, origin: datetime, result: Result) -> Iterator[tuple[object, ...]]:
+def csv_rows(panel: Panel, origin: datetime, result: HourlyForecast) -> Iterator[tuple[object, ...]]:
     stamp = local_text(origin, panel.zone)
     for station, pollutant in np.argwhere(result.made_by):
         rows = result.quantiles[station, pollutant, :OUTLOOK_HOURS].astype(float).round(3).tolist()

@@ -8,9 +8,9 @@ from hazecast.forecast.types import SETTLE
 from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR, hour_start
 from hazecast_forecaster.data.load import training_history
+from hazecast_forecaster.errors import NotEnoughHistoryError
 from hazecast_forecaster.inference.issue import Issuer
-from hazecast_forecaster.models.base import NotEnoughHistoryError
-from hazecast_forecaster.training.train import train, training_for
+from hazecast_forecaster.training.train import train, training_options
 from hazecast_store.db.engine import Database
 
 log = logging.getLogger(__name__)
@@ -34,7 +34,7 @@ def rehearse(
             if name:
                 with database.read() as connection:
                     history = training_history(connection, first, settings.timezone)
-                    training = training_for(connection, settings, history.end, check_stop)
+                    training = training_options(connection, settings, history.end, check_stop)
                 for model in train(database, name, history, training, lambda: first):
                     log.info("Trained %s: %s", model.name, model.verdict)
         except NotEnoughHistoryError as error:

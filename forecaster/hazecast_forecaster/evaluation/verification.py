@@ -11,7 +11,7 @@ from hazecast.forecast.types import HORIZON_HOURS, QUANTILE_LEVELS
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.times import HOUR, hour_start
 from hazecast_forecaster.data.load import load_panel
-from hazecast_forecaster.models.base import CONTEXT_HOURS
+from hazecast_forecaster.data.panel import CONTEXT_HOURS
 from hazecast_forecaster.scoring.metrics import Scorer
 from hazecast_store.db.engine import Connection, Database
 from hazecast_store.tables import forecast_scores, forecasts, stations

@@ -12,7 +12,8 @@ import numpy as np
 from hazecast.forecast.types import HORIZON_HOURS
 from hazecast.measurements.quantities import AMBIENT, POLLUTANTS
 from hazecast.times import EARLIEST, HOUR
-from hazecast_forecaster.data.panel import Array, Panel, any_valid, fill_forward, mean_of_valid
+from hazecast_forecaster.data.arrays import any_valid, fill_forward, mean_of_valid
+from hazecast_forecaster.data.panel import Array, Panel
 from hazecast_forecaster.features.neighbours import Neighbours, find_neighbours
 
 FILL_HOURS = 24

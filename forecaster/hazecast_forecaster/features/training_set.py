@@ -5,10 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from hazecast_forecaster.data.panel import Array, Panel, any_valid
+from hazecast_forecaster.data.arrays import any_valid
+from hazecast_forecaster.data.panel import CONTEXT_HOURS, Array, Panel
+from hazecast_forecaster.errors import NotEnoughHistoryError
 from hazecast_forecaster.features.encode import MIN_TRAINING_HOURS, Features, Scaling, encode
 from hazecast_forecaster.features.sampler import Samples, held_out_hours
-from hazecast_forecaster.models.base import CONTEXT_HOURS, NotEnoughHistoryError
 
 MIN_ORIGINS = 48
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from hazecast.forecast.types import HORIZON_HOURS
 from hazecast.measurements.quantities import POLLUTANTS
-from hazecast_forecaster.data.panel import Array, any_valid, mean_of_valid
+from hazecast_forecaster.data.arrays import any_valid, mean_of_valid
+from hazecast_forecaster.data.panel import Array
 from hazecast_forecaster.features.encode import INPUTS, Features
 from hazecast_forecaster.features.sampler import Query
 

@@ -13,7 +13,7 @@ from hazecast_forecaster.postprocess.daily_distribution import DayErrors
 
 
 @dataclass(frozen=True)
-class Result:
+class HourlyForecast:
     # [station, pollutant, lead, quantile]
     quantiles: Array
     # [station, pollutant]: the model that answered, or None where no model knows of that pollutant.
@@ -26,7 +26,7 @@ class Result:
     day_errors: DayErrors | None
 
 
-def forecast(name: str, predictors: Mapping[str, Predictor], recent: Panel) -> Result:
+def forecast(name: str, predictors: Mapping[str, Predictor], recent: Panel) -> HourlyForecast:
     """`predictors` holds the models that are trained. The origin is the end of `recent`."""
     shape = recent.pollutants[:, 0].shape
     quantiles = np.full((*shape, HORIZON_HOURS, len(QUANTILE_LEVELS)), np.nan, np.float32)
@@ -47,4 +47,4 @@ def forecast(name: str, predictors: Mapping[str, Predictor], recent: Panel) -> R
             answers &= ~mask
         quantiles[answers], made_by[answers] = prediction.quantiles[answers], candidate
         waiting &= ~answers
-    return Result(quantiles, made_by, reasons, used_weather, day_errors)
+    return HourlyForecast(quantiles, made_by, reasons, used_weather, day_errors)

@@ -11,12 +11,12 @@ from hazecast.forecast.types import SETTLE, Outlook, WeatherUse
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.settings.model import Settings
 from hazecast.times import HOUR, Clock, hour_start
+from hazecast_forecaster.data.arrays import hours_since_valid
 from hazecast_forecaster.data.load import issued_weather, load_panel
-from hazecast_forecaster.data.panel import Array, Panel, hours_since_valid
-from hazecast_forecaster.inference.fallbacks import Result
+from hazecast_forecaster.data.panel import CONTEXT_HOURS, Array, Panel
+from hazecast_forecaster.inference.fallbacks import HourlyForecast
 from hazecast_forecaster.inference.model_cache import ServedModels
-from hazecast_forecaster.inference.predict import ForecastResult, make_product
-from hazecast_forecaster.models.base import CONTEXT_HOURS
+from hazecast_forecaster.inference.predict import ForecastResult, make_forecast
 from hazecast_forecaster.models.registry import AUTO, BASELINE, MODELS
 from hazecast_forecaster.postprocess.adaptive_intervals import MEMORY, Adaptation
 from hazecast_store.db.engine import Connection, Database
@@ -70,7 +70,7 @@ class Issuer:
         for run in due:
             own_factors = factors if run.model == AUTO else None
             try:
-                product = make_product(
+                product = make_forecast(
                     run.model, self._models.predictors, recent, settings.standard, own_factors
                 )
             except Exception:  # a fault in one model must not stop the others
@@ -105,7 +105,7 @@ class Issuer:
             (run for run in wanted if is_due(run, issued.get(run.model))), key=lambda run: -run.preference
         )
 
-    def _rows(self, result: Result, recent: Panel, known: list[Station]) -> list[Forecast]:
+    def _rows(self, result: HourlyForecast, recent: Panel, known: list[Station]) -> list[Forecast]:
         age_hours = hours_since_valid(recent.pollutants)[:, -1]
         rows = []
         for at in map(tuple, np.argwhere(result.made_by)):

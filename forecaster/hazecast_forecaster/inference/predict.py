@@ -8,20 +8,20 @@ import numpy as np
 from hazecast.aqi import StandardChoice
 from hazecast.forecast.types import DayOutlook
 from hazecast_forecaster.data.panel import Array, Panel
-from hazecast_forecaster.inference.fallbacks import Result, forecast
+from hazecast_forecaster.inference.fallbacks import HourlyForecast, forecast
 from hazecast_forecaster.models.base import Predictor
 from hazecast_forecaster.postprocess.adaptive_intervals import widened
 from hazecast_forecaster.postprocess.daily_outlook import case_of, city_outlook, day_outlook, forecast_days
 
 
 class ForecastResult(NamedTuple):
-    hourly: Result
+    hourly: HourlyForecast
     # [station][day]
     station_days: list[list[DayOutlook]]
     city_days: list[DayOutlook]
 
 
-def make_product(
+def make_forecast(
     name: str,
     predictors: Mapping[str, Predictor],
     recent: Panel,

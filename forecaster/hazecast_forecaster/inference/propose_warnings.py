@@ -19,8 +19,9 @@ from hazecast.aqi.station_aqi import LOOK_BACK
 from hazecast.forecast.types import DayOutlook
 from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR, Period, hour_start, hours_between
+from hazecast_forecaster.data.arrays import any_valid
 from hazecast_forecaster.data.load import load_panel
-from hazecast_forecaster.data.panel import Panel, any_valid
+from hazecast_forecaster.data.panel import Panel
 from hazecast_forecaster.models.registry import BASELINES
 from hazecast_forecaster.postprocess.daily_outlook import observed_outlooks, outlook_days
 from hazecast_store.db.engine import Database

@@ -8,18 +8,10 @@ from typing import NamedTuple, Protocol, TypeAlias
 import numpy as np
 
 from hazecast.aqi import StandardChoice
-from hazecast.errors import HazecastError
 from hazecast_forecaster.data.panel import Array, Panel
 from hazecast_forecaster.postprocess.daily_distribution import DayErrors
 
-# What a forecast is given: the 30 days before its origin.
-CONTEXT_HOURS = 30 * 24
-
 Parameters: TypeAlias = dict[str, Array]
-
-
-class NotEnoughHistoryError(HazecastError):
-    pass
 
 
 class Hyperparameters(NamedTuple):
@@ -44,7 +36,7 @@ Hypers: TypeAlias = Mapping[str, Hyperparameters]
 
 
 @dataclass(frozen=True)
-class Training:
+class TrainingOptions:
     """Steps, not seconds, so that a run repeats on a busy machine."""
 
     seed: int
@@ -80,7 +72,7 @@ class Model(Protocol):
     @property
     def takes_future_weather(self) -> bool: ...
 
-    def fit(self, history: Panel, training: Training) -> Parameters: ...
+    def fit(self, history: Panel, training: TrainingOptions) -> Parameters: ...
 
     def load(self, parameters: Parameters) -> Predictor:
         """The predictor takes the CONTEXT_HOURS that end at the origin."""

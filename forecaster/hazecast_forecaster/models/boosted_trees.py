@@ -18,7 +18,7 @@ from hazecast_forecaster.features.lags import CHANGE, CITY_CHANGE, VALUE, summar
 from hazecast_forecaster.features.sampler import Query
 from hazecast_forecaster.features.training_set import Dataset
 from hazecast_forecaster.features.weather_forecast import CITY, VALUES, future_weather
-from hazecast_forecaster.models.base import Parameters, Training
+from hazecast_forecaster.models.base import Parameters, TrainingOptions
 
 if TYPE_CHECKING:
     from lightgbm import Booster
@@ -52,7 +52,7 @@ class _Table(NamedTuple):
         )
 
 
-def fit_trees(data: Dataset, training: Training) -> Parameters:
+def fit_trees(data: Dataset, training: TrainingOptions) -> Parameters:
     try:
         importlib.import_module("lightgbm")
     except OSError:  # its wheel needs OpenMP, which pip cannot install
@@ -63,7 +63,7 @@ def fit_trees(data: Dataset, training: Training) -> Parameters:
 
 
 def _fit_group(
-    data: Dataset, group: range, generator: np.random.Generator, training: Training
+    data: Dataset, group: range, generator: np.random.Generator, training: TrainingOptions
 ) -> Iterator[tuple[str, Array]]:
     """For each pollutant, trees that learn the step from the last value, between scaled square roots."""
     import lightgbm

@@ -10,7 +10,8 @@ from hazecast.forecast.types import HORIZON_HOURS, QUANTILE_LEVELS
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.times import HOUR
 from hazecast_forecaster.data.panel import Array, Panel
-from hazecast_forecaster.models.base import NotEnoughHistoryError, Parameters, Prediction, Predictor, Training
+from hazecast_forecaster.errors import NotEnoughHistoryError
+from hazecast_forecaster.models.base import Parameters, Prediction, Predictor, TrainingOptions
 
 MIN_HOURS = 7 * 24
 # A month and hour pools its neighbours on both sides. With fewer values than this it pools all months.
@@ -23,7 +24,7 @@ class Climatology:
     fallbacks = ("persistence",)
     takes_future_weather = False
 
-    def fit(self, history: Panel, training: Training) -> Parameters:
+    def fit(self, history: Panel, training: TrainingOptions) -> Parameters:
         values = np.maximum(history.pollutants, 0)
         known = np.sum(~np.isnan(values), axis=1) >= MIN_HOURS
         if not known.any():

@@ -3,8 +3,9 @@
 import numpy as np
 
 from hazecast.forecast.types import HORIZON_HOURS, QUANTILE_LEVELS
-from hazecast_forecaster.data.panel import Array, Panel, fill_forward
-from hazecast_forecaster.models.base import CONTEXT_HOURS, Parameters, Prediction, Predictor, Training
+from hazecast_forecaster.data.baseline import persistence_values
+from hazecast_forecaster.data.panel import CONTEXT_HOURS, Array, Panel
+from hazecast_forecaster.models.base import Parameters, Prediction, Predictor, TrainingOptions
 
 # The band is measured at these leads and interpolated between them.
 _MEASURED_LEADS = (1, 2, 3, 6, 12, 18, 24, 36, 48, 72, 96)
@@ -18,7 +19,7 @@ class Persistence:
     fallbacks = ("climatology",)
     takes_future_weather = False
 
-    def fit(self, history: Panel, training: Training) -> Parameters:
+    def fit(self, history: Panel, training: TrainingOptions) -> Parameters:
         return {}
 
     def load(self, parameters: Parameters) -> Predictor:
@@ -28,7 +29,7 @@ class Persistence:
 def _predict(recent: Panel) -> Prediction:
     # Errors grow with the level, and far less so between square roots.
     values = np.maximum(recent.pollutants, 0)
-    last = fill_forward(values, CONTEXT_HOURS)[:, -1, :, None]
+    last = persistence_values(recent)[..., None]
     leads = np.arange(1, HORIZON_HOURS + 1)
     measured = np.stack(
         [_moves(np.sqrt(values[..., index]), leads) for index in range(values.shape[-1])], axis=1

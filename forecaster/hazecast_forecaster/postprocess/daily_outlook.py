@@ -14,7 +14,8 @@ from hazecast.aqi.station_aqi import LOOK_AHEAD, period_index
 from hazecast.forecast.types import HORIZON_HOURS, OUTLOOK_DAYS, SILENT_AFTER_HOURS, DayOutlook
 from hazecast.measurements.quantities import POLLUTANTS, Values
 from hazecast.times import DAY, HOUR, Period, hours_between
-from hazecast_forecaster.data.panel import Array, Panel, any_valid
+from hazecast_forecaster.data.arrays import any_valid
+from hazecast_forecaster.data.panel import Array, Panel
 from hazecast_forecaster.postprocess.daily_distribution import Case, DayErrors
 
 

@@ -12,8 +12,8 @@ from hazecast.forecast.scores import LEAD_GROUPS, DailySums, ScoreSums, add_to
 from hazecast.forecast.types import HORIZON_HOURS, THRESHOLDS, DayOutlook
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.times import DAY, HOUR, Period
-from hazecast_forecaster.data.panel import Array, Panel, fill_forward
-from hazecast_forecaster.models.base import CONTEXT_HOURS
+from hazecast_forecaster.data.arrays import fill_forward
+from hazecast_forecaster.data.panel import CONTEXT_HOURS, Array, Panel
 from hazecast_forecaster.postprocess.daily_outlook import DayIndices, observed_day
 
 HEAVY = THRESHOLDS[-1]

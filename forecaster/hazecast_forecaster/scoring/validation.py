@@ -7,8 +7,10 @@ import numpy as np
 
 from hazecast.forecast.types import HORIZON_HOURS
 from hazecast.times import HOUR
-from hazecast_forecaster.data.panel import Array, Panel, any_valid, fill_forward, mean_of_valid
-from hazecast_forecaster.models.base import CONTEXT_HOURS, Prediction, Predictor
+from hazecast_forecaster.data.arrays import any_valid, mean_of_valid
+from hazecast_forecaster.data.baseline import persistence_values
+from hazecast_forecaster.data.panel import CONTEXT_HOURS, Array, Panel
+from hazecast_forecaster.models.base import Prediction, Predictor
 
 COMPARED_ORIGINS = 96
 MIN_COMPARED_ORIGINS = 12
@@ -52,7 +54,7 @@ def skill(predictor: Predictor, history: Panel, held_out: Array) -> float | None
     """
     errors = []
     for recent, observed in rehearsals(history, held_out, COMPARED_ORIGINS):
-        last = fill_forward(recent.pollutants, CONTEXT_HOURS)[:, -1, :, None]
+        last = persistence_values(recent)[..., None]
         medians = answers(predictor(recent))[..., 1]
         medians = np.where(np.isnan(medians + last), last, medians)
         errors.append([np.nansum(np.abs(each - observed), axis=0) for each in (medians, last)])

@@ -15,9 +15,9 @@ from hazecast.runtime.logging import configure_logging
 from hazecast.settings.model import Settings
 from hazecast.times import EARLIEST, Clock, utc_now
 from hazecast_forecaster.data.load import training_history
-from hazecast_forecaster.models.base import NotEnoughHistoryError
+from hazecast_forecaster.errors import NotEnoughHistoryError
 from hazecast_forecaster.models.registry import BASELINE
-from hazecast_forecaster.training.train import train, training_for
+from hazecast_forecaster.training.train import train, training_options
 from hazecast_store.connect import open_database
 from hazecast_store.db.engine import Database
 from hazecast_store.tables import alerts, hourly_values, model_versions
@@ -104,7 +104,7 @@ def _train_in_child(settings: Settings, name: str) -> None:
         database = open_database(settings)
         with database.read() as connection:
             history = training_history(connection, utc_now(), settings.timezone)
-            training = training_for(connection, settings, history.end, _exit_if_orphaned)
+            training = training_options(connection, settings, history.end, _exit_if_orphaned)
         log.info("Training %s on %d days of %d stations", name, history.hours // 24, len(history.station_ids))
         for model in train(database, name, history, training, utc_now):
             log.info("Trained %s version %d: %s", model.name, model.version, model.verdict)

@@ -10,7 +10,14 @@ from hazecast.times import Clock
 from hazecast_forecaster.data.panel import Array, Panel
 from hazecast_forecaster.features.sampler import held_out_hours, never_trained_hours
 from hazecast_forecaster.inference.model_cache import load_version
-from hazecast_forecaster.models.base import Hyperparameters, Parameters, Training, pack, unnested, unpack
+from hazecast_forecaster.models.base import (
+    Hyperparameters,
+    Parameters,
+    TrainingOptions,
+    pack,
+    unnested,
+    unpack,
+)
 from hazecast_forecaster.models.registry import AUTO, NETWORKS, model_named
 from hazecast_forecaster.scoring import validation
 from hazecast_store.db.engine import Connection, Database
@@ -18,12 +25,12 @@ from hazecast_store.tables import model_versions, stations, tuning_trials
 from hazecast_store.tables.model_versions import UNTRAINED, ModelVersion, Served
 
 
-def training_for(
+def training_options(
     connection: Connection,
     settings: Settings,
     data_until: datetime,
     on_progress: Callable[[float], None] = lambda share: None,
-) -> Training:
+) -> TrainingOptions:
     """With the best settings of each network's last search, if that saw no data after `data_until`."""
     best = {
         name: min(own, key=lambda trial: trial.error)
@@ -33,7 +40,7 @@ def training_for(
         name: {branch: Hyperparameters.of(**each) for branch, each in trial.settings.items()}
         for name, trial in best.items()
     }
-    return Training(
+    return TrainingOptions(
         settings.training_seed,
         settings.training_steps,
         settings.stl_period_hours,
@@ -44,7 +51,7 @@ def training_for(
 
 
 def train(
-    database: Database, name: str, history: Panel, training: Training, clock: Clock
+    database: Database, name: str, history: Panel, training: TrainingOptions, clock: Clock
 ) -> list[ModelVersion]:
     """The new version. That of `auto` holds a hazenet, which becomes a version of its own too."""
     fitted = {name: model_named(name).fit(history, training)}
@@ -54,7 +61,12 @@ def train(
 
 
 def _keep(
-    database: Database, name: str, parameters: Parameters, history: Panel, training: Training, clock: Clock
+    database: Database,
+    name: str,
+    parameters: Parameters,
+    history: Panel,
+    training: TrainingOptions,
+    clock: Clock,
 ) -> ModelVersion:
     skill, wins, verdict = _judge(database, name, parameters, history)
     with database.write(lock="models") as connection:

@@ -12,7 +12,7 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import Matern, WhiteKernel
 
 from hazecast_forecaster.data.panel import Array, Panel
-from hazecast_forecaster.models.base import Hyperparameters, Hypers, Training
+from hazecast_forecaster.models.base import Hyperparameters, Hypers, TrainingOptions
 from hazecast_forecaster.models.neural.architecture import Architecture
 from hazecast_forecaster.models.neural.estimator import NeuralModel
 from hazecast_store.db.engine import Database
@@ -30,7 +30,7 @@ class _OutOfTimeError(Exception):
 
 
 def tune(
-    database: Database, network: NeuralModel, history: Panel, training: Training, budget_s: float
+    database: Database, network: NeuralModel, history: Panel, training: TrainingOptions, budget_s: float
 ) -> Iterator[Trial]:
     """Stores and yields each trial. It goes on from the stored ones of the same study."""
     deadline_s = time.monotonic() + budget_s

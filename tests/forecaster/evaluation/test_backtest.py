@@ -9,7 +9,7 @@ from hazecast.settings.loader import load_settings
 from hazecast.times import DAY, HOUR, LATEST
 from hazecast_forecaster.models.base import unpack
 from hazecast_forecaster.training import tuning
-from hazecast_forecaster.training.train import training_for
+from hazecast_forecaster.training.train import training_options
 from hazecast_simulator.data.synthetic_city import made_up_city
 from hazecast_store.tables import model_versions, tuning_trials
 from tests.support.data import BEIJING, at, read_csv, store_hours
@@ -107,7 +107,7 @@ def test_a_search_resumes_and_only_later_training_uses_it(database, city, hazeca
     assert "Best of 5 trials" in tune(3)
     with database.read() as connection:
         best = min(tuning_trials.newest_studies(connection, LATEST)["mlp"], key=lambda trial: trial.error)
-        assert training_for(connection, load_settings(), ORIGIN).tuned == {}
+        assert training_options(connection, load_settings(), ORIGIN).tuned == {}
     hazecast("train", "--model", "mlp", "--steps", 10)
     with database.read() as connection:
         stored = unpack(model_versions.parameters(connection, model_versions.latest(connection)["mlp"]))

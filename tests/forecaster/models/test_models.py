@@ -8,21 +8,16 @@ import pytest
 from hazecast.forecast.types import MODEL_NAMES
 from hazecast.measurements.quantities import AMBIENT, WEATHER
 from hazecast.times import DAY, HOUR
-from hazecast_forecaster.data.panel import Panel, fill_forward
+from hazecast_forecaster.data.arrays import fill_forward
+from hazecast_forecaster.data.panel import CONTEXT_HOURS, Panel
+from hazecast_forecaster.errors import NotEnoughHistoryError
 from hazecast_forecaster.features.encode import FILL_HOURS, Scaling, encode
 from hazecast_forecaster.features.sampler import Samples, held_out_hours
 from hazecast_forecaster.features.stl import decompose, stl_matrix
 from hazecast_forecaster.features.weather_forecast import covered_leads
 from hazecast_forecaster.inference.fallbacks import forecast
-from hazecast_forecaster.inference.predict import make_product
-from hazecast_forecaster.models.base import (
-    CONTEXT_HOURS,
-    NotEnoughHistoryError,
-    Training,
-    pack,
-    unnested,
-    unpack,
-)
+from hazecast_forecaster.inference.predict import make_forecast
+from hazecast_forecaster.models.base import TrainingOptions, pack, unnested, unpack
 from hazecast_forecaster.models.registry import MODELS
 from hazecast_forecaster.scoring.validation import skill
 from hazecast_simulator.data.synthetic_city import made_up_city
@@ -56,7 +51,9 @@ def predictor(name):
 
 @cache
 def fitted(name):
-    return unpack(pack(MODELS[name].fit(city(), Training(seed=0, steps=150 if name == "auto" else 40))))
+    return unpack(
+        pack(MODELS[name].fit(city(), TrainingOptions(seed=0, steps=150 if name == "auto" else 40)))
+    )
 
 
 @pytest.fixture
@@ -110,7 +107,7 @@ def test_fallbacks_carry_their_own_name_and_the_reason(predictors, recent):
 @pytest.mark.parametrize("name", ["climatology", "rnn"])
 def test_too_little_history_is_said(name):
     with pytest.raises(NotEnoughHistoryError, match="days of hourly values"):
-        MODELS[name].fit(city().window(START + 5 * DAY, 120), Training(0, 10))
+        MODELS[name].fit(city().window(START + 5 * DAY, 120), TrainingOptions(0, 10))
 
 
 def test_climatology_knows_the_daily_cycle(predictors, recent):
@@ -185,13 +182,13 @@ def test_stations_join_leave_and_go_silent_without_retraining(predictors, recent
 @pytest.mark.parametrize("name", ["auto"])
 def test_days_have_a_range_and_probabilities_that_agree(predictors, name):
     recent = city().window(city().end - 14 * HOUR, CONTEXT_HOURS)
-    days = make_product(name, predictors, recent, "cn", None).station_days[4]
+    days = make_forecast(name, predictors, recent, "cn", None).station_days[4]
     assert [day.start.astimezone(BEIJING).day for day in days] == [30, 1, 2, 3]
     for day in days[1:2]:
         assert day.aqi_low < day.aqi < day.aqi_high
         assert list(day.probability_above.values()) == sorted(day.probability_above.values(), reverse=True)
         assert (day.probability_above[100] > 0.5) == (day.aqi > 100)
-    assert make_product(name, predictors, recent, "us-2024", None).city_days[1].probability_above is None
+    assert make_forecast(name, predictors, recent, "us-2024", None).city_days[1].probability_above is None
 
 
 def test_a_day_of_weather_is_too_little_to_learn_from():
@@ -203,7 +200,7 @@ def test_a_day_of_weather_is_too_little_to_learn_from():
 
 def test_two_weeks_are_enough_for_auto():
     short = city().window(START + 14 * DAY, 14 * 24)
-    auto = MODELS["auto"].load(MODELS["auto"].fit(short, Training(0, 10)))
+    auto = MODELS["auto"].load(MODELS["auto"].fit(short, TrainingOptions(0, 10)))
     quantiles = forecast("auto", {"auto": auto}, short.window(short.end, CONTEXT_HOURS)).quantiles
     np.testing.assert_allclose(quantiles[:, 0, 0, 1], short.values[:, -1, 0], rtol=1e-5)
     assert (np.diff(quantiles[:, 0]) > 0).all()

@@ -17,7 +17,7 @@ from hazecast.times import DAY, HOUR
 from hazecast_cli.runtime.embedded_broker import free_port
 from hazecast_forecaster.data.load import training_history
 from hazecast_forecaster.inference.issue import Issuer
-from hazecast_forecaster.training.train import train, training_for
+from hazecast_forecaster.training.train import train, training_options
 from hazecast_ingest.alerts.monitor import HealthMonitor
 from hazecast_ingest.notifications.dispatcher import deliver_due
 from hazecast_ingest.notifications.senders import dingtalk_signature, feishu_signature
@@ -260,7 +260,7 @@ def test_training_that_never_ends_is_noticed_and_a_mended_failure_clears(databas
     def train_at(moment):
         with database.read() as connection:
             history = training_history(connection, NOW, BEIJING)
-            training = training_for(connection, load_settings(), history.end, lambda _: None)
+            training = training_options(connection, load_settings(), history.end, lambda _: None)
         list(train(database, "climatology", history, training, lambda: moment))
 
     well = {node: {"pm25": 5} for node in NODES}

@@ -7,16 +7,17 @@ from typing import TypeAlias
 
 import numpy as np
 
-from hazecast_forecaster.data.panel import Panel, any_valid
+from hazecast_forecaster.data.arrays import any_valid
+from hazecast_forecaster.data.panel import Panel
+from hazecast_forecaster.errors import NotEnoughHistoryError
 from hazecast_forecaster.features import lags
 from hazecast_forecaster.features.encode import FILL_HOURS
 from hazecast_forecaster.features.sampler import held_out_hours
 from hazecast_forecaster.models.base import (
-    NotEnoughHistoryError,
     Parameters,
     Prediction,
     Predictor,
-    Training,
+    TrainingOptions,
     nested,
     unnested,
 )
@@ -39,7 +40,7 @@ class Auto:
     fallbacks = ("climatology", "persistence")
     takes_future_weather = True
 
-    def fit(self, history: Panel, training: Training) -> Parameters:
+    def fit(self, history: Panel, training: TrainingOptions) -> Parameters:
         try:
             data = self.hazenet.dataset(history)
         except NotEnoughHistoryError:

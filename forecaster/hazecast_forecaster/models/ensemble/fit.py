@@ -11,7 +11,7 @@ from hazecast.forecast.types import HORIZON_HOURS
 from hazecast.times import HOUR
 from hazecast_forecaster.data.panel import Array, Panel
 from hazecast_forecaster.features.weather_forecast import MAX_SHIFT_HOURS
-from hazecast_forecaster.models.base import Prediction, Training
+from hazecast_forecaster.models.base import Prediction, TrainingOptions
 from hazecast_forecaster.models.ensemble.weights import Blend, Members
 from hazecast_forecaster.postprocess.daily_distribution import Case, DayErrors, DayPair
 from hazecast_forecaster.postprocess.daily_outlook import DayIndices, case_of, forecast_days, observed_day
@@ -26,7 +26,7 @@ def calibrate(
     council: Callable[[Panel], tuple[Members, Prediction]],
     history: Panel,
     held_out: Array,
-    training: Training,
+    training: TrainingOptions,
 ) -> tuple[list[Blend], DayErrors | None]:
     """The weather is the observed one, early or late by up to MAX_SHIFT_HOURS, as a forecast might be."""
     generator = np.random.default_rng(training.seed)

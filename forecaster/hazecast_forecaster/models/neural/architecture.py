@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 from hazecast_forecaster.data.panel import Array
 from hazecast_forecaster.features.encode import Features
 from hazecast_forecaster.features.sampler import Query
-from hazecast_forecaster.models.base import Hypers, Parameters, Training
+from hazecast_forecaster.models.base import Hypers, Parameters, TrainingOptions
 
 # A Keras or TensorFlow object. Neither library ships types.
 Tensor: TypeAlias = Any
@@ -30,7 +30,7 @@ class Architecture(ABC):
     # XLA speeds up long recurrences, and slows down convolutions.
     compiled = False
 
-    def constants(self, training: Training) -> Parameters:
+    def constants(self, training: TrainingOptions) -> Parameters:
         """Fixed arrays that are saved with the weights."""
         return {}
 

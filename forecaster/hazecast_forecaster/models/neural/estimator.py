@@ -8,17 +8,17 @@ import numpy as np
 from hazecast.forecast.types import HORIZON_HOURS, QUANTILE_LEVELS
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast_forecaster.data.panel import Array, Panel
+from hazecast_forecaster.errors import NotEnoughHistoryError
 from hazecast_forecaster.features.encode import FILL_HOURS, Features, Scaling, encode
 from hazecast_forecaster.features.sampler import Query
 from hazecast_forecaster.features.training_set import Dataset
 from hazecast_forecaster.features.weather_forecast import covered_leads
 from hazecast_forecaster.models.base import (
     Hyperparameters,
-    NotEnoughHistoryError,
     Parameters,
     Prediction,
     Predictor,
-    Training,
+    TrainingOptions,
     nested,
     unnested,
 )
@@ -42,10 +42,10 @@ class NeuralModel:
             raise NotEnoughHistoryError(f"{self.architecture.name} needs 28 days of past weather.")
         return data
 
-    def fit(self, history: Panel, training: Training) -> Parameters:
+    def fit(self, history: Panel, training: TrainingOptions) -> Parameters:
         return self.fit_to(self.dataset(history), training)
 
-    def fit_to(self, data: Dataset, training: Training) -> Parameters:
+    def fit_to(self, data: Dataset, training: TrainingOptions) -> Parameters:
         from hazecast_forecaster.models.neural.train_loop import learn
 
         hypers = training.tuned.get(self.architecture.name, self.architecture.defaults)
@@ -88,7 +88,7 @@ class NeuralModel:
         return predict
 
 
-def _report_share(training: Training, copy: int, copies: int, share: float) -> None:
+def _report_share(training: TrainingOptions, copy: int, copies: int, share: float) -> None:
     training.on_progress((copy + share) / copies)
 
 

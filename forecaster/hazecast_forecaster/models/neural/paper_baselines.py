@@ -11,7 +11,7 @@ from hazecast_forecaster.data.panel import Array
 from hazecast_forecaster.features import stl
 from hazecast_forecaster.features.encode import INPUTS, Features, hours_up_to
 from hazecast_forecaster.features.sampler import Query
-from hazecast_forecaster.models.base import Hyperparameters, Hypers, Parameters, Training
+from hazecast_forecaster.models.base import Hyperparameters, Hypers, Parameters, TrainingOptions
 from hazecast_forecaster.models.neural.architecture import WHOLE, Architecture, Tensor
 
 # From keras.layers, a window of [step, input, channel], its calendar and the settings, to one state.
@@ -111,7 +111,7 @@ class Windowed(Architecture):
 class Decomposed(Windowed):
     """A branch each for trend, season and remainder, with that part of every pollutant as its value."""
 
-    def constants(self, training: Training) -> Parameters:
+    def constants(self, training: TrainingOptions) -> Parameters:
         return {"stl": stl.stl_matrix(training.stl_period_hours)[:, -self.steps :].astype(np.float32)}
 
     def window_hours(self, constants: Parameters) -> int:

@@ -4,10 +4,11 @@ import numpy as np
 
 from hazecast.forecast.types import QUANTILE_LEVELS
 from hazecast.measurements.quantities import POLLUTANTS
-from hazecast_forecaster.data.panel import Array, mean_of_valid
+from hazecast_forecaster.data.arrays import mean_of_valid
+from hazecast_forecaster.data.panel import Array
 from hazecast_forecaster.features.sampler import Query, Samples
 from hazecast_forecaster.features.training_set import Dataset
-from hazecast_forecaster.models.base import Hypers, Parameters, Training
+from hazecast_forecaster.models.base import Hypers, Parameters, TrainingOptions
 from hazecast_forecaster.models.neural.architecture import Architecture, Tensor
 from hazecast_forecaster.models.neural.backend import keras, tf
 from hazecast_forecaster.models.neural.keras_model import Graph
@@ -18,7 +19,7 @@ WEIGHT_DECAY = 0.05
 
 
 def learn(
-    architecture: Architecture, hypers: Hypers, data: Dataset, training: Training
+    architecture: Architecture, hypers: Hypers, data: Dataset, training: TrainingOptions
 ) -> tuple[Parameters, float]:
     """The checkpoint that did best on the held-out weeks, and its error there over that of persistence."""
     keras.backend.clear_session()
