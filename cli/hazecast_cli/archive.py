@@ -116,12 +116,7 @@ def _load_tables(settings: Settings, archive: zipfile.ZipFile, manifest: _Manife
         progress_bars() as bars,
     ):
         dump.require_empty(connection)
-        if (migrate.revision_of(connection) or "") > manifest.revision:
-            raise HazecastError(
-                "This backup is of an older schema. "
-                "Restore it into a database that Hazecast has never opened."
-            )
-        migrate.upgrade(connection, manifest.revision)
+        migrate.reshape_empty(connection, manifest.revision)
         for name, table in bars.track(dump.tables(connection).items(), description="Restoring"):
             with archive.open(f"tables/{name}.jsonl") as member:
                 loaded = dump.write_rows(

@@ -15,7 +15,6 @@ from hazecast.protocol.radio_commands import Finding, Request
 from hazecast.settings.model import Settings
 from hazecast.times import utc_now
 from hazecast_cli.output import note
-from hazecast_cli.session import actor
 
 if TYPE_CHECKING:
     from hazecast_store.db.engine import Database
@@ -76,10 +75,11 @@ def _only_gateway(settings: Settings) -> str | None:
 
 
 def _relayed(database: "Database", gateway: str, request: Request) -> Iterator[Finding]:
+    from hazecast_cli.session import current_actor
     from hazecast_store.tables import radio_commands
 
     with database.write() as connection:
-        command_id = radio_commands.submit(connection, gateway, request, *actor())
+        command_id = radio_commands.submit(connection, gateway, request, *current_actor())
     first = 0
     while True:
         time.sleep(POLL_EVERY_S)

@@ -1,95 +1,109 @@
-"""What the commands that read or change the store share."""
+"""Opening the store for a command: `reading()` to look at it, and `changing()` to change it."""
 
 import getpass
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING, Annotated
-
-import typer
 
 from hazecast.settings.loader import load_settings
 from hazecast.settings.model import Settings
 from hazecast.times import local_text, parse_time, utc_now
 from hazecast_cli.output import note
-
-if TYPE_CHECKING:
-    from hazecast_store.db.engine import Connection, Lock
-    from hazecast_store.services.context import Actor
-
-Address = Annotated[str, typer.Argument(help="The 16 hex digits on the radio's label.")]
-Since = Annotated[
-    str | None, typer.Option(help="ISO 8601, in the city's time unless it has an offset. Default: now.")
-]
+from hazecast_store.connect import open_database
+from hazecast_store.db.engine import Connection, Database, Lock
+from hazecast_store.services import retention
+from hazecast_store.services.context import Actor, StoreView
 
 
 @dataclass(frozen=True)
 class Session:
-    connection: "Connection"
+    """One transaction of a command, with the settings and the person who runs it."""
+
+    connection: Connection
     settings: Settings
-    by: "Actor"
+    actor: Actor
 
-    def time(self, typed: str | None) -> datetime:
-        """By default now."""
-        return parse_time(typed, self.settings.timezone) if typed else self.by.now.replace(microsecond=0)
+    @property
+    def now(self) -> datetime:
+        """The moment at which the session began."""
+        return self.actor.now
 
-    def shown(self, moment: datetime | None) -> str | None:
-        return local_text(moment.replace(microsecond=0), self.settings.timezone) if moment else None
+    @property
+    def view(self) -> StoreView:
+        """The same transaction in the form that reading services take, under the configured standard."""
+        return StoreView(self.connection, self.settings, self.now, self.settings.standard)
 
-    def record(self, action: str) -> None:
-        from hazecast_store.tables import audit_log
+    def parse_time(self, typed: str | None) -> datetime:
+        """Read a time that the user typed, in the city's zone unless it has an offset. None means now."""
+        if not typed:
+            return self.now.replace(microsecond=0)
+        return parse_time(typed, self.settings.timezone)
 
-        audit_log.record(self.connection, self.by.name, action, self.by.now)
+    def format_time(self, moment: datetime | None) -> str | None:
+        """Write a time for the user, in the city's zone and to the second. None stays None."""
+        if moment is None:
+            return None
+        return local_text(moment.replace(microsecond=0), self.settings.timezone)
 
 
-def actor() -> "Actor":
-    from hazecast_store.services.context import Actor
-
+def current_actor() -> Actor:
+    """Return the user who runs the command, as the audit log names them, and the present moment."""
     try:
-        return Actor(f"user {getpass.getuser()}", utc_now())
-    except (KeyError, OSError):  # in a container, a user may have no name
-        return Actor("the command line", utc_now())
+        name = f"user {getpass.getuser()}"
+    except (KeyError, OSError):
+        # In a container, a user may have no name.
+        name = "the command line"
+    return Actor(name, utc_now())
 
 
 @contextmanager
 def reading() -> Iterator[Session]:
-    from hazecast_store.connect import open_database
-
+    """Open a session that sees one moment of the store."""
     settings = load_settings()
     with closing(open_database(settings)) as database, database.read() as connection:
-        yield Session(connection, settings, actor())
+        yield Session(connection, settings, current_actor())
 
 
 @contextmanager
-def changing(lock: "Lock" = "network") -> Iterator[Session]:
-    """One transaction. When it returns from under the "network" lock, hourly values have followed."""
-    from hazecast_store.connect import open_database
+def changing(lock: Lock = "network") -> Iterator[Session]:
+    """Open a session whose changes are stored together when the block ends, or not at all.
 
+    The "network" lock covers what hourly values are derived from: stations, nodes, flags and calibrations.
+    After a change under that lock, the hourly values are brought up to date before the command goes on.
+    """
     settings = load_settings()
     with closing(open_database(settings)) as database:
-        with database.write(lock) as connection:
-            desk = Session(connection, settings, actor())
-            with _minding_frozen_hours(desk) if lock == "network" else nullcontext():
-                yield desk
         if lock == "network":
-            from hazecast_ingest.hourly.recompute import refresh_hours
-            from hazecast_ingest.mqtt.writer import redecode
-
-            if (outcome := redecode(database, utc_now())).total():
-                rest = (
-                    f" {outcome[False]} still do not; `hazecast rejected` says why." if outcome[False] else ""
-                )
-                print(f"{outcome[True]} kept payloads are decoded now.{rest}")
-            refresh_hours(database, settings, utc_now())
+            with _changing_network(database, settings) as session:
+                yield session
+        else:
+            with database.write(lock) as connection:
+                yield Session(connection, settings, current_actor())
 
 
 @contextmanager
-def _minding_frozen_hours(desk: Session) -> Iterator[None]:
-    from hazecast_ingest.hourly.recompute import frozen_notice
-    from hazecast_store.services import retention
+def _changing_network(database: Database, settings: Settings) -> Iterator[Session]:
+    """Make a change under the "network" lock, and then derive again what rests on it."""
+    # These load NumPy, which would slow down every command that only reads.
+    from hazecast_ingest.hourly.recompute import frozen_notice, refresh_hours
+    from hazecast_ingest.mqtt.writer import redecode
 
-    with retention.keeping_frozen_hours(desk.connection, desk.settings.timezone):
-        yield
-    if notice := frozen_notice(desk.connection, desk.settings.timezone):
-        note(notice)
+    with database.write("network") as connection:
+        with retention.keeping_frozen_hours(connection, settings.timezone):
+            yield Session(connection, settings, current_actor())
+        if notice := frozen_notice(connection, settings.timezone):
+            note(notice)
+    outcome = redecode(database, utc_now())
+    _print_redecoded(decoded=outcome[True], undecodable=outcome[False])
+    refresh_hours(database, settings, utc_now())
+
+
+def _print_redecoded(*, decoded: int, undecodable: int) -> None:
+    """Say what became of the kept payloads of nodes whose format has changed, if there were any."""
+    if not decoded and not undecodable:
+        return
+    message = f"{decoded} kept payloads are decoded now."
+    if undecodable:
+        message += f" {undecodable} still do not; `hazecast rejected` says why."
+    print(message)

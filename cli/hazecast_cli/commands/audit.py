@@ -15,9 +15,9 @@ def audit(limit: Annotated[int, typer.Option(min=1, max=1_000_000)] = 50, as_jso
     """Who changed what, newest first."""
     from hazecast_store.tables import audit_log as stored
 
-    with reading() as desk:
+    with reading() as session:
         rows = [
-            {"at": desk.shown(each.at), "author": each.author, "action": each.action}
-            for each in stored.newest(desk.connection, limit, with_proposals=True)
+            {"at": session.format_time(each.at), "author": each.author, "action": each.action}
+            for each in stored.newest(session.connection, limit, with_proposals=True)
         ]
     print_rows(rows, as_json=as_json, if_empty="Nothing has been changed yet.")

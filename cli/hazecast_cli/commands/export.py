@@ -33,8 +33,8 @@ def export(
             "An export is CSV, and --station goes with hourly values. Change the name or the options."
         )
     first, *names = rows.RAW_HEADER if raw else rows.HOURLY_HEADER
-    with reading() as desk, csv_file(out, [BOM + first, *names]) as writer, progress_bars() as bars:
-        connection, zone = desk.connection, desk.settings.timezone
+    with reading() as session, csv_file(out, [BOM + first, *names]) as writer, progress_bars() as bars:
+        connection, zone = session.connection, session.settings.timezone
         if raw:
             for node in bars.track(nodes.list_all(connection), description="Exporting"):
                 writer.writerows(
@@ -43,5 +43,5 @@ def export(
         else:
             known = [stations.get(connection, station)] if station else stations.list_all(connection)
             for each in bars.track(known, description="Exporting"):
-                writer.writerows(rows.hourly_rows(connection, each, EARLIEST, desk.by.now, zone))
+                writer.writerows(rows.hourly_rows(connection, each, EARLIEST, session.now, zone))
     note(f"Wrote {out}")

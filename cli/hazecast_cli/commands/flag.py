@@ -11,6 +11,7 @@ from hazecast.measurements.quantities import Pollutant, Weather
 from hazecast.times import EARLIEST
 from hazecast_cli.output import AsJson, print_rows
 from hazecast_cli.session import changing, reading
+from hazecast_store.tables import audit_log
 
 if TYPE_CHECKING:
     from hazecast_store.tables.manual_flags import Kind
@@ -47,10 +48,10 @@ def revoke(key: Annotated[int, typer.Argument(min=1, max=2**31 - 1, help="From `
     """Take back a `set`, a `clear` or a period of maintenance. It stays on record."""
     from hazecast_store.tables import manual_flags
 
-    with changing() as desk:
-        if not manual_flags.revoke(desk.connection, key, desk.by.now):
+    with changing() as session:
+        if not manual_flags.revoke(session.connection, key, session.now):
             raise HazecastError(f"There is no mark {key} in force. `hazecast flag list` shows them.")
-        desk.record(f"revoked the mark {key}")
+        audit_log.record(session.connection, session.actor.name, f"revoked the mark {key}", session.now)
     print(f"Mark {key} is revoked, and hourly values have followed.")
 
 
@@ -59,18 +60,26 @@ def list_marks(as_json: AsJson = False) -> None:
     """What people have set and cleared, and periods of maintenance."""
     from hazecast_store.tables import manual_flags, nodes, stations
 
-    with reading() as desk:
-        names = {each.key: each.id for each in stations.list_all(desk.connection)}
-        addresses = {each.key: each.address for each in nodes.list_all(desk.connection)}
+    with reading() as session:
+        names = {each.key: each.id for each in stations.list_all(session.connection)}
+        addresses = {each.key: each.address for each in nodes.list_all(session.connection)}
         rows = [
             {
                 "key": mark.key,
                 "kind": mark.kind,
                 "of": addresses.get(mark.node_key or 0) or names[mark.station_key or 0],
             }
-            | {"quantity": mark.quantity, "since": desk.shown(mark.since), "until": desk.shown(mark.until)}
-            | {"reason": mark.reason, "author": mark.author, "revoked_at": desk.shown(mark.revoked_at)}
-            for mark in manual_flags.list_all(desk.connection)
+            | {
+                "quantity": mark.quantity,
+                "since": session.format_time(mark.since),
+                "until": session.format_time(mark.until),
+            }
+            | {
+                "reason": mark.reason,
+                "author": mark.author,
+                "revoked_at": session.format_time(mark.revoked_at),
+            }
+            for mark in manual_flags.list_all(session.connection)
         ]
     print_rows(rows, as_json=as_json, if_empty="Nobody has marked a period.")
 
@@ -85,10 +94,10 @@ def summary(
     from hazecast_store.tables import hourly_values, stations
 
     rows = []
-    with reading() as desk:
-        span = desk.time(since) if since else EARLIEST, desk.time(until)
-        for station in stations.list_all(desk.connection):
-            found = hourly_values.flagged(desk.connection, [station.key], *span)
+    with reading() as session:
+        span = session.parse_time(since) if since else EARLIEST, session.parse_time(until)
+        for station in stations.list_all(session.connection):
+            found = hourly_values.flagged(session.connection, [station.key], *span)
             counts = Counter(
                 (name, flag, name in hour.values) for _, _, hour in found for name, flag in hour.flags.items()
             )
@@ -110,15 +119,20 @@ def _mark(kind: "Kind", station_id: str, since: str, until: str, reason: str, qu
 
     if not reason.strip():
         raise HazecastError("Give a --reason. It is the record of why values were changed.")
-    with changing() as desk:
-        station, period = stations.get(desk.connection, station_id), (desk.time(since), desk.time(until))
+    with changing() as session:
+        station, period = (
+            stations.get(session.connection, station_id),
+            (session.parse_time(since), session.parse_time(until)),
+        )
         key = manual_flags.add(
-            desk.connection,
-            manual_flags.ManualFlag(kind, None, station.key, quantity, *period, printable(reason), *desk.by),
+            session.connection,
+            manual_flags.ManualFlag(
+                kind, None, station.key, quantity, *period, printable(reason), *session.actor
+            ),
         )
         what = (
             f"{quantity or 'all values'} at {station.id} {kind} from "
-            f"{desk.shown(period[0])} until {desk.shown(period[1])}"
+            f"{session.format_time(period[0])} until {session.format_time(period[1])}"
         )
-        desk.record(f"declared {what}: {reason}")
+        audit_log.record(session.connection, session.actor.name, f"declared {what}: {reason}", session.now)
     print(f"Declared {what}. `hazecast flag revoke {key}` takes it back.")

@@ -7,6 +7,7 @@ import typer
 from hazecast.errors import HazecastError
 from hazecast_cli.output import AsJson, note, print_rows
 from hazecast_cli.session import changing, reading
+from hazecast_store.tables import audit_log
 
 app = typer.Typer()
 
@@ -23,12 +24,14 @@ def gateways(
     from hazecast_store.tables import gateways as stored
 
     if forget is not None:
-        with changing() as desk:
-            if not (forget.isprintable() and stored.forget(desk.connection, forget)):
+        with changing() as session:
+            if not (forget.isprintable() and stored.forget(session.connection, forget)):
                 raise HazecastError(f"There is no gateway {forget!r}. `hazecast gateways` lists them.")
-            desk.record(f"forgot the gateway {forget}")
-    with reading() as desk:
-        found = network_health.health(desk.connection, desk.settings, desk.by.now).gateways
+            audit_log.record(
+                session.connection, session.actor.name, f"forgot the gateway {forget}", session.now
+            )
+    with reading() as session:
+        found = network_health.health(session.connection, session.settings, session.now).gateways
     shown = {"id", "online", "last_seen", "clock_skew_s", "nodes"}
     rows = [
         each.model_dump(mode="json")

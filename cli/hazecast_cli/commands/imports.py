@@ -11,7 +11,8 @@ from hazecast.settings.home_files import LAYOUTS_FOLDER
 from hazecast.settings.loader import load_settings
 from hazecast.times import parse_zone, utc_now
 from hazecast_cli.output import AsJson, print_error, print_rows, progress_bars
-from hazecast_cli.session import actor, changing, reading
+from hazecast_cli.session import changing, current_actor, reading
+from hazecast_store.tables import audit_log
 
 if TYPE_CHECKING:
     from hazecast_ingest.files.importer import Outcome
@@ -56,7 +57,6 @@ def import_files(
     from hazecast_ingest.hourly.recompute import frozen_notice, refresh_hours
     from hazecast_store.connect import open_database
     from hazecast_store.db.engine import StoreUnavailableError
-    from hazecast_store.tables import audit_log
 
     settings = load_settings()
     own = layouts_in([*filter(None, [layout]), *sorted((settings.home / LAYOUTS_FOLDER).glob("*.toml"))])
@@ -84,7 +84,7 @@ def import_files(
                         connection.rollback()
                         outcome.key = None
                     else:
-                        audit_log.record(connection, actor().name, f"imported {path.name}", utc_now())
+                        audit_log.record(connection, current_actor().name, f"imported {path.name}", utc_now())
             except StoreUnavailableError:
                 raise
             except (HazecastError, OSError) as error:
@@ -107,11 +107,14 @@ def list_imports(as_json: AsJson = False) -> None:
     """The files that were imported, and how many values each added or corrected."""
     from hazecast_store.tables import imports
 
-    with reading() as desk:
+    with reading() as session:
         rows = [
             each._asdict()
-            | {"imported_at": desk.shown(each.imported_at), "undone_at": desk.shown(each.undone_at)}
-            for each in imports.list_all(desk.connection)
+            | {
+                "imported_at": session.format_time(each.imported_at),
+                "undone_at": session.format_time(each.undone_at),
+            }
+            for each in imports.list_all(session.connection)
         ]
     print_rows(rows, as_json=as_json, if_empty="Nothing has been imported.")
 
@@ -125,9 +128,14 @@ def undo(
     """Remove the readings of imports. Values that they had superseded count again. Stations stay."""
     from hazecast_store.tables import imports
 
-    with changing() as desk:
-        removed = sum(imports.undo(desk.connection, key, desk.by.now) for key in dict.fromkeys(keys))
-        desk.record(f"undid the import {', '.join(map(str, keys))}")
+    with changing() as session:
+        removed = sum(imports.undo(session.connection, key, session.now) for key in dict.fromkeys(keys))
+        audit_log.record(
+            session.connection,
+            session.actor.name,
+            f"undid the import {', '.join(map(str, keys))}",
+            session.now,
+        )
     print(f"Removed {removed:,} rows of readings.")
 
 

@@ -7,12 +7,11 @@ import typer
 from hazecast.errors import HazecastError
 from hazecast.identifiers import node_address, printable
 from hazecast.measurements.flags import Grade
-from hazecast.payloads import Format, PayloadSpec
-from hazecast.payloads.channel_map import Channel
 from hazecast.times import EARLIEST, LATEST
 from hazecast_cli.commands import node_calibrate
 from hazecast_cli.output import AsJson, print_rows
-from hazecast_cli.session import Address, Session, Since, changing, reading
+from hazecast_cli.payload_options import Channels, Payload, payload_spec
+from hazecast_cli.session import Session, changing, reading
 
 if TYPE_CHECKING:
     from hazecast_store.services.nodes import Move
@@ -21,12 +20,9 @@ app = typer.Typer()
 node_app = typer.Typer(no_args_is_help=True)
 app.add_typer(node_app, name="node")
 
-Payload = Annotated[Format | None, typer.Option(help="Not needed for hazecast, pms5003 and sds011.")]
-Channels = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--channel", help="What an LPP channel, a name or a pin holds: 1=pm25, AD0=co*0.05-1.2. Repeat it."
-    ),
+Address = Annotated[str, typer.Argument(help="The 16 hex digits on the radio's label.")]
+Since = Annotated[
+    str | None, typer.Option(help="ISO 8601, in the city's time unless it has an offset. Default: now.")
 ]
 _Interval = Annotated[
     int | None,
@@ -38,23 +34,15 @@ _Grade = Annotated[Grade | None, typer.Option(help="A node is a sensor unless it
 _LISTED = ("address", "station", "online", "last_seen", "battery_v", "signal_dbm", "simulated")
 
 
-def payload_spec(form: Format | None, channels: list[str] | None) -> PayloadSpec | None:
-    if (channels and form not in ("lpp", "waspmote", "text", "pins")) or (form == "pins" and not channels):
-        raise HazecastError("--channel goes with --payload lpp, waspmote, text or pins, and pins needs it.")
-    if len(channels or ()) > 64:
-        raise HazecastError("A node has at most 64 channels. Leave some out.")
-    return PayloadSpec(format=form, channels=dict(map(Channel.parse, channels or ()))) if form else None
-
-
 @node_app.command("list")
 def list_nodes(as_json: AsJson = False) -> None:
     """List the nodes that were heard or placed, those to visit first. --json has routes and all counts."""
     from hazecast_store.services import network_health
 
-    with reading() as desk:
+    with reading() as session:
         found = [
             (node, node.model_dump(mode="json"))
-            for node in network_health.health(desk.connection, desk.settings, desk.by.now).nodes
+            for node in network_health.health(session.connection, session.settings, session.now).nodes
         ]
     rows = [
         fields
@@ -85,10 +73,12 @@ def place(
     from hazecast_store.services import nodes
 
     spec = payload_spec(payload, channels)
-    with changing() as desk:
-        moved = nodes.move(desk.connection, address, station, desk.time(since), desk.by)
-        nodes.configure(desk.connection, address, desk.by, payload=spec, interval_s=interval, grade=grade)
-    _print_move(moved, since, desk)
+    with changing() as session:
+        moved = nodes.move(session.connection, address, station, session.parse_time(since), session.actor)
+        nodes.configure(
+            session.connection, address, session.actor, payload=spec, interval_s=interval, grade=grade
+        )
+    _print_move(moved, since, session)
 
 
 @node_app.command()
@@ -96,9 +86,9 @@ def retire(address: Address, since: Since = None) -> None:
     """Take a node away from its station. Its readings stay, and later ones count for no station."""
     from hazecast_store.services import nodes
 
-    with changing() as desk:
-        moved = nodes.move(desk.connection, address, None, desk.time(since), desk.by)
-    _print_move(moved, since, desk)
+    with changing() as session:
+        moved = nodes.move(session.connection, address, None, session.parse_time(since), session.actor)
+    _print_move(moved, since, session)
 
 
 @node_app.command()
@@ -112,11 +102,11 @@ def swap(
     from hazecast_store.services import nodes
 
     spec = payload_spec(payload, channels)
-    with changing() as desk:
-        moved = nodes.swap(desk.connection, old, new, desk.time(since), desk.by)
-        nodes.configure(desk.connection, new, desk.by, payload=spec)
+    with changing() as session:
+        moved = nodes.swap(session.connection, old, new, session.parse_time(since), session.actor)
+        nodes.configure(session.connection, new, session.actor, payload=spec)
     print(f"Node {node_address(old)} leaves {moved.station_id}. Any later placement of it stays.")
-    _print_move(moved, since, desk)
+    _print_move(moved, since, session)
 
 
 @node_app.command("set")
@@ -136,8 +126,10 @@ def set_node(
 
     if not ((spec := payload_spec(payload, channels)) or grade or interval is not None):
         raise HazecastError("Say what to set, with --payload, --interval or --grade.")
-    with changing() as desk:
-        nodes.configure(desk.connection, address, desk.by, payload=spec, interval_s=interval, grade=grade)
+    with changing() as session:
+        nodes.configure(
+            session.connection, address, session.actor, payload=spec, interval_s=interval, grade=grade
+        )
     print("It is set.")
 
 
@@ -157,16 +149,18 @@ def maintenance(
 
     if end and since:
         raise HazecastError("--end goes with --until, not with --since.")
-    with changing() as desk:
+    with changing() as session:
         if end:
-            nodes.end_maintenance(desk.connection, address, desk.time(until), desk.by)
-            said = f"The maintenance ends at {desk.shown(desk.time(until))}."
+            nodes.end_maintenance(session.connection, address, session.parse_time(until), session.actor)
+            said = f"The maintenance ends at {session.format_time(session.parse_time(until))}."
         else:
-            period = desk.time(since), desk.time(until) if until else None
-            key = nodes.begin_maintenance(desk.connection, address, *period, printable(reason), desk.by)
+            period = session.parse_time(since), session.parse_time(until) if until else None
+            key = nodes.begin_maintenance(
+                session.connection, address, *period, printable(reason), session.actor
+            )
             said = (
-                f"In maintenance from {desk.shown(period[0])} until "
-                f"{desk.shown(period[1]) or 'you add --end'}. "
+                f"In maintenance from {session.format_time(period[0])} until "
+                f"{session.format_time(period[1]) or 'you add --end'}. "
             )
             said += f"`hazecast flag revoke {key}` takes it back."
     print(said)
@@ -191,21 +185,23 @@ def check(
         raise typer.Exit(1)
 
 
-def _print_move(moved: "Move", typed_since: str | None, desk: Session) -> None:
+def _print_move(moved: "Move", typed_since: str | None, session: Session) -> None:
     from hazecast_store.tables import placements, readings
 
-    since = desk.time(typed_since)
-    print(f"Node {moved.node.address} is at {moved.station_id or 'no station'} from {desk.shown(since)} on.")
+    since = session.parse_time(typed_since)
+    print(
+        f"Node {moved.node.address} is at {moved.station_id or 'no station'} from {session.format_time(since)} on."
+    )
     for earlier in moved.ended:
         change = "is removed" if earlier.since >= since else "ends then"
-        print(f"Its placement at {earlier.station_id} since {desk.shown(earlier.since)} {change}.")
+        print(f"Its placement at {earlier.station_id} since {session.format_time(earlier.since)} {change}.")
     with reading() as now:
         first = readings.first_time(now.connection, moved.node.key, EARLIEST, LATEST)
         placed = placements.placements_of(now.connection, [moved.node.key])
     if first is None:
         print("No reading has come from this address yet.")
     elif len(placed) == 1 and not moved.ended and first < placed[0].since:
-        print(f"It has earlier readings. If it stood there already, add --since {desk.shown(first)}")
+        print(f"It has earlier readings. If it stood there already, add --since {session.format_time(first)}")
 
 
 node_app.command()(node_calibrate.calibrate)

@@ -13,6 +13,7 @@ from hazecast.measurements.quantities import UNITS, Pollutant
 from hazecast.times import EARLIEST, HOUR, Period, hour_start
 from hazecast_cli.output import AsJson, note, print_rows
 from hazecast_cli.session import Session, changing, reading
+from hazecast_store.tables import audit_log
 
 if TYPE_CHECKING:
     from hazecast_ingest.calibration.regression import Fit
@@ -56,13 +57,13 @@ def calibrate(
         and quantity not in ("pm25", "pm10")[: 2 if form == "kohler" else 1]
     ):
         raise HazecastError(f"The form {form} is not for {quantity}. Leave out --form.")
-    with reading() as desk:
-        node, begins = _node(desk, address), desk.time(since)
+    with reading() as session:
+        node, begins = _node(session, address), session.parse_time(since)
         if reference:
-            period = Period(desk.time(first) if first else EARLIEST, desk.time(last))
-            fit, doubt = _fit(desk, node, reference, quantity, period, form, plot, as_json=as_json)
+            period = Period(session.parse_time(first) if first else EARLIEST, session.parse_time(last))
+            fit, doubt = _fit(session, node, reference, quantity, period, form, plot, as_json=as_json)
             correction, begins = fit.correction, begins if since else fit.hours[0]
-            why = f"fitted against {reference} on {len(fit.hours)} hours from {desk.shown(fit.hours[0])}"
+            why = f"fitted against {reference} on {len(fit.hours)} hours from {session.format_time(fit.hours[0])}"
         elif form in ("kohler", "epa-2021", "epa-extended"):
             correction, doubt, why = (
                 Correction(form=form, kappa=kappa * (form == "kohler")),
@@ -79,13 +80,19 @@ def calibrate(
         return
     if doubt and not force:
         raise HazecastError(f"Nothing was changed, as {doubt}. Mend that, or add --force.")
-    with changing() as desk:
+    with changing() as session:
         key = calibrations.add(
-            desk.connection, Calibration(0, node.key, quantity, begins, correction, why, *desk.by, None)
+            session.connection,
+            Calibration(0, node.key, quantity, begins, correction, why, *session.actor, None),
         )
-        desk.record(f"calibrated {quantity} of {node.address} from {desk.shown(begins)}: {correction}")
+        audit_log.record(
+            session.connection,
+            session.actor.name,
+            f"calibrated {quantity} of {node.address} from {session.format_time(begins)}: {correction}",
+            session.now,
+        )
     note(
-        f"It applies from {desk.shown(begins)} on. `hazecast node calibrations --revoke {key}` takes it back."
+        f"It applies from {session.format_time(begins)} on. `hazecast node calibrations --revoke {key}` takes it back."
     )
 
 
@@ -100,42 +107,44 @@ def calibrations(
     from hazecast_store.tables import nodes
 
     if revoke:
-        with changing() as desk:
-            if not stored.revoke(desk.connection, revoke, desk.by.now):
+        with changing() as session:
+            if not stored.revoke(session.connection, revoke, session.now):
                 raise HazecastError(
                     f"There is no calibration {revoke} in force. `hazecast node calibrations` lists them."
                 )
-            desk.record(f"revoked the calibration {revoke}")
-    with reading() as desk:
-        addresses = {node.key: node.address for node in nodes.list_all(desk.connection)}
+            audit_log.record(
+                session.connection, session.actor.name, f"revoked the calibration {revoke}", session.now
+            )
+    with reading() as session:
+        addresses = {node.key: node.address for node in nodes.list_all(session.connection)}
         rows = [
             {
                 "key": each.key,
                 "node": addresses[each.node_key],
                 "quantity": each.quantity,
-                "since": desk.shown(each.since),
+                "since": session.format_time(each.since),
             }
             | {
                 "correction": each.correction.model_dump() if as_json else str(each.correction),
                 "note": each.note,
             }
-            | {"author": each.author, "revoked_at": desk.shown(each.revoked_at)}
-            for each in stored.of_nodes(desk.connection, addresses.keys())
+            | {"author": each.author, "revoked_at": session.format_time(each.revoked_at)}
+            for each in stored.of_nodes(session.connection, addresses.keys())
         ]
     print_rows(rows, as_json=as_json, if_empty="No node is calibrated.")
 
 
-def _node(desk: Session, typed: str) -> "Node":
+def _node(session: Session, typed: str) -> "Node":
     from hazecast.identifiers import folded
     from hazecast_store.tables import calibrations, imports, nodes, placements, stations
 
-    named = [each.key for each in stations.list_all(desk.connection) if folded(each.id) == folded(typed)]
+    named = [each.key for each in stations.list_all(session.connection) if folded(each.id) == folded(typed)]
     placed = nodes.by_keys(
-        desk.connection, [each.node_key for each in placements.placements_at(desk.connection, named)]
+        session.connection, [each.node_key for each in placements.placements_at(session.connection, named)]
     )
     came_calibrated = {
         each.node_key
-        for each in calibrations.of_nodes(desk.connection, placed)
+        for each in calibrations.of_nodes(session.connection, placed)
         if each.author == imports.AUTHOR
     }
     stand_ins = sorted(
@@ -143,7 +152,7 @@ def _node(desk: Session, typed: str) -> "Node":
         key=lambda each: (each.grade != "sensor", each.key in came_calibrated),
     )
     try:
-        node = stand_ins[0] if stand_ins else nodes.get(desk.connection, typed)
+        node = stand_ins[0] if stand_ins else nodes.get(session.connection, typed)
     except HazecastError as error:
         raise HazecastError(
             f"{error} For imported values, give an id from `hazecast station list`."
@@ -159,7 +168,7 @@ def _node(desk: Session, typed: str) -> "Node":
 
 
 def _fit(
-    desk: Session,
+    session: Session,
     node: "Node",
     reference: str,
     quantity: Pollutant,
@@ -173,9 +182,9 @@ def _fit(
     from hazecast_ingest.calibration import colocation, regression
     from hazecast_store.tables import stations
 
-    zone, station = desk.settings.timezone, stations.get(desk.connection, reference)
+    zone, station = session.settings.timezone, stations.get(session.connection, reference)
     period = Period(hour_start(period.start, zone), hour_start(period.end, zone))
-    hours = colocation.load_colocation(desk.connection, node, station, quantity, period, zone)
+    hours = colocation.load_colocation(session.connection, node, station, quantity, period, zone)
     fit, target = regression.fit(*hours, quantity, form), regression.EPA_TARGETS[quantity]
     scores = {
         "before": regression.Agreement.of(fit.raw, fit.reference),
@@ -191,7 +200,7 @@ def _fit(
     if as_json:
         facts: dict[str, object] = {
             "hours": len(fit.hours),
-            "left_out": list(map(desk.shown, fit.left_out)),
+            "left_out": list(map(session.format_time, fit.left_out)),
             "clock_offset_hours": late_hours,
             "simulated": is_simulated,
         }
@@ -210,8 +219,8 @@ def _fit(
     else:
         tried = ", ".join(f"{name} {error:.2f}" for name, error in fit.held_out_rmse.items())
         print(
-            f"{title}: {len(fit.hours)} hours from {desk.shown(fit.hours[0])} "
-            f"to {desk.shown(fit.hours[-1] + HOUR)}."
+            f"{title}: {len(fit.hours)} hours from {session.format_time(fit.hours[0])} "
+            f"to {session.format_time(fit.hours[-1] + HOUR)}."
         )
         print(
             f"RMSE on held-out hours, in {UNITS[quantity]}: {tried}.\nChosen: {quantity} = {fit.correction}\n"
@@ -239,7 +248,7 @@ def _fit(
     if fit.left_out:
         note(
             f"Left out of the fit and its scores, as the two are wildly apart: {len(fit.left_out)} h, "
-            f"the first at {desk.shown(fit.left_out[0])}. Check which instrument failed."
+            f"the first at {session.format_time(fit.left_out[0])}. Check which instrument failed."
         )
     note(f"Wrote {plot}")
     if late_hours:

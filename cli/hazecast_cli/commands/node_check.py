@@ -16,7 +16,7 @@ from hazecast_api import checks
 from hazecast_api.context import Context
 from hazecast_api.schemas.readings import Latest
 from hazecast_cli.output import note
-from hazecast_cli.session import actor
+from hazecast_cli.session import current_actor
 from hazecast_store.connect import open_database
 from hazecast_store.db.engine import Database
 from hazecast_store.tables import heartbeats, tokens
@@ -27,7 +27,7 @@ _MARKS = {"ok": "ok  ", "warning": "warn", "failed": "FAIL", "waiting": "... "}
 
 
 def check_node(address: str, gateway_id: str | None, api_url: str | None, *, as_json: bool) -> bool:
-    settings, by, awaited = load_settings(), actor(), set()
+    settings, by, awaited = load_settings(), current_actor(), set()
     with closing(open_database(settings)) as database:
         with database.write() as connection:
             check = checks.begin(

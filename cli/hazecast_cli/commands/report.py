@@ -32,10 +32,12 @@ def report(
 
     if out and out.suffix.lower() not in (".html", ".xlsx", ".json"):
         raise HazecastError("End the name in --out with .html, .xlsx or .json.")
-    with reading() as desk:
-        context = Context(desk.connection, desk.settings, desk.by.now, desk.settings.standard)
+    with reading() as session:
+        context = Context(session.connection, session.settings, session.now, session.settings.standard)
         chosen = figures.ReportPeriod.parse(period, context.local(context.now).date())
-        known = [stations.get(desk.connection, station)] if station else stations.list_all(desk.connection)
+        known = (
+            [stations.get(session.connection, station)] if station else stations.list_all(session.connection)
+        )
         made = figures.make_report(context, known, chosen, with_city=not station)
     if not any(day.values for place in made.places for day in place.days):
         note(f"Warning: no station has a valid day in {made.period}.")

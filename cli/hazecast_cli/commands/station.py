@@ -7,6 +7,7 @@ import typer
 from hazecast.geo.station import checked_place
 from hazecast_cli.output import AsJson, print_rows
 from hazecast_cli.session import changing, reading
+from hazecast_store.tables import audit_log
 
 app = typer.Typer()
 station_app = typer.Typer(no_args_is_help=True)
@@ -24,12 +25,14 @@ def add_station(
     from hazecast_store.tables import stations
 
     place = checked_place(station_id, name, lat, lon)
-    with changing() as desk:
-        station = stations.save(desk.connection, place)
+    with changing() as session:
+        station = stations.save(session.connection, place)
         where = (
             "an unknown location" if station.latitude is None else f"{station.latitude}, {station.longitude}"
         )
-        desk.record(f"saved the station {station.id} at {where}")
+        audit_log.record(
+            session.connection, session.actor.name, f"saved the station {station.id} at {where}", session.now
+        )
     print(f"Station {station.id} is at {where}.")
 
 
@@ -38,8 +41,9 @@ def list_stations(as_json: AsJson = False) -> None:
     """List the stations."""
     from hazecast_store.tables import stations
 
-    with reading() as desk:
+    with reading() as session:
         rows = [
-            {k: v for k, v in vars(each).items() if k != "key"} for each in stations.list_all(desk.connection)
+            {k: v for k, v in vars(each).items() if k != "key"}
+            for each in stations.list_all(session.connection)
         ]
     print_rows(rows, as_json=as_json, if_empty="No stations yet. Add one with `hazecast station add`.")

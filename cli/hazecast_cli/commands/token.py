@@ -8,6 +8,7 @@ from hazecast.errors import HazecastError
 from hazecast.permissions import Scope
 from hazecast_cli.output import AsJson, note, print_rows
 from hazecast_cli.session import changing, reading
+from hazecast_store.tables import audit_log
 
 app = typer.Typer()
 token_app = typer.Typer(no_args_is_help=True)
@@ -32,10 +33,15 @@ def create(
     scopes = cast(list[Scope], ",".join(scope or ["read"]).split(","))
     if not set(scopes) <= set(get_args(Scope)):
         raise HazecastError(f"A scope is one of: {', '.join(get_args(Scope))}.")
-    with changing("tokens") as desk:
-        if (token := tokens.create(desk.connection, name, scopes, desk.by.now)) is None:
+    with changing("tokens") as session:
+        if (token := tokens.create(session.connection, name, scopes, session.now)) is None:
             raise HazecastError(f"There is a token named {name!r}. Revoke it, or choose another name.")
-        desk.record(f"created the token {name} for {', '.join(scopes)}")
+        audit_log.record(
+            session.connection,
+            session.actor.name,
+            f"created the token {name} for {', '.join(scopes)}",
+            session.now,
+        )
     print(token)
     note(f"It has the scope {', '.join(scopes)}. Keep it now: it cannot be shown again.")
 
@@ -45,10 +51,14 @@ def list_tokens(as_json: AsJson = False) -> None:
     """List the names and scopes of the tokens."""
     from hazecast_store.tables import tokens
 
-    with reading() as desk:
+    with reading() as session:
         rows = [
-            {"name": name, "scopes": scopes if as_json else " ".join(scopes), "created_at": desk.shown(at)}
-            for name, scopes, at in tokens.list_all(desk.connection)
+            {
+                "name": name,
+                "scopes": scopes if as_json else " ".join(scopes),
+                "created_at": session.format_time(at),
+            }
+            for name, scopes, at in tokens.list_all(session.connection)
         ]
     print_rows(rows, as_json=as_json, if_empty="No tokens. Make one with `hazecast token create NAME`.")
 
@@ -58,8 +68,8 @@ def revoke(name: _Name) -> None:
     """End a token."""
     from hazecast_store.tables import tokens
 
-    with changing("tokens") as desk:
-        if not (name.isprintable() and tokens.revoke(desk.connection, name)):
+    with changing("tokens") as session:
+        if not (name.isprintable() and tokens.revoke(session.connection, name)):
             raise HazecastError(f"There is no token named {name!r}. `hazecast token list` shows them.")
-        desk.record(f"revoked the token {name}")
+        audit_log.record(session.connection, session.actor.name, f"revoked the token {name}", session.now)
     print(f"Revoked {name}.")

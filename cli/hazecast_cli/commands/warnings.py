@@ -64,11 +64,14 @@ def list_notices(
     """The newest deliveries, and why any failed."""
     from hazecast_store.tables import notifications
 
-    with reading() as desk:
+    with reading() as session:
         rows = [
             each._asdict()
-            | {"next_at": desk.shown(each.next_at), "delivered_at": desk.shown(each.delivered_at)}
-            for each in notifications.newest(desk.connection, limit)
+            | {
+                "next_at": session.format_time(each.next_at),
+                "delivered_at": session.format_time(each.delivered_at),
+            }
+            for each in notifications.newest(session.connection, limit)
         ]
     print_rows(rows, as_json=as_json, if_empty="No notice has been sent.")
 
@@ -106,12 +109,12 @@ def _list(kind: AlertKind, cleared: bool, as_json: bool, if_empty: str) -> None:
         if kind == "warning"
         else ["id", "state", "rule"]
     )
-    with reading() as desk:
-        context = Context(desk.connection, desk.settings, desk.by.now, desk.settings.standard)
-        found = stored.page(desk.connection, kind, 1000, None, cleared=cleared)
+    with reading() as session:
+        context = Context(session.connection, session.settings, session.now, session.settings.standard)
+        found = stored.page(session.connection, kind, 1000, None, cleared=cleared)
         found += [
             each
-            for each in stored.published(desk.connection, context.now)
+            for each in stored.published(session.connection, context.now)
             if each not in found and each.kind == kind
         ]
         rows = [alert_reply(each, context).model_dump(mode="json") for each in found]
@@ -122,13 +125,13 @@ def _list(kind: AlertKind, cleared: bool, as_json: bool, if_empty: str) -> None:
 def _decide(key: int, decision: "Decision", level: _Level) -> None:
     from hazecast_store.tables import alerts as stored
 
-    with changing("alerts") as desk:
-        alert = stored.decide(desk.connection, key, decision, level, *desk.by)
+    with changing("alerts") as session:
+        alert = stored.decide(session.connection, key, decision, level, *session.actor)
     if decision == "dismiss":
         print(f"The proposal {key} is dismissed. It comes back if its level changes.")
     if alert.public:
         print(
-            f"The {alert.public.level} warning {key} is public until {desk.shown(alert.public.until)}. "
+            f"The {alert.public.level} warning {key} is public until {session.format_time(alert.public.until)}. "
             f"{alert.public.text}"
         )
     else:

@@ -33,6 +33,19 @@ def require_known(revision: str | None, of_what: str) -> str | None:
     return scripts.get_current_head()
 
 
+def reshape_empty(connection: Connection, revision: str) -> None:
+    """Give an empty database the schema of one revision, whether its own is older or newer.
+
+    A backup is loaded at the schema that it was made at. The caller holds the "migrate" lock.
+    """
+    config = _config()
+    config.attributes["connection"] = connection
+    if (revision_of(connection) or "") > revision:
+        command.downgrade(config, revision)
+    else:
+        command.upgrade(config, revision)
+
+
 def upgrade(connection: Connection, revision: str) -> None:
     """The caller holds the "migrate" lock."""
     config = _config()

@@ -35,7 +35,7 @@ stations = Table(
     Column("longitude", Double),
 )
 
-# Radios, and one stand-in named "import:<station>" for the files imported for each station.
+# The sources of readings. `kind` tells radios from the stand-ins that hold imported files.
 nodes = Table(
     "nodes",
     metadata,
@@ -46,6 +46,7 @@ nodes = Table(
     Column("payload", JSON),
     Column("interval_s", Integer),
     Column("redecode", Boolean, nullable=False, server_default=false()),
+    Column("kind", Text, nullable=False, server_default="radio"),
 )
 
 node_states = Table(

@@ -12,6 +12,7 @@ from hazecast.errors import HazecastError
 from hazecast.identifiers import node_address
 from hazecast.measurements.flags import Grade
 from hazecast.payloads import PayloadSpec
+from hazecast.payloads.validation import check_payload_spec
 from hazecast_store.services.context import Actor
 from hazecast_store.tables import audit_log, manual_flags, nodes, placements, stations
 from hazecast_store.tables.manual_flags import ManualFlag
@@ -75,6 +76,8 @@ def configure(
     node = nodes.get(connection, address)
     if node.is_import and (payload or interval_s is not None):
         raise HazecastError(f"{node.address} stands for imported files, which have no payload or interval.")
+    if payload is not None:
+        check_payload_spec(payload)
     nodes.configure(connection, node.key, payload=payload, interval_s=interval_s, grade=grade)
     given = {
         "payload": payload and payload.model_dump_json(exclude_defaults=True),

@@ -12,7 +12,7 @@ from hazecast.errors import HazecastError
 from hazecast.times import Period, local_text
 from hazecast_store.db.bulk_insert import insert
 from hazecast_store.db.schema import nodes, placements, prunings, readings
-from hazecast_store.tables.nodes import IMPORT_PREFIX
+from hazecast_store.tables.nodes import NodeKind
 
 # By then a backlog has long arrived, so compressed chunks are seldom written to.
 COMPRESS_AFTER_DAYS = 60
@@ -34,7 +34,7 @@ def frozen_periods(
         return {}
     table = placements.c
     query = select(table.station_key, table.since, table.until).join(nodes).order_by(table.since)
-    query = query.where(table.since < before, ~nodes.c.address.startswith(IMPORT_PREFIX))
+    query = query.where(table.since < before, nodes.c.kind == NodeKind.RADIO.value)
     if station_keys is not None:
         query = query.where(table.station_key.in_(station_keys))
     found = defaultdict(list)

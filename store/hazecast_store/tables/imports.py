@@ -45,8 +45,8 @@ def finish(connection: Connection, key: int, changed_values: int) -> None:
 
 def calibrated_node(connection: Connection, station: Station, *, simulated: bool) -> int:
     """The stand-in for values that came calibrated. The calibration of a station's raw imports is not its."""
-    address = f"{nodes.IMPORT_PREFIX}{station.id}/calibrated"
-    key = nodes.register(connection, {address: simulated})[address]
+    address = nodes.calibrated_import_address(station.id)
+    key = nodes.register(connection, {address: simulated}, nodes.NodeKind.IMPORT)[address]
     insert_rows(connection, placements, [(key, EARLIEST, None, station.key)])
     return key
 

@@ -1,108 +1,153 @@
-"""Nodes, their settings, and where each stood when."""
+"""Nodes, which are the sources of readings, and their settings.
+
+A node is either a radio, or a stand-in that holds the readings imported for one station.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, select, update
+from sqlalchemy import ColumnElement, Connection, Row, select, update
 
 from hazecast.errors import HazecastError
 from hazecast.identifiers import folded, node_address
 from hazecast.measurements.flags import Grade
 from hazecast.payloads import PayloadSpec
 from hazecast.times import EARLIEST, LATEST
-from hazecast_store.db.bulk_insert import insert, insert_rows
-from hazecast_store.db.schema import nodes, placements
-from hazecast_store.tables import recompute_queue
+from hazecast_store.db.bulk_insert import insert
+from hazecast_store.db.schema import nodes
+from hazecast_store.tables import placements, recompute_queue
 from hazecast_store.tables.stations import Station
 
-IMPORT_PREFIX = "import:"
+
+class NodeKind(StrEnum):
+    """How a node's readings arrive."""
+
+    # A radio, whose reports come through a gateway.
+    RADIO = "radio"
+    # A stand-in that holds the readings which were imported from files for one station.
+    IMPORT = "import"
 
 
 class UnknownNodeError(HazecastError):
-    pass
+    """No node with the given address has been heard or placed."""
 
 
 @dataclass(frozen=True)
 class Node:
+    """A source of readings, with what the operator has set for it."""
+
     key: int
+    # A radio's 16 hex digits, or a stand-in's name.
     address: str
+    kind: NodeKind
+    # Whether it has ever sent simulated data.
     simulated: bool
     grade: Grade
+    # How its payloads are decoded. None means that the format is detected.
     payload: PayloadSpec | None
-    # In place of the one that its reports carry or imply.
+    # The time between its reports, if the operator has set one in place of what they carry or imply.
     interval_s: int | None
-    # Its format has changed, so its kept payloads are to be decoded again.
+    # Whether its format has changed, so that its kept payloads are to be decoded again.
     redecode: bool
 
     @property
     def is_import(self) -> bool:
-        return self.address.startswith(IMPORT_PREFIX)
+        """Whether it is a stand-in for imported files."""
+        return self.kind is NodeKind.IMPORT
 
 
-def register(connection: Connection, simulated_by_address: Mapping[str, bool]) -> dict[str, int]:
-    """The keys of these nodes, adding the new ones. A node that once sent simulated data stays marked."""
+def register(
+    connection: Connection, simulated_by_address: Mapping[str, bool], kind: NodeKind = NodeKind.RADIO
+) -> dict[str, int]:
+    """Return the key of each address, adding the nodes that are new.
+
+    A node that has once sent simulated data stays marked as simulated.
+    """
     query = select(nodes.c.address, nodes.c.key, nodes.c.simulated).where(
         nodes.c.address.in_(simulated_by_address)
     )
-    known = {address: (key, simulated) for address, key, simulated in connection.execute(query).all()}
-    # In one order, so that workers cannot deadlock.
-    changed = [
-        {"address": address, "simulated": simulated}
-        for address, simulated in sorted(simulated_by_address.items())
-        if address not in known or (simulated and not known[address][1])
-    ]
-    if not changed:
-        return {address: key for address, (key, _) in known.items()}
+    stored = {row.address: row for row in connection.execute(query).all()}
+    changes = []
+    # Rows are written in one order, so that workers cannot deadlock.
+    for address, simulated in sorted(simulated_by_address.items()):
+        if address not in stored or (simulated and not stored[address].simulated):
+            changes.append({"address": address, "kind": kind.value, "simulated": simulated})
+    if not changes:
+        return {address: row.key for address, row in stored.items()}
+
     statement = insert(connection, nodes)
-    either = nodes.c.simulated | statement.excluded.simulated
-    connection.execute(
-        statement.on_conflict_do_update(index_elements=["address"], set_={"simulated": either}), changed
-    )
+    ever_simulated = nodes.c.simulated | statement.excluded.simulated
+    upsert = statement.on_conflict_do_update(index_elements=["address"], set_={"simulated": ever_simulated})
+    connection.execute(upsert, changes)
     return {row.address: row.key for row in connection.execute(query)}
 
 
 def import_address(station_id: str, grade: Grade) -> str:
-    return f"{IMPORT_PREFIX}{station_id}{'/sensor' * (grade == 'sensor')}"
+    """Return the name of the stand-in for a station's imported readings of one grade."""
+    if grade == "sensor":
+        return f"import:{station_id}/sensor"
+    return f"import:{station_id}"
+
+
+def calibrated_import_address(station_id: str) -> str:
+    """Return the name of the stand-in for a station's imported values that came calibrated."""
+    return f"import:{station_id}/calibrated"
 
 
 def import_nodes(connection: Connection, wanted: Sequence[tuple[Station, Grade, bool]]) -> list[int]:
-    """The keys of the stand-ins that hold these stations' imported readings of a grade, simulated or not."""
-    addresses = [import_address(station.id, grade) for station, grade, _ in wanted]
-    known = register(connection, {address: each[2] for address, each in zip(addresses, wanted, strict=True)})
-    keys = [known[address] for address in addresses]
-    references = [key for key, (_, grade, _) in zip(keys, wanted, strict=True) if grade == "reference"]
-    connection.execute(update(nodes).where(nodes.c.key.in_(references)).values(grade="reference"))
-    insert_rows(
-        connection,
-        placements,
-        [(key, EARLIEST, None, each[0].key) for key, each in zip(keys, wanted, strict=True)],
-    )
+    """Return the keys of stand-ins for imported readings, adding and placing those that are new.
+
+    Each wanted stand-in is given as its station, its grade, and whether its readings are simulated.
+    """
+    simulated_by_address = {
+        import_address(station.id, grade): simulated for station, grade, simulated in wanted
+    }
+    key_by_address = register(connection, simulated_by_address, NodeKind.IMPORT)
+    keys = []
+    reference_keys = []
+    station_key_by_node = {}
+    for station, grade, _ in wanted:
+        key = key_by_address[import_address(station.id, grade)]
+        keys.append(key)
+        station_key_by_node[key] = station.key
+        if grade == "reference":
+            reference_keys.append(key)
+    connection.execute(update(nodes).where(nodes.c.key.in_(reference_keys)).values(grade="reference"))
+    placements.place_for_all_time(connection, station_key_by_node)
     return keys
 
 
 def list_all(connection: Connection) -> list[Node]:
-    return sorted(_nodes(connection), key=lambda node: node.address)
+    """Return all nodes, in the order of their addresses."""
+    return sorted(_select_nodes(connection), key=lambda node: node.address)
 
 
 def by_keys(connection: Connection, keys: Collection[int]) -> dict[int, Node]:
-    return {node.key: node for node in _nodes(connection, nodes.c.key.in_(keys))}
+    """Return the nodes with these keys, by key."""
+    return {node.key: node for node in _select_nodes(connection, nodes.c.key.in_(keys))}
 
 
 def to_redecode(connection: Connection) -> list[Node]:
-    return _nodes(connection, nodes.c.redecode)
+    """Return the nodes whose kept payloads are to be decoded again."""
+    return _select_nodes(connection, nodes.c.redecode)
 
 
-def get(connection: Connection, typed: str) -> Node:
-    """By a radio's address, or by the name of a stand-in."""
-    if typed.startswith(IMPORT_PREFIX):
-        found = [node for node in list_all(connection) if folded(node.address) == folded(typed)]
-    else:
-        found = _nodes(connection, nodes.c.address == node_address(typed))
-    if not found:
+def get(connection: Connection, typed_address: str) -> Node:
+    """Return the node that a user named, by a radio's address or by the name of a stand-in."""
+    try:
+        address = node_address(typed_address)
+    except HazecastError:
+        if stand_in := _find_stand_in(connection, typed_address):
+            return stand_in
+        raise
+    matches = _select_nodes(connection, nodes.c.address == address)
+    if not matches:
         raise UnknownNodeError(
-            f"The node {typed[:80]!r} has not been heard or placed. `hazecast node list` shows all."
+            f"The node {typed_address[:80]!r} has not been heard or placed. `hazecast node list` shows all."
         )
-    return found[0]
+    return matches[0]
 
 
 def configure(
@@ -113,23 +158,49 @@ def configure(
     interval_s: int | None = None,
     grade: Grade | None = None,
 ) -> None:
-    """None leaves one as it is, and an interval of 0 removes it. A format changes no stored reading."""
-    values: dict[str, object] = {"payload": payload.model_dump(), "redecode": True} if payload else {}
-    if interval_s is not None or grade:
-        values |= ({} if interval_s is None else {"interval_s": interval_s or None}) | (
-            {"grade": grade} if grade else {}
-        )
-        recompute_queue.mark(connection, [recompute_queue.DirtyRange([key], None, EARLIEST, LATEST)])
+    """Change a node's settings. None leaves a setting as it is, and an interval of 0 removes it.
+
+    The interval and the grade hold for the node's whole history. A format changes no stored reading.
+    """
+    values: dict[str, object] = {}
+    if payload is not None:
+        values["payload"] = payload.model_dump()
+        values["redecode"] = True
+    if interval_s is not None:
+        values["interval_s"] = interval_s or None
+    if grade is not None:
+        values["grade"] = grade
     if values:
         connection.execute(update(nodes).where(nodes.c.key == key).values(values))
+    if interval_s is not None or grade is not None:
+        recompute_queue.mark(connection, [recompute_queue.DirtyRange([key], None, EARLIEST, LATEST)])
 
 
 def mark_redecoded(connection: Connection, key: int) -> None:
+    """Record that a node's kept payloads have been decoded under its present format."""
     connection.execute(update(nodes).where(nodes.c.key == key).values(redecode=False))
 
 
-def _nodes(connection: Connection, *conditions: ColumnElement[bool]) -> list[Node]:
-    return [
-        Node(**{**row, "payload": row["payload"] and PayloadSpec.model_validate(row["payload"])})
-        for row in connection.execute(select(nodes).where(*conditions)).mappings()
-    ]
+def _find_stand_in(connection: Connection, name: str) -> Node | None:
+    """Look up a stand-in by its name. As in station ids, letter case does not count."""
+    for node in _select_nodes(connection, nodes.c.kind == NodeKind.IMPORT.value):
+        if folded(node.address) == folded(name):
+            return node
+    return None
+
+
+def _select_nodes(connection: Connection, *conditions: ColumnElement[bool]) -> list[Node]:
+    return [_node_from_row(row) for row in connection.execute(select(nodes).where(*conditions))]
+
+
+def _node_from_row(row: Row[Any]) -> Node:
+    return Node(
+        key=row.key,
+        address=row.address,
+        kind=NodeKind(row.kind),
+        simulated=row.simulated,
+        grade=row.grade,
+        payload=PayloadSpec.model_validate(row.payload) if row.payload else None,
+        interval_s=row.interval_s,
+        redecode=row.redecode,
+    )
