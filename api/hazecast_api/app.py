@@ -1,23 +1,20 @@
 """The application: routes, middleware, probes, documentation and the dashboard's files."""
 
 import asyncio
-import re
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import FastAPI, Response
 from fastapi.middleware.cors import CORSMiddleware
-from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import HTMLResponse
-from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from hazecast.settings.model import Settings
 from hazecast.times import Clock, utc_now
 from hazecast_api.auth import READ
+from hazecast_api.dashboard import add_dashboard
 from hazecast_api.dependencies import RequestContext
 from hazecast_api.errors import add_problem_handlers, document_problems
 from hazecast_api.middleware import request_metrics
@@ -29,22 +26,12 @@ from hazecast_store.db.engine import POOL_SIZE, Database
 from hazecast_store.tables import forecasts as stored_forecasts
 from hazecast_store.tables import hourly_values
 
-_STATIC = Path(__file__).with_name("static")
-
 
 class _App(FastAPI):
     def openapi(self) -> dict[str, Any]:
         if self.openapi_schema is None:
             document_problems(super().openapi())
         return super().openapi()
-
-
-class _Files(StaticFiles):
-    def file_response(self, *arguments: Any, **options: Any) -> Response:
-        """Checked at each use, so that an upgrade never mixes old scripts with new ones."""
-        response = super().file_response(*arguments, **options)
-        response.headers["Cache-Control"] = "no-cache"
-        return response
 
 
 class _HeadAsGet:
@@ -90,8 +77,7 @@ def create_app(database: Database, settings: Settings, clock: Clock = utc_now) -
     app.get("/readyz", tags=["health"])(readiness)
     app.get("/metrics", include_in_schema=False, dependencies=[READ])(_metrics)
     app.get("/docs", include_in_schema=False)(_docs)
-    app.get("/", include_in_schema=False)(_dashboard)
-    app.mount("/static", GZipMiddleware(_Files(directory=_STATIC), compresslevel=4))
+    add_dashboard(app, settings.tile_url)
     return app
 
 
@@ -114,21 +100,6 @@ def readiness(context: RequestContext) -> Readiness:
 
 def _metrics(context: RequestContext) -> Response:
     return Response(request_metrics.exposition(context), media_type=CONTENT_TYPE_LATEST)
-
-
-def _dashboard(request: Request) -> HTMLResponse:
-    """The policy keeps the page from running or fetching anything but our own, apart from map tiles."""
-    tile_url = request.app.state.settings.tile_url
-    tiles = re.sub(r"\{\w+\}[\w-]*", "*", "/".join(tile_url.split("/")[:3])) if tile_url else ""
-    policy = (
-        f"default-src 'self'; img-src 'self' data: {tiles}; style-src 'self' 'unsafe-inline'; base-uri 'none'"
-    )
-    headers = {
-        "Content-Security-Policy": policy,
-        "X-Content-Type-Options": "nosniff",
-        "Cache-Control": "no-cache",
-    }
-    return HTMLResponse((_STATIC / "dashboard" / "index.html").read_bytes(), headers=headers)
 
 
 def _docs() -> HTMLResponse:
