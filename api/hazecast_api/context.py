@@ -5,9 +5,10 @@ from datetime import datetime
 from typing import Any
 
 from hazecast.aqi import STANDARDS
-from hazecast.aqi.standard import Index, Language
+from hazecast.aqi.standard import Index
 from hazecast.forecast.types import DayOutlook
 from hazecast.health.freshness import is_data_stale
+from hazecast.i18n.catalog import Language
 from hazecast.measurements.quantities import UNITS
 from hazecast.times import Period
 from hazecast_api.schemas.aqi import PollutantIndex

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from fastapi import Depends, Path, Query, Request
 
 from hazecast.aqi import StandardChoice
-from hazecast.aqi.standard import Language
+from hazecast.i18n.catalog import Language
 from hazecast.times import parse_time
 from hazecast_api.auth import ConnectionSlot
 from hazecast_api.context import Context

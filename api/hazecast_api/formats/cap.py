@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from hazecast.alerts.levels import level_name
 from hazecast.alerts.lifecycle import AlertLevel, Cause
-from hazecast.i18n.catalog import LEVELS_ZH, notice_in
+from hazecast.i18n.disclaimers import translate_disclaimer
 from hazecast_api.context import Context
 from hazecast_store.tables.alerts import AlertEvent
 
@@ -57,7 +58,7 @@ def message(happening: AlertEvent, published: Sequence[AlertEvent], context: Con
             onset=_time(cause.onset, context) if cause.onset else None,
             expires=_time(cause.until, context) if cause.until else None,
             headline=_headline(happening, zh=language == "zh-CN"),
-            description=f"{text} {notice_in('zh' if language == 'zh-CN' else 'en', settings.notice)}".strip(),
+            description=f"{text} {translate_disclaimer(settings.notice, language[:2])}".strip(),
         )
         _add(SubElement(info, "area"), areaDesc=happening.alert.subject or settings.city or "The city")
     return _document(alert)
@@ -101,7 +102,7 @@ def _headline(happening: AlertEvent, *, zh: bool) -> str:
         happening.cause.simulated,
     )
     if zh:
-        return f"{'（模拟）' * simulated}空气污染{LEVELS_ZH[level]}预警{'解除' * lifted}"
+        return f"{'（模拟）' * simulated}空气污染{level_name(level, 'zh')}预警{'解除' * lifted}"
     return f"{'Simulated: ' * simulated}{level.capitalize()} air pollution warning{' lifted' * lifted}"
 
 

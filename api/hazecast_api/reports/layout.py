@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hazecast.aqi.categories import CHINA
-from hazecast.aqi.standard import Language
-from hazecast.i18n.catalog import notice_in
+from hazecast.i18n.catalog import Language
+from hazecast.i18n.disclaimers import translate_disclaimer
 from hazecast.measurements.quantities import POLLUTANTS, UNITS
 from hazecast_api.reports.figures import DayFigures, PlaceFigures, Report
 
@@ -140,7 +140,7 @@ def _heading(report: Report, language: Language) -> tuple[str, list[str]]:
     ]
     status = [
         _in(language, "SIMULATED DATA.") if report.simulated else "",
-        notice_in(language, report.notice),
+        translate_disclaimer(report.notice, language),
     ]
     made = f"{_in(language, 'Made')} {report.made_at:%Y-%m-%d %H:%M %z}"
     return " ".join(filter(None, words)), [" ".join(filter(None, [*status, made])), _METHOD[language]]

@@ -10,7 +10,8 @@ from typing import Annotated
 import typer
 
 from hazecast.aqi import STANDARDS
-from hazecast.aqi.standard import Language, StandardName
+from hazecast.aqi.standard import StandardName
+from hazecast.i18n.catalog import Language
 from hazecast_cli.commands.imports import Encoding
 from hazecast_cli.output import note
 

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from hazecast.aqi.standard import Language
 from hazecast.atomic_write import whole_bytes
 from hazecast.errors import HazecastError
+from hazecast.i18n.catalog import Language
 from hazecast_cli.output import note
 from hazecast_cli.session import reading
 

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from hazecast.atomic_write import write_private
 from hazecast.errors import HazecastError
-from hazecast.i18n.catalog import MADE_UP_NOTICE, REPLAY_NOTICE
+from hazecast.i18n.disclaimers import MADE_UP_CITY, REPLAYED_HISTORY
 from hazecast.settings.loader import ENV_PREFIX
 from hazecast.settings.model import Settings
 from hazecast.times import HOUR, utc_now
@@ -39,7 +39,7 @@ TRAINING_STEPS = 300
 
 def run_demo(users: Settings, history: Path | None, port: int) -> None:
     listen(users.api_host, port).close()
-    notice = REPLAY_NOTICE if history else MADE_UP_NOTICE
+    notice = REPLAYED_HISTORY.text if history else MADE_UP_CITY.text
     url = base_url(users.api_host, port)
     with ExitStack() as stack:
         settings = stack.enter_context(_fresh_home(users, notice, history))

@@ -2,7 +2,8 @@
 
 from math import inf
 
-from hazecast.aqi.standard import Category, Language
+from hazecast.aqi.standard import Category
+from hazecast.i18n.catalog import Language
 
 _NO_PRECAUTION: dict[Language, str] = {"en": "No precautions are needed.", "zh": "无需防护，可照常活动。"}
 _VERY_SENSITIVE: dict[Language, str] = {

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal, NamedTuple, TypeAlias
 
+from hazecast.i18n.catalog import Language
 from hazecast.measurements.quantities import POLLUTANTS, Pollutant
 
 StandardName: TypeAlias = Literal["cn-2012", "cn-2026", "us-2024", "eu-2024"]
-Language: TypeAlias = Literal["en", "zh"]
 # In a daily index, "1h" and "8h" are the day's highest such mean.
 AveragingTime: TypeAlias = Literal["1h", "8h", "24h", "nowcast"]
 IndexStatus: TypeAlias = Literal["complete", "limited", "partial", "withheld", "unavailable"]

@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, HttpUrl, SecretStr, field_val
 from hazecast.alerts.warning_rules import EXAMPLE_RULES, WarningRule
 from hazecast.aqi import StandardChoice
 from hazecast.forecast.types import ModelName
+from hazecast.i18n.disclaimers import NOT_OFFICIAL
 from hazecast.identifiers import GATEWAY_ID_PATTERN
 from hazecast.settings.broker_address import DEFAULT_MQTT_PORT, BrokerAddress
 from hazecast.settings.notification_channel import NotificationChannel
@@ -34,7 +35,7 @@ class Settings(BaseModel):
     home: Path = DEFAULT_HOME.expanduser()
     timezone: ZoneInfo = ZoneInfo("Asia/Shanghai")
     standard: StandardChoice = "cn"
-    notice: str = "These figures are not an official publication."
+    notice: str = NOT_OFFICIAL.text
     database_url: SecretStr | None = None
     mqtt_url: SecretStr | None = None
     gateway_id: Annotated[str, Field(pattern=GATEWAY_ID_PATTERN, default_factory=_host_name)]

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, model_validator
 
-from hazecast.aqi.standard import Language
+from hazecast.i18n.catalog import Language
 
 NotificationTopic: TypeAlias = Literal["proposals", "public", "operational"]
 _Mailbox = Annotated[str, Field(pattern=r"^[!-~]+@[A-Za-z0-9.-]+$", max_length=254)]

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from hazecast.aqi.standard import AveragingTime, IndexStatus, Inputs, Language, Standard
+from hazecast.aqi.standard import AveragingTime, IndexStatus, Inputs, Standard
 from hazecast.csv_escape import as_text
 from hazecast.errors import HazecastError
+from hazecast.i18n.catalog import Language
 from hazecast.measurements.quantities import POLLUTANTS, UNITS, Pollutant, is_possible
 from hazecast.measurements.units import Conversion, conversion
 from hazecast_ingest.files.columns.number_parser import NumberReader, plain

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
+from hazecast.alerts.levels import level_name
 from hazecast.alerts.lifecycle import EventKind, in_force
-from hazecast.aqi.standard import Language
-from hazecast.i18n.catalog import LEVELS_ZH, notice_in
+from hazecast.i18n.catalog import Language
+from hazecast.i18n.disclaimers import translate_disclaimer
 from hazecast.settings.model import Settings
 from hazecast.settings.notification_channel import NotificationTopic
 from hazecast_store.tables.alerts import AlertEvent
@@ -55,9 +56,7 @@ def notice_of(happening: AlertEvent, settings: Settings, language: Language) -> 
     if alert.kind == "operational":
         title = (("Fault", "故障"), ("Resolved", "已恢复"))[happening.event == "cleared"][is_zh]
     else:
-        title = _WARNING_TITLES[happening.event][is_zh].format(
-            level=LEVELS_ZH[cause.level] if is_zh else cause.level
-        )
+        title = _WARNING_TITLES[happening.event][is_zh].format(level=level_name(cause.level, language))
         title += f" ({alert.subject})" if alert.subject else ""
         lines += _warning_lines(happening, settings, language)
     at = happening.at.astimezone(settings.timezone)
@@ -95,4 +94,4 @@ def _warning_lines(happening: AlertEvent, settings: Settings, language: Language
     elif happening.event == "cleared" and in_force(alert, happening.at):
         yield f"{'预警仍在发布中' if is_zh else 'It is still public'}: hazecast warnings withdraw {alert.key}"
     if settings.notice:
-        yield notice_in(language, settings.notice)
+        yield translate_disclaimer(settings.notice, language)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from hazecast.alerts.operational_rules import DRIFT_RULES
 from hazecast.health.gateway import GatewayHealth, is_gateway_online
 from hazecast.health.node import NodeHealth, concerns_of, is_node_online
 from hazecast.health.report_counts import Accounts
@@ -46,7 +47,9 @@ def health(connection: Connection, settings: Settings, now: datetime) -> Network
         for mark in manual_flags.list_all(connection)
         if mark.covers(now) and not mark.revoked_at
     }
-    drifting = {alert.subject for alert in alerts.current(connection) if alert.rule.startswith("drift")}
+    drifting = {
+        alert.subject for alert in alerts.current(connection, "operational") if alert.rule in DRIFT_RULES
+    }
     hour_flags = hourly_values.newest_flags(connection, now - 3 * HOUR, now)
     links: dict[int, list[tuple[str, NodeStatus]]] = defaultdict(list)
     for key, gateway_id, status in node_status.links(connection):
