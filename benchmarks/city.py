@@ -20,7 +20,8 @@ from hazecast.settings.model import Settings
 from hazecast.times import DAY, EARLIEST, HOUR, hour_start, utc_now
 from hazecast_gateway.uplink.in_flight import BATCH_REPORTS, MAX_BATCHES, RESEND_AFTER_S
 from hazecast_store.connect import open_database
-from hazecast_store.tables import nodes, placements, stations
+from hazecast_store.services import stations
+from hazecast_store.tables import nodes, placements
 
 STATIONS, GATEWAYS = 1_000, 10
 TYPICAL = {
@@ -48,9 +49,8 @@ def found(url: str, home: Path, count: int = STATIONS) -> None:
     with closing(open_database(Settings(home=home, database_url=url))) as database, database.write() as db:
         keys = nodes.register(db, {address_of(index): True for index in range(count)})
         for index in range(count):
-            station = stations.save(
-                db, Place(f"s{index}", None, 39.7 + index // 32 / 100, 116 + index % 32 / 80)
-            )
+            place = Place(f"s{index}", None, 39.7 + index // 32 / 100, 116 + index % 32 / 80)
+            station = stations.save_all(db, [place]).stations[place]
             placements.place(db, keys[address_of(index)], station.key, EARLIEST)
     query(url, "DELETE FROM touched")
 

@@ -20,7 +20,8 @@ from hazecast_cli.runtime.embedded_broker import free_port, is_listening
 from hazecast_forecaster.data.load import load_panel
 from hazecast_forecaster.data.panel import Panel
 from hazecast_store.connect import open_database
-from hazecast_store.tables import hourly_values, stations
+from hazecast_store.services import stations
+from hazecast_store.tables import hourly_values
 
 
 def command(*arguments: object) -> list[str]:

@@ -19,7 +19,8 @@ from hazecast_ingest.quality import drift
 from hazecast_ingest.quality.apply_flags import load_pollutants
 from hazecast_ingest.quality.checks import judge_station
 from hazecast_store.connect import open_database
-from hazecast_store.tables import hourly_values, stations
+from hazecast_store.services import stations
+from hazecast_store.tables import hourly_values
 
 EPISODES = {
     "30 November to 1 December 2015": ("2015-11-30T00:00", "2015-12-02T00:00"),

@@ -20,7 +20,18 @@ from hazecast_api.errors import add_problem_handlers, document_problems
 from hazecast_api.middleware import request_metrics
 from hazecast_api.middleware.rate_limit import RequestLimits
 from hazecast_api.middleware.response_cache import Caching
-from hazecast_api.routes import aqi, forecasts, nodes, readings, reports, stations, warnings, weather
+from hazecast_api.routes import (
+    aqi,
+    forecasts,
+    history,
+    nodes,
+    readings,
+    reports,
+    site,
+    stations,
+    warnings,
+    weather,
+)
 from hazecast_api.schemas.health import Health, Readiness
 from hazecast_store.db.engine import POOL_SIZE, Database
 from hazecast_store.tables import forecasts as stored_forecasts
@@ -55,9 +66,17 @@ def create_app(database: Database, settings: Settings, clock: Clock = utc_now) -
     )
     app.state.database, app.state.settings, app.state.clock = database, settings, clock
     app.state.turns = asyncio.Semaphore(POOL_SIZE)
-    app.state.boundary = stations.read_boundary(settings)
+    app.state.boundary = site.read_boundary(settings)
     add_problem_handlers(app)
-    for router in (stations.router, aqi.router, readings.router, forecasts.router, reports.router):
+    for router in (
+        site.router,
+        stations.router,
+        aqi.router,
+        history.router,
+        readings.router,
+        forecasts.router,
+        reports.router,
+    ):
         app.include_router(router, prefix="/v1", dependencies=[READ])
     for router in (warnings.router, nodes.router, weather.router):
         app.include_router(router, prefix="/v1")

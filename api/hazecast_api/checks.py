@@ -19,9 +19,9 @@ from hazecast_api.context import Context
 from hazecast_api.errors import ProblemError
 from hazecast_api.schemas.common import Reply
 from hazecast_api.schemas.readings import Latest
-from hazecast_store.services import network_health
+from hazecast_store.services import network_health, stations
 from hazecast_store.services.context import Actor
-from hazecast_store.tables import node_status, nodes, radio_commands, readings, rejected_messages, stations
+from hazecast_store.tables import node_status, nodes, radio_commands, readings, rejected_messages
 from hazecast_store.tables.node_status import NodeState
 from hazecast_store.tables.radio_commands import MEMO_POSITION, GatewayUnavailableError
 from hazecast_store.tables.readings import StoredReading

@@ -8,12 +8,12 @@ from typing import Annotated, Any
 from fastapi import Depends, Path, Query, Request
 
 from hazecast.aqi import StandardChoice
+from hazecast.geo.station import Station
 from hazecast.i18n.catalog import Language
 from hazecast.times import parse_time
 from hazecast_api.auth import ConnectionSlot
 from hazecast_api.context import Context
-from hazecast_store.tables import stations
-from hazecast_store.tables.stations import Station
+from hazecast_store.services import stations
 
 Time = Annotated[
     str | None,

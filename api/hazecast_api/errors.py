@@ -14,10 +14,10 @@ from hazecast.errors import HazecastError
 from hazecast.identifiers import printable
 from hazecast_api.schemas.problem import Problem, ProblemCode, ProblemReason
 from hazecast_store.db.engine import StoreUnavailableError
+from hazecast_store.services.stations import UnknownStationError
 from hazecast_store.tables.alerts import DecisionError, UnknownAlertError
 from hazecast_store.tables.nodes import UnknownNodeError
 from hazecast_store.tables.radio_commands import GatewayUnavailableError
-from hazecast_store.tables.stations import UnknownStationError
 
 log = logging.getLogger(__name__)
 

@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+from hazecast.geo.station import Station
 from hazecast.health.node import is_node_online
 from hazecast.measurements.flags import Flags, reading_flags
 from hazecast.measurements.quantities import AMBIENT, UNITS, Quantity
@@ -11,7 +12,6 @@ from hazecast_api.schemas.readings import Latest, LatestValue, RawReading
 from hazecast_store.tables import manual_flags, nodes, readings
 from hazecast_store.tables.placements import placements_at
 from hazecast_store.tables.readings import StoredReading
-from hazecast_store.tables.stations import Station
 
 # Enough of a node's newest rows to hold each of its quantities, when each report has only one.
 _NEWEST_ROWS = 40

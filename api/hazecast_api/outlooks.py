@@ -7,17 +7,18 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any
 
+from hazecast.aqi.area_aqi import area_period_aqi
 from hazecast.aqi.standard import Index
 from hazecast.aqi.station_aqi import LOOK_BACK, hour_indices
 from hazecast.forecast.types import MODEL_NAMES, SILENT_AFTER_HOURS, Outlook, Quantiles, unpack_quantiles
+from hazecast.geo.station import CITY_KEY, Station
 from hazecast.measurements.hourly_mean import Hour
 from hazecast.measurements.quantities import POLLUTANTS, UNITS, Pollutant, Values
 from hazecast.measurements.weather import CREDITS
 from hazecast.times import DAY, HOUR, LATEST, Period, hours_between
+from hazecast_api.aqi_replies import city_period, headline_fields
 from hazecast_api.context import Context
 from hazecast_api.errors import ProblemError
-from hazecast_api.observations import city_fields
-from hazecast_api.schemas.aqi import CityPeriod
 from hazecast_api.schemas.forecasts import (
     AllForecasts,
     CityForecast,
@@ -30,9 +31,9 @@ from hazecast_api.schemas.forecasts import (
     StationForecast,
     WeatherInput,
 )
-from hazecast_store.tables import forecasts, hourly_values, stations
+from hazecast_store.services import stations
+from hazecast_store.tables import forecasts, hourly_values
 from hazecast_store.tables.forecasts import Forecast, Run
-from hazecast_store.tables.stations import CITY_KEY, Station
 
 
 class _Outlook:
@@ -63,7 +64,7 @@ class _Outlook:
         low, median, high = (self.indices(quantile, span) for quantile in Quantiles._fields)
         for at, start in enumerate(hours_between(*span)):
             lead = (start - self._origin) // HOUR
-            yield self._context.headline(median[at], Period.hour(start)) | {
+            yield {**headline_fields(self._context, median[at], Period.hour(start))} | {
                 "aqi_low": low[at].aqi,
                 "aqi_high": high[at].aqi,
                 "pollutants": {name: leads[lead]._asdict() for name, leads in self.bands.items()},
@@ -125,7 +126,10 @@ def city_forecast(context: Context, model: str | None, hours: int, issued_by: da
     )
     periods = map(Period.hour, hours_between(*span))
     return CityForecast(
-        hours=[CityPeriod(**city_fields(context, *each)) for each in zip(by_period, periods, strict=True)],
+        hours=[
+            city_period(context, area_period_aqi(context.standard(period.start), indices, period))
+            for indices, period in zip(by_period, periods, strict=True)
+        ],
         **_issue_fields(context, run, rows, any(station.simulated for station in known)),
         **_outlook_fields(context, forecasts.outlooks_of(context.connection, run_key, [CITY_KEY])[CITY_KEY]),
     )
@@ -203,7 +207,8 @@ def _observed_until(rows: Sequence[Forecast]) -> datetime | None:
 
 def _issue_fields(context: Context, run: Run, rows: Sequence[Forecast], simulated: bool) -> dict[str, Any]:
     """The fields of replies.Issued. The last hour seen is never after the origin, so it dates both."""
-    return context.labels(simulated) | {
+    return {
+        **context.labels(simulated),
         "model": "+".join(sorted({row.model for row in rows}, key=lambda name: (name != run.model, name))),
         "requested_model": run.model,
         "issued_at": context.local(run.issued_at),
@@ -222,7 +227,7 @@ def _outlook_fields(context: Context, outlook: Outlook) -> dict[str, Any]:
     days = [
         ForecastDay(
             **day.model_dump(exclude={"aqi_without_worst"})
-            | context.headline(day, Period(day.start, day.end))
+            | {**headline_fields(context, day, Period(day.start, day.end))}
         )
         for day in outlook.days
     ]

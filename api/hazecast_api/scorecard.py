@@ -6,7 +6,8 @@ from datetime import datetime
 from hazecast.forecast.scores import ScoreSums, add_to, scores_of
 from hazecast_api.context import Context
 from hazecast_api.schemas.forecasts import ModelScores, Scorecard
-from hazecast_store.tables import forecast_scores, stations
+from hazecast_store.services import stations
+from hazecast_store.tables import forecast_scores
 
 
 def scorecard(context: Context, since: datetime, model: str | None) -> Scorecard:

@@ -145,7 +145,7 @@ def _broker(settings: Settings) -> Finding:
 
 
 def _system(connection: "Connection", settings: Settings, now: datetime) -> Iterator[Finding]:
-    from hazecast_store.services import network_health
+    from hazecast_store.services import network_health, stations
     from hazecast_store.tables import (
         alerts,
         forecasts,
@@ -153,7 +153,6 @@ def _system(connection: "Connection", settings: Settings, now: datetime) -> Iter
         hourly_values,
         model_versions,
         notifications,
-        stations,
     )
 
     def ago(moment: datetime) -> str:

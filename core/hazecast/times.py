@@ -1,69 +1,85 @@
-"""Hours and days of a city. Every datetime in the logic is in UTC; zones apply at the edges."""
+"""Hours and days of a city. Every datetime in the logic is in UTC, and time zones apply at the edges."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple, Self, TypeAlias
 from zoneinfo import ZoneInfo
 
 from hazecast.errors import HazecastError
 
+# Code that needs the time is given a clock, so that tests can set it.
 Clock: TypeAlias = Callable[[], datetime]
 
 MINUTE = timedelta(minutes=1)
 HOUR = timedelta(hours=1)
 DAY = timedelta(days=1)
-# Times outside these years are a broken clock or a misread date.
+# A time outside these years comes from a broken clock or a misread date.
 EARLIEST = datetime(1980, 1, 1, tzinfo=UTC)
 LATEST = datetime(2100, 1, 1, tzinfo=UTC)
 
+# An offset of whole hours, such as UTC+8, GMT-05:00 or +0800.
+_WHOLE_HOUR_OFFSET = re.compile(r"(?:UTC|GMT)?(?P<hours>[+-]\d\d?)(?::?00)?", re.IGNORECASE)
+
 
 class Period(NamedTuple):
-    """An hour or a local day, as [start, end)."""
+    """A span of time that includes its start and not its end. Most are an hour or a local day."""
 
     start: datetime
     end: datetime
 
     @classmethod
     def hour(cls, start: datetime) -> Self:
+        """Return the hour that begins at `start`."""
         return cls(start, start + HOUR)
 
     @classmethod
     def day(cls, day: date, zone: ZoneInfo) -> Self:
-        """It has 23 or 25 hours when the clocks change."""
-        return cls(*(datetime.combine(each, time(), zone).astimezone(UTC) for each in (day, day + DAY)))
+        """Return a local day. It has 23 or 25 hours when the clocks change."""
+        return cls(_midnight(day, zone), _midnight(day + DAY, zone))
+
+    @classmethod
+    def covering(cls, periods: Sequence["Period"]) -> Self:
+        """Return the span from the first to the last of some periods, which are given oldest first."""
+        return cls(periods[0].start, periods[-1].end)
 
     @property
     def is_day(self) -> bool:
+        """Whether a period that is either an hour or a day is a day."""
         return self.end - self.start > HOUR
 
 
 def utc_now() -> datetime:
+    """Return the present time. This is the real `Clock`."""
     return datetime.now(UTC)
 
 
 def hour_start(moment: datetime, zone: ZoneInfo) -> datetime:
-    """The start of the local hour, which in India or Nepal is not the start of a UTC hour."""
+    """Return the start of the local hour, which in India or Nepal is not the start of a UTC hour."""
     local = moment.astimezone(zone)
-    return moment.astimezone(UTC) - timedelta(0, local.minute * 60 + local.second, local.microsecond)
+    into_the_hour = timedelta(seconds=local.minute * 60 + local.second, microseconds=local.microsecond)
+    return moment.astimezone(UTC) - into_the_hour
 
 
 def hours_between(start: datetime, end: datetime) -> list[datetime]:
-    return [start + index * HOUR for index in range((end - start) // HOUR)]
+    """Return the starts of the hours from `start` on that are over by `end`."""
+    return [start + offset * HOUR for offset in range((end - start) // HOUR)]
 
 
 def days_ending_between(start: datetime, end: datetime, zone: ZoneInfo) -> list[Period]:
-    """The local days from the one that holds `start` to the last one that is over by `end`."""
-    first, today = (moment.astimezone(zone).date() for moment in (start, end))
-    return [Period.day(first + index * DAY, zone) for index in range((today - first).days)]
+    """Return the local days from the one that holds `start` to the last one that is over by `end`."""
+    first_day = start.astimezone(zone).date()
+    unfinished_day = end.astimezone(zone).date()
+    return [Period.day(first_day + offset * DAY, zone) for offset in range((unfinished_day - first_day).days)]
 
 
 def local_text(moment: datetime, zone: ZoneInfo) -> str:
+    """Write a time in ISO 8601, with the offset of the zone."""
     return moment.astimezone(zone).isoformat()
 
 
 def parse_time(text: str, zone: ZoneInfo) -> datetime:
-    """An ISO 8601 time that a person typed. Without an offset it is the city's time."""
+    """Read an ISO 8601 time that a person typed. Without an offset it is the city's time."""
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:
@@ -76,11 +92,20 @@ def parse_time(text: str, zone: ZoneInfo) -> datetime:
 
 
 def parse_zone(name: str | None) -> ZoneInfo | None:
-    if name and (offset := re.fullmatch(r"(?:UTC|GMT)?([+-]\d\d?)(?::?00)?", name, re.IGNORECASE)):
-        name = f"Etc/GMT{-int(offset[1]):+d}"  # these names have the sign reversed
+    """Read a time zone that a person typed, as a name or as an offset of whole hours. None stays None."""
+    if name is None:
+        return None
+    zone_key = name
+    if offset := _WHOLE_HOUR_OFFSET.fullmatch(name):
+        # The zones under Etc have the sign reversed: Etc/GMT-8 is eight hours ahead of UTC.
+        zone_key = f"Etc/GMT{-int(offset['hours']):+d}"
     try:
-        return None if name is None else ZoneInfo(name)
+        return ZoneInfo(zone_key)
     except (ValueError, KeyError, OSError):
         raise HazecastError(
             f"{name!r} is not a time zone. Use a name such as Asia/Shanghai, UTC or UTC+8."
         ) from None
+
+
+def _midnight(day: date, zone: ZoneInfo) -> datetime:
+    return datetime.combine(day, time(), zone).astimezone(UTC)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from fastapi import Response
 from pydantic_core import to_json
 
+from hazecast.geo.station import Station
 from hazecast_api.formats.csv import Row
-from hazecast_store.tables.stations import Station
 
 GEOJSON = "application/geo+json"
 

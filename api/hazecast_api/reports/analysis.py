@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import AwareDatetime
 
+from hazecast.geo.station import Station
 from hazecast.measurements.quantities import AMBIENT, POLLUTANTS, Pollutant, Quantity
 from hazecast.times import HOUR, Period, hours_between
 from hazecast_api.context import Context
 from hazecast_api.schemas.common import Labelled, Reply
 from hazecast_store.tables import hourly_values
-from hazecast_store.tables.stations import Station
 
 SECTORS = 16
 # In less wind than this, a direction says nothing about where the air came from.

@@ -12,15 +12,16 @@ from pydantic import AwareDatetime
 
 from hazecast.aqi import gb3095
 from hazecast.aqi.area_aqi import area_index
+from hazecast.aqi.categories import GOOD_UP_TO, HEAVY_ABOVE
 from hazecast.aqi.china import rounded
 from hazecast.aqi.standard import Index, IndexStatus
 from hazecast.errors import HazecastError
+from hazecast.geo.station import Station
 from hazecast.measurements.quantities import POLLUTANTS, Pollutant
 from hazecast.times import DAY, EARLIEST, Period
 from hazecast_api.context import Context
-from hazecast_api.observations import Record, records
 from hazecast_api.schemas.common import Labelled, Reply
-from hazecast_store.tables.stations import Station
+from hazecast_store.services import station_hours
 
 
 class ReportPeriod(NamedTuple):
@@ -118,7 +119,8 @@ def make_report(
     spans = {day: Period.day(day, context.settings.timezone) for day in period.days}
     whole = Period(spans[period.days[0]].start, spans[period.days[-1]].end)
     places, by_station = [], []
-    for station, record in records(context, known, whole):
+    for record in station_hours.load(context, known, whole):
+        station = record.station
         by_station.append({day: record.index(span) for day, span in spans.items()})
         places.append(
             _place(station.id, station.name, by_station[-1], period, _hour_counts(context, record, whole))
@@ -140,7 +142,9 @@ def make_report(
     )
 
 
-def _hour_counts(context: Context, record: Record, span: Period) -> dict[Pollutant, tuple[float, int]]:
+def _hour_counts(
+    context: Context, record: station_hours.StationHours, span: Period
+) -> dict[Pollutant, tuple[float, int]]:
     """The share of valid hours, and how many were over the hourly limit."""
     valid: Counter[str] = Counter()
     over: Counter[str] = Counter()
@@ -168,8 +172,8 @@ def _place(
         id=place_id,
         name=name,
         valid_days=len(counted),
-        good_days=sum(aqi <= gb3095.GOOD_UP_TO for aqi in counted.values()) if counted else None,
-        heavy_days=sum(aqi > gb3095.HEAVY_ABOVE for aqi in counted.values()) if counted else None,
+        good_days=sum(aqi <= GOOD_UP_TO for aqi in counted.values()) if counted else None,
+        heavy_days=sum(aqi > HEAVY_ABOVE for aqi in counted.values()) if counted else None,
         days_by_level={level: levels[level] if counted else None for level in range(1, 7)},
         pollutants={each: _pollutant(each, days, period, hours.get(each)) for each in POLLUTANTS},
         days=[

@@ -6,13 +6,13 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import HTMLResponse
 
 from hazecast.errors import HazecastError
+from hazecast.geo.station import Station
 from hazecast.times import DAY, HOUR, Period, hour_start
 from hazecast_api.context import Context
 from hazecast_api.dependencies import RequestContext
 from hazecast_api.middleware.response_cache import changes_at
 from hazecast_api.reports import analysis, figures, layout
-from hazecast_store.tables import stations
-from hazecast_store.tables.stations import Station
+from hazecast_store.services import stations
 
 # Stations times days. `hazecast report` has no limit.
 MAX_REPORT_STATION_DAYS, MAX_ANALYSIS_STATION_DAYS = 40_000, 100_000

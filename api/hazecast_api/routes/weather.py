@@ -6,14 +6,16 @@ from fastapi import APIRouter, Depends, Request
 from pydantic import Field
 
 from hazecast.errors import HazecastError
+from hazecast.geo.station import CITY_KEY
 from hazecast.measurements.quantities import Values, Weather
 from hazecast.measurements.weather import SOURCE_PATTERN, checked_hour
 from hazecast.protocol.mqtt_messages import Moment, Number
 from hazecast_api.auth import needs
 from hazecast_api.schemas.common import Body
 from hazecast_api.schemas.weather import WeatherStored
+from hazecast_store.services import stations
 from hazecast_store.services.context import Actor
-from hazecast_store.tables import audit_log, stations, weather
+from hazecast_store.tables import audit_log, weather
 
 MAX_HOURS = 10_000
 
@@ -53,7 +55,7 @@ def post_weather(
         values: Values = {name: value for name, value in hour.values.items() if value is not None}
         hours.append(checked_hour(hour.start, body.issued_at or now, values, now, state.settings.timezone))
     with state.database.write() as connection:
-        key = stations.CITY_KEY if body.station is None else stations.get(connection, body.station).key
+        key = CITY_KEY if body.station is None else stations.get(connection, body.station).key
         new_hours = weather.add(connection, body.source, key, hours)
         audit_log.record(
             connection, by.name, f"posted {new_hours} new hours of weather from {body.source}", now

@@ -68,7 +68,8 @@ def backtest(
     from hazecast_forecaster.models.registry import model_named
     from hazecast_forecaster.training.train import training_options
     from hazecast_store.connect import open_database
-    from hazecast_store.tables import hourly_values, stations
+    from hazecast_store.services import stations
+    from hazecast_store.tables import hourly_values
 
     settings = settings_with(seed, steps)
     zone, origins = settings.timezone, _origins(first, last, every, settings)

@@ -26,7 +26,8 @@ def export(
     """Write all hourly values, or all readings, as CSV that opens in Excel and imports back."""
     from hazecast_ingest.files import exporter as rows
     from hazecast_ingest.hourly.recompute import instruments
-    from hazecast_store.tables import nodes, stations
+    from hazecast_store.services import stations
+    from hazecast_store.tables import nodes
 
     if out.suffix.lower() in (".xlsx", ".xls") or (raw and station):
         raise HazecastError(

@@ -58,7 +58,8 @@ def revoke(key: Annotated[int, typer.Argument(min=1, max=2**31 - 1, help="From `
 @flag_app.command("list")
 def list_marks(as_json: AsJson = False) -> None:
     """What people have set and cleared, and periods of maintenance."""
-    from hazecast_store.tables import manual_flags, nodes, stations
+    from hazecast_store.services import stations
+    from hazecast_store.tables import manual_flags, nodes
 
     with reading() as session:
         names = {each.key: each.id for each in stations.list_all(session.connection)}
@@ -91,7 +92,8 @@ def summary(
     as_json: AsJson = False,
 ) -> None:
     """Count the flagged hourly values, by station, quantity and flag."""
-    from hazecast_store.tables import hourly_values, stations
+    from hazecast_store.services import stations
+    from hazecast_store.tables import hourly_values
 
     rows = []
     with reading() as session:
@@ -115,7 +117,8 @@ def summary(
 
 
 def _mark(kind: "Kind", station_id: str, since: str, until: str, reason: str, quantity: _Quantity) -> None:
-    from hazecast_store.tables import manual_flags, stations
+    from hazecast_store.services import stations
+    from hazecast_store.tables import manual_flags
 
     if not reason.strip():
         raise HazecastError("Give a --reason. It is the record of why values were changed.")

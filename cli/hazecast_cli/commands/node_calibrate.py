@@ -136,7 +136,8 @@ def calibrations(
 
 def _node(session: Session, typed: str) -> "Node":
     from hazecast.identifiers import folded
-    from hazecast_store.tables import calibrations, imports, nodes, placements, stations
+    from hazecast_store.services import stations
+    from hazecast_store.tables import calibrations, imports, nodes, placements
 
     named = [each.key for each in stations.list_all(session.connection) if folded(each.id) == folded(typed)]
     placed = nodes.by_keys(
@@ -180,7 +181,7 @@ def _fit(
 ) -> tuple["Fit", str | None]:
     """With a reason not to apply it, if there is one."""
     from hazecast_ingest.calibration import colocation, regression
-    from hazecast_store.tables import stations
+    from hazecast_store.services import stations
 
     zone, station = session.settings.timezone, stations.get(session.connection, reference)
     period = Period(hour_start(period.start, zone), hour_start(period.end, zone))

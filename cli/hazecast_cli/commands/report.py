@@ -28,7 +28,7 @@ def report(
     """A day, month or year: daily AQI, good days, exceedances, percentiles and completeness."""
     from hazecast_api.context import Context
     from hazecast_api.reports import figures, layout
-    from hazecast_store.tables import stations
+    from hazecast_store.services import stations
 
     if out and out.suffix.lower() not in (".html", ".xlsx", ".json"):
         raise HazecastError("End the name in --out with .html, .xlsx or .json.")

@@ -1,13 +1,12 @@
-"""Commands for stations and gateways, and what the gateways have sent."""
+"""The `station` commands, which add, change and list stations."""
 
 from typing import Annotated
 
 import typer
 
-from hazecast.geo.station import checked_place
 from hazecast_cli.output import AsJson, print_rows
 from hazecast_cli.session import changing, reading
-from hazecast_store.tables import audit_log
+from hazecast_store.services import stations
 
 app = typer.Typer()
 station_app = typer.Typer(no_args_is_help=True)
@@ -22,28 +21,26 @@ def add_station(
     lon: Annotated[float | None, typer.Option(help="Degrees east.")] = None,
 ) -> None:
     """Add a station, or change its name or coordinates."""
-    from hazecast_store.tables import stations
-
-    place = checked_place(station_id, name, lat, lon)
     with changing() as session:
-        station = stations.save(session.connection, place)
-        where = (
-            "an unknown location" if station.latitude is None else f"{station.latitude}, {station.longitude}"
+        station = stations.add_or_change(
+            session.connection, station_id, session.actor, name=name, latitude=lat, longitude=lon
         )
-        audit_log.record(
-            session.connection, session.actor.name, f"saved the station {station.id} at {where}", session.now
-        )
-    print(f"Station {station.id} is at {where}.")
+    print(f"Station {station.id} is at {stations.describe_location(station)}.")
 
 
 @station_app.command("list")
 def list_stations(as_json: AsJson = False) -> None:
     """List the stations."""
-    from hazecast_store.tables import stations
-
     with reading() as session:
-        rows = [
-            {k: v for k, v in vars(each).items() if k != "key"}
-            for each in stations.list_all(session.connection)
-        ]
+        every_station = stations.list_all(session.connection)
+    rows = [
+        {
+            "id": station.id,
+            "name": station.name,
+            "latitude": station.latitude,
+            "longitude": station.longitude,
+            "simulated": station.simulated,
+        }
+        for station in every_station
+    ]
     print_rows(rows, as_json=as_json, if_empty="No stations yet. Add one with `hazecast station add`.")

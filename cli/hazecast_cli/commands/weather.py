@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from hazecast.geo.station import CITY_KEY
 from hazecast.measurements.weather import CREDITS, OPEN_METEO
 from hazecast.settings.loader import load_settings
 from hazecast.times import local_text, parse_time, parse_zone, utc_now
@@ -47,7 +48,8 @@ def import_weather(
     from hazecast_ingest.files.options import ReadOptions
     from hazecast_ingest.weather.file_reader import read_weather
     from hazecast_store.connect import open_database
-    from hazecast_store.tables import stations, weather
+    from hazecast_store.services import stations
+    from hazecast_store.tables import weather
 
     settings = load_settings()
     zone, options = settings.timezone, ReadOptions(parse_zone(timezone), stamp, station, date_order, encoding)
@@ -56,10 +58,7 @@ def import_weather(
             source, options, parse_time(issued_at, zone) if issued_at else None, utc_now(), zone
         )
     with open_database(settings).write() as connection:
-        keys = {
-            name: stations.CITY_KEY if name is None else stations.get(connection, name).key
-            for name in by_place
-        }
+        keys = {name: CITY_KEY if name is None else stations.get(connection, name).key for name in by_place}
         new = sum(weather.add(connection, "file", keys[name], hours) for name, hours in by_place.items())
     every = [hour for hours in by_place.values() for hour in hours]
     first, last = (local_text(pick(hour.start for hour in every), zone) for pick in (min, max))

@@ -1,23 +1,67 @@
 """The index of an area, such as the city, from the indices of its stations."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
 
-from hazecast.aqi.standard import Index, Inputs, Standard
+from hazecast.aqi.standard import AveragingTime, Index, Means, Standard
+from hazecast.measurements.quantities import Pollutant
+from hazecast.times import Period
+
+
+@dataclass(frozen=True)
+class AreaPeriodAqi:
+    """An area's index for one hour or day, observed or forecast."""
+
+    # This is None only if the area has never had data.
+    period: Period | None
+    index: Index
+    # How many stations had data for the period.
+    station_count: int
+
+
+def area_period_aqi(standard: Standard, stations: Sequence[Index], period: Period) -> AreaPeriodAqi:
+    """Combine the stations' indices for one period, and count the stations that the result rests on."""
+    return AreaPeriodAqi(
+        period=period,
+        index=area_index(standard, stations, daily=period.is_day),
+        station_count=sum(1 for station in stations if station.sub_indices),
+    )
 
 
 def area_index(
     standard: Standard, stations: Sequence[Index], *, daily: bool, without_worst: bool = False
 ) -> Index:
-    """Concentrations are combined first: a city's index is not the mean of its stations' indices."""
-    inputs: Inputs = {}
-    for pollutant in standard.pollutants:
-        means = [station.inputs[pollutant] for station in stations]
-        by_period = {
-            period: sorted(each[period] for each in means if period in each)[: -1 if without_worst else None]
-            for period in {period for each in means for period in each}
-        }
-        inputs[pollutant] = {
-            period: standard.across_stations(each) for period, each in by_period.items() if each
-        }
-    monitored = {pollutant for station in stations for pollutant in (*station.sub_indices, *station.missing)}
+    """Return an area's index, from the indices of its stations for the same hour or day.
+
+    The concentrations are combined first, so the result is not the mean of the stations' indices.
+    `without_worst` leaves out the highest station of each pollutant.
+    """
+    inputs = {
+        pollutant: _area_means(standard, stations, pollutant, without_worst=without_worst)
+        for pollutant in standard.pollutants
+    }
+    # An area monitors whatever any of its stations does.
+    monitored: set[Pollutant] = set()
+    for station in stations:
+        monitored.update(station.sub_indices, station.missing)
     return standard.index(inputs, monitored, daily=daily)
+
+
+def _area_means(
+    standard: Standard, stations: Sequence[Index], pollutant: Pollutant, *, without_worst: bool
+) -> Means:
+    """Combine the stations' concentrations of one pollutant, for each averaging time."""
+    by_averaging_time: dict[AveragingTime, list[Decimal]] = defaultdict(list)
+    for station in stations:
+        for averaging_time, concentration in station.inputs[pollutant].items():
+            by_averaging_time[averaging_time].append(concentration)
+    means: Means = {}
+    for averaging_time, concentrations in by_averaging_time.items():
+        concentrations.sort()
+        if without_worst:
+            concentrations.pop()
+        if concentrations:
+            means[averaging_time] = standard.across_stations(concentrations)
+    return means

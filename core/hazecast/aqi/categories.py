@@ -5,6 +5,11 @@ from math import inf
 from hazecast.aqi.standard import Category
 from hazecast.i18n.catalog import Language
 
+# A day is good up to the first of these indices, and heavily polluted above the second. They are the top of
+# level 2 and of level 4 on the Chinese scale.
+GOOD_UP_TO = 100
+HEAVY_ABOVE = 200
+
 _NO_PRECAUTION: dict[Language, str] = {"en": "No precautions are needed.", "zh": "无需防护，可照常活动。"}
 _VERY_SENSITIVE: dict[Language, str] = {
     "en": "People who are unusually sensitive should spend less time outdoors.",
@@ -58,5 +63,5 @@ EUROPE = (
     Category(3, 3, "#F0E641", {"en": "Moderate", "zh": "中等"}, _VERY_SENSITIVE),
     Category(4, 4, "#FF5050", {"en": "Poor", "zh": "差"}, _SENSITIVE_CUT),
     Category(5, 5, "#960032", {"en": "Very poor", "zh": "很差"}, _SENSITIVE_AVOID),
-    Category(6, 6, "#7D2181", {"en": "Extremely poor", "zh": "极差"}, _SENSITIVE_INDOORS),
+    Category(6, inf, "#7D2181", {"en": "Extremely poor", "zh": "极差"}, _SENSITIVE_INDOORS),
 )

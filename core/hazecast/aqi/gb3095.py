@@ -6,11 +6,11 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
+from hazecast.aqi.categories import GOOD_UP_TO
 from hazecast.aqi.china import rounded
 from hazecast.aqi.standard import Index
 from hazecast.measurements.quantities import Pollutant
 
-GOOD_UP_TO, HEAVY_ABOVE = 100, 200
 MIN_DAYS_IN_YEAR, MIN_DAYS_IN_MONTH, MIN_DAYS_IN_FEBRUARY = 324, 27, 25
 PERCENTILES: dict[Pollutant, int] = {"pm25": 95, "pm10": 95, "so2": 98, "no2": 98, "co": 95, "o3": 90}
 

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from hazecast.aqi.standard import AveragingTime, Hours, Index, Means, Standard
 from hazecast.measurements.quantities import POLLUTANTS, Pollutant, Values
-from hazecast.times import DAY, HOUR, Period, hours_between
+from hazecast.times import HOUR, Period, hours_between
 
 # Hourly values by the start of the hour.
 Series: TypeAlias = Mapping[datetime, Values]
@@ -16,8 +16,6 @@ Series: TypeAlias = Mapping[datetime, Values]
 # How far an index reads before its hour, and after its day (for the US ozone windows).
 LOOK_BACK = 23 * HOUR
 LOOK_AHEAD = 7 * HOUR
-# A pollutant with no reading for this long counts as not monitored, and no longer as missing.
-MONITORED_WITHIN = 30 * DAY
 
 
 def period_index(

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from pydantic import BaseModel
 
+from hazecast.aqi.categories import HEAVY_ABOVE
 from hazecast.aqi.standard import IndexStatus, StandardName
 from hazecast.measurements.quantities import Pollutant
 
@@ -20,7 +21,7 @@ SILENT_AFTER_HOURS = 24
 SETTLE = timedelta(minutes=1)
 QUANTILE_LEVELS = (0.1, 0.5, 0.9)
 # The AQI values whose exceedance gets a probability. Above the last, pollution is heavy.
-THRESHOLDS = (100, 150, 200)
+THRESHOLDS = (100, 150, HEAVY_ABOVE)
 
 ModelName: TypeAlias = Literal[
     "persistence", "climatology", "rnn", "stl-convlstm-gru", "cnn-bilstm-attention",

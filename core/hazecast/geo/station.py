@@ -1,14 +1,50 @@
-"""What people tell us about a station, and which stations are near each other."""
+"""A station as it is stored, and as people describe it in a command or a file."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from hazecast import identifiers
 from hazecast.errors import HazecastError
 
+# What is stored for the whole city has this number in place of a station's key.
+CITY_KEY = 0
+
+
+class Coordinates(NamedTuple):
+    """A point on the globe, in degrees north and east."""
+
+    latitude: float
+    longitude: float
+
+
+@dataclass(frozen=True)
+class Station:
+    """A stored station: the site that hourly values and forecasts belong to."""
+
+    # The store refers to a station by its key. People and replies use its id.
+    key: int
+    id: str
+    name: str
+    latitude: float | None
+    longitude: float | None
+    # This is true if a simulated node stands here, or once did.
+    simulated: bool
+
+    @property
+    def coordinates(self) -> Coordinates | None:
+        """Where the station is, or None if nobody has said."""
+        if self.latitude is None or self.longitude is None:
+            return None
+        return Coordinates(self.latitude, self.longitude)
+
 
 @dataclass(frozen=True)
 class Place:
-    """None means "not given", and never erases what is already known."""
+    """What a person or a file says about a station, which may not be stored yet.
+
+    None means "not given", and never erases what is already stored.
+    """
 
     id: str
     name: str | None = None
@@ -16,18 +52,34 @@ class Place:
     longitude: float | None = None
 
 
+def any_simulated(stations: Iterable[Station]) -> bool:
+    """Tell whether figures that rest on these stations must be labelled as simulated."""
+    return any(station.simulated for station in stations)
+
+
 def checked_place(
     station_id: str, name: str | None = None, latitude: float | None = None, longitude: float | None = None
 ) -> Place:
-    if (latitude is None) != (longitude is None):
-        raise HazecastError("Give both latitude and longitude, or neither.")
-    if latitude is not None and longitude is not None:
-        if not (abs(latitude) <= 90 and abs(longitude) <= 180):
-            raise HazecastError(
-                f"Latitude {latitude} and longitude {longitude} are not on the globe. Are they swapped?"
-            )
-        if latitude == longitude == 0:  # what a GPS without a fix reports
-            latitude = longitude = None
+    """Return a place with a tidy id and name, or raise an error that says what is wrong with it."""
+    _check_coordinates(latitude, longitude)
+    if latitude == 0 and longitude == 0:
+        # A GPS receiver without a fix reports this point, which is in the open sea.
+        latitude = None
+        longitude = None
     return Place(
-        identifiers.station_id(station_id), identifiers.station_name(name or "") or None, latitude, longitude
+        id=identifiers.station_id(station_id),
+        name=identifiers.station_name(name or "") or None,
+        latitude=latitude,
+        longitude=longitude,
     )
+
+
+def _check_coordinates(latitude: float | None, longitude: float | None) -> None:
+    if latitude is None and longitude is None:
+        return
+    if latitude is None or longitude is None:
+        raise HazecastError("Give both latitude and longitude, or neither.")
+    if not (abs(latitude) <= 90 and abs(longitude) <= 180):
+        raise HazecastError(
+            f"Latitude {latitude} and longitude {longitude} are not on the globe. Are they swapped?"
+        )

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from hazecast.forecast.types import HORIZON_HOURS, WeatherUse
+from hazecast.geo.station import CITY_KEY, Station
 from hazecast.measurements.flags import REACH_HOURS
 from hazecast.measurements.quantities import AMBIENT, POLLUTANTS, WEATHER
 from hazecast.times import HOUR, hours_between
@@ -15,8 +16,8 @@ from hazecast_forecaster.data.arrays import fill_forward
 from hazecast_forecaster.data.panel import Array, Panel, WithheldValue
 from hazecast_forecaster.errors import NotEnoughHistoryError
 from hazecast_store.db.engine import Connection
-from hazecast_store.tables import hourly_values, stations, weather
-from hazecast_store.tables.stations import CITY_KEY, Station
+from hazecast_store.services import stations
+from hazecast_store.tables import hourly_values, weather
 from hazecast_store.tables.weather import StoredWeather
 
 # Older years describe emissions that a city no longer has.

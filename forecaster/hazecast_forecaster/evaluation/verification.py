@@ -8,13 +8,15 @@ import numpy as np
 
 from hazecast.forecast.scores import LEAD_GROUPS, ScoreSums
 from hazecast.forecast.types import HORIZON_HOURS, QUANTILE_LEVELS
+from hazecast.geo.station import CITY_KEY
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.times import HOUR, hour_start
 from hazecast_forecaster.data.load import load_panel
 from hazecast_forecaster.data.panel import CONTEXT_HOURS
 from hazecast_forecaster.scoring.metrics import Scorer
 from hazecast_store.db.engine import Connection, Database
-from hazecast_store.tables import forecast_scores, forecasts, stations
+from hazecast_store.services import stations
+from hazecast_store.tables import forecast_scores, forecasts
 
 # Late readings get this long to arrive. Each later stage scores the whole run again, and takes in later ones.
 SCORED_AFTER = HOUR
@@ -65,6 +67,6 @@ def _tally(
     for row in forecasts.of_run(connection, run_key, station_keys):
         at = position[row.station_key], POLLUTANTS.index(row.quantity)
         quantiles[at], made_by[at] = np.frombuffer(row.quantiles, "<f4").reshape(HORIZON_HOURS, -1), row.model
-    outlooks = forecasts.outlooks_of(connection, run_key, [*station_keys, stations.CITY_KEY])
+    outlooks = forecasts.outlooks_of(connection, run_key, [*station_keys, CITY_KEY])
     station_days = [outlooks[key].days if key in outlooks else [] for key in station_keys]
-    return observer.tally(origin, quantiles, made_by, station_days, outlooks[stations.CITY_KEY].days, leads)
+    return observer.tally(origin, quantiles, made_by, station_days, outlooks[CITY_KEY].days, leads)

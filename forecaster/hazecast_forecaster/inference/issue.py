@@ -8,6 +8,7 @@ import numpy as np
 
 from hazecast.forecast.scores import LEAD_GROUPS
 from hazecast.forecast.types import SETTLE, Outlook, WeatherUse
+from hazecast.geo.station import CITY_KEY, Station
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.settings.model import Settings
 from hazecast.times import HOUR, Clock, hour_start
@@ -20,9 +21,9 @@ from hazecast_forecaster.inference.predict import ForecastResult, make_forecast
 from hazecast_forecaster.models.registry import AUTO, BASELINE, MODELS
 from hazecast_forecaster.postprocess.adaptive_intervals import MEMORY, Adaptation
 from hazecast_store.db.engine import Connection, Database
-from hazecast_store.tables import forecast_scores, forecasts, hourly_values, stations, weather
+from hazecast_store.services import stations
+from hazecast_store.tables import forecast_scores, forecasts, hourly_values, weather
 from hazecast_store.tables.forecasts import Forecast, Run
-from hazecast_store.tables.stations import CITY_KEY, Station
 
 log = logging.getLogger(__name__)
 

@@ -17,6 +17,7 @@ from hazecast.alerts.warning_rules import (
 from hazecast.aqi import standard_for
 from hazecast.aqi.station_aqi import LOOK_BACK
 from hazecast.forecast.types import DayOutlook
+from hazecast.geo.station import CITY_KEY
 from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR, Period, hour_start, hours_between
 from hazecast_forecaster.data.arrays import any_valid
@@ -25,8 +26,8 @@ from hazecast_forecaster.data.panel import Panel
 from hazecast_forecaster.models.registry import BASELINES
 from hazecast_forecaster.postprocess.daily_outlook import observed_outlooks, outlook_days
 from hazecast_store.db.engine import Database
-from hazecast_store.tables import alerts, forecasts, stations
-from hazecast_store.tables.stations import CITY_KEY
+from hazecast_store.services import stations
+from hazecast_store.tables import alerts, forecasts
 
 # A proposal falls or clears only when the rules have found less for this long.
 HOLD = timedelta(hours=6)

@@ -21,7 +21,8 @@ from hazecast_forecaster.models.base import (
 from hazecast_forecaster.models.registry import AUTO, NETWORKS, model_named
 from hazecast_forecaster.scoring import validation
 from hazecast_store.db.engine import Connection, Database
-from hazecast_store.tables import model_versions, stations, tuning_trials
+from hazecast_store.services import stations
+from hazecast_store.tables import model_versions, tuning_trials
 from hazecast_store.tables.model_versions import UNTRAINED, ModelVersion, Served
 
 

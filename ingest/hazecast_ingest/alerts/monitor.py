@@ -13,8 +13,8 @@ from hazecast.times import DAY, EARLIEST, HOUR, hour_start
 from hazecast_ingest.quality.apply_flags import load_pollutants
 from hazecast_ingest.quality.drift import WINDOW_DAYS, drifts
 from hazecast_store.db.engine import Database
-from hazecast_store.services import network_health
-from hazecast_store.tables import alerts, forecasts, hourly_values, model_versions, stations
+from hazecast_store.services import network_health, stations
+from hazecast_store.tables import alerts, forecasts, hourly_values, model_versions
 from hazecast_store.tables.forecasts import Run
 
 # A gateway may be away this long, as for a restart. So may this service, before it can know who is there.

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from hazecast.errors import HazecastError
+from hazecast.geo.station import Station
 from hazecast.measurements.hourly_mean import average_hour
 from hazecast.measurements.quantities import UNITS, Pollutant
 from hazecast.times import HOUR, Period, hour_start, hours_between
@@ -16,7 +17,6 @@ from hazecast_ingest.hourly.recompute import LIVE_WINDOW, instruments, node_hour
 from hazecast_store.db.engine import Connection
 from hazecast_store.tables import hourly_values, readings
 from hazecast_store.tables.nodes import Node
-from hazecast_store.tables.stations import Station
 
 
 class Colocation(NamedTuple):

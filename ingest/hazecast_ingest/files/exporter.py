@@ -5,6 +5,7 @@ from datetime import datetime
 from itertools import groupby
 from zoneinfo import ZoneInfo
 
+from hazecast.geo.station import Station
 from hazecast.measurements.flags import Flag
 from hazecast.measurements.quantities import AMBIENT, UNITS, Quantity
 from hazecast.times import EARLIEST, HOUR, LATEST, local_text
@@ -14,7 +15,6 @@ from hazecast_store.db.engine import Connection
 from hazecast_store.tables import hourly_values, readings
 from hazecast_store.tables.imports import import_of
 from hazecast_store.tables.readings import StoredReading
-from hazecast_store.tables.stations import Station
 
 HOURLY_HEADER = ("station", "start", "end", "quantity", "value", "unit", "flags")
 RAW_HEADER = ("node", "time", "quantity", "value", "unit", "flags")

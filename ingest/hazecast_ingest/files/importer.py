@@ -9,7 +9,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from hazecast.errors import HazecastError
-from hazecast.geo.station import Place
+from hazecast.geo.station import Place, Station
 from hazecast.identifiers import folded
 from hazecast.measurements.flags import Flags, Grade
 from hazecast.measurements.quantities import POLLUTANTS, Quantity, Values
@@ -20,7 +20,8 @@ from hazecast_ingest.files.options import ReadOptions
 from hazecast_ingest.files.reader import read_file
 from hazecast_ingest.hourly.node_readings import resolve_superseded
 from hazecast_store.db.engine import Connection
-from hazecast_store.tables import imports, nodes, readings, recompute_queue, stations
+from hazecast_store.services import stations
+from hazecast_store.tables import imports, nodes, readings, recompute_queue
 
 # More rows than this that contradict others, and more than this share, mean that a column was not understood.
 MAX_CONFLICTS, MAX_CONFLICT_SHARE = 20, 0.2
@@ -66,7 +67,7 @@ class Importer:
         self._rows = 0
         self.outcome = Outcome()
 
-    def add_places(self, places: Iterable[Place]) -> dict[Place, stations.Station]:
+    def add_places(self, places: Iterable[Place]) -> dict[Place, Station]:
         saved, changed = stations.save_all(self._connection, list(places))
         self.outcome.stations |= {station.id for station in saved.values()}
         self.outcome.changed_places |= changed

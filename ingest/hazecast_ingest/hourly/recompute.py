@@ -15,16 +15,8 @@ from hazecast.times import DAY, HOUR, LATEST, Period, hour_start, local_text
 from hazecast_ingest.hourly.node_readings import INFER_FROM, Instrument
 from hazecast_ingest.quality.apply_flags import REACH, review
 from hazecast_store.db.engine import Connection, Database
-from hazecast_store.services import retention
-from hazecast_store.tables import (
-    calibrations,
-    hourly_values,
-    manual_flags,
-    nodes,
-    readings,
-    recompute_queue,
-    stations,
-)
+from hazecast_store.services import retention, stations
+from hazecast_store.tables import calibrations, hourly_values, manual_flags, nodes, readings, recompute_queue
 from hazecast_store.tables.placements import Placement, placements_at, placements_of
 from hazecast_store.tables.readings import UNKNOWN_INTERVAL, StoredReading
 

@@ -11,12 +11,14 @@ import httpx
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from hazecast.errors import HazecastError
+from hazecast.geo.station import CITY_KEY, Station
 from hazecast.measurements.quantities import Quantity, is_possible
 from hazecast.measurements.weather import OPEN_METEO, WeatherHour, checked_hour
 from hazecast.settings.model import Settings
 from hazecast.times import HOUR, Clock, hour_start
 from hazecast_store.db.engine import Database
-from hazecast_store.tables import stations, weather
+from hazecast_store.services import stations
+from hazecast_store.tables import weather
 
 log = logging.getLogger(__name__)
 
@@ -82,7 +84,7 @@ def fetch_weather(database: Database, settings: Settings, clock: Clock, past_day
         )
 
 
-def _places(known: Sequence[stations.Station]) -> dict[int, tuple[float, float]]:
+def _places(known: Sequence[Station]) -> dict[int, tuple[float, float]]:
     """The centre also serves the stations that have no coordinates."""
     located = {
         each.key: (each.latitude, each.longitude)
@@ -94,7 +96,7 @@ def _places(known: Sequence[stations.Station]) -> dict[int, tuple[float, float]]
             "No station has coordinates to get weather for. Use `hazecast station add ID --lat --lon`."
         )
     latitude, longitude = map(fmean, zip(*located.values(), strict=True))
-    centre = {stations.CITY_KEY: (latitude, longitude)}
+    centre = {CITY_KEY: (latitude, longitude)}
     return centre | located if 1 < len(located) < MAX_LOCATIONS else centre
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
+from hazecast.geo.station import CITY_KEY, Station, any_simulated
 from hazecast_store.tables import stations
-from hazecast_store.tables.stations import CITY_KEY, Station
 
 
 @dataclass(frozen=True)
@@ -20,18 +20,21 @@ class Area:
     key: int
     # The stations that its figures rest on, in the order of their ids.
     stations: tuple[Station, ...]
+    # The stations that are shown with figures of their own beside the area's. They include `stations`.
+    listed_stations: tuple[Station, ...]
 
     @property
     def station_keys(self) -> list[int]:
-        """The keys of its stations, in the same order."""
+        """The keys of the stations that its figures rest on, in the same order."""
         return [station.key for station in self.stations]
 
     @property
     def simulated(self) -> bool:
         """Whether its figures rest on simulated or replayed data."""
-        return any(station.simulated for station in self.stations)
+        return any_simulated(self.stations)
 
 
 def city(connection: Connection) -> Area:
-    """Return the whole city as an area."""
-    return Area(CITY_KEY, tuple(stations.list_all(connection)))
+    """Return the whole city as an area. Every station counts for it, and every station is listed."""
+    every_station = tuple(stations.list_all(connection))
+    return Area(key=CITY_KEY, stations=every_station, listed_stations=every_station)

@@ -13,8 +13,9 @@ from hazecast.identifiers import node_address
 from hazecast.measurements.flags import Grade
 from hazecast.payloads import PayloadSpec
 from hazecast.payloads.validation import check_payload_spec
+from hazecast_store.services import stations
 from hazecast_store.services.context import Actor
-from hazecast_store.tables import audit_log, manual_flags, nodes, placements, stations
+from hazecast_store.tables import audit_log, manual_flags, nodes, placements
 from hazecast_store.tables.manual_flags import ManualFlag
 from hazecast_store.tables.nodes import Node
 from hazecast_store.tables.placements import Placement

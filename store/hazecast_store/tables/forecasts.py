@@ -102,6 +102,6 @@ def of_run(connection: Connection, run_key: int, station_keys: Sequence[int]) ->
 
 
 def outlooks_of(connection: Connection, run_key: int, station_keys: Sequence[int]) -> dict[int, Outlook]:
-    """The keys may include stations.CITY_KEY."""
+    """The keys may include CITY_KEY."""
     query = select(outlooks).where(outlooks.c.run_key == run_key, outlooks.c.station_key.in_(station_keys))
     return {row.station_key: Outlook.model_validate_json(row.json) for row in connection.execute(query)}

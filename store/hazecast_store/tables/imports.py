@@ -7,13 +7,13 @@ from typing import NamedTuple
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from hazecast.errors import HazecastError
+from hazecast.geo.station import Station
 from hazecast.measurements.calibration import Calibration, Correction
 from hazecast.measurements.quantities import Pollutant
 from hazecast.times import EARLIEST
 from hazecast_store.db.bulk_insert import insert_rows
 from hazecast_store.db.schema import imports, placements, readings
 from hazecast_store.tables import calibrations, nodes, recompute_queue
-from hazecast_store.tables.stations import Station
 
 # A file may give one time several different rows. The nth has this much times n added to its entry.
 TWIN_STEP = 2**32

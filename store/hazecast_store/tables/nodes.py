@@ -11,6 +11,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, select, update
 
 from hazecast.errors import HazecastError
+from hazecast.geo.station import Station
 from hazecast.identifiers import folded, node_address
 from hazecast.measurements.flags import Grade
 from hazecast.payloads import PayloadSpec
@@ -18,7 +19,6 @@ from hazecast.times import EARLIEST, LATEST
 from hazecast_store.db.bulk_insert import insert
 from hazecast_store.db.schema import nodes
 from hazecast_store.tables import placements, recompute_queue
-from hazecast_store.tables.stations import Station
 
 
 class NodeKind(StrEnum):

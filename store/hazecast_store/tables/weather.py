@@ -15,7 +15,7 @@ from hazecast_store.db.schema import weather
 
 class StoredWeather(NamedTuple):
     start: datetime
-    # Or stations.CITY_KEY.
+    # Or CITY_KEY.
     station_key: int
     issued_at: datetime
     source: str

@@ -11,9 +11,9 @@ from prometheus_client import REGISTRY
 from hazecast.geo.station import Place
 from hazecast.settings.loader import load_settings
 from hazecast.times import DAY, HOUR
-from hazecast_api import observations
 from hazecast_api.middleware import response_cache
 from hazecast_forecaster.inference.issue import Issuer
+from hazecast_store.services import observed_aqi
 from tests.support.api import Clock, client_for
 from tests.support.data import CLEAN_AIR, NODE, at, deliver, listed, report, steady, store_hours
 
@@ -242,6 +242,6 @@ def test_a_fault_is_a_problem_and_is_counted(client, monkeypatch):
     def faults():
         return REGISTRY.get_sample_value("hazecast_api_requests_total", {"status": "500"}) or 0
 
-    monkeypatch.setattr(observations, "all_aqi", None)
+    monkeypatch.setattr(observed_aqi, "current_of_area", None)
     before, reply = faults(), TestClient(client.app, raise_server_exceptions=False).get("/v1/aqi")
     assert (reply.status_code, reply.json()["code"], faults() - before) == (500, "internal_error", 1)

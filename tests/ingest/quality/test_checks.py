@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hazecast.geo.neighbours import distance_km, nearest_neighbours
 from hazecast.geo.station import Place
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.measurements.reading_batch import ReadingBatch
@@ -20,7 +19,8 @@ from hazecast_ingest.hourly.recompute import refresh_hours
 from hazecast_ingest.quality import apply_flags
 from hazecast_ingest.quality.checks import judge_station
 from hazecast_ingest.scheduler import tidy_readings
-from hazecast_store.tables import hourly_values, stations
+from hazecast_store.services import stations
+from hazecast_store.tables import hourly_values
 from tests.support.data import BEIJING, NODE, at, deliver, exported, listed, report, store_hours
 
 START = at("2026-06-01T00:00")
@@ -310,16 +310,6 @@ def test_slow_drift_raises_a_notice_for_that_station_alone(database, hazecast):
     store_hours(database, city(lambda hour: scaled(0.5 ** (hour / hours), "pm25")(hour), hours))
     HealthMonitor(database, load_settings(), START).check_drift(START + 91 * DAY)
     assert [(each["rule"], each["subject"]) for each in listed(hazecast, "alerts")] == [("drift-pm25", "a")]
-
-
-@given(st.lists(st.tuples(st.floats(39, 40), st.floats(116, 117)), min_size=1, max_size=30))
-def test_neighbours_are_the_nearest_within_reach(points):
-    found = nearest_neighbours(tuple((key, *point) for key, point in enumerate(points)))
-    for key, point in enumerate(points):
-        distances = sorted(distance_km(point, other) for at, other in enumerate(points) if at != key)
-        assert [distance_km(point, points[at]) for at in found[key]] == pytest.approx(
-            [each for each in distances if each < 50][:5], abs=1e-6
-        )
 
 
 def test_a_station_at_zero_zero_has_no_location(hazecast):

@@ -14,7 +14,8 @@ from hazecast.settings.loader import load_settings
 from hazecast.times import DAY, HOUR, hour_start, utc_now
 from hazecast_api.app import create_app
 from hazecast_forecaster.data.load import issued_weather, load_panel
-from hazecast_store.tables import stations, weather
+from hazecast_store.services import stations
+from hazecast_store.tables import weather
 from tests.support.data import BEIJING, at, steady, store_hours
 from tests.support.processes import eventually
 

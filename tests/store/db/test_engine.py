@@ -12,7 +12,8 @@ from hazecast_cli.runtime.embedded_broker import free_port
 from hazecast_store.db.engine import Database
 from hazecast_store.db.migrate import migrate
 from hazecast_store.db.schema import metadata
-from hazecast_store.tables import nodes, readings, stations
+from hazecast_store.services import stations
+from hazecast_store.tables import nodes, readings
 from hazecast_store.tables.readings import StoredReading
 from tests.support.data import CLEAN_AIR, NODE, at, steady, store_hours
 
@@ -58,7 +59,7 @@ def test_times_keep_their_instant_and_nan_is_refused(any_database, database):
 def test_a_failed_transaction_leaves_nothing(any_database, database):
     def add_and_fail():
         with database.write() as connection:
-            stations.save(connection, Place("roof"))
+            stations.save_all(connection, [Place("roof")])
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):

@@ -1,0 +1,206 @@
+"""Turning indices into the replies of `schemas/aqi.py`.
+
+Several replies share the fields of `Headline` and of `IndexReply`. Those fields are built once, as typed
+dictionaries, so that the type checker follows them into each reply's constructor.
+"""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Protocol, TypedDict
+
+from hazecast.aqi import STANDARDS
+from hazecast.aqi.area_aqi import AreaPeriodAqi
+from hazecast.aqi.standard import Index, IndexStatus, StandardName
+from hazecast.geo.station import Station
+from hazecast.measurements.flags import Basis, Flag
+from hazecast.measurements.quantities import UNITS, Pollutant, Quantity
+from hazecast.times import Period
+from hazecast_api.context import Context
+from hazecast_api.schemas.aqi import (
+    AllAqi,
+    CityAqi,
+    CityHistory,
+    CityPeriod,
+    NearestAqi,
+    PollutantIndex,
+    StationAqi,
+    StationHistory,
+    StationPeriod,
+)
+from hazecast_store.services.areas import Area
+from hazecast_store.services.observed_aqi import (
+    CurrentAreaAqi,
+    CurrentStationAqi,
+    NearestStationAqi,
+    StationPeriodAqi,
+)
+
+# A mean such as 1/3 has 28 digits in decimal arithmetic. Replies give this many after the point.
+_CONCENTRATION_DECIMALS = 6
+_DISTANCE_DECIMALS = 2
+
+
+class IndexSummary(Protocol):
+    """What a headline is made from. An `Index` has it, and so has a forecast's day."""
+
+    @property
+    def standard(self) -> StandardName:
+        """The standard that the index was computed under."""
+
+    @property
+    def status(self) -> IndexStatus:
+        """Whether the index rests on every pollutant."""
+
+    @property
+    def aqi(self) -> int | None:
+        """The index, unless it is withheld or unavailable."""
+
+    @property
+    def primary(self) -> tuple[Pollutant, ...]:
+        """The pollutants that set the index."""
+
+
+class HeadlineFields(TypedDict):
+    """The fields of the reply `Headline`."""
+
+    start: datetime | None
+    end: datetime | None
+    standard: StandardName
+    aqi: int | None
+    level: int | None
+    category: str | None
+    category_zh: str | None
+    colour: str | None
+    primary: list[Pollutant]
+    status: IndexStatus
+
+
+class _IndexFields(HeadlineFields):
+    advice: str | None
+    advice_zh: str | None
+    pollutants: dict[Pollutant, PollutantIndex]
+    missing: list[Pollutant]
+    not_monitored: list[Pollutant]
+
+
+class _StationPeriodFields(_IndexFields):
+    values: dict[Quantity, float]
+    flags: dict[Quantity, Flag]
+    withheld: dict[Quantity, float]
+    basis: dict[Quantity, Basis]
+
+
+def headline_fields(context: Context, index: IndexSummary, period: Period | None) -> HeadlineFields:
+    """Return the fields that begin every reply with an AQI, for use as `Reply(**fields, ...)`."""
+    category = None if index.aqi is None else STANDARDS[index.standard].category(index.aqi)
+    return {
+        "start": context.local(period.start) if period else None,
+        "end": context.local(period.end) if period else None,
+        "standard": index.standard,
+        "aqi": index.aqi,
+        "level": category.level if category else None,
+        "category": category.name[context.language] if category else None,
+        "category_zh": category.name["zh"] if category else None,
+        "colour": category.colour if category else None,
+        "primary": list(index.primary),
+        "status": index.status,
+    }
+
+
+def station_aqi(context: Context, current: CurrentStationAqi) -> StationAqi:
+    """Return the reply for a station's newest hour."""
+    station = current.station
+    return StationAqi(
+        id=station.id,
+        name=station.name,
+        latitude=station.latitude,
+        longitude=station.longitude,
+        stale=current.stale,
+        **_station_period_fields(context, current.newest),
+        **context.labels(station.simulated),
+    )
+
+
+def nearest_aqi(context: Context, nearest: NearestStationAqi) -> NearestAqi:
+    """Return the reply for the newest hour of the station that is nearest to a point."""
+    station = nearest.current.station
+    return NearestAqi(
+        id=station.id,
+        name=station.name,
+        latitude=station.latitude,
+        longitude=station.longitude,
+        distance_km=round(nearest.distance_km, _DISTANCE_DECIMALS),
+        stale=nearest.current.stale,
+        **_station_period_fields(context, nearest.current.newest),
+        **context.labels(station.simulated),
+    )
+
+
+def all_aqi(context: Context, current: CurrentAreaAqi) -> AllAqi:
+    """Return the reply for the current hour of an area and its stations."""
+    city = CityAqi(
+        stale=current.stale,
+        stations=current.newest.station_count,
+        **_index_fields(context, current.newest.index, current.newest.period),
+        **context.labels(current.area.simulated),
+    )
+    return AllAqi(city=city, stations=[station_aqi(context, station) for station in current.stations])
+
+
+def city_period(context: Context, aqi: AreaPeriodAqi) -> CityPeriod:
+    """Return the reply for one observed or forecast period of an area."""
+    return CityPeriod(stations=aqi.station_count, **_index_fields(context, aqi.index, aqi.period))
+
+
+def city_history(
+    context: Context, area: Area, history: Sequence[AreaPeriodAqi], next_cursor: str | None
+) -> CityHistory:
+    """Return the reply for one page of an area's past hours or days."""
+    return CityHistory(
+        periods=[city_period(context, aqi) for aqi in history],
+        next_cursor=next_cursor,
+        **context.labels(area.simulated),
+    )
+
+
+def station_history(
+    context: Context, station: Station, history: Sequence[StationPeriodAqi], next_cursor: str | None
+) -> StationHistory:
+    """Return the reply for one page of a station's past hours or days."""
+    return StationHistory(
+        id=station.id,
+        periods=[StationPeriod(**_station_period_fields(context, aqi)) for aqi in history],
+        next_cursor=next_cursor,
+        **context.labels(station.simulated),
+    )
+
+
+def _index_fields(context: Context, index: Index, period: Period | None) -> _IndexFields:
+    pollutants = {}
+    for pollutant, sub_index in index.sub_indices.items():
+        concentration = index.inputs[pollutant][sub_index.period]
+        pollutants[pollutant] = PollutantIndex(
+            value=float(round(concentration, _CONCENTRATION_DECIMALS)),
+            unit=UNITS[pollutant],
+            period=sub_index.period,
+            sub_index=sub_index.value,
+        )
+    return {
+        **headline_fields(context, index, period),
+        "advice": index.category.advice[context.language] if index.category else None,
+        "advice_zh": index.category.advice["zh"] if index.category else None,
+        "pollutants": pollutants,
+        "missing": list(index.missing),
+        "not_monitored": list(index.not_monitored),
+    }
+
+
+def _station_period_fields(context: Context, aqi: StationPeriodAqi) -> _StationPeriodFields:
+    hour = aqi.hour
+    return {
+        **_index_fields(context, aqi.index, aqi.period),
+        "values": hour.values,
+        "flags": hour.flags,
+        "withheld": {quantity: withheld.value for quantity, withheld in hour.withheld.items()},
+        "basis": {quantity: hour.basis[quantity] for quantity in hour.values if quantity in hour.basis},
+    }

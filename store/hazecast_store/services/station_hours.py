@@ -1,0 +1,99 @@
+"""Loading the hourly values that the observed AQI of stations is computed from."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from hazecast.aqi.monitoring import monitored_pollutants, monitoring_window
+from hazecast.aqi.standard import Index
+from hazecast.aqi.station_aqi import LOOK_AHEAD, LOOK_BACK, Series, period_index
+from hazecast.geo.station import Station
+from hazecast.measurements.hourly_mean import Hour
+from hazecast.measurements.quantities import POLLUTANTS, Pollutant
+from hazecast.times import HOUR, Period
+from hazecast_store.services.context import StoreView
+from hazecast_store.tables import hourly_values
+
+# Stations are loaded in groups, so that about this many station hours are in memory at a time.
+_STATION_HOURS_PER_GROUP = 50_000
+
+
+class StationHours:
+    """One station's hours in a span, with all else that is needed to give the AQI of any period in it."""
+
+    def __init__(
+        self,
+        view: StoreView,
+        station: Station,
+        hours: Mapping[datetime, Hour],
+        earlier_values: Series,
+        last_sensed_before: Mapping[Pollutant, datetime],
+    ) -> None:
+        """Take the span's hours by their starts, oldest first, and what is needed of the time before it."""
+        self.station = station
+        self.hours = hours
+        self._view = view
+        self._series = {**earlier_values, **{start: hour.values for start, hour in hours.items()}}
+        self._sensed_hours: dict[Pollutant, list[datetime]] = {}
+        for pollutant in POLLUTANTS:
+            starts = [
+                start for start, hour in hours.items() if pollutant in hour.values or pollutant in hour.flags
+            ]
+            if pollutant in last_sensed_before:
+                starts.insert(0, last_sensed_before[pollutant])
+            self._sensed_hours[pollutant] = starts
+
+    def index(self, period: Period) -> Index:
+        """Return the station's index for an hour or a day of the span."""
+        monitored = monitored_pollutants(self._sensed_hours, period)
+        return period_index(self._view.standard(period.start), self._series, period, monitored)
+
+
+def load(view: StoreView, stations: Sequence[Station], span: Period) -> Iterator[StationHours]:
+    """Yield each station's hours for a span, in the order of `stations`. No hour after now is read."""
+    # A day's index may read hours that follow the day. An hour's never does.
+    needed_until = span.end + LOOK_AHEAD if span.end - span.start > HOUR else span.end
+    loaded_span = Period(span.start, min(needed_until, view.now))
+    hours_per_station = max((loaded_span.end - loaded_span.start + LOOK_BACK) // HOUR, 1)
+    group_size = max(_STATION_HOURS_PER_GROUP // hours_per_station, 1)
+    for first in range(0, len(stations), group_size):
+        yield from _load_group(view, stations[first : first + group_size], loaded_span)
+
+
+def monitored_by_station(
+    connection: Connection, station_keys: Collection[int], period: Period
+) -> dict[int, list[Pollutant]]:
+    """Return, by key, the pollutants that each station monitors in an hour or a day."""
+    window = monitoring_window(period)
+    last_sensed = hourly_values.last_sensed(connection, station_keys, window.start, window.end)
+    return {key: list(last_sensed.get(key, {})) for key in station_keys}
+
+
+def _load_group(view: StoreView, stations: Sequence[Station], span: Period) -> Iterator[StationHours]:
+    keys = [station.key for station in stations]
+    hours = hourly_values.between(view.connection, keys, span.start, span.end)
+    # The standard may change within the span, so both ends are asked which pollutants have rolling means.
+    rolling = {*view.standard(span.start).rolling, *view.standard(span.end).rolling}
+    earlier_values = hourly_values.values_between(
+        view.connection, keys, span.start - LOOK_BACK, span.start, tuple(rolling)
+    )
+    # Looking back a month is the slow part, and a station with every pollutant at the start needs none of it.
+    lacking_keys = [key for key in keys if not _has_every_pollutant(hours[key].get(span.start))]
+    last_sensed = {}
+    if lacking_keys:
+        last_sensed = hourly_values.last_sensed(
+            view.connection, lacking_keys, monitoring_window(span).start, span.start
+        )
+    for station in stations:
+        yield StationHours(
+            view,
+            station,
+            hours=hours[station.key],
+            earlier_values=earlier_values[station.key],
+            last_sensed_before=last_sensed.get(station.key, {}),
+        )
+
+
+def _has_every_pollutant(hour: Hour | None) -> bool:
+    return hour is not None and hour.values.keys() >= set(POLLUTANTS)

@@ -1,0 +1,154 @@
+"""Finding, adding and changing stations.
+
+Letter case in an id does not count. Whoever adds or changes a station holds the "network" lock.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from hazecast.errors import HazecastError
+from hazecast.geo.neighbours import StationLocation, compared_stations
+from hazecast.geo.station import Place, Station, checked_place
+from hazecast.identifiers import folded
+from hazecast.times import EARLIEST, LATEST
+from hazecast_store.services.context import Actor
+from hazecast_store.tables import audit_log, recompute_queue, stations
+
+# An error repeats no more than this of an id that somebody typed.
+_QUOTED_ID_CHARS = 80
+
+
+class UnknownStationError(HazecastError):
+    """No station has the id that was asked for."""
+
+    def __init__(self, finding: str) -> None:
+        super().__init__(
+            f"{finding} `hazecast station list` shows the stations, and `hazecast station add` adds one."
+        )
+        # The API gives the same finding with a remedy of its own.
+        self.finding = finding
+
+
+class SavedPlaces(NamedTuple):
+    """The outcome of saving places."""
+
+    stations: dict[Place, Station]
+    # This is false if everything that the places say was stored already.
+    changed: bool
+
+
+def get(connection: Connection, station_id: str) -> Station:
+    """Return the station with this id, or raise an error that suggests the closest one."""
+    # No id has a control character, and PostgreSQL would refuse a query with NUL in it.
+    if station_id.isprintable() and (station := stations.find(connection, station_id)):
+        return station
+    quoted_id = station_id[:_QUOTED_ID_CHARS]
+    finding = f"There is no station {quoted_id!r}."
+    if close_ids := get_close_matches(quoted_id, [other.id for other in list_all(connection)], n=1):
+        finding += f" Did you mean {close_ids[0]!r}?"
+    raise UnknownStationError(finding)
+
+
+def list_all(connection: Connection) -> list[Station]:
+    """Return every station, in the order of their ids.
+
+    This is for lists and look-ups. A figure that combines stations takes them from an `areas.Area`.
+    """
+    return stations.list_all(connection)
+
+
+def neighbours(connection: Connection) -> Mapping[int, Sequence[int]]:
+    """Return, by key, the keys of the stations that each is compared with, the nearest first."""
+    return compared_stations(stations.locations(connection))
+
+
+def neighbours_of(connection: Connection, station: Station) -> list[Station]:
+    """Return the stations that one station is compared with, the nearest first."""
+    by_key = {other.key: other for other in list_all(connection)}
+    return [by_key[key] for key in neighbours(connection)[station.key]]
+
+
+def add_or_change(
+    connection: Connection,
+    station_id: str,
+    by: Actor,
+    *,
+    name: str | None = None,
+    latitude: float | None = None,
+    longitude: float | None = None,
+) -> Station:
+    """Check and save what a person says about a station, and record it in the audit log."""
+    place = checked_place(station_id, name, latitude, longitude)
+    station = save_all(connection, [place]).stations[place]
+    action = f"saved the station {station.id} at {describe_location(station)}"
+    audit_log.record(connection, by.name, action, by.now)
+    return station
+
+
+def describe_location(station: Station) -> str:
+    """Return a station's coordinates as words that can follow "at"."""
+    if station.coordinates is None:
+        return "an unknown location"
+    return f"{station.latitude}, {station.longitude}"
+
+
+def save_all(connection: Connection, places: Sequence[Place]) -> SavedPlaces:
+    """Add the places that are new as stations, and update the others with what their places give.
+
+    The places have been through `checked_place`. This is a step of an import, which keeps its own record.
+    """
+    if not places:
+        return SavedPlaces({}, changed=False)
+    stored = {folded(place.id): place for place in stations.places(connection)}
+    wanted = dict(stored)
+    for place in places:
+        folded_id = folded(place.id)
+        wanted[folded_id] = _updated(wanted.get(folded_id, place), place)
+
+    added = [place for folded_id, place in wanted.items() if folded_id not in stored]
+    altered = [wanted[folded_id] for folded_id, place in stored.items() if wanted[folded_id] != place]
+    locations_before = stations.locations(connection) if altered else ()
+    stations.add_all(connection, added)
+    for place in altered:
+        stations.replace_details(connection, place)
+    if altered:
+        _recheck_moved_stations(connection, locations_before)
+
+    saved = {folded(station.id): station for station in list_all(connection)}
+    return SavedPlaces({place: saved[folded(place.id)] for place in places}, changed=bool(added or altered))
+
+
+def _updated(place: Place, news: Place) -> Place:
+    """Return `place` with the name and the coordinates that `news` gives. The id keeps its spelling."""
+    if news.name is not None:
+        place = replace(place, name=news.name)
+    if news.latitude is not None:
+        place = replace(place, latitude=news.latitude, longitude=news.longitude)
+    return place
+
+
+def _recheck_moved_stations(connection: Connection, before: tuple[StationLocation, ...]) -> None:
+    """Queue the hours whose flags may change because a station has moved, since flags rest on neighbours.
+
+    The stations that have a moved one as a neighbour now are checked along with it in any case. Those that
+    have lost it as a neighbour are not, so they are queued here too.
+    """
+    after = stations.locations(connection)
+    moved_keys = {location.key for location in set(before) - set(after)}
+    if not moved_keys:
+        return
+    neighbours_before = compared_stations(before)
+    neighbours_after = compared_stations(after)
+    affected_keys = set(moved_keys)
+    for key, old_neighbours in neighbours_before.items():
+        if moved_keys.intersection(old_neighbours) and not moved_keys.intersection(neighbours_after[key]):
+            affected_keys.add(key)
+    all_their_hours = [
+        recompute_queue.DirtyRange(node_keys=(), station_key=key, first=EARLIEST, last=LATEST)
+        for key in sorted(affected_keys)
+    ]
+    recompute_queue.mark(connection, all_their_hours)
