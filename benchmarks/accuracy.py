@@ -15,8 +15,9 @@ from harness import before, beijing_time, imported_panel, print_header, print_ro
 from lightgbm_baseline import Baseline
 
 from hazecast.atomic_write import csv_file
+from hazecast.forecast.score_sums import ScoreSums
 from hazecast.forecast.score_tables import daily_rows
-from hazecast.forecast.scores import LEAD_BANDS, Scores, ScoreSums, add_to, scores_of
+from hazecast.forecast.scores import LEAD_BANDS, Scores, scores_of
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.settings.model import Settings
 from hazecast.times import HOUR
@@ -42,10 +43,10 @@ def run_model(name: str, panel: Panel, folder: Path) -> dict[str, Scores]:
         }
     results = {}
     for label, future in futures.items():
-        total: ScoreSums = {}
+        total = ScoreSums()
         with csv_file(folder / f"{label}.csv", CSV_HEADER) as writer:
             for origin, product, tally in replay(name, predictors, panel, ORIGINS, defaults.standard, future):
-                add_to(total, tally.items())
+                total += tally
                 writer.writerows(csv_rows(panel, origin, product.hourly))
         results[label] = scores_of(total)
         print(f"{label}: done after {time.perf_counter() - start_s:.0f} s", flush=True)

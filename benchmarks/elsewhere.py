@@ -10,7 +10,8 @@ from tempfile import TemporaryDirectory
 
 from harness import beijing_time, hazecast, imported_panel, print_header, print_row
 
-from hazecast.forecast.scores import ScoreSums, add_to, scores_of
+from hazecast.forecast.score_sums import ScoreSums
+from hazecast.forecast.scores import scores_of
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR
@@ -38,8 +39,8 @@ def two_weeks_old(beijing: Path, home: Path) -> None:
             TrainingOptions(defaults.training_seed, defaults.training_steps),
         )
         for _, _, tally in replay("auto", predictors, panel, [first + 7 * n * HOUR for n in range(48)], "cn"):
-            add_to(total, tally.items())
-        add_to(all_starts, total.items())
+            total += tally
+        all_starts += total
         print_ratios(f"From {start}", total)
     print_ratios("All four", all_starts)
 

@@ -4,18 +4,16 @@ import asyncio
 from importlib.metadata import version
 from typing import Any
 
-from fastapi import FastAPI, Response
+from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import HTMLResponse
-from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from hazecast.settings.model import Settings
 from hazecast.times import Clock, utc_now
 from hazecast_api.auth import READ
 from hazecast_api.dashboard import add_dashboard
-from hazecast_api.dependencies import RequestContext
 from hazecast_api.errors import add_problem_handlers, document_problems
 from hazecast_api.middleware import request_metrics
 from hazecast_api.middleware.rate_limit import RequestLimits
@@ -23,7 +21,9 @@ from hazecast_api.middleware.response_cache import Caching
 from hazecast_api.routes import (
     aqi,
     forecasts,
+    health,
     history,
+    metrics,
     nodes,
     readings,
     reports,
@@ -32,10 +32,7 @@ from hazecast_api.routes import (
     warnings,
     weather,
 )
-from hazecast_api.schemas.health import Health, Readiness
 from hazecast_store.db.engine import POOL_SIZE, Database
-from hazecast_store.tables import forecasts as stored_forecasts
-from hazecast_store.tables import hourly_values
 
 
 class _App(FastAPI):
@@ -92,33 +89,11 @@ def create_app(database: Database, settings: Settings, clock: Clock = utc_now) -
         )
     app.add_middleware(request_metrics.Counting)
     app.add_middleware(_HeadAsGet)
-    app.get("/healthz", tags=["health"])(liveness)
-    app.get("/readyz", tags=["health"])(readiness)
-    app.get("/metrics", include_in_schema=False, dependencies=[READ])(_metrics)
+    app.include_router(health.router)
+    app.include_router(metrics.router)
     app.get("/docs", include_in_schema=False)(_docs)
     add_dashboard(app, settings.tile_url)
     return app
-
-
-async def liveness() -> Health:
-    """The process answers."""
-    return Health()
-
-
-def readiness(context: RequestContext) -> Readiness:
-    """The database answers. Old data does not fail this probe, since replies mark it themselves."""
-    _, until = hourly_values.pollutant_extent(context.connection, context.now) or (None, None)
-    _, run = stored_forecasts.find_run(context.connection, context.now) or (None, None)
-    return Readiness(
-        observed_until=until and context.local(until),
-        data_stale=context.is_stale(until),
-        forecast_issued_at=context.local(run.issued_at) if run else None,
-        forecast_stale=context.is_stale(run.origin if run else None),
-    )
-
-
-def _metrics(context: RequestContext) -> Response:
-    return Response(request_metrics.exposition(context), media_type=CONTENT_TYPE_LATEST)
 
 
 def _docs() -> HTMLResponse:

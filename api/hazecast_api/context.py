@@ -24,7 +24,7 @@ class Context(StoreView):
 
     def is_stale(self, end: datetime | None) -> bool:
         """Tell whether a newer hour than the one that ended at `end` is overdue."""
-        return is_data_stale(end, self.now, self.settings)
+        return is_data_stale(end, self.now, self.settings.stale_after)
 
     def labels(self, simulated: bool) -> LabelFields:
         """Return the labels that go with every figure, for use as `Reply(**labels, ...)`."""

@@ -4,14 +4,17 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
-from itertools import groupby
+from itertools import compress, groupby
+from math import inf
 from typing import Any
 
 from hazecast.aqi.area_aqi import area_period_aqi
 from hazecast.aqi.standard import Index
 from hazecast.aqi.station_aqi import LOOK_BACK, hour_indices
-from hazecast.forecast.types import MODEL_NAMES, SILENT_AFTER_HOURS, Outlook, Quantiles, unpack_quantiles
+from hazecast.forecast.silent_sensors import counts_for_area
+from hazecast.forecast.types import MODEL_NAMES, Outlook, Quantiles, unpack_quantiles
 from hazecast.geo.station import CITY_KEY, Station
+from hazecast.health.freshness import is_forecast_stale
 from hazecast.measurements.hourly_mean import Hour
 from hazecast.measurements.quantities import POLLUTANTS, UNITS, Pollutant, Values
 from hazecast.measurements.weather import CREDITS
@@ -105,16 +108,7 @@ def city_forecast(context: Context, model: str | None, hours: int, issued_by: da
     run_key, run = _served_run(context, model, issued_by, None)
     known = stations.list_all(context.connection)
     every = forecasts.of_run(context.connection, run_key, [station.key for station in known])
-    # The climatology of a silent sensor would dilute an episode.
-    live = [
-        row
-        for row in every
-        if row.observed_until and run.origin - row.observed_until <= SILENT_AFTER_HOURS * HOUR
-    ]
-    reported = {row.quantity for row in live}
-    rows = sorted(
-        [*live, *(row for row in every if row.quantity not in reported)], key=lambda row: row.station_key
-    )
+    rows = sorted(_counted(every, run), key=lambda row: row.station_key)
     span, observed = (
         Period(run.origin, run.origin + hours * HOUR),
         _observed(context, [each.key for each in known] * bool(hours), run),
@@ -133,6 +127,13 @@ def city_forecast(context: Context, model: str | None, hours: int, issued_by: da
         **_issue_fields(context, run, rows, any(station.simulated for station in known)),
         **_outlook_fields(context, forecasts.outlooks_of(context.connection, run_key, [CITY_KEY])[CITY_KEY]),
     )
+
+
+def _counted(series: Sequence[Forecast], run: Run) -> Iterator[Forecast]:
+    for pollutant in POLLUTANTS:
+        rows = [row for row in series if row.quantity == pollutant]
+        silences = [(run.origin - row.observed_until) / HOUR if row.observed_until else inf for row in rows]
+        yield from compress(rows, counts_for_area(silences))
 
 
 def all_forecasts(context: Context, model: str | None, issued_by: datetime) -> AllForecasts:
@@ -213,7 +214,7 @@ def _issue_fields(context: Context, run: Run, rows: Sequence[Forecast], simulate
         "requested_model": run.model,
         "issued_at": context.local(run.issued_at),
         "origin": context.local(run.origin),
-        "stale": context.is_stale(_observed_until(rows)),
+        "stale": is_forecast_stale(_observed_until(rows), context.now, context.settings.stale_after),
     }
 
 

@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from datetime import datetime
 
-from hazecast.forecast.scores import ScoreSums, add_to, scores_of
+from hazecast.forecast.score_sums import ScoreSums
+from hazecast.forecast.scores import scores_of
 from hazecast_api.context import Context
 from hazecast_api.schemas.forecasts import ModelScores, Scorecard
 from hazecast_store.services import stations
@@ -11,10 +12,10 @@ from hazecast_store.tables import forecast_scores
 
 
 def scorecard(context: Context, since: datetime, model: str | None) -> Scorecard:
-    totals: dict[str, ScoreSums] = defaultdict(dict)
+    totals: dict[str, ScoreSums] = defaultdict(ScoreSums)
     runs: Counter[str] = Counter()
     for run in forecast_scores.since(context.connection, since, model):
-        add_to(totals[run.model], run.tally.items())
+        totals[run.model] += run.sums
         runs[run.model] += 1
     return Scorecard(
         since=context.local(since),

@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 import uvicorn
 
 from hazecast.errors import HazecastError
+from hazecast.health.freshness import HEARTBEAT_EVERY
 from hazecast.runtime.systemd import Watchdog
 from hazecast.settings.model import Settings
 from hazecast.times import utc_now
@@ -57,7 +58,7 @@ def run_api(settings: Settings, port: int, stop: threading.Event) -> None:
         def exit_on_stop() -> None:
             watchdog = Watchdog()
             for second in itertools.count():
-                if second % heartbeats.BEAT_EVERY.seconds == 0:
+                if second % HEARTBEAT_EVERY.seconds == 0:
                     with suppress(StoreUnavailableError), database.write() as connection:
                         heartbeats.beat(connection, "api", utc_now(), url)
                 watchdog.all_is_well()

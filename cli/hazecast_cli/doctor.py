@@ -145,13 +145,9 @@ def _broker(settings: Settings) -> Finding:
 
 
 def _system(connection: "Connection", settings: Settings, now: datetime) -> Iterator[Finding]:
-    from hazecast_store.services import network_health, stations
+    from hazecast_store.services import areas, network_health, stations, system_status
     from hazecast_store.tables import (
         alerts,
-        forecasts,
-        heartbeats,
-        hourly_values,
-        model_versions,
         notifications,
     )
 
@@ -159,20 +155,9 @@ def _system(connection: "Connection", settings: Settings, now: datetime) -> Iter
         hours = (now - moment) / HOUR
         return f"{hours * 60:.0f} min ago" if hours < 2 else f"{hours:.0f} h ago"
 
-    beats = heartbeats.list_all(connection)
-    for service in ("ingest", "forecaster", "api"):
-        beat = beats.get(service)
-        # The forecaster is silent while it issues for a large network.
-        runs = (
-            beat is not None
-            and now - beat.at < (10 if service == "forecaster" else 3) * heartbeats.BEAT_EVERY
-        )
-        yield _judged(
-            service,
-            runs,
-            f"Last seen {ago(beat.at)}." if beat else "It has never run.",
-            f"Start `hazecast {service}`.",
-        )
+    for service in system_status.service_statuses(connection, now).values():
+        fact = f"Last seen {ago(service.last_seen)}." if service.last_seen else "It has never run."
+        yield _judged(service.name, service.alive, fact, f"Start `hazecast {service.name}`.")
     nodes, gateways = network_health.health(connection, settings, now)
     for gateway in gateways:
         faults = " ".join(gateway.faults())
@@ -190,11 +175,12 @@ def _system(connection: "Connection", settings: Settings, now: datetime) -> Iter
         yield Finding(
             "nodes", "warning", f"{troubled} of {len(nodes)} need attention. See `hazecast node list`."
         )
-    _, until = hourly_values.pollutant_extent(connection, now) or (None, None)
+    data = system_status.data_status(connection, settings, now)
+    until = data.observed_until
     fact = f"The newest hour ended {ago(until)}." if until else "There are no hourly values."
     yield _judged(
         "data",
-        until is not None and now - until <= settings.stale_after,
+        not data.stale,
         fact,
         "Check the nodes and their placements.",
         mild=not until,
@@ -204,19 +190,19 @@ def _system(connection: "Connection", settings: Settings, now: datetime) -> Iter
     ):
         remedy = 'Add a second, or give the warning_rules scope = "station".'
         yield Finding("warnings", "warning", f"One station alone never raises a city warning. {remedy}")
-    _, run = forecasts.find_run(connection, now) or (0, None)
+    forecast = system_status.forecast_status(connection, areas.city(connection), settings, now)
+    run = forecast.run
     fact = f"{run.model}, from {ago(run.origin)}." if run else "None has been issued."
     yield _judged(
         "forecast",
-        run is not None and now - run.origin <= settings.stale_after,
+        not forecast.stale,
         fact,
         "See the forecaster's log.",
         mild=not until,
     )
-    trained = model_versions.latest(connection)
-    for name in (name for name in settings.models if name != "persistence"):
-        at = trained[name].trained_at if name in trained else None
-        is_fresh = at is not None and now - at <= 2 * settings.retrain_every_hours * HOUR
+    for model in system_status.model_statuses(connection, settings, now):
+        name, at = model.name, model.trained_at
+        is_fresh = at is not None and not model.overdue
         fact = f"{name} was trained {ago(at)}." if at else f"{name} is not trained."
         yield _judged(
             "model",

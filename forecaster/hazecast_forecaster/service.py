@@ -7,6 +7,7 @@ from datetime import datetime
 
 from prometheus_client import Counter
 
+from hazecast.health.freshness import HEARTBEAT_EVERY
 from hazecast.runtime.systemd import Watchdog
 from hazecast.settings.model import Settings
 from hazecast.times import EARLIEST, Clock, local_text, utc_now
@@ -36,7 +37,7 @@ def run_forecaster(settings: Settings, stop: threading.Event, clock: Clock = utc
         while not stop.is_set():
             watchdog.all_is_well()
             try:
-                if clock() - beat_at >= heartbeats.BEAT_EVERY:
+                if clock() - beat_at >= HEARTBEAT_EVERY:
                     with database.write() as connection:
                         heartbeats.beat(connection, "forecaster", beat_at := clock())
                 for run in issuer.issue_due():

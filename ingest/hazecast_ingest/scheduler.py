@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import partial
 
+from hazecast.health.freshness import HEARTBEAT_EVERY
 from hazecast.settings.model import Settings
 from hazecast.times import DAY, Clock, hour_start
 from hazecast_ingest.alerts.monitor import HealthMonitor
@@ -39,7 +40,7 @@ def chores(
             partial(tidy_readings, database, settings): 3600,
         },
         {
-            partial(_beat, database): heartbeats.BEAT_EVERY.seconds,
+            partial(_beat, database): HEARTBEAT_EVERY.seconds,
             lookout.check_network: 15,
             lookout.check_drift: 6 * 3600,
         },

@@ -12,8 +12,9 @@ import typer
 
 from hazecast.atomic_write import csv_file, whole_file
 from hazecast.errors import HazecastError
+from hazecast.forecast.score_sums import ScoreSums
 from hazecast.forecast.score_tables import daily_rows, hourly_rows
-from hazecast.forecast.scores import ScoreSums, add_to, scores_of
+from hazecast.forecast.scores import scores_of
 from hazecast.forecast.types import HORIZON_HOURS
 from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR, hour_start, local_text, parse_time, utc_now
@@ -109,10 +110,10 @@ def backtest(
             settings.standard,
             futures.get(weather),
         )
-        total: ScoreSums = {}
+        total = ScoreSums()
         plots, with_weather = BacktestReport(panel, origins, settings.standard), 0
         for origin, product, tally in bars.track(runs, len(origins), description="Forecasting"):
-            add_to(total, tally.items())
+            total += tally
             with_weather += bool(product.hourly.used_weather.any())
             plots.add(origin, product)
             if writer:

@@ -19,7 +19,8 @@ from hazecast_cli.output import note
 from hazecast_cli.session import current_actor
 from hazecast_store.connect import open_database
 from hazecast_store.db.engine import Database
-from hazecast_store.tables import heartbeats, tokens
+from hazecast_store.services import system_status
+from hazecast_store.tables import tokens
 
 POLL_EVERY_S = 0.5
 API_TIMEOUT_S = 10
@@ -58,10 +59,8 @@ def _api_hop(
     database: Database, settings: Settings, check: checks.Check, station_id: str, url: str | None
 ) -> Step:
     with database.read() as connection:
-        beat = heartbeats.list_all(connection).get("api")
-    if not (
-        url := url or (beat.detail if beat and utc_now() - beat.at < 3 * heartbeats.BEAT_EVERY else None)
-    ):
+        url = url or system_status.running_api_url(connection, utc_now())
+    if not url:
         return Step(hop="api", state="failed", text="No API runs on this database. Start `hazecast api`.")
     try:
         with _read_token(database, settings) as headers:

@@ -1,46 +1,31 @@
-"""Forecast scores. Sums add up over runs, so the live scorecard and a backtest share every formula."""
+"""Forecast scores as people read them: mean errors and shares, each beside those of persistence.
 
-from collections.abc import Iterable
-from itertools import product
-from typing import Literal, NamedTuple, TypeAlias, get_args
+The docstrings of the fields are part of the API's reference.
+"""
 
 from pydantic import BaseModel, ConfigDict
 
-from hazecast.forecast.types import HORIZON_HOURS, OUTLOOK_DAYS
+from hazecast.forecast.score_sums import (
+    LEAD_GROUPS,
+    SCORED_PLACES,
+    DailySums,
+    HourlySums,
+    LeadRange,
+    ScoredPlaces,
+    ScoreSums,
+    add_up,
+)
+from hazecast.forecast.types import OUTLOOK_DAYS
 from hazecast.measurements.quantities import POLLUTANTS, Pollutant
 
-# Sums are kept for these leads, and reported for the bands that they make up.
-LEAD_GROUPS = ((1, 1), (2, 6), (7, 24), (25, 48), (49, 72), (73, HORIZON_HOURS))
-LEAD_BANDS = {"1": (1, 1), "1-6": (1, 6), "1-24": (1, 24), "25-48": (25, 48), "49-72": (49, 72)}
-
-ScoredPlaces: TypeAlias = Literal["city", "stations"]
-# HourlySums under "<pollutant> <last lead of the group>", DailySums under "<scope> <days ahead>",
-# and the number of series under "made_by <model>".
-ScoreSums: TypeAlias = dict[str, list[float]]
-
-
-class HourlySums(NamedTuple):
-    scored: float
-    error: float
-    persistence_error: float
-    below_band: float
-    above_band: float
-
-
-class DailySums(NamedTuple):
-    scored: float
-    error: float
-    persistence_error: float
-    right_level: float
-    persistence_right_level: float
-    hits: float
-    misses: float
-    false_alarms: float
-    persistence_hits: float
-    persistence_false_alarms: float
-    calibrated: float
-    inside_range: float
-    brier: float
+# Scores are reported for these bands of leads. Each is made up of whole LEAD_GROUPS.
+LEAD_BANDS = {
+    "1": LeadRange(1, 1),
+    "1-6": LeadRange(1, 6),
+    "1-24": LeadRange(1, 24),
+    "25-48": LeadRange(25, 48),
+    "49-72": LeadRange(49, 72),
+}
 
 
 class _Score(BaseModel):
@@ -48,64 +33,78 @@ class _Score(BaseModel):
 
 
 class HourlyScore(_Score):
+    """How well the hourly values of one pollutant were forecast in one band of leads."""
+
     scored: int
     mae: float
-    """Of the median, in the pollutant's unit. Hours without an observation are not scored."""
+    """The mean absolute error of the median, in the pollutant's unit. Only observed hours are scored."""
     persistence_mae: float
-    """Of the last value before the origin, on the same hours."""
+    """The mean absolute error of the last value before the origin, on the same hours."""
     inside_band: float
     """The share of observations from q10 to q90. It should be near 0.8."""
 
 
 class DailyScore(_Score):
+    """How well the daily AQI was forecast a number of days ahead."""
+
     scored: int
-    """Forecasts, not days: each run that covers a day counts."""
+    """The number of forecasts, not of days: each run that covers a day counts."""
     aqi_mae: float
     persistence_aqi_mae: float
-    """Of the last whole day's index."""
+    """The mean absolute error of the index of the last whole day before the origin."""
     level_accuracy: float
     persistence_level_accuracy: float
     hits: int
-    """Heavy pollution, an AQI above 200, that was forecast and came."""
+    """How often heavy pollution, an AQI above 200, was forecast and came."""
     misses: int
     false_alarms: int
     persistence_hits: int
     persistence_false_alarms: int
     inside_range: float | None
+    """The share of observed indices from `aqi_low` to `aqi_high`. Null if no forecast had a range."""
     brier: float | None
     """The mean squared error of the probability of heavy pollution."""
 
 
 class Scores(_Score):
+    """The hourly and daily scores of a set of forecast runs."""
+
     made_by: dict[str, int]
     """How many series each model really made. Fallbacks are scored with the run that they served in."""
     hourly: dict[Pollutant, dict[str, HourlyScore]]
-    """By band of leads in hours."""
+    """The scores by pollutant, and then by band of leads in hours."""
     daily: dict[ScoredPlaces, dict[int, DailyScore]]
-    """By days ahead; 0 is the day of the origin."""
+    """The scores of the city and of the stations, by days ahead. The day of the origin is 0."""
 
 
-def add_to(total: ScoreSums, more: Iterable[tuple[str, Iterable[float]]]) -> None:
-    for key, sums in more:
-        total[key] = [a + b for a, b in zip(total[key], sums, strict=True)] if key in total else list(sums)
-
-
-def scores_of(tally: ScoreSums) -> Scores:
-    made_by = {key.split()[1]: int(sums[0]) for key, sums in tally.items() if key.startswith("made_by ")}
-    scores = Scores(made_by=made_by, hourly={}, daily={})
-    for pollutant, (band, (first, last)) in product(POLLUTANTS, LEAD_BANDS.items()):
-        keys = [f"{pollutant} {end}" for _, end in LEAD_GROUPS if first <= end <= last]
-        if groups := [tally[key] for key in keys if key in tally]:
-            scores.hourly.setdefault(pollutant, {})[band] = _hourly(
-                HourlySums(*map(sum, zip(*groups, strict=True)))
-            )
-    for scope, day in product(get_args(ScoredPlaces), range(OUTLOOK_DAYS)):
-        if sums := tally.get(f"{scope} {day}"):
-            scores.daily.setdefault(scope, {})[day] = _daily(DailySums(*sums))
+def scores_of(sums: ScoreSums) -> Scores:
+    """Turn sums into scores. A pollutant, band or day with nothing scored is left out."""
+    scores = Scores(made_by=sums.series_by_model, hourly={}, daily={})
+    for pollutant in POLLUTANTS:
+        if by_band := _scores_by_band(sums, pollutant):
+            scores.hourly[pollutant] = by_band
+    for places in SCORED_PLACES:
+        if by_day := _scores_by_day(sums, places):
+            scores.daily[places] = by_day
     return scores
 
 
-def _hourly(sums: HourlySums) -> HourlyScore:
+def _scores_by_band(sums: ScoreSums, pollutant: Pollutant) -> dict[str, HourlyScore]:
+    by_band = {}
+    for name, band in LEAD_BANDS.items():
+        groups = [group for group in LEAD_GROUPS if band.first <= group.last <= band.last]
+        scored = [sums.hourly[pollutant, group] for group in groups if (pollutant, group) in sums.hourly]
+        if scored:
+            by_band[name] = _hourly_score(add_up(scored))
+    return by_band
+
+
+def _scores_by_day(sums: ScoreSums, places: ScoredPlaces) -> dict[int, DailyScore]:
+    scored_days = [ahead for ahead in range(OUTLOOK_DAYS) if (places, ahead) in sums.daily]
+    return {ahead: _daily_score(sums.daily[places, ahead]) for ahead in scored_days}
+
+
+def _hourly_score(sums: HourlySums) -> HourlyScore:
     return HourlyScore(
         scored=int(sums.scored),
         mae=sums.error / sums.scored,
@@ -114,7 +113,7 @@ def _hourly(sums: HourlySums) -> HourlyScore:
     )
 
 
-def _daily(sums: DailySums) -> DailyScore:
+def _daily_score(sums: DailySums) -> DailyScore:
     return DailyScore(
         scored=int(sums.scored),
         aqi_mae=sums.error / sums.scored,

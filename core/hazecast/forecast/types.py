@@ -15,8 +15,6 @@ HORIZON_HOURS = 97
 # What the API gives by default, and what backtests score.
 OUTLOOK_HOURS = 72
 OUTLOOK_DAYS = 4
-# A sensor that is silent for longer counts in the city only if all sensors of its pollutant are.
-SILENT_AFTER_HOURS = 24
 # Time for the last reports of an hour to arrive before the next forecast starts from it.
 SETTLE = timedelta(minutes=1)
 QUANTILE_LEVELS = (0.1, 0.5, 0.9)

@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 
 from hazecast.aqi import StandardChoice
-from hazecast.forecast.scores import LEAD_GROUPS, ScoreSums
+from hazecast.forecast.score_sums import LEAD_GROUPS, ScoreSums
 from hazecast.forecast.types import OUTLOOK_HOURS
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.times import HOUR, local_text
@@ -55,8 +55,8 @@ def replay(
     # For each group of leads, the runs whose errors the bands may not know of yet.
     unseen: list[deque[tuple[datetime, ScoreSums]]] = [deque() for _ in LEAD_GROUPS]
     for origin in origins:
-        for group, ((_, last), runs) in enumerate(zip(LEAD_GROUPS, unseen, strict=True)):
-            while runs and runs[0][0] + last * HOUR + SCORED_AFTER <= origin:
+        for group, runs in zip(LEAD_GROUPS, unseen, strict=True):
+            while runs and runs[0][0] + group.last * HOUR + SCORED_AFTER <= origin:
                 adaptation.add(*runs.popleft(), group)
         recent = replace(
             panel.window(origin, CONTEXT_HOURS), future=future_weather(origin) if future_weather else None
@@ -64,7 +64,7 @@ def replay(
         product = make_forecast(
             name, predictors, recent, standard, adaptation.factors(origin) if name == AUTO else None
         )
-        tally = observer.tally(
+        tally = observer.score(
             origin, product.hourly.quantiles, product.hourly.made_by, product.station_days, product.city_days
         )
         for runs in unseen:

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from hazecast.forecast.scores import LEAD_GROUPS, ScoreSums
+from hazecast.forecast.score_sums import LEAD_GROUPS, ScoreSums
 from hazecast.forecast.types import HORIZON_HOURS, QUANTILE_LEVELS
 from hazecast.geo.station import CITY_KEY
 from hazecast.measurements.quantities import POLLUTANTS
@@ -28,7 +28,7 @@ def verify_due(database: Database, zone: ZoneInfo, now: datetime) -> int:
     """Returns how many runs it scored."""
     until = hour_start(now, zone) - SCORED_AFTER
     with database.read() as connection:
-        due = forecast_scores.due(connection, _STAGES, until, RUNS_PER_CALL)
+        due = dict(forecast_scores.due(connection, _STAGES, until, RUNS_PER_CALL))
         known = stations.list_all(connection) if due else []
         tallies = {}
         # Runs from the same week share one load of the observations.
@@ -69,4 +69,4 @@ def _tally(
         quantiles[at], made_by[at] = np.frombuffer(row.quantiles, "<f4").reshape(HORIZON_HOURS, -1), row.model
     outlooks = forecasts.outlooks_of(connection, run_key, [*station_keys, CITY_KEY])
     station_days = [outlooks[key].days if key in outlooks else [] for key in station_keys]
-    return observer.tally(origin, quantiles, made_by, station_days, outlooks[CITY_KEY].days, leads)
+    return observer.score(origin, quantiles, made_by, station_days, outlooks[CITY_KEY].days, leads)

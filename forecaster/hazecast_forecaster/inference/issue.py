@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
-from hazecast.forecast.scores import LEAD_GROUPS
+from hazecast.forecast.score_sums import LEAD_GROUPS
 from hazecast.forecast.types import SETTLE, Outlook, WeatherUse
 from hazecast.geo.station import CITY_KEY, Station
 from hazecast.measurements.quantities import POLLUTANTS
@@ -122,8 +122,8 @@ class Issuer:
 def _band_factors(connection: Connection, origin: datetime) -> Array:
     adaptation = Adaptation()
     for run in forecast_scores.since(connection, origin - MEMORY, AUTO):
-        for group in range(len(LEAD_GROUPS)):
-            adaptation.add(run.origin, run.tally, group)
+        for group in LEAD_GROUPS:
+            adaptation.add(run.origin, run.sums, group)
     return adaptation.factors(origin)
 
 

@@ -26,7 +26,7 @@ from hazecast_forecaster.data.panel import Panel
 from hazecast_forecaster.models.registry import BASELINES
 from hazecast_forecaster.postprocess.daily_outlook import observed_outlooks, outlook_days
 from hazecast_store.db.engine import Database
-from hazecast_store.services import stations
+from hazecast_store.services import areas, stations, system_status
 from hazecast_store.tables import alerts, forecasts
 
 # A proposal falls or clears only when the rules have found less for this long.
@@ -109,11 +109,10 @@ def propose(database: Database, settings: Settings, now: datetime) -> None:
         recent = load_panel(
             connection, known, hour - (PAST_DAYS + 1) * DAY - LOOK_BACK, hour, settings.timezone
         )
-        # A new forecast from old readings is as stale as an old one.
-        has_data = any_valid(recent.pollutants[:, -(settings.stale_after // HOUR) - 1 :], (0, 1, 2))
-        key, run = forecasts.find_run(connection, now) or (0, None)
+        served = system_status.forecast_status(connection, areas.city(connection), settings, now)
+        key, run = served.run_key, served.run
         ahead = None
-        if has_data and run and run.model not in BASELINES and now - run.origin <= settings.stale_after:
+        if key and run and run.model not in BASELINES and not served.stale:
             names = {CITY_KEY: ""} | {station.key: station.id for station in known}
             stored = forecasts.outlooks_of(connection, key, list(names))
             ahead = Ahead(run.model, {names[place]: outlook.days for place, outlook in stored.items()})

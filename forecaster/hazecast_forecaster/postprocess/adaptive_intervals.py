@@ -7,7 +7,7 @@ from datetime import date, datetime
 
 import numpy as np
 
-from hazecast.forecast.scores import LEAD_GROUPS, HourlySums, ScoreSums
+from hazecast.forecast.score_sums import LEAD_GROUPS, LeadRange, ScoreSums
 from hazecast.forecast.types import QUANTILE_LEVELS
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.times import DAY
@@ -27,13 +27,12 @@ class Adaptation:
         # By the day of the origin: [pollutant, group of leads, scored and below and above].
         self._counts: dict[date, Array] = {}
 
-    def add(self, origin: datetime, tally: ScoreSums, group: int) -> None:
+    def add(self, origin: datetime, tally: ScoreSums, group: LeadRange) -> None:
         """One group of a run's leads, once all its hours are observed."""
         counts = self._counts.setdefault(origin.date(), np.zeros((len(POLLUTANTS), len(LEAD_GROUPS), 3)))
         for row, pollutant in zip(counts, POLLUTANTS, strict=True):
-            if cells := tally.get(f"{pollutant} {LEAD_GROUPS[group][1]}"):
-                sums = HourlySums(*cells)
-                row[group] += sums.scored, sums.below_band, sums.above_band
+            if sums := tally.hourly.get((pollutant, group)):
+                row[LEAD_GROUPS.index(group)] += sums.scored, sums.below_band, sums.above_band
 
     def factors(self, origin: datetime) -> Array:
         """[pollutant, lead, below and above]"""

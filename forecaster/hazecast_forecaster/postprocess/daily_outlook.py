@@ -11,10 +11,11 @@ from hazecast.aqi import StandardChoice, standard_for
 from hazecast.aqi.area_aqi import area_index
 from hazecast.aqi.standard import Index, Standard
 from hazecast.aqi.station_aqi import LOOK_AHEAD, period_index
-from hazecast.forecast.types import HORIZON_HOURS, OUTLOOK_DAYS, SILENT_AFTER_HOURS, DayOutlook
+from hazecast.forecast.silent_sensors import counts_for_area
+from hazecast.forecast.types import HORIZON_HOURS, OUTLOOK_DAYS, DayOutlook
 from hazecast.measurements.quantities import POLLUTANTS, Values
 from hazecast.times import DAY, HOUR, Period, hours_between
-from hazecast_forecaster.data.arrays import any_valid
+from hazecast_forecaster.data.arrays import any_valid, hours_since_valid
 from hazecast_forecaster.data.panel import Array, Panel
 from hazecast_forecaster.postprocess.daily_distribution import Case, DayErrors
 
@@ -61,8 +62,8 @@ def forecast_days(recent: Panel, medians: Array, choice: StandardChoice) -> list
 
 def in_city(recent: Panel) -> Array:
     """[station, pollutant]. The climatology of a silent sensor would dilute an episode."""
-    reporting = any_valid(recent.pollutants[:, -SILENT_AFTER_HOURS - 1 :], 1)
-    return np.asarray(reporting | ~reporting.any(axis=0))
+    hours_silent = hours_since_valid(recent.pollutants)[:, -1]
+    return np.array([counts_for_area(column) for column in hours_silent.T.tolist()], bool).T
 
 
 def city_outlook(indices: DayIndices, case: Case | None, errors: DayErrors | None) -> DayOutlook:

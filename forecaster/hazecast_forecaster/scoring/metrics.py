@@ -8,7 +8,7 @@ import numpy as np
 
 from hazecast.aqi import STANDARDS
 from hazecast.aqi.standard import Index, StandardName
-from hazecast.forecast.scores import LEAD_GROUPS, DailySums, ScoreSums, add_to
+from hazecast.forecast.score_sums import LEAD_GROUPS, DailyKey, DailySums, HourlyKey, HourlySums, ScoreSums
 from hazecast.forecast.types import HORIZON_HOURS, THRESHOLDS, DayOutlook
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.times import DAY, HOUR, Period
@@ -26,7 +26,7 @@ class Scorer:
         self._panel = panel
         self._days: dict[tuple[Period, StandardName], DayIndices] = {}
 
-    def tally(
+    def score(
         self,
         origin: datetime,
         quantiles: Array,
@@ -36,10 +36,8 @@ class Scorer:
         leads: int = HORIZON_HOURS,
     ) -> ScoreSums:
         """Of the first `leads` hours, and the days that end within them."""
-        tally: ScoreSums = {
-            f"made_by {name}": [count] for name, count in Counter(filter(None, made_by.flat)).items()
-        }
-        add_to(tally, self._hourly(origin, quantiles, leads))
+        series_by_model = dict(Counter(filter(None, made_by.flat)))
+        parts = [ScoreSums(dict(self._hourly(origin, quantiles, leads)), {}, series_by_model)]
         yesterday = Period.day(origin.astimezone(self._panel.zone).date() - DAY, self._panel.zone)
         for ahead, outlook in enumerate(city_days):
             if outlook.end <= origin + leads * HOUR:
@@ -47,10 +45,13 @@ class Scorer:
                     self._day(day, outlook.standard)
                     for day in (Period(outlook.start, outlook.end), yesterday)
                 )
-                add_to(tally, _daily(f"city {ahead}", outlook, seen.city, before.city))
+                parts.append(ScoreSums(daily=dict(_daily(("city", ahead), outlook, seen.city, before.city))))
                 for days, *indices in zip(station_days, seen.stations, before.stations, strict=True):
-                    add_to(tally, _daily(f"stations {ahead}", days[ahead], *indices) if days else ())
-        return tally
+                    if days:
+                        parts.append(
+                            ScoreSums(daily=dict(_daily(("stations", ahead), days[ahead], *indices)))
+                        )
+        return ScoreSums.total(parts)
 
     def _day(self, day: Period, standard: StandardName) -> DayIndices:
         if (day, standard) not in self._days:
@@ -59,7 +60,9 @@ class Scorer:
             self._days[day, standard] = observed_day(self._panel, day, standard)
         return self._days[day, standard]
 
-    def _hourly(self, origin: datetime, quantiles: Array, leads: int) -> Iterator[tuple[str, list[float]]]:
+    def _hourly(
+        self, origin: datetime, quantiles: Array, leads: int
+    ) -> Iterator[tuple[HourlyKey, HourlySums]]:
         observed = self._panel.window(origin + HORIZON_HOURS * HOUR, HORIZON_HOURS).pollutants.transpose(
             0, 2, 1
         )
@@ -72,17 +75,18 @@ class Scorer:
         terms = np.where(scored, [scored, *errors, np.maximum(observed, 0) < low, observed > high], 0).sum(
             axis=1, dtype=float
         )
-        for first, end in LEAD_GROUPS:
+        for group in LEAD_GROUPS:
+            first, end = group
             for pollutant, sums in zip(
                 POLLUTANTS, terms[..., first - 1 : end].sum(axis=-1).T.round(4).tolist(), strict=True
             ):
                 if end <= leads and sums[0]:
-                    yield f"{pollutant} {end}", sums
+                    yield (pollutant, group), HourlySums(*sums)
 
 
 def _daily(
-    key: str, outlook: DayOutlook, observed: Index, persistence: Index
-) -> Iterator[tuple[str, DailySums]]:
+    key: DailyKey, outlook: DayOutlook, observed: Index, persistence: Index
+) -> Iterator[tuple[DailyKey, DailySums]]:
     aqi, seen, kept = outlook.aqi, observed.aqi, persistence.aqi
     if aqi is None or seen is None or kept is None:
         return

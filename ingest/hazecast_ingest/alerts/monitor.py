@@ -1,6 +1,6 @@
 """Alerts for whoever keeps the network running."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -9,20 +9,17 @@ from hazecast.alerts.lifecycle import Cause, Subject
 from hazecast.health.gateway import GatewayHealth
 from hazecast.health.node import NodeHealth, is_node_online
 from hazecast.settings.model import Settings
-from hazecast.times import DAY, EARLIEST, HOUR, hour_start
+from hazecast.times import DAY, EARLIEST, hour_start
 from hazecast_ingest.quality.apply_flags import load_pollutants
 from hazecast_ingest.quality.drift import WINDOW_DAYS, drifts
-from hazecast_store.db.engine import Database
-from hazecast_store.services import network_health, stations
-from hazecast_store.tables import alerts, forecasts, hourly_values, model_versions
-from hazecast_store.tables.forecasts import Run
+from hazecast_store.db.engine import Connection, Database
+from hazecast_store.services import areas, network_health, stations, system_status
+from hazecast_store.tables import alerts, model_versions
 
 # A gateway may be away this long, as for a restart. So may this service, before it can know who is there.
 GRACE = timedelta(minutes=5)
 # An alert clears when its cause has been gone this long.
 HOLD, DRIFT_HOLD = timedelta(minutes=10), timedelta(days=2)
-# A model is overdue once its retraining is late by its own interval, and by at least this.
-TRAINING_GRACE = timedelta(hours=12)
 _NODE_RULES = ("silent-node", "low-battery", "bad-values")
 
 
@@ -39,9 +36,8 @@ class HealthMonitor:
         self._looked_at = now
         with self._database.read() as connection:
             nodes, gateways = network_health.health(connection, self._settings, now)
-            extent = hourly_values.pollutant_extent(connection, now)
             trained = {name: each.trained_at for name, each in model_versions.latest(connection).items()}
-            _, run = forecasts.find_run(connection, now) or (None, None)
+            of_forecaster = dict(_of_forecaster(connection, self._settings, now))
             standing = {
                 Subject(each.rule, each.subject): each for each in alerts.current(connection, "operational")
             }
@@ -50,7 +46,7 @@ class HealthMonitor:
                 self._deaf_at[gateway.id] = now
         found = dict(each for node in nodes for each in self._of_node(node, now))
         found |= dict(each for gateway in gateways for each in _of_gateway(gateway, now))
-        found |= _of_forecaster(extent, run, trained, self._settings, now)
+        found |= of_forecaster
         is_awake = now - self._awake_since >= GRACE
         # While its gateway is away nothing is known of a node, so its alerts stay as they are.
         unknown = {node.address for node in nodes if not self._could_be_heard(node, now) and not node.online}
@@ -168,17 +164,17 @@ def _of_gateway(gateway: GatewayHealth, now: datetime) -> Iterator[tuple[Subject
 
 
 def _of_forecaster(
-    extent: tuple[datetime, datetime] | None,
-    run: Run | None,
-    trained: Mapping[str, datetime],
-    settings: Settings,
-    now: datetime,
+    connection: Connection, settings: Settings, now: datetime
 ) -> Iterator[tuple[Subject, Cause]]:
     """Only while data comes. Without it the fault is the network's."""
-    if extent is None or now - extent[1] > settings.stale_after:
+    data = system_status.data_status(connection, settings, now)
+    if data.stale or data.observed_since is None:
         return
-    if now - (run.origin if run else extent[0] + HOUR) > settings.stale_after:
-        when = f"{(run.issued_at if run else extent[0]).astimezone(settings.timezone):%Y-%m-%d %H:%M}"
+    city = areas.city(connection)
+    if system_status.is_forecaster_behind(connection, city, settings, now):
+        run = system_status.forecast_status(connection, city, settings, now).run
+        since = run.issued_at if run else data.observed_since
+        when = f"{since.astimezone(settings.timezone):%Y-%m-%d %H:%M}"
         yield (
             Subject("stale-forecasts"),
             _notice(
@@ -187,10 +183,10 @@ def _of_forecaster(
             ),
         )
         return
-    every = settings.retrain_every_hours * HOUR
-    for name in settings.models:
-        if name in trained and now - trained[name] > every + max(every, TRAINING_GRACE):
-            when = f"{trained[name].astimezone(settings.timezone):%Y-%m-%d %H:%M}"
+    for model in system_status.model_statuses(connection, settings, now):
+        if model.overdue and model.trained_at:
+            name = model.name
+            when = f"{model.trained_at.astimezone(settings.timezone):%Y-%m-%d %H:%M}"
             yield (
                 Subject("stale-model", name),
                 _notice(

@@ -192,4 +192,4 @@ def _area_hour(
 
 def _is_stale(view: StoreView, newest_start: datetime | None) -> bool:
     observed_until = None if newest_start is None else newest_start + HOUR
-    return is_data_stale(observed_until, view.now, view.settings)
+    return is_data_stale(observed_until, view.now, view.settings.stale_after)

@@ -1,11 +1,11 @@
 """Issued forecasts. A run is written in one transaction and never rewritten."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, exists, select
+from sqlalchemy import Connection, Row, Select, exists, func, select
 
 from hazecast.forecast.types import Outlook
 from hazecast.measurements.quantities import Pollutant
@@ -16,92 +16,144 @@ from hazecast_store.db.schema import forecast_runs, forecasts, outlooks
 
 @dataclass(frozen=True)
 class Run:
+    """One issue of one model from one origin, for all stations."""
+
     # The end of the last hour that the run could see. Lead 1 is the hour that starts there.
     origin: datetime
     model: str
     version: int
-    # Counts the runs of this model from this origin. Two forecasters cannot both issue the same one.
+    # This counts the runs of this model from this origin. Two forecasters cannot both issue the same one.
     revision: int
-    # It changes when late or corrected data arrives for the same origin.
+    # This changes when late or corrected data arrives for the same origin.
     data_checksum: int
     issued_at: datetime
-    # Of the runs from one origin, the highest is served by default.
+    # Of the runs from one origin, the one with the highest preference is served by default.
     preference: float
 
 
+class StoredRun(NamedTuple):
+    """A run with the key that its forecasts, outlooks and scores are stored under."""
+
+    key: int
+    run: Run
+
+
 class Forecast(NamedTuple):
-    """One pollutant at one station. `model` is the one that really made it."""
+    """A run's hourly quantiles of one pollutant at one station."""
 
     station_key: int
     quantity: Pollutant
+    # The model that really made it, which differs from the run's where a fallback answered.
     model: str
     version: int
     fallback_reason: str | None
+    # The end of the last valid hour that the model saw of this pollutant at this station.
     observed_until: datetime | None
+    # `hazecast.forecast.types.unpack_quantiles` reads these.
     quantiles: bytes
 
 
-RUN_COLUMNS = [forecast_runs.c[field.name] for field in fields(Run)]
+def select_runs() -> Select[*tuple[Any, ...]]:
+    """Begin a query whose rows `stored_run` reads."""
+    return select(forecast_runs)
+
+
+def stored_run(row: Row[*tuple[Any, ...]]) -> StoredRun:
+    """Read a row of `select_runs`."""
+    key, origin, model, version, revision, data_checksum, issued_at, preference = row
+    return StoredRun(key, Run(origin, model, version, revision, data_checksum, issued_at, preference))
 
 
 def add_run(
-    connection: Connection, run: Run, rows: Sequence[Forecast], by_place: Mapping[int, Outlook]
+    connection: Connection, run: Run, series: Sequence[Forecast], by_place: Mapping[int, Outlook]
 ) -> bool:
-    """False if another forecaster has issued the same run."""
+    """Store a run with its series and its outlooks, which are by the key of a station or of an area.
+
+    Return False, and store nothing, if another forecaster has issued the same run.
+    """
     statement = insert(connection, forecast_runs).values(asdict(run)).on_conflict_do_nothing()
     run_key = connection.scalar(statement.returning(forecast_runs.c.key))
-    if run_key is not None:
-        insert_rows(connection, forecasts, [[row.station_key, run_key, *row[1:]] for row in rows])
-        insert_rows(
-            connection, outlooks, [[run_key, key, each.model_dump_json()] for key, each in by_place.items()]
-        )
-    return run_key is not None
+    if run_key is None:
+        return False
+    insert_rows(connection, forecasts, [_forecast_row(run_key, forecast) for forecast in series])
+    outlook_rows = [[run_key, key, outlook.model_dump_json()] for key, outlook in by_place.items()]
+    insert_rows(connection, outlooks, outlook_rows)
+    return True
+
+
+def _forecast_row(run_key: int, forecast: Forecast) -> list[object]:
+    """Return the cells of a forecast in the order of the table's columns."""
+    return [
+        forecast.station_key,
+        run_key,
+        forecast.quantity,
+        forecast.model,
+        forecast.version,
+        forecast.fallback_reason,
+        forecast.observed_until,
+        forecast.quantiles,
+    ]
 
 
 def newest_runs(connection: Connection, origin: datetime) -> dict[str, Run]:
-    """By model, the run issued last from this origin."""
-    query = select(*RUN_COLUMNS).where(forecast_runs.c.origin == origin).order_by(forecast_runs.c.key)
-    return {row.model: Run(*row) for row in connection.execute(query)}
+    """Return, by model, the run that was issued last from this origin."""
+    query = select_runs().where(forecast_runs.c.origin == origin).order_by(forecast_runs.c.key)
+    return {row.model: stored_run(row).run for row in connection.execute(query)}
 
 
 def find_run(
     connection: Connection, issued_by: datetime, model: str | None = None, station_key: int | None = None
-) -> tuple[int, Run] | None:
-    """The run that was served at `issued_by`, and its key."""
+) -> StoredRun | None:
+    """Return the run that was served at `issued_by`, if there was one.
+
+    That is the preferred run from the newest origin, in its last revision. `model` and `station_key` limit
+    the choice to the runs of one model, and to those that forecast one station.
+    """
     runs = forecast_runs.c
-    query = select(runs.key, *RUN_COLUMNS).where(runs.issued_at <= issued_by)
+    query = select_runs().where(runs.issued_at <= issued_by)
     if model is not None:
         query = query.where(runs.model == model)
     if station_key is not None:
-        query = query.where(
-            exists().where(forecasts.c.run_key == runs.key, forecasts.c.station_key == station_key)
-        )
+        has_station = exists().where(forecasts.c.run_key == runs.key, forecasts.c.station_key == station_key)
+        query = query.where(has_station)
     origin = connection.scalar(query.with_only_columns(runs.origin).order_by(runs.origin.desc()).limit(1))
     if origin is None:
         return None
     rows = connection.execute(query.where(runs.origin == origin).order_by(runs.key))
-    newest = {row.model: (row.key, Run(*row[1:])) for row in rows}
-    return max(newest.values(), key=lambda found: found[1].preference)
+    last_revisions = {row.model: row for row in rows}
+    return stored_run(max(last_revisions.values(), key=lambda row: row.preference))
 
 
-def served_runs(connection: Connection, first: datetime, last: datetime) -> list[tuple[int, Run]]:
-    """With their keys, oldest first: for each origin, the run that was served when its first hour ended."""
+def served_runs(connection: Connection, first: datetime, last: datetime) -> list[StoredRun]:
+    """Return, for each origin from `first` to `last`, the run that was served when its first hour ended."""
     runs = forecast_runs.c
-    query = select(runs.key, *RUN_COLUMNS).where(runs.origin.between(first, last)).order_by(runs.key)
-    in_time = {
-        (row.origin, row.model): row for row in connection.execute(query) if row.issued_at < row.origin + HOUR
-    }
-    ordered = sorted(in_time.values(), key=lambda row: (row.origin, row.preference))
-    return list({row.origin: (row.key, Run(*row[1:])) for row in ordered}.values())
+    query = select_runs().where(runs.origin.between(first, last)).order_by(runs.key)
+    last_revisions = {}
+    for row in connection.execute(query):
+        if row.issued_at < row.origin + HOUR:
+            last_revisions[row.origin, row.model] = row
+    preferred_last = sorted(last_revisions.values(), key=lambda row: (row.origin, row.preference))
+    by_origin = {row.origin: row for row in preferred_last}
+    return [stored_run(row) for row in by_origin.values()]
 
 
 def of_run(connection: Connection, run_key: int, station_keys: Sequence[int]) -> list[Forecast]:
-    columns = (forecasts.c[name] for name in Forecast._fields)
+    """Return the series that a run has for these stations."""
+    columns = [forecasts.c[name] for name in Forecast._fields]
     query = select(*columns).where(forecasts.c.station_key.in_(station_keys), forecasts.c.run_key == run_key)
     return [Forecast(*row) for row in connection.execute(query)]
 
 
-def outlooks_of(connection: Connection, run_key: int, station_keys: Sequence[int]) -> dict[int, Outlook]:
-    """The keys may include CITY_KEY."""
-    query = select(outlooks).where(outlooks.c.run_key == run_key, outlooks.c.station_key.in_(station_keys))
+def observed_until(connection: Connection, run_key: int, station_keys: Sequence[int]) -> datetime | None:
+    """Return the end of the newest hour that a run saw at any of these stations."""
+    query = select(func.max(forecasts.c.observed_until)).where(
+        forecasts.c.station_key.in_(station_keys), forecasts.c.run_key == run_key
+    )
+    newest: datetime | None = connection.scalar(query)
+    return newest
+
+
+def outlooks_of(connection: Connection, run_key: int, place_keys: Sequence[int]) -> dict[int, Outlook]:
+    """Return the outlooks that a run has for these keys, which are those of stations or of areas."""
+    query = select(outlooks).where(outlooks.c.run_key == run_key, outlooks.c.station_key.in_(place_keys))
     return {row.station_key: Outlook.model_validate_json(row.json) for row in connection.execute(query)}

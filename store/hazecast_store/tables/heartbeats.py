@@ -1,28 +1,31 @@
-"""When each service last showed that it runs."""
+"""The time at which each service last showed that it runs."""
 
-from datetime import datetime, timedelta
-from typing import Literal, NamedTuple, TypeAlias
+from datetime import datetime
+from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
+from hazecast.health.freshness import Service
 from hazecast_store.db.bulk_insert import insert
 from hazecast_store.db.schema import heartbeats
 
-Service: TypeAlias = Literal["ingest", "forecaster", "api"]
-BEAT_EVERY = timedelta(seconds=30)
-
 
 class Heartbeat(NamedTuple):
+    """The newest sign of life of one service."""
+
     at: datetime
-    # For the API, its address.
+    # The API records its URL here. The other services record nothing.
     detail: str | None
 
 
 def beat(connection: Connection, service: Service, now: datetime, detail: str | None = None) -> None:
+    """Record that a service runs, in place of its previous heartbeat."""
     values = {"at": now, "detail": detail}
     statement = insert(connection, heartbeats).values(service=service, **values)
     connection.execute(statement.on_conflict_do_update(index_elements=["service"], set_=values))
 
 
-def list_all(connection: Connection) -> dict[str, Heartbeat]:
-    return {service: Heartbeat(*rest) for service, *rest in connection.execute(select(heartbeats))}
+def list_all(connection: Connection) -> dict[Service, Heartbeat]:
+    """Return the newest heartbeat of every service that has ever run."""
+    rows = connection.execute(select(heartbeats))
+    return {row.service: Heartbeat(at=row.at, detail=row.detail) for row in rows}

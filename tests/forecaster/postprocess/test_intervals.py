@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hazecast.forecast.score_sums import LEAD_GROUPS, HourlySums, ScoreSums
 from hazecast.times import DAY
 from hazecast_forecaster.models.ensemble.weights import Blend, Members
 from hazecast_forecaster.models.neural.paper_baselines import PUBLISHED
@@ -36,7 +37,8 @@ def test_a_band_that_is_too_narrow_on_one_side_mends_itself():
         below, above = adaptation.factors(START + day * DAY)[0, 0] * (1.28, 0.7)
         errors = generator.normal(size=200)
         missed.append([np.mean(errors < -below), np.mean(errors > above)])
-        adaptation.add(START + day * DAY, {"pm25 1": [200, 0, 0, *np.multiply(missed[-1], 200)]}, group=0)
+        sums = HourlySums(200, 0, 0, *np.multiply(missed[-1], 200))
+        adaptation.add(START + day * DAY, ScoreSums({("pm25", LEAD_GROUPS[0]): sums}), LEAD_GROUPS[0])
     assert missed[0][1] > 0.2
     assert np.mean(missed[-30:], axis=0) == pytest.approx([0.1, 0.1], abs=0.02)
     assert (adaptation.factors(START + 100 * DAY)[1:] == 1).all()

@@ -1,0 +1,147 @@
+"""The sums of errors and counts that forecast scores are computed from.
+
+Sums can be added up over runs, which means cannot. The live scorecard and a backtest both add up sums and
+then call `scores_of`, so they share every formula.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Self, TypeAlias, TypeVar, get_args
+
+from hazecast.forecast.types import HORIZON_HOURS, OUTLOOK_DAYS
+from hazecast.measurements.quantities import POLLUTANTS, Pollutant
+
+
+class LeadRange(NamedTuple):
+    """Consecutive lead times in hours, with both ends included. Lead 1 is the hour from the origin."""
+
+    first: int
+    last: int
+
+
+# Hourly sums are kept for each of these groups of leads.
+LEAD_GROUPS = (
+    LeadRange(1, 1),
+    LeadRange(2, 6),
+    LeadRange(7, 24),
+    LeadRange(25, 48),
+    LeadRange(49, 72),
+    LeadRange(73, HORIZON_HOURS),
+)
+
+ScoredPlaces: TypeAlias = Literal["city", "stations"]
+SCORED_PLACES: tuple[ScoredPlaces, ...] = get_args(ScoredPlaces)
+
+HourlyKey: TypeAlias = tuple[Pollutant, LeadRange]
+# The number is the days ahead. The day of the origin is 0.
+DailyKey: TypeAlias = tuple[ScoredPlaces, int]
+
+
+class HourlySums(NamedTuple):
+    """Sums over the forecast hours of one pollutant. They are stored in the order of these fields."""
+
+    scored: float
+    # The absolute errors of the median and of the last value before the origin.
+    error: float
+    persistence_error: float
+    # The observations below q10 and above q90.
+    below_band: float
+    above_band: float
+
+
+class DailySums(NamedTuple):
+    """Sums over forecasts of a day's AQI. They are stored in the order of these fields."""
+
+    scored: float
+    # The absolute errors of the forecast and of the index of the last whole day before the origin.
+    error: float
+    persistence_error: float
+    right_level: float
+    persistence_right_level: float
+    # These five count forecasts of heavy pollution.
+    hits: float
+    misses: float
+    false_alarms: float
+    persistence_hits: float
+    persistence_false_alarms: float
+    # The forecasts that came with a range and a probability. The last two sums are over these alone.
+    calibrated: float
+    inside_range: float
+    brier: float
+
+
+_Sums = TypeVar("_Sums", HourlySums, DailySums)
+
+# In the store, the sums of a run are one JSON object of lists of numbers. These are its names.
+_HOURLY_NAMES: dict[HourlyKey, str] = {
+    (pollutant, group): f"{pollutant} {group.last}" for pollutant in POLLUTANTS for group in LEAD_GROUPS
+}
+_DAILY_NAMES: dict[DailyKey, str] = {
+    (places, ahead): f"{places} {ahead}" for places in SCORED_PLACES for ahead in range(OUTLOOK_DAYS)
+}
+_MODEL_PREFIX = "made_by "
+
+
+def add_up(sums: Sequence[_Sums]) -> _Sums:
+    """Add up one or more records of the same type, field by field."""
+    record_type = type(sums[0])
+    return record_type(*map(sum, zip(*sums, strict=True)))
+
+
+@dataclass
+class ScoreSums:
+    """The sums of one forecast run or of many. What was never scored has no key."""
+
+    hourly: dict[HourlyKey, HourlySums] = field(default_factory=dict)
+    daily: dict[DailyKey, DailySums] = field(default_factory=dict)
+    # How many series, each of one pollutant at one station, every model really made.
+    series_by_model: dict[str, int] = field(default_factory=dict)
+
+    @classmethod
+    def total(cls, parts: Iterable["ScoreSums"]) -> Self:
+        """Add up the sums of any number of runs."""
+        hourly: dict[HourlyKey, list[HourlySums]] = defaultdict(list)
+        daily: dict[DailyKey, list[DailySums]] = defaultdict(list)
+        series_by_model: Counter[str] = Counter()
+        for part in parts:
+            for hourly_key, hourly_sums in part.hourly.items():
+                hourly[hourly_key].append(hourly_sums)
+            for daily_key, daily_sums in part.daily.items():
+                daily[daily_key].append(daily_sums)
+            series_by_model.update(part.series_by_model)
+        return cls(
+            hourly={key: add_up(sums) for key, sums in hourly.items()},
+            daily={key: add_up(sums) for key, sums in daily.items()},
+            series_by_model=dict(series_by_model),
+        )
+
+    def __add__(self, other: "ScoreSums") -> Self:
+        """Return the sums of both. For many at once, `total` is faster."""
+        return self.total([self, other])
+
+    def to_stored(self) -> dict[str, list[float]]:
+        """Return the JSON object that the store keeps."""
+        stored: dict[str, list[float]] = {}
+        for model, count in self.series_by_model.items():
+            stored[_MODEL_PREFIX + model] = [count]
+        for hourly_key, hourly_sums in self.hourly.items():
+            stored[_HOURLY_NAMES[hourly_key]] = list(hourly_sums)
+        for daily_key, daily_sums in self.daily.items():
+            stored[_DAILY_NAMES[daily_key]] = list(daily_sums)
+        return stored
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Sequence[float]]) -> Self:
+        """Read the JSON object that `to_stored` makes."""
+        sums = cls()
+        for hourly_key, name in _HOURLY_NAMES.items():
+            if name in stored:
+                sums.hourly[hourly_key] = HourlySums._make(stored[name])
+        for daily_key, name in _DAILY_NAMES.items():
+            if name in stored:
+                sums.daily[daily_key] = DailySums._make(stored[name])
+        for name, numbers in stored.items():
+            if name.startswith(_MODEL_PREFIX):
+                sums.series_by_model[name.removeprefix(_MODEL_PREFIX)] = int(numbers[0])
+        return sums
