@@ -57,7 +57,7 @@ def backtest(
 ) -> None:
     """Forecast from past origins, and print the errors beside those of persistence."""
     from hazecast_forecaster.data.load import issued_weather, load_panel, training_history
-    from hazecast_forecaster.data.panel import CONTEXT_HOURS, Array
+    from hazecast_forecaster.data.panel import Array
     from hazecast_forecaster.evaluation.backtest import (
         CSV_HEADER,
         FutureWeather,
@@ -67,6 +67,7 @@ def backtest(
     )
     from hazecast_forecaster.evaluation.backtest_report import BacktestReport
     from hazecast_forecaster.models.registry import model_named
+    from hazecast_forecaster.scoring.metrics import SCORING_LOOK_BACK
     from hazecast_forecaster.training.train import training_options
     from hazecast_store.connect import open_database
     from hazecast_store.services import stations
@@ -92,7 +93,7 @@ def backtest(
                 )
             known = stations.list_all(connection)
             end = min(origins[-1] + HORIZON_HOURS * HOUR + DAY, data_end)
-            panel = load_panel(connection, known, origins[0] - CONTEXT_HOURS * HOUR, end, zone)
+            panel = load_panel(connection, known, origins[0] - SCORING_LOOK_BACK, end, zone)
 
         def issued(origin: datetime) -> Array | None:
             with database.read() as connection:

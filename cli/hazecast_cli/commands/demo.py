@@ -36,10 +36,10 @@ def demo(
 def rehearse(models: Annotated[list[str] | None, typer.Argument()] = None) -> None:
     """For the demo: train on earlier data, and issue past forecasts."""
     settings, stop = start_service("rehearsal")
-    from hazecast_forecaster.evaluation.hindcast import rehearse as run
+    from hazecast_forecaster.evaluation.hindcast import issue_hindcasts
     from hazecast_store.connect import open_database
 
     if not settings.demo:
         raise HazecastError("This would put made-up forecasts on record. Only `hazecast demo` runs it.")
     os.nice(5)
-    run(open_database(settings), settings, models or [], utc_now(), stop)
+    issue_hindcasts(open_database(settings), settings, models or [], utc_now(), stop)

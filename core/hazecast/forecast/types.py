@@ -1,4 +1,4 @@
-"""What the forecaster and its readers agree on."""
+"""The constants and records of a forecast that the forecaster, the store and the API agree on."""
 
 import struct
 from datetime import datetime, timedelta
@@ -12,44 +12,70 @@ from hazecast.measurements.quantities import Pollutant
 
 # From any origin this covers the rest of today and the next three days, also when one has 25 hours.
 HORIZON_HOURS = 97
-# What the API gives by default, and what backtests score.
+# The API gives this many hours by default, and backtests report on them.
 OUTLOOK_HOURS = 72
+# The day of the origin and the next three.
 OUTLOOK_DAYS = 4
-# Time for the last reports of an hour to arrive before the next forecast starts from it.
+# The last reports of an hour are given this long to arrive before the next forecast starts from it.
 SETTLE = timedelta(minutes=1)
 QUANTILE_LEVELS = (0.1, 0.5, 0.9)
-# The AQI values whose exceedance gets a probability. Above the last, pollution is heavy.
+# A calibrated day has a probability of exceeding each of these AQI values.
 THRESHOLDS = (100, 150, HEAVY_ABOVE)
 
+# Quantiles are stored as little-endian float32: those of lead 1, then those of lead 2, and so on.
+# These are NumPy's name for one number and the `struct` format of one lead.
+QUANTILE_DTYPE = "<f4"
+_LEAD_FORMAT = "<3f"
+# Rounding to this many decimals drops the noise of float32.
+_QUANTILE_DECIMALS = 3
+
 ModelName: TypeAlias = Literal[
-    "persistence", "climatology", "rnn", "stl-convlstm-gru", "cnn-bilstm-attention",
-    "mlp", "cnn", "lstm", "gru", "cnn-gru", "convlstm-gru", "hazenet", "auto",
-]  # fmt: skip
+    "persistence",
+    "climatology",
+    "rnn",
+    "stl-convlstm-gru",
+    "cnn-bilstm-attention",
+    "mlp",
+    "cnn",
+    "lstm",
+    "gru",
+    "cnn-gru",
+    "convlstm-gru",
+    "hazenet",
+    "auto",
+]
 MODEL_NAMES: tuple[str, ...] = get_args(ModelName)
 
 
 class Quantiles(NamedTuple):
+    """The forecast of one pollutant for one hour, in its unit, at QUANTILE_LEVELS."""
+
     q10: float
     q50: float
     q90: float
 
 
 class DayOutlook(BaseModel):
+    """The forecast AQI of one local day."""
+
     start: datetime
     end: datetime
     standard: StandardName
     status: IndexStatus
     aqi: int | None
     primary: tuple[Pollutant, ...]
-    # For the city: without the highest station of each pollutant. None with fewer than two stations.
+    # An area's index without the highest station of each pollutant. It needs at least two stations.
     aqi_without_worst: int | None = None
-    # The rest comes from a calibration on daily errors, where there is one.
+    # The last three come from the model's daily calibration, where it has one.
     aqi_low: int | None = None
     aqi_high: int | None = None
     probability_above: dict[int, float] | None = None
 
 
 class WeatherUse(BaseModel):
+    """The weather forecast that a run used, or the reason why it used none."""
+
+    # The number of forecast hours that had weather.
     hours: int = 0
     sources: tuple[str, ...] = ()
     issued_at: datetime | None = None
@@ -57,12 +83,18 @@ class WeatherUse(BaseModel):
 
 
 class Outlook(BaseModel):
-    """What a run says of a station or of the city, beside the hourly quantiles. Stored as JSON."""
+    """What a run says of a station or of an area, beside the hourly quantiles. It is stored as JSON."""
 
     days: list[DayOutlook]
     weather: WeatherUse
+    # The pollutants that are monitored there but have no forecast, as when every reading was flagged.
+    missing: tuple[Pollutant, ...] = ()
 
 
 def unpack_quantiles(packed: bytes) -> list[Quantiles]:
-    """By lead, from little-endian float32. Three decimals drop the noise of that format."""
-    return [Quantiles(*(round(value, 3) for value in lead)) for lead in struct.iter_unpack("<3f", packed)]
+    """Read the stored quantiles of one series, in the order of their leads."""
+    digits = _QUANTILE_DECIMALS
+    return [
+        Quantiles(round(low, digits), round(median, digits), round(high, digits))
+        for low, median, high in struct.iter_unpack(_LEAD_FORMAT, packed)
+    ]

@@ -13,6 +13,7 @@ from hazecast.measurements.flags import REACH_HOURS
 from hazecast.measurements.quantities import AMBIENT, POLLUTANTS, WEATHER
 from hazecast.times import HOUR, hours_between
 from hazecast_forecaster.data.arrays import fill_forward
+from hazecast_forecaster.data.monitored import flagged_readings
 from hazecast_forecaster.data.panel import Array, Panel, WithheldValue
 from hazecast_forecaster.errors import NotEnoughHistoryError
 from hazecast_store.db.engine import Connection
@@ -45,11 +46,20 @@ def load_panel(
     coordinates = np.array([(each.latitude, each.longitude) for each in known], float).reshape(-1, 2)
     ids = {each.key: each.id for each in known}
     hindsight = defaultdict(list)
-    for key, at, hour in hourly_values.flagged(connection, ids.keys(), start, end):
+    flagged = list(hourly_values.flagged(connection, ids.keys(), start, end))
+    for key, at, hour in flagged:
         for name, (value, known_after_hours) in hour.withheld.items():
             for origin in hours_between(at + HOUR, at + (known_after_hours + 1) * HOUR):
                 hindsight[origin].append(WithheldValue(ids[key], at, AMBIENT.index(name), value))
-    panel = Panel(tuple(ids.values()), start, zone, values, coordinates, hindsight=dict(hindsight))
+    panel = Panel(
+        tuple(ids.values()),
+        start,
+        zone,
+        values,
+        coordinates,
+        hindsight=dict(hindsight),
+        hidden_readings=flagged_readings(flagged, known),
+    )
     return panel.window(end, hours) if end in hindsight else panel
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hazecast.forecast.types import HORIZON_HOURS
-from hazecast.measurements.quantities import AMBIENT, POLLUTANTS
+from hazecast.measurements.quantities import AMBIENT, POLLUTANTS, Pollutant
 from hazecast.times import HOUR, hours_between
 from hazecast_forecaster.data.arrays import FloatArray, IntArray
 
@@ -18,6 +18,9 @@ Array: TypeAlias = NDArray[Any]
 
 # A forecast is given the 30 days before its origin.
 CONTEXT_HOURS = 30 * 24
+
+# By station id and pollutant, the starts of some hours, oldest first.
+HiddenReadings: TypeAlias = Mapping[str, Mapping[Pollutant, Sequence[datetime]]]
 
 
 class WithheldValue(NamedTuple):
@@ -45,6 +48,9 @@ class Panel:
     future: FloatArray | None = None
     # By origin, the values that are missing from `values` but still counted as valid at that origin.
     hindsight: Mapping[datetime, Sequence[WithheldValue]] = field(default_factory=dict)
+    # The hours in which a station sensed a pollutant although `values` does not show it, because the value
+    # was flagged or came before `start`. They count for what is monitored; see `data/monitored.py`.
+    hidden_readings: HiddenReadings = field(default_factory=dict)
 
     @property
     def hours(self) -> int:

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections.abc import Sequence
 from datetime import datetime
 
 from hazecast.forecast.types import SETTLE
@@ -15,33 +16,56 @@ from hazecast_store.db.engine import Database
 
 log = logging.getLogger(__name__)
 
-PAST, EVERY = 8 * DAY, 12 * HOUR
+HINDCAST_SPAN = 8 * DAY
+HINDCAST_EVERY = 12 * HOUR
 
 
-def rehearse(
-    database: Database, settings: Settings, models: list[str], now: datetime, stop: threading.Event
+def issue_hindcasts(
+    database: Database, settings: Settings, models: Sequence[str], now: datetime, stop: threading.Event
 ) -> None:
-    """The models learn from what precedes the first past origin. The live forecaster then serves them too."""
-    moment = first = hour_start(now, settings.timezone) - PAST
-    issuer = Issuer(database, settings, lambda: moment + SETTLE)
+    """Issue forecasts from past origins: first of persistence, and then of each model once it is trained.
 
-    def check_stop(_share: float) -> None:
-        if stop.is_set():
-            raise SystemExit
-
-    for name in [None, *models]:  # persistence needs no training
+    The models learn only from what precedes the first of those origins. The live forecaster then serves them
+    too. Setting `stop` ends the process.
+    """
+    hindcaster = _Hindcaster(database, settings, now, stop)
+    hindcaster.issue_from_every_origin()
+    for name in models:
         try:
-            if name:
-                with database.read() as connection:
-                    history = training_history(connection, first, settings.timezone)
-                    training = training_options(connection, settings, history.end, check_stop)
-                for model in train(database, name, history, training, lambda: first):
-                    log.info("Trained %s: %s", model.name, model.verdict)
+            hindcaster.train(name)
         except NotEnoughHistoryError as error:
             log.info("Not trained: %s", error)
-            continue
-        for step in range(PAST // EVERY):
-            check_stop(0)
-            moment = first + step * EVERY
-            issuer.issue_due()
+        else:
+            hindcaster.issue_from_every_origin()
     log.info("The past forecasts are all issued")
+
+
+class _Hindcaster:
+    """Trains and issues as the forecaster does, with the clock set back."""
+
+    def __init__(self, database: Database, settings: Settings, now: datetime, stop: threading.Event) -> None:
+        self._database = database
+        self._settings = settings
+        self._stop = stop
+        self._first_origin = hour_start(now, settings.timezone) - HINDCAST_SPAN
+        self._origin = self._first_origin
+        self._issuer = Issuer(database, settings, clock=lambda: self._origin + SETTLE)
+
+    def train(self, name: str) -> None:
+        with self._database.read() as connection:
+            history = training_history(connection, self._first_origin, self._settings.timezone)
+            options = training_options(
+                connection, self._settings, history.end, lambda _share: self._exit_if_stopped()
+            )
+        for model in train(self._database, name, history, options, lambda: self._first_origin):
+            log.info("Trained %s: %s", model.name, model.verdict)
+
+    def issue_from_every_origin(self) -> None:
+        for step in range(HINDCAST_SPAN // HINDCAST_EVERY):
+            self._exit_if_stopped()
+            self._origin = self._first_origin + step * HINDCAST_EVERY
+            self._issuer.issue_due()
+
+    def _exit_if_stopped(self) -> None:
+        if self._stop.is_set():
+            raise SystemExit

@@ -1,72 +1,95 @@
-"""Scoring the runs that were really issued, as their hours are observed."""
+"""Verification: scoring the runs that were really issued, as their hours are observed.
 
+A run is scored in stages, each time another group of its leads is over. Each stage scores the whole run
+again, and so takes in the readings that came late.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from datetime import datetime
-from itertools import groupby
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from hazecast.aqi.station_aqi import LOOK_AHEAD
 from hazecast.forecast.score_sums import LEAD_GROUPS, ScoreSums
-from hazecast.forecast.types import HORIZON_HOURS, QUANTILE_LEVELS
-from hazecast.geo.station import CITY_KEY
+from hazecast.forecast.types import HORIZON_HOURS, QUANTILE_DTYPE, QUANTILE_LEVELS
 from hazecast.measurements.quantities import POLLUTANTS
-from hazecast.times import HOUR, hour_start
+from hazecast.times import DAY, HOUR, hour_start
 from hazecast_forecaster.data.load import load_panel
-from hazecast_forecaster.data.panel import CONTEXT_HOURS
-from hazecast_forecaster.scoring.metrics import Scorer
+from hazecast_forecaster.scoring.metrics import SCORING_LOOK_BACK, Scorer
 from hazecast_store.db.engine import Connection, Database
-from hazecast_store.services import stations
+from hazecast_store.services import areas
+from hazecast_store.services.areas import Area
 from hazecast_store.tables import forecast_scores, forecasts
+from hazecast_store.tables.forecasts import StoredRun
 
-# Late readings get this long to arrive. Each later stage scores the whole run again, and takes in later ones.
+# Late readings are given this long to arrive before their hour is scored.
 SCORED_AFTER = HOUR
+# A backlog is worked off in parts of this size, so that it does not hold up the next forecast.
 RUNS_PER_CALL = 100
-_STAGES = [last for _, last in LEAD_GROUPS]
+# A stage is the number of leads that it scores.
+_STAGES = [group.last for group in LEAD_GROUPS]
+_WEEK = 7 * DAY
+
+
+class _Verification(NamedTuple):
+    run_key: int
+    leads: int
+    sums: ScoreSums
 
 
 def verify_due(database: Database, zone: ZoneInfo, now: datetime) -> int:
-    """Returns how many runs it scored."""
+    """Score the runs that have reached a new stage, and return how many there were."""
     until = hour_start(now, zone) - SCORED_AFTER
+    verifications: list[_Verification] = []
     with database.read() as connection:
-        due = dict(forecast_scores.due(connection, _STAGES, until, RUNS_PER_CALL))
-        known = stations.list_all(connection) if due else []
-        tallies = {}
-        # Runs from the same week share one load of the observations.
-        for _, group in groupby(due.items(), key=lambda each: (until - each[1].origin).days // 7):
-            runs = dict(group)
-            first, last = min(run.origin for run in runs.values()), max(run.origin for run in runs.values())
-            end = min(last + (HORIZON_HOURS + 7) * HOUR, until)
-            observer = Scorer(load_panel(connection, known, first - CONTEXT_HOURS * HOUR, end, zone))
-            for key, run in runs.items():
-                leads = max(stage for stage in _STAGES if run.origin + stage * HOUR <= until)
-                tallies[key] = (
-                    leads,
-                    _tally(connection, observer, [each.key for each in known], key, run.origin, leads),
-                )
-    if tallies:
-        with database.write(lock="forecasts") as connection:
-            for key, (leads, tally) in tallies.items():
-                forecast_scores.save(connection, key, leads, tally)
-    return len(tallies)
+        due_runs = forecast_scores.due(connection, _STAGES, until, RUNS_PER_CALL)
+        if not due_runs:
+            return 0
+        area = areas.city(connection)
+        for runs in _grouped_by_week(due_runs, until):
+            verifications += _verify_together(connection, area, runs, until, zone)
+    with database.write(lock="forecasts") as connection:
+        for verification in verifications:
+            forecast_scores.save(connection, verification.run_key, verification.leads, verification.sums)
+    return len(verifications)
 
 
-def _tally(
-    connection: Connection,
-    observer: Scorer,
-    station_keys: list[int],
-    run_key: int,
-    origin: datetime,
-    leads: int,
+def _grouped_by_week(runs: Sequence[StoredRun], until: datetime) -> list[list[StoredRun]]:
+    """Group the runs that are close enough in time to share one load of the observations."""
+    by_weeks_ago = defaultdict(list)
+    for stored in runs:
+        by_weeks_ago[(until - stored.run.origin) // _WEEK].append(stored)
+    return list(by_weeks_ago.values())
+
+
+def _verify_together(
+    connection: Connection, area: Area, runs: Sequence[StoredRun], until: datetime, zone: ZoneInfo
+) -> Iterator[_Verification]:
+    origins = [stored.run.origin for stored in runs]
+    start = min(origins) - SCORING_LOOK_BACK
+    end = min(max(origins) + HORIZON_HOURS * HOUR + LOOK_AHEAD, until)
+    scorer = Scorer(load_panel(connection, area.listed_stations, start, end, zone))
+    for stored in runs:
+        leads = max(stage for stage in _STAGES if stored.run.origin + stage * HOUR <= until)
+        yield _Verification(stored.key, leads, _score_run(connection, area, scorer, stored, leads))
+
+
+def _score_run(
+    connection: Connection, area: Area, scorer: Scorer, stored: StoredRun, leads: int
 ) -> ScoreSums:
-    shape = (len(station_keys), len(POLLUTANTS))
-    quantiles, made_by = (
-        np.full((*shape, HORIZON_HOURS, len(QUANTILE_LEVELS)), np.nan, np.float32),
-        np.full(shape, None),
-    )
-    position = {key: index for index, key in enumerate(station_keys)}
-    for row in forecasts.of_run(connection, run_key, station_keys):
-        at = position[row.station_key], POLLUTANTS.index(row.quantity)
-        quantiles[at], made_by[at] = np.frombuffer(row.quantiles, "<f4").reshape(HORIZON_HOURS, -1), row.model
-    outlooks = forecasts.outlooks_of(connection, run_key, [*station_keys, CITY_KEY])
+    """Read a run back into the arrays that it was issued from, and score them."""
+    station_keys = [station.key for station in area.listed_stations]
+    station_positions = {key: position for position, key in enumerate(station_keys)}
+    made_by = np.full((len(station_keys), len(POLLUTANTS)), None)
+    quantiles = np.full((*made_by.shape, HORIZON_HOURS, len(QUANTILE_LEVELS)), np.nan, np.float32)
+    for forecast in forecasts.of_run(connection, stored.key, station_keys):
+        series = station_positions[forecast.station_key], POLLUTANTS.index(forecast.quantity)
+        quantiles[series] = np.frombuffer(forecast.quantiles, QUANTILE_DTYPE).reshape(HORIZON_HOURS, -1)
+        made_by[series] = forecast.model
+
+    outlooks = forecasts.outlooks_of(connection, stored.key, [*station_keys, area.key])
     station_days = [outlooks[key].days if key in outlooks else [] for key in station_keys]
-    return observer.score(origin, quantiles, made_by, station_days, outlooks[CITY_KEY].days, leads)
+    return scorer.score(stored.run.origin, quantiles, made_by, station_days, outlooks[area.key].days, leads)

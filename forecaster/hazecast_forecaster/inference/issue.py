@@ -1,29 +1,28 @@
-"""Deciding which forecasts are due, and writing them to the store."""
+"""Deciding which forecast runs are due, making them, and writing them to the store."""
 
 import logging
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-
-import numpy as np
+from typing import NamedTuple
 
 from hazecast.forecast.score_sums import LEAD_GROUPS
-from hazecast.forecast.types import SETTLE, Outlook, WeatherUse
-from hazecast.geo.station import CITY_KEY, Station
-from hazecast.measurements.quantities import POLLUTANTS
+from hazecast.forecast.types import SETTLE, WeatherUse
 from hazecast.settings.model import Settings
 from hazecast.times import HOUR, Clock, hour_start
-from hazecast_forecaster.data.arrays import hours_since_valid
+from hazecast_forecaster.data.arrays import FloatArray
 from hazecast_forecaster.data.load import issued_weather, load_panel
-from hazecast_forecaster.data.panel import CONTEXT_HOURS, Array, Panel
-from hazecast_forecaster.inference.fallbacks import HourlyForecast
+from hazecast_forecaster.data.panel import CONTEXT_HOURS, Panel
 from hazecast_forecaster.inference.model_cache import ServedModels
-from hazecast_forecaster.inference.predict import ForecastResult, make_forecast
-from hazecast_forecaster.models.registry import AUTO, BASELINE, MODELS
+from hazecast_forecaster.inference.predict import make_forecast
+from hazecast_forecaster.inference.run_records import outlook_records, series_records
+from hazecast_forecaster.models.registry import AUTO, BASELINE
 from hazecast_forecaster.postprocess.adaptive_intervals import MEMORY, Adaptation
 from hazecast_store.db.engine import Connection, Database
-from hazecast_store.services import stations
+from hazecast_store.services import areas
+from hazecast_store.services.areas import Area
 from hazecast_store.tables import forecast_scores, forecasts, hourly_values, weather
-from hazecast_store.tables.forecasts import Forecast, Run
+from hazecast_store.tables.forecasts import Run
 
 log = logging.getLogger(__name__)
 
@@ -32,116 +31,145 @@ REISSUE_AFTER = timedelta(minutes=2)
 
 
 def is_due(wanted: Run, issued: Run | None) -> bool:
+    """Tell whether to issue a run, given the last one of the same model from the same origin."""
     if issued is None or issued.version != wanted.version:
         return True
-    return (
-        wanted.data_checksum != issued.data_checksum and wanted.issued_at - issued.issued_at >= REISSUE_AFTER
-    )
+    has_new_data = wanted.data_checksum != issued.data_checksum
+    return has_new_data and wanted.issued_at - issued.issued_at >= REISSUE_AFTER
 
 
-def preference(name: str, skill: float | None) -> float:
-    """Without `auto`, the default is the model with the most skill. That of persistence is 0."""
-    return {AUTO: 1.0, BASELINE: 0.0}.get(name, -1.0 if skill is None else skill)
+def preference(model: str, skill: float | None) -> float:
+    """Rank a model for being served by default: `auto` first, and then the others by their skill.
+
+    A skill is below 1, and that of persistence is 0. A model whose skill is unknown comes after persistence.
+    """
+    if model == AUTO:
+        return 1.0
+    if model == BASELINE:
+        return 0.0
+    return -1.0 if skill is None else skill
+
+
+@dataclass(frozen=True)
+class _Inputs:
+    """What the runs from one origin are made from."""
+
+    area: Area
+    recent: Panel
+    offered_weather: WeatherUse
+    # Only the bands of `auto` adapt. This is None if no run of it is due.
+    auto_band_factors: FloatArray | None
+
+
+class _Checksum(NamedTuple):
+    """The checksum of the hours before an origin, and the revision of the store that it holds for."""
+
+    origin: datetime
+    hourly_revision: int | None
+    value: int
 
 
 class Issuer:
+    """Issues a run of every served model for each hour."""
+
     def __init__(self, database: Database, settings: Settings, clock: Clock) -> None:
-        self._database, self._settings, self._clock = database, settings, clock
+        self._database = database
+        self._settings = settings
+        self._clock = clock
         self._models = ServedModels(database)
-        self._failed: dict[str, datetime] = {}
-        self._checksum: tuple[object, int] = (None, 0)
+        # A model that has failed is not tried again until the next origin.
+        self._failed_origins: dict[str, datetime] = {}
+        self._checksum: _Checksum | None = None
 
     def issue_due(self) -> list[Run]:
-        """Issues what the store lacks for this hour, so a restart repeats nothing."""
+        """Issue the runs that the store lacks for this hour, and return them. A restart repeats none."""
         self._models.refresh()
-        settings, now = self._settings, self._clock()
-        origin = hour_start(now - SETTLE, settings.timezone)
-        start, max_age = origin - CONTEXT_HOURS * HOUR, settings.weather_max_age_hours * HOUR
-        state = origin, self._database.revisions().get("hourly")
+        now = self._clock()
+        origin = hour_start(now - SETTLE, self._settings.timezone)
+        # This is read before the values, so that a change in between is noticed by the next call.
+        hourly_revision = self._database.revisions().get("hourly")
         with self._database.read() as connection:
-            if self._checksum[0] != state:  # it reads 30 days of every station
-                self._checksum = state, hourly_values.checksum(connection, start, origin)
-            due = self._due_runs(connection, origin, now)
-            if not due or not (known := stations.list_all(connection)):
+            checksum = self._data_checksum(connection, origin, hourly_revision)
+            due_runs = self._due_runs(connection, origin, now, checksum)
+            if not due_runs:
                 return []
-            future, use = issued_weather(connection, known, origin, max_age)
-            recent = replace(load_panel(connection, known, start, origin, settings.timezone), future=future)
-            factors = _band_factors(connection, origin) if any(run.model == AUTO for run in due) else None
-        written = []
-        for run in due:
-            own_factors = factors if run.model == AUTO else None
-            try:
-                product = make_forecast(
-                    run.model, self._models.predictors, recent, settings.standard, own_factors
-                )
-            except Exception:  # a fault in one model must not stop the others
-                log.exception("Cannot issue %s from this origin", run.model)
-                self._failed[run.model] = origin
-                continue
-            if rows := self._rows(product.hourly, recent, known):
-                outlooks = _outlooks(run.model, product, use, known)
-                with self._database.write(lock="forecasts") as connection:
-                    run = replace(run, issued_at=self._clock())
-                    written += [run] if forecasts.add_run(connection, run, rows, outlooks) else []
-        return written
+            area = areas.city(connection)
+            if not area.listed_stations:
+                return []
+            inputs = self._load_inputs(connection, area, origin, due_runs)
+        issued_runs = [self._issue(run, inputs) for run in due_runs]
+        return [run for run in issued_runs if run is not None]
 
-    def _due_runs(self, connection: Connection, origin: datetime, now: datetime) -> list[Run]:
-        issued = forecasts.newest_runs(connection, origin)
-        data_checksum = self._checksum[1] + weather.count_issued(connection, origin)
-        wanted = (
-            Run(
+    def _data_checksum(self, connection: Connection, origin: datetime, hourly_revision: int | None) -> int:
+        """Return a number that changes when the values or the weather forecast of an origin do."""
+        # The checksum reads 30 days of every station, so it is kept until the hourly values change.
+        kept = self._checksum
+        if kept is None or kept.origin != origin or kept.hourly_revision != hourly_revision:
+            value = hourly_values.checksum(connection, origin - CONTEXT_HOURS * HOUR, origin)
+            kept = self._checksum = _Checksum(origin, hourly_revision, value)
+        return kept.value + weather.count_issued(connection, origin)
+
+    def _due_runs(self, connection: Connection, origin: datetime, now: datetime, checksum: int) -> list[Run]:
+        last_runs = forecasts.newest_runs(connection, origin)
+        due_runs = []
+        for model in self._models.predictors:
+            last_run = last_runs.get(model)
+            wanted = Run(
                 origin=origin,
-                model=name,
-                version=self._models.version(name),
-                revision=issued[name].revision + 1 if name in issued else 1,
-                data_checksum=data_checksum,
+                model=model,
+                version=self._models.version(model),
+                revision=last_run.revision + 1 if last_run else 1,
+                data_checksum=checksum,
                 issued_at=now,
-                preference=preference(name, self._models.skill(name)),
+                preference=preference(model, self._models.skill(model)),
             )
-            for name in self._models.predictors
-            if self._failed.get(name) != origin
-        )
-        # The default first, so that clients never get a lesser model for the moments in between.
-        return sorted(
-            (run for run in wanted if is_due(run, issued.get(run.model))), key=lambda run: -run.preference
+            if self._failed_origins.get(model) != origin and is_due(wanted, last_run):
+                due_runs.append(wanted)
+        # The default comes first, so that clients never get a lesser model in the moments between two runs.
+        return sorted(due_runs, key=lambda run: run.preference, reverse=True)
+
+    def _load_inputs(
+        self, connection: Connection, area: Area, origin: datetime, due_runs: Sequence[Run]
+    ) -> _Inputs:
+        stations = area.listed_stations
+        start = origin - CONTEXT_HOURS * HOUR
+        recent = load_panel(connection, stations, start, origin, self._settings.timezone)
+        max_weather_age = self._settings.weather_max_age_hours * HOUR
+        future_weather, offered_weather = issued_weather(connection, stations, origin, max_weather_age)
+        is_auto_due = any(run.model == AUTO for run in due_runs)
+        return _Inputs(
+            area=area,
+            recent=replace(recent, future=future_weather),
+            offered_weather=offered_weather,
+            auto_band_factors=_auto_band_factors(connection, origin) if is_auto_due else None,
         )
 
-    def _rows(self, result: HourlyForecast, recent: Panel, known: list[Station]) -> list[Forecast]:
-        age_hours = hours_since_valid(recent.pollutants)[:, -1]
-        rows = []
-        for at in map(tuple, np.argwhere(result.made_by)):
-            name, quantiles = result.made_by[at], result.quantiles[at].astype("<f4").tobytes()
-            until = recent.end - int(age_hours[at]) * HOUR if np.isfinite(age_hours[at]) else None
-            series = (known[at[0]].key, POLLUTANTS[at[1]])
-            rows.append(
-                Forecast(*series, name, self._models.version(name), result.reasons[at], until, quantiles)
+    def _issue(self, run: Run, inputs: _Inputs) -> Run | None:
+        """Make and store one run. Return None if it failed, was empty, or another forecaster was first."""
+        band_factors = inputs.auto_band_factors if run.model == AUTO else None
+        try:
+            result = make_forecast(
+                run.model, self._models.predictors, inputs.recent, self._settings.standard, band_factors
             )
-        return rows
+        except Exception:
+            # A fault in one model must not stop the others.
+            log.exception("Cannot issue %s from this origin", run.model)
+            self._failed_origins[run.model] = run.origin
+            return None
+        series = series_records(result.hourly, inputs.recent, inputs.area, self._models.version)
+        if not series:
+            return None
+        outlooks = outlook_records(run.model, result, inputs.recent, inputs.area, inputs.offered_weather)
+        with self._database.write(lock="forecasts") as connection:
+            run = replace(run, issued_at=self._clock())
+            is_stored = forecasts.add_run(connection, run, series, outlooks)
+        return run if is_stored else None
 
 
-def _band_factors(connection: Connection, origin: datetime) -> Array:
+def _auto_band_factors(connection: Connection, origin: datetime) -> FloatArray:
+    """Return how much to widen the bands of `auto`, from how often its verified runs were missed."""
     adaptation = Adaptation()
     for run in forecast_scores.since(connection, origin - MEMORY, AUTO):
         for group in LEAD_GROUPS:
             adaptation.add(run.origin, run.sums, group)
     return adaptation.factors(origin)
-
-
-def _outlooks(
-    name: str, product: ForecastResult, offered: WeatherUse, known: list[Station]
-) -> dict[int, Outlook]:
-    hours = int(product.hourly.used_weather.sum())
-    if not MODELS[name].takes_future_weather:
-        use = WeatherUse(absent_reason=f"{name} takes no future weather")
-    elif hours or offered.absent_reason:
-        use = offered.model_copy(update={"hours": hours})
-    else:
-        use = WeatherUse(
-            absent_reason=f"{name} was not trained on this weather; it needs 28 days of past weather"
-        )
-    by_fallback = WeatherUse(absent_reason="the fallback takes no future weather") if hours else use
-    outlooks = {CITY_KEY: Outlook(days=product.city_days, weather=use)}
-    for station, days, made_by in zip(known, product.station_days, product.hourly.made_by, strict=True):
-        if any(made_by):
-            outlooks[station.key] = Outlook(days=days, weather=use if name in made_by else by_fallback)
-    return outlooks

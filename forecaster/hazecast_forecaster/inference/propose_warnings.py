@@ -22,6 +22,7 @@ from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR, Period, hour_start, hours_between
 from hazecast_forecaster.data.arrays import any_valid
 from hazecast_forecaster.data.load import load_panel
+from hazecast_forecaster.data.monitored import with_earlier_readings
 from hazecast_forecaster.data.panel import Panel
 from hazecast_forecaster.models.registry import BASELINES
 from hazecast_forecaster.postprocess.daily_outlook import observed_outlooks, outlook_days
@@ -109,6 +110,7 @@ def propose(database: Database, settings: Settings, now: datetime) -> None:
         recent = load_panel(
             connection, known, hour - (PAST_DAYS + 1) * DAY - LOOK_BACK, hour, settings.timezone
         )
+        recent = with_earlier_readings(connection, recent, known)
         served = system_status.forecast_status(connection, areas.city(connection), settings, now)
         key, run = served.run_key, served.run
         ahead = None

@@ -1,8 +1,10 @@
-"""Bands that keep adapting: a side that is missed more than one time in ten widens, day by day.
+"""Hourly bands that keep adapting: a side that is missed more than one time in ten widens, day by day.
 
 This is adaptive conformal inference (Gibbs and Candès, 2021) on the logarithm of each side's width.
 """
 
+from collections import defaultdict
+from dataclasses import dataclass, field
 from datetime import date, datetime
 
 import numpy as np
@@ -11,47 +13,72 @@ from hazecast.forecast.score_sums import LEAD_GROUPS, LeadRange, ScoreSums
 from hazecast.forecast.types import QUANTILE_LEVELS
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.times import DAY
-from hazecast_forecaster.data.panel import Array
+from hazecast_forecaster.data.arrays import FloatArray
 
+# Runs that are older than this no longer affect the bands.
 MEMORY = 120 * DAY
-# A width that is 10% off is mostly mended in a month.
+# With this gain, a width that is 10% off is mostly mended in a month.
 GAIN_PER_DAY = 0.2
+# A side is never made wider or narrower than by this factor.
 MAX_FACTOR = 2.5
-# A day with fewer scored pairs counts for less.
-_FULL_DAY_PAIRS = 12
-_GROUP_SIZES = [last - first + 1 for first, last in LEAD_GROUPS]
+# The share of observations that should fall below q10, and likewise above q90.
+_TARGET_MISS_SHARE = QUANTILE_LEVELS[0]
+# A day with fewer scored hours than this counts for less.
+_FULL_DAY_HOURS = 12
+_LEADS_IN_GROUP = [group.last - group.first + 1 for group in LEAD_GROUPS]
+_COUNTS_SHAPE = (len(POLLUTANTS), len(LEAD_GROUPS))
+
+
+@dataclass
+class _DayCounts:
+    """Counts of hours over the runs of one day, each as [pollutant, group of leads]."""
+
+    scored: FloatArray = field(default_factory=lambda: np.zeros(_COUNTS_SHAPE))
+    below_band: FloatArray = field(default_factory=lambda: np.zeros(_COUNTS_SHAPE))
+    above_band: FloatArray = field(default_factory=lambda: np.zeros(_COUNTS_SHAPE))
+
+    def log_steps(self) -> FloatArray:
+        """Return how far the day moves each logarithm, as [below or above, pollutant, group of leads]."""
+        excess_misses = np.array([self.below_band, self.above_band]) - _TARGET_MISS_SHARE * self.scored
+        return GAIN_PER_DAY * excess_misses / np.maximum(self.scored, _FULL_DAY_HOURS)
 
 
 class Adaptation:
+    """Remembers how often past bands were missed, and tells how much to widen or narrow the next ones."""
+
     def __init__(self) -> None:
-        # By the day of the origin: [pollutant, group of leads, scored and below and above].
-        self._counts: dict[date, Array] = {}
+        self._counts_by_day: dict[date, _DayCounts] = defaultdict(_DayCounts)
 
-    def add(self, origin: datetime, tally: ScoreSums, group: LeadRange) -> None:
-        """One group of a run's leads, once all its hours are observed."""
-        counts = self._counts.setdefault(origin.date(), np.zeros((len(POLLUTANTS), len(LEAD_GROUPS), 3)))
-        for row, pollutant in zip(counts, POLLUTANTS, strict=True):
-            if sums := tally.hourly.get((pollutant, group)):
-                row[LEAD_GROUPS.index(group)] += sums.scored, sums.below_band, sums.above_band
+    def add(self, origin: datetime, sums: ScoreSums, group: LeadRange) -> None:
+        """Count one group of a run's leads. Call this once all hours of the group are observed."""
+        counts = self._counts_by_day[origin.date()]
+        column = LEAD_GROUPS.index(group)
+        for row, pollutant in enumerate(POLLUTANTS):
+            if hourly := sums.hourly.get((pollutant, group)):
+                counts.scored[row, column] += hourly.scored
+                counts.below_band[row, column] += hourly.below_band
+                counts.above_band[row, column] += hourly.above_band
 
-    def factors(self, origin: datetime) -> Array:
-        """[pollutant, lead, below and above]"""
-        logarithm = np.zeros((len(POLLUTANTS), len(LEAD_GROUPS), 2))
-        for day in sorted(day for day in self._counts if day >= (origin - MEMORY).date()):
-            scored, misses = self._counts[day][..., :1], self._counts[day][..., 1:]
-            logarithm += (
-                GAIN_PER_DAY * (misses - QUANTILE_LEVELS[0] * scored) / np.maximum(scored, _FULL_DAY_PAIRS)
-            )
-            logarithm = logarithm.clip(-np.log(MAX_FACTOR), np.log(MAX_FACTOR))
-        return np.repeat(np.exp(logarithm), _GROUP_SIZES, axis=1)
+    def factors(self, origin: datetime) -> FloatArray:
+        """Return the factor on the width of each side of a band, as [pollutant, lead, below or above]."""
+        first_day = (origin - MEMORY).date()
+        limit = np.log(MAX_FACTOR)
+        log_factors: FloatArray = np.zeros((2, *_COUNTS_SHAPE))
+        for day in sorted(day for day in self._counts_by_day if day >= first_day):
+            log_factors = (log_factors + self._counts_by_day[day].log_steps()).clip(-limit, limit)
+        by_group = np.moveaxis(np.exp(log_factors), 0, -1)
+        return np.repeat(by_group, _LEADS_IN_GROUP, axis=1)
 
 
-def widened(quantiles: Array, factors: Array) -> Array:
-    """Between square roots, so that quantiles neither cross nor go negative."""
-    low, median, high = np.moveaxis(np.sqrt(quantiles), -1, 0)
-    low = np.maximum(median - (median - low) * factors[..., 0], 0)
-    high = median + (high - median) * factors[..., 1]
-    return np.stack(
-        [np.minimum(low**2, quantiles[..., 1]), quantiles[..., 1], np.maximum(high**2, quantiles[..., 1])],
-        axis=-1,
-    )
+def widened(quantiles: FloatArray, factors: FloatArray) -> FloatArray:
+    """Scale each side of the bands by its factor. The last axes are the quantiles and the two sides.
+
+    The widths are taken between square roots, so that no quantile crosses another or goes negative.
+    """
+    low_root, median_root, high_root = np.moveaxis(np.sqrt(quantiles), -1, 0)
+    below_factor, above_factor = np.moveaxis(factors, -1, 0)
+    low = np.maximum(median_root - (median_root - low_root) * below_factor, 0) ** 2
+    high = (median_root + (high_root - median_root) * above_factor) ** 2
+    # Squaring a root does not quite give the median back, so the sides are held against the original.
+    _, median, _ = np.moveaxis(quantiles, -1, 0)
+    return np.stack([np.minimum(low, median), median, np.maximum(high, median)], axis=-1)

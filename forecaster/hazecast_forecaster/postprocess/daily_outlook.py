@@ -1,79 +1,140 @@
-"""The index of today and of the next three days, for each station and the city."""
+"""The AQI of whole days, forecast and observed, for each station and for the city.
+
+Forecast and observed days are computed by the same steps, and by the rules of the API's observed AQI. The
+scorer and the daily calibration can therefore compare one with the other.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from itertools import compress
+from math import inf, isnan
 from typing import NamedTuple
 
 import numpy as np
 
 from hazecast.aqi import StandardChoice, standard_for
 from hazecast.aqi.area_aqi import area_index
-from hazecast.aqi.standard import Index, Standard
-from hazecast.aqi.station_aqi import LOOK_AHEAD, period_index
-from hazecast.forecast.silent_sensors import counts_for_area
+from hazecast.aqi.standard import Index
+from hazecast.aqi.station_aqi import LOOK_AHEAD, Series, period_index
+from hazecast.forecast.silent_sensors import SILENT_AFTER_HOURS, counts_for_area
 from hazecast.forecast.types import HORIZON_HOURS, OUTLOOK_DAYS, DayOutlook
 from hazecast.measurements.quantities import POLLUTANTS, Values
 from hazecast.times import DAY, HOUR, Period, hours_between
-from hazecast_forecaster.data.arrays import any_valid, hours_since_valid
-from hazecast_forecaster.data.panel import Array, Panel
+from hazecast_forecaster.data.arrays import BoolArray, FloatArray, hours_since_valid
+from hazecast_forecaster.data.monitored import monitored_in
+from hazecast_forecaster.data.panel import Panel
 from hazecast_forecaster.postprocess.daily_distribution import Case, DayErrors
+
+# Rounding to this many decimals drops the noise of float32, which could tip an index over a breakpoint.
+_DECIMALS = 4
+# A day counts as forecast with weather if this share of its hours was.
+_MIN_WEATHER_SHARE = 0.75
+# China's index ends here. The US index has no upper end.
+_HIGHEST_CHINESE_AQI = 500
 
 
 class DayIndices(NamedTuple):
+    """The indices of one day, or of one hour for `observed_outlooks`."""
+
     day: Period
+    # These are in the order of the panel's stations.
     stations: list[Index]
     city: Index
+    # This leaves out the highest station of each pollutant.
     city_without_worst: Index
 
 
 def outlook_days(recent: Panel) -> list[Period]:
+    """Return the local days that a forecast from the end of `recent` covers: today and the next three."""
     today = recent.end.astimezone(recent.zone).date()
     return [Period.day(today + ahead * DAY, recent.zone) for ahead in range(OUTLOOK_DAYS)]
 
 
 def observed_day(panel: Panel, day: Period, choice: StandardChoice) -> DayIndices:
-    window = panel.window(day.end + LOOK_AHEAD, (day.end + LOOK_AHEAD - day.start) // HOUR)
-    values = window.pollutants
-    monitored = any_valid(values, 1)
-    return _indices(values, day.start, monitored, monitored, [day], choice)[0]
+    """Return the observed indices of a day. The panel must know what was sensed in the 30 days before."""
+    end = day.end + LOOK_AHEAD
+    window = panel.window(end, (end - day.start) // HOUR)
+    series = _series_by_station(window.pollutants, day.start)
+    return _indices(series, day, choice, monitored=monitored_in(panel, day))
 
 
 def observed_outlooks(
     recent: Panel, periods: Sequence[Period], choice: StandardChoice
 ) -> dict[str, list[DayOutlook]]:
-    """Past days or hours in the form of a forecast's days, by station id, and under "" for the city."""
-    monitored = any_valid(recent.pollutants, 1)
-    found = _indices(recent.pollutants, recent.start, monitored, monitored, periods, choice)
-    places = {
-        name: [_plain(each.stations[at], each.day) for each in found]
-        for at, name in enumerate(recent.station_ids)
-    }
-    return places | {"": [city_outlook(each, None, None) for each in found]}
+    """Return past days or hours in the form of a forecast's days, by station id and under "" for the city."""
+    series = _series_by_station(recent.pollutants, recent.start)
+    by_place: dict[str, list[DayOutlook]] = {place: [] for place in (*recent.station_ids, "")}
+    for period in periods:
+        indices = _indices(series, period, choice, monitored=monitored_in(recent, period))
+        for station_id, index in zip(recent.station_ids, indices.stations, strict=True):
+            by_place[station_id].append(_uncalibrated_outlook(index, period))
+        by_place[""].append(city_outlook(indices, case=None, errors=None))
+    return by_place
 
 
-def forecast_days(recent: Panel, medians: Array, choice: StandardChoice) -> list[DayIndices]:
-    """`medians` is [station, pollutant, lead]. Today includes the hours that are observed."""
+def forecast_days(recent: Panel, medians: FloatArray, choice: StandardChoice) -> list[DayIndices]:
+    """Return the indices of today and the next three days, from medians as [station, pollutant, lead].
+
+    `recent` is the 30 days before the origin. Today includes the hours that are already observed.
+    """
     days = outlook_days(recent)
-    so_far = recent.window(recent.end, (recent.end - days[0].start) // HOUR).pollutants
-    values = np.concatenate([so_far, medians.transpose(0, 2, 1)], axis=1)
-    return _indices(values, days[0].start, ~np.isnan(medians[..., 0]), in_city(recent), days, choice)
+    today = days[0]
+    observed_today = recent.window(recent.end, (recent.end - today.start) // HOUR).pollutants
+    values = np.concatenate([observed_today, medians.transpose(0, 2, 1)], axis=1)
+    series = _series_by_station(values, today.start)
+    # A pollutant that is forecast must not drop out of a day unnoticed, however long it has been silent.
+    monitored = monitored_at_origin(recent) | ~np.isnan(medians[..., 0])
+    counted = _counted_for_city(recent)
+    return [_indices(series, day, choice, monitored=monitored, counted=counted) for day in days]
 
 
-def in_city(recent: Panel) -> Array:
-    """[station, pollutant]. The climatology of a silent sensor would dilute an episode."""
-    hours_silent = hours_since_valid(recent.pollutants)[:, -1]
-    return np.array([counts_for_area(column) for column in hours_silent.T.tolist()], bool).T
+def monitored_at_origin(recent: Panel) -> BoolArray:
+    """Tell what is monitored in the first hour of a forecast, as [station, pollutant]."""
+    return monitored_in(recent, Period.hour(recent.end))
+
+
+def case_of(day: Period, origin: datetime, used_weather: BoolArray) -> Case:
+    """Return the case that a station's day falls into. `used_weather` tells, by lead, where weather was."""
+    end_lead = min((day.end - origin) // HOUR, HORIZON_HOURS)
+    first_lead = max(end_lead - DAY // HOUR, 0)
+    weather_share = float(used_weather[first_lead:end_lead].mean())
+    return Case(is_city=False, with_weather=weather_share >= _MIN_WEATHER_SHARE, end_lead=end_lead)
 
 
 def city_outlook(indices: DayIndices, case: Case | None, errors: DayErrors | None) -> DayOutlook:
-    whole, rest = (
-        day_outlook(each, indices.day, case, errors) for each in (indices.city, indices.city_without_worst)
+    """Return the city's outlook for a day, with its index without the worst station beside it."""
+    whole_city = day_outlook(indices.city, indices.day, case, errors)
+    without_worst = day_outlook(indices.city_without_worst, indices.day, case, errors)
+    return whole_city.model_copy(update={"aqi_without_worst": without_worst.aqi})
+
+
+def day_outlook(index: Index, day: Period, case: Case | None, errors: DayErrors | None) -> DayOutlook:
+    """Return the outlook for a day. Where `errors` covers its case, it has a range and probabilities."""
+    if index.aqi is None or case is None or errors is None or not index.standard.startswith(errors.family):
+        return _uncalibrated_outlook(index, day)
+    highest = _HIGHEST_CHINESE_AQI if errors.family == "cn" else inf
+    distribution = errors.distribution(case, index.aqi, highest)
+    if distribution is None:
+        return _uncalibrated_outlook(index, day)
+    # The calibrated index may lie on the other side of the line above which a primary pollutant is named.
+    primary = []
+    if distribution.median > standard_for(index.standard, day.start).primary_above:
+        primary = [name for name, sub_index in index.sub_indices.items() if sub_index.value == index.aqi]
+    return DayOutlook(
+        start=day.start,
+        end=day.end,
+        standard=index.standard,
+        status=index.status,
+        aqi=distribution.median,
+        primary=tuple(primary),
+        aqi_low=distribution.low,
+        aqi_high=distribution.high,
+        probability_above=distribution.probability_above,
     )
-    return whole.model_copy(update={"aqi_without_worst": rest.aqi})
 
 
-def _plain(index: Index, day: Period) -> DayOutlook:
+def _uncalibrated_outlook(index: Index, day: Period) -> DayOutlook:
     return DayOutlook(
         start=day.start,
         end=day.end,
@@ -84,60 +145,53 @@ def _plain(index: Index, day: Period) -> DayOutlook:
     )
 
 
-def day_outlook(index: Index, day: Period, case: Case | None, errors: DayErrors | None) -> DayOutlook:
-    outlook = _plain(index, day)
-    if index.aqi is None or case is None or errors is None or not index.standard.startswith(errors.family):
-        return outlook
-    found = errors.distribution(case, index.aqi, highest=500 if errors.family == "cn" else np.inf)
-    if found is None:
-        return outlook
-    # The calibrated index may lie on the other side of the line above which a primary pollutant is named.
-    leading = tuple(name for name, each in index.sub_indices.items() if each.value == index.aqi)
-    primary = leading if found.median > standard_for(index.standard, day.start).primary_above else ()
-    ranged = {"aqi_low": found.low, "aqi_high": found.high, "probability_above": found.probability_above}
-    return outlook.model_copy(update=ranged | {"aqi": found.median, "primary": primary})
+def _counted_for_city(recent: Panel) -> BoolArray:
+    """Tell which sensors count for the city's forecast, as [station, pollutant]."""
+    # A sensor without a value in these hours is silent, whatever came before them.
+    last_hours = recent.pollutants[:, -(SILENT_AFTER_HOURS + 1) :]
+    hours_silent = hours_since_valid(last_hours)[:, -1]
+    by_pollutant = [counts_for_area(of_stations) for of_stations in hours_silent.T.tolist()]
+    return np.array(by_pollutant, bool).T
 
 
-def case_of(day: Period, origin: datetime, used_weather: Array) -> Case:
-    """That of a station."""
-    end_lead = min((day.end - origin) // HOUR, HORIZON_HOURS)
-    return Case(False, bool(used_weather[max(end_lead - 24, 0) : end_lead].mean() >= 0.75), end_lead)
+def _series_by_station(values: FloatArray, start: datetime) -> list[Series]:
+    """Turn concentrations, as [station, hour, pollutant], into the form that the AQI rules read."""
+    starts = hours_between(start, start + values.shape[1] * HOUR)
+    stations = values.astype(float).round(_DECIMALS).tolist()
+    return [dict(zip(starts, map(_present_values, hours), strict=True)) for hours in stations]
+
+
+def _present_values(concentrations: list[float]) -> Values:
+    return {name: value for name, value in zip(POLLUTANTS, concentrations, strict=True) if not isnan(value)}
 
 
 def _indices(
-    values: Array,
-    start: datetime,
-    monitored: Array,
-    counted: Array,
-    days: Sequence[Period],
+    series_by_station: Sequence[Series],
+    period: Period,
     choice: StandardChoice,
-) -> list[DayIndices]:
-    hours = hours_between(start, start + values.shape[1] * HOUR)
-    by_day: list[list[Index]] = [[] for _ in days]
-    for rows, measures in zip(values.astype(float).round(4).tolist(), monitored, strict=True):
-        series = dict(zip(hours, map(_known, rows), strict=True))
-        names = [name for name, measured in zip(POLLUTANTS, measures, strict=True) if measured]
-        for day, indices in zip(days, by_day, strict=True):
-            indices.append(period_index(standard_for(choice, day.start), series, day, names))
-    return [
-        _with_city(standard_for(choice, day.start), day, each, counted)
-        for day, each in zip(days, by_day, strict=True)
+    *,
+    monitored: BoolArray,
+    counted: BoolArray | None = None,
+) -> DayIndices:
+    """Index one period. The masks are [station, pollutant]. By default all sensors count for the city."""
+    standard = standard_for(choice, period.start)
+    stations = [
+        period_index(standard, series, period, list(compress(POLLUTANTS, is_monitored)))
+        for series, is_monitored in zip(series_by_station, monitored.tolist(), strict=True)
     ]
+    for_city = stations
+    if counted is not None:
+        for_city = [_only_counted(*pair) for pair in zip(stations, counted.tolist(), strict=True)]
+    return DayIndices(
+        day=period,
+        stations=stations,
+        city=area_index(standard, for_city, daily=period.is_day),
+        city_without_worst=area_index(standard, for_city, daily=period.is_day, without_worst=True),
+    )
 
 
-def _with_city(standard: Standard, day: Period, stations: list[Index], counted: Array) -> DayIndices:
-    kept = [
-        replace(
-            index,
-            inputs={
-                name: means if own[POLLUTANTS.index(name)] else {} for name, means in index.inputs.items()
-            },
-        )
-        for index, own in zip(stations, counted.tolist(), strict=True)
-    ]
-    cities = (area_index(standard, kept, daily=day.is_day, without_worst=each) for each in (False, True))
-    return DayIndices(day, stations, *cities)
-
-
-def _known(row: list[float]) -> Values:
-    return {name: value for name, value in zip(POLLUTANTS, row, strict=True) if value == value}  # not NaN
+def _only_counted(index: Index, is_counted: list[bool]) -> Index:
+    """Return a station's index without the concentrations of the pollutants that do not count."""
+    counted = set(compress(POLLUTANTS, is_counted))
+    inputs = {name: means if name in counted else {} for name, means in index.inputs.items()}
+    return replace(index, inputs=inputs)

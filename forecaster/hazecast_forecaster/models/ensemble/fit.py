@@ -9,7 +9,7 @@ import numpy as np
 from hazecast.aqi import standard_for
 from hazecast.forecast.types import HORIZON_HOURS
 from hazecast.times import HOUR
-from hazecast_forecaster.data.panel import Array, Panel
+from hazecast_forecaster.data.panel import CONTEXT_HOURS, Array, Panel
 from hazecast_forecaster.features.weather_forecast import MAX_SHIFT_HOURS
 from hazecast_forecaster.models.base import Prediction, TrainingOptions
 from hazecast_forecaster.models.ensemble.weights import Blend, Members
@@ -55,7 +55,7 @@ def calibrate(
         )
         for origin, members in zip(origins, said, strict=True):
             for forecast in forecast_days(
-                sample.window(origin, 48), blends[-1].quantiles(members)[..., 1], standard
+                sample.window(origin, CONTEXT_HOURS), blends[-1].quantiles(members)[..., 1], standard
             ):
                 hours = slice(*((moment - history.start) // HOUR for moment in (origin, forecast.day.end)))
                 if forecast.day.end <= history.end and held_out[hours].all():
