@@ -11,19 +11,22 @@ from tempfile import TemporaryDirectory
 
 from harness import before, beijing_time, imported_panel, print_header, print_row
 
-from hazecast.alerts.lifecycle import LEVELS, Alert, Cause, Subject, advance
-from hazecast.alerts.warning_rules import EXAMPLE_RULES, PeriodAqi, find_cause
+from hazecast.alerts.episodes import PeriodAqi, find_cause
+from hazecast.alerts.levels import LEVELS
+from hazecast.alerts.lifecycle import advance
+from hazecast.alerts.records import Alert, Cause, Subject
+from hazecast.alerts.warning_rules import default_rules
 from hazecast.aqi.station_aqi import LOOK_BACK
 from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR, Period
 from hazecast_forecaster.evaluation.backtest import fit_predictors, replay
-from hazecast_forecaster.inference.propose_warnings import HOLD, PAST_DAYS, Ahead, judge
+from hazecast_forecaster.inference.propose_warnings import HISTORY_NEEDED, HOLD, DailyForecast, apply_rules
 from hazecast_forecaster.models.base import TrainingOptions
 from hazecast_forecaster.postprocess.daily_outlook import observed_outlooks
 
 FIRST, END = beijing_time("2015-11-01"), beijing_time("2016-03-01")
 ORIGINS = [FIRST + 6 * step * HOUR for step in range((END - FIRST) // (6 * HOUR))]
-SETTINGS = Settings(warning_rules=[rule for rule in EXAMPLE_RULES if rule.period == "day"])
+SETTINGS = Settings(warning_rules=[rule for rule in default_rules("cn") if rule.period == "day"])
 CITY = Subject("heavy-pollution")
 
 # Each time at which it stood, with what it said then.
@@ -56,14 +59,18 @@ def observed_episodes(panel) -> list[Cause]:
 def proposals_of(name, predictors, panel, future) -> list[Proposal]:
     proposals, alert = [], None
     for origin, product, _ in replay(name, predictors, panel, ORIGINS, SETTINGS.standard, future):
-        recent = panel.window(origin, ((PAST_DAYS + 1) * DAY + LOOK_BACK) // HOUR)
+        recent = panel.window(origin, HISTORY_NEEDED // HOUR)
         days = dict(zip(("", *panel.station_ids), (product.city_days, *product.station_days), strict=True))
-        found, undecided = judge(recent, Ahead(name, days), SETTINGS, {CITY: alert.cause} if alert else {})
-        if not undecided and (change := advance(alert, found.get(CITY), origin, HOLD)):
-            proposals += [[]] if change.event == "raised" else []
-            cause, easing = change.cause, change.easing_since
-            alert = Alert(0, "warning", "", "", cause, origin, origin, None, easing, None, None)
-            alert = None if change.event == "cleared" else alert
+        open_causes = {CITY: alert.cause} if alert else {}
+        causes, undecided = apply_rules(recent, DailyForecast(name, days), SETTINGS, open_causes)
+        cause = causes.get(CITY)
+        if cause and not alert:
+            proposals.append([])
+            alert = Alert(
+                key=0, kind="warning", subject=CITY, cause=cause, raised_at=origin, updated_at=origin
+            )
+        elif alert and not undecided and (change := advance(alert, cause, origin, HOLD)):
+            alert = None if change.event == "cleared" else change.alert
         if alert:
             proposals[-1].append((origin, alert.cause))
     return proposals

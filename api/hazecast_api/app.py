@@ -19,6 +19,7 @@ from hazecast_api.middleware import request_metrics
 from hazecast_api.middleware.rate_limit import RequestLimits
 from hazecast_api.middleware.response_cache import Caching
 from hazecast_api.routes import (
+    alerts,
     aqi,
     forecasts,
     health,
@@ -75,7 +76,7 @@ def create_app(database: Database, settings: Settings, clock: Clock = utc_now) -
         reports.router,
     ):
         app.include_router(router, prefix="/v1", dependencies=[READ])
-    for router in (warnings.router, nodes.router, weather.router):
+    for router in (warnings.router, alerts.router, nodes.router, weather.router):
         app.include_router(router, prefix="/v1")
     app.add_middleware(Caching, database, settings, clock)
     app.add_middleware(RequestLimits, settings.requests_per_minute)

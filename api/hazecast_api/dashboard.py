@@ -5,14 +5,14 @@ import json
 import logging
 import re
 from pathlib import Path
-from typing import Any, TypedDict, get_args
+from typing import Any, TypedDict
 
 from fastapi import FastAPI, Response
 from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 
-from hazecast.aqi.standard import Language
+from hazecast.i18n.catalog import ENGLISH, LANGUAGES
 
 logger = logging.getLogger(__name__)
 
@@ -78,6 +78,6 @@ def offered_languages(locales_folder: Path) -> list[OfferedLanguage]:
         except (ValueError, KeyError, TypeError) as error:
             logger.warning('%s is not offered: it must be JSON with a "language.name" (%r).', path, error)
             continue
-        api_code = path.stem if path.stem in get_args(Language) else "en"
+        api_code = path.stem if path.stem in LANGUAGES else ENGLISH
         languages.append(OfferedLanguage(code=path.stem, name=str(name), api_code=api_code))
     return languages

@@ -10,12 +10,13 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
+from hazecast.alerts.lifecycle import DecisionError
 from hazecast.errors import HazecastError
 from hazecast.identifiers import printable
 from hazecast_api.schemas.problem import Problem, ProblemCode, ProblemReason
 from hazecast_store.db.engine import StoreUnavailableError
+from hazecast_store.services.alerts import UnknownWarningError
 from hazecast_store.services.stations import UnknownStationError
-from hazecast_store.tables.alerts import DecisionError, UnknownAlertError
 from hazecast_store.tables.nodes import UnknownNodeError
 from hazecast_store.tables.radio_commands import GatewayUnavailableError
 
@@ -24,7 +25,7 @@ log = logging.getLogger(__name__)
 MEDIA_TYPE = "application/problem+json"
 _CODES: dict[type[Exception], tuple[int, ProblemCode]] = {
     UnknownNodeError: (404, "unknown_node"),
-    UnknownAlertError: (404, "unknown_warning"),
+    UnknownWarningError: (404, "unknown_warning"),
     DecisionError: (409, "warning_changed"),
     GatewayUnavailableError: (409, "gateway_unavailable"),
 }

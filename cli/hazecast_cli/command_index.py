@@ -48,7 +48,7 @@ COMMANDS: dict[str, CommandEntry] = {
     "weather": CommandEntry("weather", "Forecasts", "Bring in weather forecasts, and past weather."),
     "alerts": CommandEntry("warnings", "Warnings", "List the faults of the network and the forecaster."),
     "warnings": CommandEntry("warnings", "Warnings", "Decide on proposed warnings. `confirm` publishes one."),
-    "notices": CommandEntry("warnings", "Warnings", "List and test messages to webhooks, mail and robots."),
+    "notices": CommandEntry("notices", "Warnings", "List and test messages to webhooks, mail and robots."),
     "audit": CommandEntry("audit", "Operate", "Show who changed what."),
     "token": CommandEntry("token", "Operate", "Create, list and revoke tokens for the API."),
     "doctor": CommandEntry("doctor", "Operate", "Check each part of the installation."),

@@ -145,11 +145,7 @@ def _broker(settings: Settings) -> Finding:
 
 
 def _system(connection: "Connection", settings: Settings, now: datetime) -> Iterator[Finding]:
-    from hazecast_store.services import areas, network_health, stations, system_status
-    from hazecast_store.tables import (
-        alerts,
-        notifications,
-    )
+    from hazecast_store.services import alerts, areas, network_health, notifications, system_status
 
     def ago(moment: datetime) -> str:
         hours = (now - moment) / HOUR
@@ -185,11 +181,8 @@ def _system(connection: "Connection", settings: Settings, now: datetime) -> Iter
         "Check the nodes and their placements.",
         mild=not until,
     )
-    if len(stations.list_all(connection)) == 1 and any(
-        rule.scope == "city" for rule in settings.warning_rules
-    ):
-        remedy = 'Add a second, or give the warning_rules scope = "station".'
-        yield Finding("warnings", "warning", f"One station alone never raises a city warning. {remedy}")
+    for problem in alerts.warning_rule_problems(areas.city(connection), settings):
+        yield Finding("warnings", "warning", problem)
     forecast = system_status.forecast_status(connection, areas.city(connection), settings, now)
     run = forecast.run
     fact = f"{run.model}, from {ago(run.origin)}." if run else "None has been issued."
@@ -211,9 +204,9 @@ def _system(connection: "Connection", settings: Settings, now: datetime) -> Iter
             f"`hazecast train --model {name}` trains it, or says why not.",
             mild=not at,
         )
-    if failing := {each.channel: each.error for each in notifications.failing(connection)}:
+    if failing := {each.channel: each.error for each in notifications.failing_deliveries(connection)}:
         yield Finding(
             "notices", "failed", "; ".join(f"{name}: {error}" for name, error in failing.items()) + "."
         )
-    if opened := len(alerts.current(connection, "operational")):
+    if opened := len(alerts.list_open(connection, "operational")):
         yield Finding("alerts", "warning", f"{opened} are open. See `hazecast alerts`.")

@@ -12,8 +12,8 @@ from hazecast.times import EARLIEST
 from hazecast_api.auth import READ
 from hazecast_api.context import Context
 from hazecast_api.dependencies import RequestContext
-from hazecast_store.services import network_health
-from hazecast_store.tables import alerts, forecasts, heartbeats, hourly_values, model_versions, notifications
+from hazecast_store.services import alerts, network_health, notifications
+from hazecast_store.tables import forecasts, heartbeats, hourly_values, model_versions
 
 router = APIRouter()
 
@@ -75,9 +75,9 @@ class _State(Collector):
         yield gauge(
             "open_alerts",
             "Operational alerts that are open.",
-            {"": len(alerts.current(connection, "operational"))},
+            {"": len(alerts.list_open(connection, "operational"))},
         )
-        failing = len(notifications.failing(connection))
+        failing = len(notifications.failing_deliveries(connection))
         yield gauge("failing_notices", "Notices that failed and are being tried again.", {"": failing})
 
 

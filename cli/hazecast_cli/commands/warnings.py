@@ -1,46 +1,52 @@
-"""Commands for warnings, operational alerts and their notices."""
+"""`hazecast warnings`, which lists the proposed warnings and decides on them, and `hazecast alerts`."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from collections.abc import Sequence
+from typing import Annotated
 
 import typer
 
-from hazecast.alerts.lifecycle import AlertKind
-from hazecast.errors import HazecastError
-from hazecast.settings.loader import load_settings
-from hazecast.times import utc_now
-from hazecast_cli.output import AsJson, print_error, print_rows
-from hazecast_cli.session import changing, reading
-
-if TYPE_CHECKING:
-    from hazecast_store.tables.alerts import Decision
+from hazecast.alerts.levels import WarningLevel
+from hazecast.alerts.lifecycle import Decision, in_force
+from hazecast.alerts.records import Alert
+from hazecast.alerts.summaries import summarise_alert
+from hazecast.i18n.catalog import ENGLISH
+from hazecast_cli.output import AsJson, note, print_rows
+from hazecast_cli.session import Session, changing, reading
+from hazecast_store.services import alerts, areas
 
 app = typer.Typer()
 warnings_app = typer.Typer(no_args_is_help=True)
-notices_app = typer.Typer(no_args_is_help=True)
 app.add_typer(warnings_app, name="warnings")
-app.add_typer(notices_app, name="notices")
 
 _Id = Annotated[int, typer.Argument(metavar="ID", help="From `warnings list`.")]
-_Cleared = Annotated[bool, typer.Option("--all", help="Also those that have cleared.")]
-_Level = Annotated[
-    Literal["yellow", "orange", "red"] | None, typer.Option(help="Only if it is still at this level.")
-]
+_WithCleared = Annotated[bool, typer.Option("--all", help="Also those that have cleared.")]
+_SeenLevel = Annotated[WarningLevel | None, typer.Option(help="Only if it is still at this level.")]
+
+# A table has these fields of an alert, and --json has all of them.
+_WARNING_COLUMNS = ("id", "state", "level", "public_level", "probability", "subject", "simulated", "text")
+_OPERATIONAL_COLUMNS = ("id", "state", "rule", "subject", "simulated", "text")
 
 
 @warnings_app.command("list")
-def list_warnings(cleared: _Cleared = False, as_json: AsJson = False) -> None:
-    """The proposals and their states. --json has the evidence."""
-    _list("warning", cleared, as_json, "No warning is proposed.")
+def list_warnings(with_cleared: _WithCleared = False, as_json: AsJson = False) -> None:
+    """List the proposals and their states. --json has the evidence."""
+    with reading() as session:
+        warnings = alerts.list_warnings(session.connection, session.now, with_cleared=with_cleared)
+        problems = alerts.warning_rule_problems(areas.city(session.connection), session.settings)
+    _print_alerts(session, warnings, _WARNING_COLUMNS, as_json=as_json, if_empty="No warning is proposed.")
+    # An empty list must not be taken for clean air when the rules cannot fire.
+    for problem in problems:
+        note(problem)
 
 
 @warnings_app.command()
-def confirm(key: _Id, level: _Level = None) -> None:
+def confirm(key: _Id, level: _SeenLevel = None) -> None:
     """Make a proposal public as it stands, or bring a public warning up to date with it."""
     _decide(key, "confirm", level)
 
 
 @warnings_app.command()
-def dismiss(key: _Id, level: _Level = None) -> None:
+def dismiss(key: _Id, level: _SeenLevel = None) -> None:
     """Decline a proposal. It comes back only if its level changes."""
     _decide(key, "dismiss", level)
 
@@ -48,91 +54,37 @@ def dismiss(key: _Id, level: _Level = None) -> None:
 @warnings_app.command()
 def withdraw(key: _Id) -> None:
     """Lift a public warning before its end."""
-    _decide(key, "withdraw", None)
+    _decide(key, "withdraw", seen_level=None)
 
 
-@app.command()
-def alerts(cleared: _Cleared = False, as_json: AsJson = False) -> None:
-    """Faults of the network and of the forecaster."""
-    _list("operational", cleared, as_json, "No alert is open.")
+@app.command("alerts")
+def list_operational_alerts(with_cleared: _WithCleared = False, as_json: AsJson = False) -> None:
+    """List the faults of the network and of the forecaster."""
+    with reading() as session:
+        page = alerts.list_page(session.connection, "operational", with_cleared=with_cleared)
+    _print_alerts(session, page.alerts, _OPERATIONAL_COLUMNS, as_json=as_json, if_empty="No alert is open.")
+    if page.has_more:
+        note(f"Only the newest {len(page.alerts)} are shown. /v1/alerts gives the rest page by page.")
 
 
-@notices_app.command("list")
-def list_notices(
-    limit: Annotated[int, typer.Option(min=1, max=100_000)] = 20, as_json: AsJson = False
+def _print_alerts(
+    session: Session, listed: Sequence[Alert], columns: Sequence[str], *, as_json: bool, if_empty: str
 ) -> None:
-    """The newest deliveries, and why any failed."""
-    from hazecast_store.tables import notifications
-
-    with reading() as session:
-        rows = [
-            each._asdict()
-            | {
-                "next_at": session.format_time(each.next_at),
-                "delivered_at": session.format_time(each.delivered_at),
-            }
-            for each in notifications.newest(session.connection, limit)
-        ]
-    print_rows(rows, as_json=as_json, if_empty="No notice has been sent.")
+    rows = []
+    for alert in listed:
+        fields = summarise_alert(alert, session.now, session.settings.timezone).model_dump(mode="json")
+        rows.append(fields if as_json else {column: fields[column] for column in columns})
+    print_rows(rows, as_json=as_json, if_empty=if_empty)
 
 
-@notices_app.command("test")
-def test_channels(name: Annotated[str, typer.Argument(help="The channel's name.")]) -> None:
-    """Send a test message to a channel."""
-    from hazecast_ingest.notifications.messages import Notification
-    from hazecast_ingest.notifications.senders import DeliveryError, send
-
-    channels = {channel.name: channel for channel in load_settings().channels}
-    if name not in channels:
-        raise HazecastError(
-            f"There is no channel {name!r}. hazecast.toml has: {', '.join(channels) or 'none'}."
-        )
-    try:
-        send(
-            channels[name],
-            Notification("[Hazecast] Test 测试", "This channel works. 通道正常。", {"event": "test"}),
-            utc_now(),
-        )
-    except DeliveryError as error:
-        print_error(f"The channel {name} failed: {error}.")
-        raise typer.Exit(1) from None
-    print(f"The channel {name} took the message.")
-
-
-def _list(kind: AlertKind, cleared: bool, as_json: bool, if_empty: str) -> None:
-    from hazecast_api.context import Context
-    from hazecast_api.routes.warnings import alert_reply
-    from hazecast_store.tables import alerts as stored
-
-    shown = (
-        ["id", "state", "level", "public_level", "probability"]
-        if kind == "warning"
-        else ["id", "state", "rule"]
-    )
-    with reading() as session:
-        context = Context(session.connection, session.settings, session.now, session.settings.standard)
-        found = stored.page(session.connection, kind, 1000, None, cleared=cleared)
-        found += [
-            each
-            for each in stored.published(session.connection, context.now)
-            if each not in found and each.kind == kind
-        ]
-        rows = [alert_reply(each, context).model_dump(mode="json") for each in found]
-    brief = [{name: row[name] for name in (*shown, "subject", "simulated", "text")} for row in rows]
-    print_rows(rows if as_json else brief, as_json=as_json, if_empty=if_empty)
-
-
-def _decide(key: int, decision: "Decision", level: _Level) -> None:
-    from hazecast_store.tables import alerts as stored
-
+def _decide(key: int, decision: Decision, seen_level: WarningLevel | None) -> None:
+    """Record a decision, and say what the public sees afterwards."""
     with changing("alerts") as session:
-        alert = stored.decide(session.connection, key, decision, level, *session.actor)
+        alert = alerts.decide(session.connection, key, decision, seen_level, session.actor)
     if decision == "dismiss":
         print(f"The proposal {key} is dismissed. It comes back if its level changes.")
-    if alert.public:
-        print(
-            f"The {alert.public.level} warning {key} is public until {session.format_time(alert.public.until)}. "
-            f"{alert.public.text}"
-        )
+    if public := in_force(alert, session.now):
+        until = session.format_time(public.until)
+        print(f"The {public.level} warning {key} is public until {until}. {public.reason.describe(ENGLISH)}")
     else:
         print(f"Warning {key} is not public.")

@@ -20,3 +20,8 @@ _NAMES: dict[AlertLevel, Message] = {
 def level_name(level: AlertLevel, language: Language) -> str:
     """Return a level's name as it stands inside a sentence."""
     return _NAMES[level].translate(language)
+
+
+def level_rank(level: AlertLevel | None) -> int:
+    """Return a number that is higher for a graver level. No level at all ranks lowest."""
+    return -1 if level is None else LEVELS.index(level)

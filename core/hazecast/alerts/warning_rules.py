@@ -1,156 +1,92 @@
-"""Warning rules, and what they find in a series of observed and forecast indices. No I/O."""
+"""The rules by which warnings are proposed, the default ones, and the check for rules that cannot fire."""
 
-from collections.abc import Iterator, Sequence
-from datetime import datetime
-from itertools import groupby
-from statistics import mode
-from typing import Annotated, Literal, NamedTuple, Self
-from zoneinfo import ZoneInfo
+from collections.abc import Sequence
+from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from hazecast.alerts.lifecycle import LEVELS, Cause, PeriodEvidence
-from hazecast.forecast.types import OUTLOOK_DAYS, DayOutlook
+from hazecast.alerts.levels import WarningLevel
+from hazecast.aqi import StandardChoice, standard_for
+from hazecast.aqi.categories import HEAVY_ABOVE
+from hazecast.forecast.types import OUTLOOK_DAYS
+from hazecast.times import LATEST
 
-# What a rule sees of the past. An episode that is under way keeps the days that it has had.
-PAST_DAYS, PAST_HOURS = 2, 24
-MAX_AQI = 2000
+RulePeriod: TypeAlias = Literal["day", "hour"]
+
+# How much of the past a rule sees, so that an episode which is under way keeps the periods that it has had.
+PAST_DAYS = 2
+PAST_HOURS = 24
+MAX_THRESHOLD = 2000
 
 
 class WarningRule(BaseModel):
-    """Rules of one name are the levels of one warning. docs/warnings.md describes the keys."""
+    """One condition that gives a warning one level. docs/warnings.md describes the keys.
+
+    Rules with the same name are the levels of one warning.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     name: Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9-]{0,39}$")]
-    level: Literal["yellow", "orange", "red"]
-    above: Annotated[int, Field(ge=0, le=MAX_AQI)]
-    period: Literal["day", "hour"] = "day"
+    level: WarningLevel
+    above: Annotated[int, Field(ge=0, le=MAX_THRESHOLD)]
+    period: RulePeriod = "day"
     consecutive: Annotated[int, Field(ge=1, le=PAST_HOURS)] = 1
-    peak_above: Annotated[int, Field(ge=0, le=MAX_AQI)] = 0
+    peak_above: Annotated[int, Field(ge=0, le=MAX_THRESHOLD)] = 0
     scope: Literal["city", "station"] = "city"
     ozone: bool = False
 
     @model_validator(mode="after")
-    def _can_fire(self) -> Self:
-        if self.period == "day" and self.consecutive > (days := PAST_DAYS + OUTLOOK_DAYS):
-            raise ValueError(f"the rule {self.name} sees {days} days, so consecutive can be {days} at most")
+    def _check_days_in_view(self) -> Self:
+        days_in_view = PAST_DAYS + OUTLOOK_DAYS
+        if self.period == "day" and self.consecutive > days_in_view:
+            raise ValueError(
+                f"the rule {self.name} sees {days_in_view} days, so consecutive can be {days_in_view} at most"
+            )
         return self
 
 
-# The daily ones follow Chengdu's emergency plan, as public implementations have it. The hourly one is our
-# own.
-EXAMPLE_RULES = (
-    WarningRule(name="heavy-pollution", level="yellow", above=200),
-    WarningRule(name="heavy-pollution", level="yellow", above=150, consecutive=2),
-    WarningRule(name="heavy-pollution", level="orange", above=200, consecutive=2),
-    WarningRule(name="heavy-pollution", level="orange", above=150, consecutive=3),
-    WarningRule(name="heavy-pollution", level="red", above=200, consecutive=3, peak_above=300),
-    WarningRule(name="heavy-pollution-now", level="yellow", above=200, period="hour", consecutive=3),
-)
+def _heavy_pollution_rules(*, moderate: int, heavy: int, severe: int) -> tuple[WarningRule, ...]:
+    """Return the default rules, given the index above which pollution has each of three degrees.
 
-
-class PeriodAqi(NamedTuple):
-    """The index of one day or hour."""
-
-    period: DayOutlook
-    forecast: bool
-
-
-def find_cause(
-    rules: Sequence[WarningRule], series: Sequence[PeriodAqi], now: datetime, zone: ZoneInfo
-) -> Cause | None:
-    """The highest level that these rules of one name give. `series` is consecutive periods, oldest first."""
-    causes = [_cause(rule, run, zone) for rule in rules for run in _runs(rule, series, now)]
-    return max(causes, key=lambda cause: LEVELS.index(cause.level), default=None)
-
-
-def is_undecided(
-    rules: Sequence[WarningRule], series: Sequence[PeriodAqi], standing: Cause, now: datetime, zone: ZoneInfo
-) -> bool:
-    """Whether the rules find less than `standing` only for want of figures. Missing is not clean air."""
-
-    def at_worst(each: PeriodAqi) -> PeriodAqi:
-        index, rule = each.period, rules[0]
-        figure = index.aqi_without_worst if rule.scope == "city" else index.aqi
-        is_own = (standing.onset or now) < index.end and (
-            rule.period == "hour" or index.start < (standing.until or now)
-        )
-        if not (is_own and (figure is None or index.status == "partial")):
-            return each
-        worst = {"aqi": MAX_AQI + 1, "aqi_without_worst": MAX_AQI + 1, "primary": ()}
-        return each._replace(period=index.model_copy(update=worst))
-
-    found, possible = (
-        LEVELS.index(cause.level) if (cause := find_cause(rules, each, now, zone)) else -1
-        for each in (series, list(map(at_worst, series)))
-    )
-    return found < min(possible, LEVELS.index(standing.level))
-
-
-def with_common_primary(city: DayOutlook, stations: Sequence[DayOutlook]) -> DayOutlook:
-    """The city with the primary pollutant that it has without its worst station.
-
-    That is the commonest among the other stations that reach its index. One faulty node then neither turns
-    an ozone episode into a warning, nor hides a haze behind ozone.
+    The daily rules follow Chengdu's emergency plan, as public implementations have it. The hourly one is
+    Hazecast's own.
     """
-    others = sorted((each for each in stations if each.aqi), key=lambda each: -(each.aqi or 0))[1:]
-    leading = [each for each in others if (each.aqi or 0) >= (city.aqi_without_worst or 0)] or others
-    return city.model_copy(update={"primary": mode(each.primary for each in leading)}) if leading else city
-
-
-def _runs(rule: WarningRule, series: Sequence[PeriodAqi], now: datetime) -> Iterator[list[PeriodAqi]]:
-    def counted(each: PeriodAqi) -> int:
-        """For the city, no more than it has without its worst station, so that one node decides nothing."""
-        index = each.period
-        if index.primary == ("o3",) and not rule.ozone:
-            return 0
-        return min(index.aqi or 0, (index.aqi_without_worst or 0) if rule.scope == "city" else index.aqi or 0)
-
-    for holds, group in groupby(series, lambda each: counted(each) > rule.above):
-        run = list(group)
-        is_current = run[-1].period.end > now if rule.period == "day" else run[-1] is series[-1]
-        if holds and is_current and len(run) >= rule.consecutive and max(map(counted, run)) > rule.peak_above:
-            yield run
-
-
-def _cause(rule: WarningRule, run: list[PeriodAqi], zone: ZoneInfo) -> Cause:
-    evidence = [
-        PeriodEvidence(
-            start=index.start.astimezone(zone),
-            end=index.end.astimezone(zone),
-            aqi=index.aqi or 0,
-            forecast=forecast,
-            aqi_without_worst=index.aqi_without_worst,
-            probability=(index.probability_above or {}).get(rule.above) if forecast else 1.0,
-        )
-        for index, forecast in run
-    ]
-    windows = (evidence[first : first + rule.consecutive] for first in range(len(run) - rule.consecutive + 1))
-    known = [chance for window in windows if (chance := _upper_bound(window)) is not None]
-    onset, until, peak = evidence[0].start, evidence[-1].end, max(each.aqi for each in evidence)
-    if rule.period == "day":
-        text = (
-            f"Daily AQI above {rule.above} for {len(run)} day{'s' * (len(run) > 1)} "
-            f"from {onset:%Y-%m-%d}, up to {peak}."
-        )
-        text_zh = f"自{onset.month}月{onset.day}日起{len(run)}天日AQI高于{rule.above}，最高{peak}。"
-    else:
-        until += 3 * (until - evidence[-1].start)  # the next hours are not known, and it is renewed with each
-        text = f"Hourly AQI above {rule.above} since {onset:%Y-%m-%d %H:%M}, up to {peak}."
-        text_zh = f"自{onset.month}月{onset.day}日{onset.hour}时起小时AQI持续高于{rule.above}，最高{peak}。"
-    return Cause(
-        level=rule.level,
-        text=text,
-        text_zh=text_zh,
-        onset=onset,
-        until=until,
-        probability=max(known, default=None),
-        evidence=evidence,
+    return (
+        WarningRule(name="heavy-pollution", level="yellow", above=heavy),
+        WarningRule(name="heavy-pollution", level="yellow", above=moderate, consecutive=2),
+        WarningRule(name="heavy-pollution", level="orange", above=heavy, consecutive=2),
+        WarningRule(name="heavy-pollution", level="orange", above=moderate, consecutive=3),
+        WarningRule(name="heavy-pollution", level="red", above=heavy, consecutive=3, peak_above=severe),
+        WarningRule(name="heavy-pollution-now", level="yellow", above=heavy, period="hour", consecutive=3),
     )
 
 
-def _upper_bound(window: Sequence[PeriodEvidence]) -> float | None:
-    """Of the chance that all its periods exceed. Observed ones say nothing of an uncalibrated forecast."""
-    ahead = [each.probability for each in window if each.forecast]
-    return min((chance for chance in ahead if chance is not None), default=None) if ahead else 1.0
+_RULES_ON_AQI_SCALE = _heavy_pollution_rules(moderate=150, heavy=HEAVY_ABOVE, severe=300)
+# The European index is a band from 1 to 6. Bands 5 and 6 begin at 90 and 140 µg/m³ of PM2.5, which are the
+# nearest to China's 115 and 150 µg/m³ for an AQI of 150 and 200. There is no band above those, so red asks
+# for no higher peak.
+_RULES_ON_EUROPEAN_BANDS = _heavy_pollution_rules(moderate=4, heavy=5, severe=0)
+
+
+def default_rules(standard: StandardChoice) -> tuple[WarningRule, ...]:
+    """Return the rules that apply under a standard when the settings have none."""
+    return _RULES_ON_EUROPEAN_BANDS if standard == "eu-2024" else _RULES_ON_AQI_SCALE
+
+
+def explain_unreachable_rules(rules: Sequence[WarningRule], standard: StandardChoice) -> list[str]:
+    """Return a sentence, with the remedy, for each rule that asks for more than the standard's highest index.
+
+    Such a rule is reported and not refused, so that a settings file which has one still opens.
+    """
+    top_aqi = standard_for(standard, LATEST).top_aqi
+    sentences = []
+    for rule in rules:
+        threshold = max(rule.above, rule.peak_above)
+        if threshold >= top_aqi:
+            sentences.append(
+                f"The {rule.level} rule {rule.name} can never fire: it needs an index above {threshold}, "
+                f"and {standard} ends at {top_aqi:g}. "
+                "Lower its thresholds, or remove warning_rules to use the defaults."
+            )
+    return sentences

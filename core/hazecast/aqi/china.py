@@ -54,6 +54,7 @@ def rounded(pollutant: Pollutant, value: Decimal) -> Decimal:
 
 class _China(Standard):
     categories = categories.CHINA
+    top_aqi = INDEX_STEPS[-1]
     rolling = ("so2",)
     primary_above = 50
     breakpoints: Table

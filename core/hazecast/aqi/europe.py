@@ -23,6 +23,7 @@ class Europe2024(Standard):
     name = "eu-2024"
     categories = categories.EUROPE
     pollutants = tuple(BAND_TOPS)
+    top_aqi = len(categories)
 
     def main_period(self, pollutant: Pollutant, *, daily: bool) -> AveragingTime:
         return "1h"

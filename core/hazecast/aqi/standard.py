@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from math import inf
 from typing import Literal, NamedTuple, TypeAlias
 
 from hazecast.i18n.catalog import Language
@@ -54,6 +55,8 @@ class Standard(ABC):
     # Those whose means for an hour read earlier hours too.
     rolling: tuple[Pollutant, ...] = ()
     lowest_aqi = 0
+    # No concentration gives an index above this.
+    top_aqi: float = inf
     primary_above = -1
     # With a pollutant missing, an index up to this is withheld.
     withheld_up_to = -1

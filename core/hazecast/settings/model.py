@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ConfigDict, Field, HttpUrl, SecretStr, field_validator
+from pydantic import BaseModel, ConfigDict, Field, HttpUrl, SecretStr, field_validator, model_validator
 
-from hazecast.alerts.warning_rules import EXAMPLE_RULES, WarningRule
+from hazecast.alerts.warning_rules import WarningRule, default_rules
 from hazecast.aqi import StandardChoice
 from hazecast.forecast.types import ModelName
 from hazecast.i18n.disclaimers import NOT_OFFICIAL
@@ -56,7 +56,8 @@ class Settings(BaseModel):
     tile_url: Annotated[str, Field(pattern=r"^https?://[\w.:{}-]+/[!-~]*$")] | None = None
     tile_credit: str = ""
     boundary_file: Path | None = None
-    warning_rules: Annotated[tuple[WarningRule, ...], Field(max_length=100)] = EXAMPLE_RULES
+    # Where it is not set, `_with_default_rules` fills it in.
+    warning_rules: Annotated[tuple[WarningRule, ...], Field(max_length=100)] = ()
     cap_sender: Annotated[str, Field(pattern=r"^[\w.@:/-]+$", max_length=100)] = "hazecast"
     channels: tuple[NotificationChannel, ...] = ()
     log_format: Literal["text", "json"] = "text"
@@ -73,6 +74,14 @@ class Settings(BaseModel):
     open_meteo_api_key: SecretStr | None = None
     weather_max_age_hours: Annotated[int, Field(ge=1, le=96)] = 24
     training_seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_default_rules(cls, given: object) -> object:
+        """Use the default warning rules of the chosen standard, as each standard has its own scale."""
+        if not isinstance(given, dict) or "warning_rules" in given:
+            return given
+        return given | {"warning_rules": default_rules(given.get("standard", "cn"))}
 
     @field_validator("home")
     @classmethod

@@ -1,41 +1,48 @@
-"""Where notices go. docs/warnings.md describes the keys."""
+"""One entry of the setting `channels`, which says where notifications go."""
 
 from typing import Annotated, Literal, Self, TypeAlias
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, model_validator
 
-from hazecast.i18n.catalog import Language
+from hazecast.i18n.catalog import ENGLISH, Language
 
 NotificationTopic: TypeAlias = Literal["proposals", "public", "operational"]
-_Mailbox = Annotated[str, Field(pattern=r"^[!-~]+@[A-Za-z0-9.-]+$", max_length=254)]
+_MailAddress = Annotated[str, Field(pattern=r"^[!-~]+@[A-Za-z0-9.-]+$", max_length=254)]
 
 
 class NotificationChannel(BaseModel):
+    """A webhook, a chat robot or a list of mail addresses. docs/warnings.md describes the keys."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    # A count on \w would compile to megabytes, in every process.
+    # The length is not in the pattern, where a count on \w would compile to megabytes in every process.
     name: Annotated[str, Field(pattern=r"^[\w.-]+$", max_length=64)]
     kind: Literal["webhook", "email", "dingtalk", "wecom", "feishu"]
-    # A robot's address holds its token.
+    # The address is a secret, because it holds a robot's token or a mail server's password.
     url: SecretStr
     secret: SecretStr | None = None
-    # No default: whether a channel may see unconfirmed proposals is for a person to say.
+    # There is no default, because only a person can say whether a channel may see unconfirmed proposals.
     topics: Annotated[tuple[NotificationTopic, ...], Field(min_length=1)]
-    language: Language = "en"
-    sender: _Mailbox | None = None
-    to: tuple[_Mailbox, ...] = ()
+    language: Language = ENGLISH
+    sender: _MailAddress | None = None
+    to: tuple[_MailAddress, ...] = ()
 
     @model_validator(mode="after")
-    def _is_whole(self) -> Self:
+    def _check_url(self) -> Self:
         schemes = ("smtp", "smtps") if self.kind == "email" else ("https", "http")
         try:
             parts = urlsplit(self.url.get_secret_value())
-            is_sound = parts.scheme in schemes and bool(parts.hostname) and parts.port != 0
-        except ValueError:  # its text may quote the secret
-            is_sound = False
-        if not is_sound:
+            is_valid = parts.scheme in schemes and bool(parts.hostname) and parts.port != 0
+        except ValueError:
+            # The text of this error may quote the secret, so it is not passed on.
+            is_valid = False
+        if not is_valid:
             raise ValueError(f"the url of {self.name} must begin with {schemes[0]}:// and name a host")
+        return self
+
+    @model_validator(mode="after")
+    def _check_mail_addresses(self) -> Self:
         if self.kind == "email" and not (self.sender and self.to):
             raise ValueError(f"the channel {self.name} needs sender and to")
         return self

@@ -9,7 +9,6 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from multiprocessing.process import BaseProcess
 
-from hazecast.alerts.lifecycle import Cause, Subject
 from hazecast.errors import HazecastError
 from hazecast.runtime.logging import configure_logging
 from hazecast.settings.model import Settings
@@ -20,7 +19,8 @@ from hazecast_forecaster.models.registry import BASELINE
 from hazecast_forecaster.training.train import train, training_options
 from hazecast_store.connect import open_database
 from hazecast_store.db.engine import Database
-from hazecast_store.tables import alerts, hourly_values, model_versions
+from hazecast_store.services import alerts
+from hazecast_store.tables import hourly_values, model_versions
 from hazecast_store.tables.model_versions import ModelVersion
 
 log = logging.getLogger(__name__)
@@ -79,16 +79,8 @@ class Retrainer:
                 return
 
     def _tell(self, name: str, exit_code: int | None) -> None:
-        subject = Subject("failed-training", name)
-        cause = Cause(
-            level="notice",
-            text=f"Retraining {name} failed with exit code {exit_code}. The earlier version stays in use. "
-            "See the forecaster's log, and check its memory.",
-            text_zh=f"模型{name}重新训练失败（退出码{exit_code}），继续使用原有版本。请查看预报服务的日志和内存。",
-        )
         with self._database.write(lock="alerts") as connection:
-            found = {subject: cause} if exit_code else {}
-            alerts.reconcile(connection, "operational", found, subject.__eq__, self._clock(), timedelta(0))
+            alerts.report_training(connection, name, exit_code, self._clock())
 
     def close(self) -> None:
         if self._child is not None:

@@ -1,4 +1,4 @@
-"""Sending the notices that are due. They wait in the store, so a restart loses none."""
+"""Sending the notifications that are due, and recording how each attempt went."""
 
 import logging
 from datetime import datetime, timedelta
@@ -6,47 +6,53 @@ from datetime import datetime, timedelta
 from prometheus_client import Counter
 
 from hazecast.settings.model import Settings
-from hazecast_ingest.notifications.messages import is_outdated, notice_of, topic_of
-from hazecast_ingest.notifications.senders import DeliveryError, PartlyDeliveredError, send
+from hazecast_ingest.notifications.messages import announces_ended_warning, compose
+from hazecast_ingest.notifications.senders import DeliveryError, FinalDeliveryError, send
 from hazecast_store.db.engine import Database
-from hazecast_store.tables import notifications
+from hazecast_store.services import notifications
+from hazecast_store.services.notifications import ClaimedDelivery
 
 log = logging.getLogger(__name__)
 
-# One notice to each channel at each turn. DingTalk and WeCom take 20 a minute.
+# Each turn sends at most one notification to each channel. DingTalk and WeCom take 20 a minute.
 TURN_EVERY_S = 3.5
-FIRST_RETRY, LAST_RETRY, GIVE_UP_AFTER = timedelta(seconds=10), timedelta(minutes=15), timedelta(hours=48)
+GIVE_UP_AFTER = timedelta(hours=48)
 
-_SENT = Counter("hazecast_ingest_notices", "Attempts to send a notice.", ["channel", "outcome"])
+_ATTEMPTS = Counter("hazecast_ingest_notices", "Attempts to send a notice.", ["channel", "outcome"])
 
 
 def deliver_due(database: Database, settings: Settings, now: datetime) -> None:
-    channels = {channel.name: channel for channel in settings.channels}
+    """Take one turn, in which each channel is sent its next notification if one is due."""
     with database.read() as connection:
         if not notifications.any_due(connection, now):
             return
     with database.write(lock="alerts") as connection:
-        for happening in notifications.unqueued(connection):
-            names = [name for name, channel in channels.items() if topic_of(happening) in channel.topics]
-            notifications.queue(connection, happening.key, names, now)
-        claimed = notifications.claim(connection, channels.keys(), now)
-    for name, attempts, happening in claimed:
-        error, next_at = None, None
-        is_late = now - happening.at >= GIVE_UP_AFTER or is_outdated(happening, now)
+        claimed = notifications.claim_due(connection, settings.channels, now)
+    # No transaction is open while a channel is slow to answer.
+    for delivery in claimed:
         try:
-            if is_late:
-                raise DeliveryError("it was out of date before it could be sent")
-            send(channels[name], notice_of(happening, settings, channels[name].language), now)
-        except DeliveryError as failure:
-            error = str(failure)
-            if not (is_late or isinstance(failure, PartlyDeliveredError)):
-                next_at = now + min(FIRST_RETRY * 2 ** min(attempts, 10), LAST_RETRY)
-            log.error(
-                "A notice to %s failed: %s. %s",
-                name,
-                error,
-                "It is tried again." if next_at else "It is given up.",
-            )
-        _SENT.labels(name, "failed" if error else "sent").inc()
-        with database.write() as connection:
-            notifications.settle(connection, happening.key, name, now, error, next_at)
+            _attempt(delivery, settings, now)
+        except DeliveryError as error:
+            _record_failure(database, delivery, error, now)
+        else:
+            _ATTEMPTS.labels(delivery.channel.name, "sent").inc()
+            with database.write() as connection:
+                notifications.record_success(connection, delivery, now)
+
+
+def _attempt(delivery: ClaimedDelivery, settings: Settings, now: datetime) -> None:
+    event = delivery.event
+    if now - event.at >= GIVE_UP_AFTER or announces_ended_warning(event, now):
+        raise FinalDeliveryError("it was out of date before it could be sent")
+    send(delivery.channel, compose(event, settings, delivery.channel.language), now)
+
+
+def _record_failure(
+    database: Database, delivery: ClaimedDelivery, error: DeliveryError, now: datetime
+) -> None:
+    try_again = not isinstance(error, FinalDeliveryError)
+    next_step = "It is tried again." if try_again else "It is given up."
+    log.error("A notice to %s failed: %s. %s", delivery.channel.name, error, next_step)
+    _ATTEMPTS.labels(delivery.channel.name, "failed").inc()
+    with database.write() as connection:
+        notifications.record_failure(connection, delivery, str(error), now, try_again=try_again)

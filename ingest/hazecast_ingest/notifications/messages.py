@@ -1,97 +1,113 @@
-"""What a notice says, and who may get it. No I/O."""
+"""The wording of notifications, in the language of the channel that gets them."""
 
-from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
 from hazecast.alerts.levels import level_name
-from hazecast.alerts.lifecycle import EventKind, in_force
-from hazecast.i18n.catalog import Language
+from hazecast.alerts.lifecycle import in_force
+from hazecast.alerts.records import AlertEvent, EventKind
+from hazecast.alerts.summaries import summarise_cause
+from hazecast.i18n.catalog import LANGUAGES, Language, Message
 from hazecast.i18n.disclaimers import translate_disclaimer
 from hazecast.settings.model import Settings
-from hazecast.settings.notification_channel import NotificationTopic
-from hazecast_store.tables.alerts import AlertEvent
+from hazecast_store.services.notifications import topic_of
 
-# These ask for a confirmation, or announce one. They are of no use once the episode is over.
-_ASKING: tuple[EventKind, ...] = ("raised", "updated", "expiring")
-_ANNOUNCING: tuple[EventKind, ...] = (*_ASKING, "confirmed")
-_WARNING_TITLES: dict[EventKind, tuple[str, str]] = {
-    "raised": ("Proposed {level} warning, awaiting confirmation", "建议发布{level}预警（待确认）"),
-    "updated": (
-        "The proposed warning is now {level}, awaiting confirmation",
-        "预警建议调整为{level}（待确认）",
-    ),
-    "cleared": ("The proposed {level} warning no longer holds", "{level}预警建议已不再成立"),
-    "dismissed": ("The proposed {level} warning was dismissed", "{level}预警建议已驳回"),
-    "confirmed": ("Air pollution warning: {level}", "空气污染{level}预警"),
-    "withdrawn": ("The {level} air pollution warning is lifted", "空气污染{level}预警解除"),
-    "expiring": (
-        "The public warning ends before the episode does; {level} awaits confirmation",
-        "预警将在污染过程结束前到期，建议续发{level}预警（待确认）",
-    ),
-    "expired": ("The {level} air pollution warning has run out", "空气污染{level}预警已到期"),
+# A chat robot can be set to take only messages that have a keyword. Every title has this one.
+KEYWORD = "Hazecast"
+
+_ASKS_FOR_CONFIRMATION: tuple[EventKind, ...] = ("raised", "updated", "expiring")
+_ANNOUNCES_WARNING: tuple[EventKind, ...] = (*_ASKS_FOR_CONFIRMATION, "confirmed")
+_WARNING_TITLES: dict[EventKind, Message] = {
+    "raised": Message("Proposed {level} warning, awaiting confirmation"),
+    "updated": Message("The proposed warning is now {level}, awaiting confirmation"),
+    "cleared": Message("The proposed {level} warning no longer holds"),
+    "dismissed": Message("The proposed {level} warning was dismissed"),
+    "confirmed": Message("Air pollution warning: {level}"),
+    "withdrawn": Message("The {level} air pollution warning is lifted"),
+    "expiring": Message("The public warning ends before the episode does; {level} awaits confirmation"),
+    "expired": Message("The {level} air pollution warning has run out"),
 }
 
 
 class Notification(NamedTuple):
+    """A message that is ready to be sent to any kind of channel."""
+
     title: str
     text: str
-    # For a webhook.
+    # A webhook gets these as JSON, beside the title and the text.
     fields: dict[str, object]
 
 
-def topic_of(happening: AlertEvent) -> NotificationTopic:
-    if happening.alert.kind == "operational":
-        return "operational"
-    return "public" if happening.event in ("confirmed", "withdrawn", "expired") else "proposals"
+def announces_ended_warning(event: AlertEvent, now: datetime) -> bool:
+    """Tell whether an event proposes or announces a warning whose end has passed, so that it is of no use."""
+    return event.kind in _ANNOUNCES_WARNING and event.cause.is_over(now)
 
 
-def is_outdated(happening: AlertEvent, now: datetime) -> bool:
-    return happening.event in _ANNOUNCING and happening.cause.is_over(now)
-
-
-def notice_of(happening: AlertEvent, settings: Settings, language: Language) -> Notification:
-    alert, cause, is_zh = happening.alert, happening.cause, language == "zh"
-    lines = [cause.text_zh if is_zh else cause.text]
-    if alert.kind == "operational":
-        title = (("Fault", "故障"), ("Resolved", "已恢复"))[happening.event == "cleared"][is_zh]
-    else:
-        title = _WARNING_TITLES[happening.event][is_zh].format(level=level_name(cause.level, language))
-        title += f" ({alert.subject})" if alert.subject else ""
-        lines += _warning_lines(happening, settings, language)
-    at = happening.at.astimezone(settings.timezone)
-    # Robots can be set to take only messages with a keyword, and "Hazecast" is always there.
-    title = (
-        f"[Hazecast{(' 模拟数据' if is_zh else ', simulated data') * cause.simulated}] "
-        f"{settings.city} {title}"
-    )
-    fields: dict[str, object] = {
-        "id": happening.key,
-        "alert": alert.key,
-        "topic": topic_of(happening),
-        "event": happening.event,
-        "rule": alert.rule,
-        "subject": alert.subject or None,
-        "at": at.isoformat(),
+def compose(event: AlertEvent, settings: Settings, language: Language) -> Notification:
+    """Return the notification of an event."""
+    local_time = event.at.astimezone(settings.timezone)
+    lines = [event.cause.reason.describe(language)]
+    if event.alert.kind == "warning":
+        lines += _warning_lines(event, settings, language)
+    lines.append(f"{local_time:%Y-%m-%d %H:%M %z}")
+    fields = {
+        "id": event.key,
+        "alert": event.alert.key,
+        "topic": topic_of(event),
+        "event": event.kind,
+        "rule": event.alert.subject.rule,
+        "subject": event.alert.subject.id or None,
+        "at": local_time.isoformat(),
+        **summarise_cause(event.cause).model_dump(mode="json"),
     }
+    return Notification(title=_title(event, settings.city, language), text="\n".join(lines), fields=fields)
+
+
+def compose_channel_test() -> Notification:
+    """Return the message that tries out a channel. It is in every language, to show that all get through."""
+    titles = [Message("Test", context="notification").translate(language) for language in LANGUAGES]
+    sentences = [Message("This channel works.").translate(language) for language in LANGUAGES]
     return Notification(
-        " ".join(title.split()),
-        "\n".join([*lines, f"{at:%Y-%m-%d %H:%M %z}"]),
-        fields | cause.model_dump(mode="json"),
+        title=f"[{KEYWORD}] {' '.join(titles)}", text=" ".join(sentences), fields={"event": "test"}
     )
 
 
-def _warning_lines(happening: AlertEvent, settings: Settings, language: Language) -> Iterator[str]:
-    alert, cause, is_zh = happening.alert, happening.cause, language == "zh"
-    if happening.event in _ANNOUNCING:
+def _title(event: AlertEvent, city: str, language: Language) -> str:
+    label = KEYWORD
+    if event.cause.simulated:
+        label = Message("{product}, simulated data").translate(language, product=KEYWORD)
+    title = f"[{label}] {city} {_headline(event, language)}"
+    # A title is one line whatever the names in it hold, because it becomes the subject of a mail.
+    return " ".join(title.split())
+
+
+def _headline(event: AlertEvent, language: Language) -> str:
+    if event.alert.kind == "operational":
+        if event.kind == "cleared":
+            return Message("Resolved", context="notification").translate(language)
+        return Message("Fault", context="notification").translate(language)
+    headline = _WARNING_TITLES[event.kind].translate(language, level=level_name(event.cause.level, language))
+    if station := event.alert.subject.id:
+        return f"{headline} ({station})"
+    return headline
+
+
+def _warning_lines(event: AlertEvent, settings: Settings, language: Language) -> list[str]:
+    """Return what follows a warning's reason: its end, its probability, what to do, and the disclaimer."""
+    cause = event.cause
+    lines = []
+    if event.kind in _ANNOUNCES_WARNING:
         if cause.until:
-            until = f"{cause.until.astimezone(settings.timezone):%Y-%m-%d %H:%M}"
-            yield f"有效期至{until}。" if is_zh else f"Until {until}."
-        if cause.model and (chance := cause.probability) is not None:
-            yield f"概率至多{chance:.0%}。" if is_zh else f"Probability: up to {chance:.0%}."
-    if happening.event in _ASKING:
-        yield f"hazecast warnings confirm {alert.key}"
-    elif happening.event == "cleared" and in_force(alert, happening.at):
-        yield f"{'预警仍在发布中' if is_zh else 'It is still public'}: hazecast warnings withdraw {alert.key}"
+            until = cause.until.astimezone(settings.timezone)
+            lines.append(Message("Until {until:%Y-%m-%d %H:%M}.").translate(language, until=until))
+        if cause.model and cause.probability is not None:
+            message = Message("Probability: up to {probability:.0%}.")
+            lines.append(message.translate(language, probability=cause.probability))
+    if event.kind in _ASKS_FOR_CONFIRMATION:
+        lines.append(f"hazecast warnings confirm {event.alert.key}")
+    elif event.kind == "cleared" and in_force(event.alert, event.at):
+        command = f"hazecast warnings withdraw {event.alert.key}"
+        lines.append(Message("It is still public: {command}").translate(language, command=command))
     if settings.notice:
-        yield translate_disclaimer(settings.notice, language)
+        lines.append(translate_disclaimer(settings.notice, language))
+    return lines

@@ -1,15 +1,19 @@
-"""Handing one notice to one channel. No error text holds the channel's address, which is a secret."""
+"""Handing one notification to one channel: a webhook, a chat robot or a mail server.
+
+A channel's address holds its token or password, so no error here quotes the address or the reply's text.
+"""
 
 import base64
 import hmac
 import json
 import smtplib
 import ssl
-from contextlib import suppress
+from collections.abc import Mapping
 from datetime import datetime
 from email.message import EmailMessage
 from email.utils import format_datetime
-from urllib.parse import unquote, urlsplit
+from typing import NamedTuple
+from urllib.parse import SplitResult, unquote, urlsplit
 
 import httpx
 
@@ -22,22 +26,36 @@ TIMEOUT_S = 15
 # WeCom takes 2,048 bytes of text.
 MAX_ROBOT_BYTES = 2_000
 _MAX_REPLY_BYTES = 65_536
+_MAX_CODE_CHARACTERS = 20
+_SMTPS_PORT = 465
+_SUBMISSION_PORT = 587
 
 
 class DeliveryError(HazecastError):
-    pass
+    """A channel did not take a notification."""
 
 
-class PartlyDeliveredError(DeliveryError):
-    """Some recipients have the notice, and would get it again with each attempt."""
+class FinalDeliveryError(DeliveryError):
+    """A delivery failed, and another attempt would be of no use or would repeat it to some recipients."""
 
 
-def send(channel: NotificationChannel, notice: Notification, now: datetime) -> None:
+class _Reply(NamedTuple):
+    status: int
+    # Empty if the body is no JSON object.
+    fields: dict[str, object]
+
+
+def send(channel: NotificationChannel, notification: Notification, now: datetime) -> None:
+    """Send a notification, or raise a `DeliveryError` that says what to check."""
     try:
         if channel.kind == "email":
-            _send_mail(channel, notice, now)
+            _send_mail(channel, notification, now)
+        elif channel.kind == "webhook":
+            _send_to_webhook(channel, notification)
+        elif channel.kind == "feishu":
+            _send_to_feishu(channel, notification, now)
         else:
-            _post(channel, notice, now)
+            _send_to_dingtalk_or_wecom(channel, notification, now)
     except smtplib.SMTPResponseException as error:
         raise DeliveryError(
             f"the mail server answered {error.smtp_code}; check the user, sender and to"
@@ -47,85 +65,122 @@ def send(channel: NotificationChannel, notice: Notification, now: datetime) -> N
         raise DeliveryError(f"{type(error).__name__}; check its url and the network") from None
 
 
-def dingtalk_signature(secret: str, stamp_ms: int) -> str:
-    return _signed(secret, f"{stamp_ms}\n{secret}")
+def dingtalk_signature(secret: str, timestamp_ms: int) -> str:
+    """Return DingTalk's signature, for which the secret is the key and also ends the message."""
+    return _hmac_base64(key=secret, message=f"{timestamp_ms}\n{secret}")
 
 
-def feishu_signature(secret: str, stamp_s: int) -> str:
-    """Here the stamp and the secret are the key, and the message is empty."""
-    return _signed(f"{stamp_s}\n{secret}", "")
+def feishu_signature(secret: str, timestamp_s: int) -> str:
+    """Return Feishu's signature, for which the time and the secret are the key, and the message is empty."""
+    return _hmac_base64(key=f"{timestamp_s}\n{secret}", message="")
 
 
-def _signed(key: str, message: str) -> str:
+def _hmac_base64(*, key: str, message: str) -> str:
     return base64.b64encode(hmac.digest(key.encode(), message.encode(), "sha256")).decode()
 
 
-def _post(channel: NotificationChannel, notice: Notification, now: datetime) -> None:
-    url, secret = (
-        httpx.URL(channel.url.get_secret_value()),
-        channel.secret and channel.secret.get_secret_value(),
-    )
+def _send_to_webhook(channel: NotificationChannel, notification: Notification) -> None:
+    content = _as_json({"title": notification.title, "message": notification.text, **notification.fields})
+    headers = {}
+    if channel.secret:
+        signature = _hmac_base64(key=channel.secret.get_secret_value(), message=content)
+        headers["X-Hazecast-Signature"] = signature
+    reply = _post(_url_of(channel), content, headers)
+    # No standard says how a webhook reports a failure under HTTP 200. These are the common ways.
+    fields = reply.fields
+    if fields.get("errcode") or False in (fields.get("ok", True), fields.get("success", True)):
+        raise _refusal(reply, "a failure in the body")
+
+
+def _send_to_feishu(channel: NotificationChannel, notification: Notification, now: datetime) -> None:
+    body: dict[str, object] = {"msg_type": "text", "content": {"text": _robot_text(notification)}}
+    if channel.secret:
+        timestamp_s = int(now.timestamp())
+        body["timestamp"] = str(timestamp_s)
+        body["sign"] = feishu_signature(channel.secret.get_secret_value(), timestamp_s)
+    _check_robot_reply(_post(_url_of(channel), _as_json(body), {}), code_field="code")
+
+
+def _send_to_dingtalk_or_wecom(
+    channel: NotificationChannel, notification: Notification, now: datetime
+) -> None:
+    """The two take the same body, and only DingTalk has a signature."""
+    url = _url_of(channel)
+    if channel.kind == "dingtalk" and channel.secret:
+        timestamp_ms = 1000 * int(now.timestamp())
+        signature = dingtalk_signature(channel.secret.get_secret_value(), timestamp_ms)
+        url = url.copy_merge_params({"timestamp": timestamp_ms, "sign": signature})
+    body = {"msgtype": "text", "text": {"content": _robot_text(notification)}}
+    _check_robot_reply(_post(url, _as_json(body), {}), code_field="errcode")
+
+
+def _robot_text(notification: Notification) -> str:
+    """Return the title and the text as one plain message, cut to the length that every robot takes."""
     # Feishu would obey an <at> tag in a station's name, and mention everybody.
-    text = (
-        f"{notice.title}\n{notice.text}".replace("<", "＜").encode()[:MAX_ROBOT_BYTES].decode(errors="ignore")
-    )
-    stamp_s, headers = int(now.timestamp()), {"Content-Type": "application/json"}
-    body: dict[str, object] = {"msgtype": "text", "text": {"content": text}}
-    if channel.kind == "webhook":
-        body = {"title": notice.title, "message": notice.text, **notice.fields}
-    elif channel.kind == "feishu":
-        body = {"msg_type": "text", "content": {"text": text}}
-        body |= {"timestamp": str(stamp_s), "sign": feishu_signature(secret, stamp_s)} if secret else {}
-    elif channel.kind == "dingtalk" and secret:
-        url = url.copy_merge_params(
-            {"timestamp": 1000 * stamp_s, "sign": dingtalk_signature(secret, 1000 * stamp_s)}
-        )
-    content = json.dumps(body, ensure_ascii=False)
-    if channel.kind == "webhook" and secret:
-        headers["X-Hazecast-Signature"] = _signed(secret, content)
-    with httpx.stream("POST", url, content=content.encode(), headers=headers, timeout=TIMEOUT_S) as reply:
-        answer = next(reply.iter_bytes(_MAX_REPLY_BYTES), b"")
+    text = f"{notification.title}\n{notification.text}".replace("<", "＜")
+    return text.encode()[:MAX_ROBOT_BYTES].decode(errors="ignore")
+
+
+def _url_of(channel: NotificationChannel) -> httpx.URL:
+    return httpx.URL(channel.url.get_secret_value())
+
+
+def _as_json(body: Mapping[str, object]) -> str:
+    return json.dumps(body, ensure_ascii=False)
+
+
+def _post(url: httpx.URL, content: str, headers: Mapping[str, str]) -> _Reply:
+    """Post JSON, and return a reply whose HTTP status is a success."""
+    all_headers = {"Content-Type": "application/json", **headers}
+    with httpx.stream("POST", url, content=content.encode(), headers=all_headers, timeout=TIMEOUT_S) as reply:
+        body = next(reply.iter_bytes(_MAX_REPLY_BYTES), b"")
     if not reply.is_success:
         raise DeliveryError(f"it answered HTTP {reply.status_code}; check its url")
-    if refusal := _refusal(channel, answer):
-        raise DeliveryError(
-            f"it answered HTTP {reply.status_code} with {refusal}; check its url, secret and keyword"
-        )
+    try:
+        fields = json.loads(body)
+    except (ValueError, RecursionError):
+        fields = {}
+    return _Reply(reply.status_code, fields if isinstance(fields, dict) else {})
 
 
-def _refusal(channel: NotificationChannel, answer: bytes) -> str | None:
-    """Robots report failure in the body.
-
-    Only the code is passed on, since WeCom's text quotes the request.
-    """
-    fields = {}
-    with suppress(ValueError, RecursionError):
-        fields = parsed if isinstance(parsed := json.loads(answer), dict) else {}
-    if channel.kind == "webhook":
-        failed = fields.get("errcode") or False in (fields.get("ok", True), fields.get("success", True))
-        return "a failure in the body" if failed else None
-    code = fields.get("code" if channel.kind == "feishu" else "errcode")
-    return None if code == 0 else "no status code" if code is None else f"the code {printable(str(code), 20)}"
+def _check_robot_reply(reply: _Reply, code_field: str) -> None:
+    """Raise unless the body has the code 0. Robots answer HTTP 200 also when they refuse a message."""
+    code = reply.fields.get(code_field)
+    if code is None:
+        raise _refusal(reply, "no status code")
+    if code != 0:
+        # Only the code is passed on, because WeCom's text quotes the request.
+        raise _refusal(reply, f"the code {printable(str(code), _MAX_CODE_CHARACTERS)}")
 
 
-def _send_mail(channel: NotificationChannel, notice: Notification, now: datetime) -> None:
-    url, message = urlsplit(channel.url.get_secret_value()), EmailMessage()
-    message["From"], message["To"], message["Date"] = (
-        channel.sender,
-        ", ".join(channel.to),
-        format_datetime(now),
-    )
-    message["Subject"] = notice.title
-    message.set_content(notice.text, cte="base64")
-    host, tls = url.hostname or "", ssl.create_default_context()
-    with (
-        smtplib.SMTP_SSL(host, url.port or 465, timeout=TIMEOUT_S, context=tls)
-        if url.scheme == "smtps"
-        else smtplib.SMTP(host, url.port or 587, timeout=TIMEOUT_S)
-    ) as server:
+def _refusal(reply: _Reply, sign: str) -> DeliveryError:
+    return DeliveryError(f"it answered HTTP {reply.status} with {sign}; check its url, secret and keyword")
+
+
+def _send_mail(channel: NotificationChannel, notification: Notification, now: datetime) -> None:
+    mail = EmailMessage()
+    mail["From"] = channel.sender
+    mail["To"] = ", ".join(channel.to)
+    mail["Date"] = format_datetime(now)
+    mail["Subject"] = notification.title
+    mail.set_content(notification.text, cte="base64")
+
+    url = urlsplit(channel.url.get_secret_value())
+    tls = ssl.create_default_context()
+    with _connect_to_mail_server(url, tls) as server:
         if url.username:
             if url.scheme == "smtp":
-                server.starttls(context=tls)  # a password never travels in clear
+                # A password never travels in clear.
+                server.starttls(context=tls)
             server.login(unquote(url.username), unquote(url.password or ""))
-        if refused := server.send_message(message):
-            raise PartlyDeliveredError(f"the mail server refused {', '.join(refused)}; check to")
+        refused_recipients = server.send_message(mail)
+    if refused_recipients:
+        # The other recipients have the mail, and would get it again with each attempt.
+        raise FinalDeliveryError(f"the mail server refused {', '.join(refused_recipients)}; check to")
+
+
+def _connect_to_mail_server(url: SplitResult, tls: ssl.SSLContext) -> smtplib.SMTP:
+    host = url.hostname or ""
+    if url.scheme == "smtps":
+        return smtplib.SMTP_SSL(host, url.port or _SMTPS_PORT, timeout=TIMEOUT_S, context=tls)
+    return smtplib.SMTP(host, url.port or _SUBMISSION_PORT, timeout=TIMEOUT_S)

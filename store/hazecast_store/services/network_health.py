@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from hazecast.alerts.operational_rules import DRIFT_RULES
 from hazecast.health.gateway import GatewayHealth, is_gateway_online
 from hazecast.health.node import NodeHealth, concerns_of, is_node_online
 from hazecast.health.report_counts import Accounts
@@ -15,8 +14,8 @@ from hazecast.measurements.flags import NEED_A_VISIT
 from hazecast.protocol.mqtt_messages import NodeStatus
 from hazecast.settings.model import Settings
 from hazecast.times import EARLIEST, HOUR
+from hazecast_store.services import alerts
 from hazecast_store.tables import (
-    alerts,
     gateways,
     hourly_values,
     manual_flags,
@@ -47,9 +46,7 @@ def health(connection: Connection, settings: Settings, now: datetime) -> Network
         for mark in manual_flags.list_all(connection)
         if mark.covers(now) and not mark.revoked_at
     }
-    drifting = {
-        alert.subject for alert in alerts.current(connection, "operational") if alert.rule in DRIFT_RULES
-    }
+    drifting = alerts.drifting_stations(connection)
     hour_flags = hourly_values.newest_flags(connection, now - 3 * HOUR, now)
     links: dict[int, list[tuple[str, NodeStatus]]] = defaultdict(list)
     for key, gateway_id, status in node_status.links(connection):

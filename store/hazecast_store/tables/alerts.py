@@ -1,199 +1,148 @@
-"""Warnings and operational alerts, with the history of each. Writers hold the "alerts" lock."""
+"""The tables of alerts and of the events in their history. Writers hold the "alerts" lock."""
 
-from collections.abc import Callable, Mapping
-from datetime import datetime, timedelta
-from typing import Any, Literal, NamedTuple
+from collections.abc import Collection
+from datetime import datetime
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, insert, select, update
 
-from hazecast.alerts.lifecycle import (
-    Alert,
-    AlertKind,
-    AlertLevel,
-    Cause,
-    EventKind,
-    Subject,
-    advance,
-    in_force,
-    needs_renewal,
-    state_of,
-)
-from hazecast.errors import HazecastError
+from hazecast.alerts.records import Alert, AlertEvent, AlertKind, Cause, EventKind, Subject
 from hazecast_store.db.schema import alert_events, alerts
-from hazecast_store.tables import audit_log
 
-Decision = Literal["confirm", "dismiss", "withdraw"]
-
-
-class UnknownAlertError(HazecastError):
-    pass
+# Keys are 32-bit integers, and PostgreSQL refuses to compare them with a larger number.
+MAX_KEY = 2**31 - 1
 
 
-class DecisionError(HazecastError):
-    """The warning is not in the state that the decision was made for."""
+def find(connection: Connection, key: int) -> Alert | None:
+    """Return the alert with this key, if there is one."""
+    if not 0 < key <= MAX_KEY:
+        return None
+    matches = _select_alerts(connection, alerts.c.key == key)
+    return matches[0] if matches else None
 
 
-class AlertEvent(NamedTuple):
-    key: int
-    alert: Alert
-    at: datetime
-    event: EventKind
-    cause: Cause
-    author: str | None
+def list_open(connection: Connection, kind: AlertKind) -> list[Alert]:
+    """Return the alerts of one kind that have not cleared, newest first."""
+    return _select_alerts(connection, alerts.c.kind == kind, alerts.c.closed_at.is_(None))
 
 
-def current(connection: Connection, kind: AlertKind | None = None) -> list[Alert]:
-    return _alerts(connection, alerts.c.closed_at.is_(None), *([alerts.c.kind == kind] if kind else []))
-
-
-def page(
-    connection: Connection, kind: AlertKind, limit: int, before_key: int | None, *, cleared: bool
+def list_newest(
+    connection: Connection, kind: AlertKind, *, limit: int, before_key: int | None, with_cleared: bool
 ) -> list[Alert]:
-    """Newest first."""
-    before = ([] if before_key is None else [alerts.c.key < before_key]) + (
-        [] if cleared else [alerts.c.closed_at.is_(None)]
+    """Return the newest alerts of one kind whose keys are below `before_key`, newest first."""
+    conditions = [alerts.c.kind == kind]
+    if before_key is not None:
+        conditions.append(alerts.c.key < before_key)
+    if not with_cleared:
+        conditions.append(alerts.c.closed_at.is_(None))
+    return _select_alerts(connection, *conditions, limit=limit)
+
+
+def list_with_public_cause(connection: Connection) -> list[Alert]:
+    """Return the alerts that have a confirmed cause, newest first. It may have run out just now."""
+    return _select_alerts(connection, alerts.c.public.is_not(None))
+
+
+def add(connection: Connection, kind: AlertKind, subject: Subject, cause: Cause, now: datetime) -> int:
+    """Store a new open alert, and return its key."""
+    statement = insert(alerts).values(
+        kind=kind,
+        rule=subject.rule,
+        subject=subject.id,
+        cause=cause.model_dump_json(),
+        raised_at=now,
+        updated_at=now,
     )
-    return _alerts(connection, alerts.c.kind == kind, *before, limit=limit)
+    key: int = connection.execute(statement.returning(alerts.c.key)).scalar_one()
+    return key
 
 
-def published(connection: Connection, now: datetime) -> list[Alert]:
-    return [alert for alert in _alerts(connection, alerts.c.public.is_not(None)) if in_force(alert, now)]
+def save(connection: Connection, alert: Alert) -> None:
+    """Store the new state of an existing alert."""
+    statement = update(alerts).values(
+        cause=alert.cause.model_dump_json(),
+        updated_at=alert.updated_at,
+        closed_at=alert.closed_at,
+        easing_since=alert.easing_since,
+        public=alert.public.model_dump_json() if alert.public else None,
+        dismissed_level=alert.dismissed_level,
+    )
+    connection.execute(statement.where(alerts.c.key == alert.key))
 
 
-def reconcile(
+def add_event(
     connection: Connection,
-    kind: AlertKind,
-    found: Mapping[Subject, Cause],
-    was_judged: Callable[[Subject], bool],
+    alert_key: int,
+    kind: EventKind,
+    cause: Cause,
     now: datetime,
-    hold: timedelta,
+    author: str | None = None,
 ) -> None:
-    """Brings the open alerts in line with the findings. One whose subject was not judged stays as it is."""
-    standing = {Subject(alert.rule, alert.subject): alert for alert in current(connection, kind)}
-    # One that has cleared but is still public is taken up again, so that two levels never stand at once.
-    public = {
-        Subject(each.rule, each.subject): each for each in published(connection, now) if each.kind == kind
-    }
-    for subject in sorted(found.keys() | set(filter(was_judged, standing))):
-        alert = standing.get(subject)
-        if not (change := advance(alert, found.get(subject), now, hold)):
-            continue
-        values: dict[str, Any] = {
-            "cause": change.cause.model_dump_json(),
-            "easing_since": change.easing_since,
-        }
-        values |= {"updated_at": now, "closed_at": now if change.event == "cleared" else None}
-        if change.event:  # a dismissal holds only for the level that the person saw
-            values["dismissed_level"] = None
-        if known := alert or public.get(subject):
-            key = known.key
-            connection.execute(update(alerts).where(alerts.c.key == key).values(values))
-        else:
-            values |= {"kind": kind, "rule": subject.rule, "subject": subject.of, "raised_at": now}
-            key = connection.execute(insert(alerts).values(values).returning(alerts.c.key)).scalar_one()
-        if change.event:
-            _record(connection, key, change.event, change.cause, now, None)
+    """Add an event to an alert's history. Its notifications are not queued yet."""
+    statement = insert(alert_events).values(
+        alert_key=alert_key, at=now, event=kind, cause=cause.model_dump_json(), author=author, queued=False
+    )
+    connection.execute(statement)
 
 
-def expire(connection: Connection, now: datetime) -> None:
-    """Asks once for a public warning to be renewed in time, and ends one that has run out."""
-    for alert in _alerts(connection, alerts.c.public.is_not(None)):
-        if needs_renewal(alert, now):
-            told = alert_events.c.alert_key == alert.key, alert_events.c.event.in_(("confirmed", "expiring"))
-            if happenings(connection, *told, limit=1)[0].event == "confirmed":
-                _record(connection, alert.key, "expiring", alert.cause, now, None)
-        if alert.public and alert.public.is_over(now):
-            connection.execute(update(alerts).where(alerts.c.key == alert.key).values(public=None))
-            _record(connection, alert.key, "expired", alert.public, now, None)
-
-
-def decide(
-    connection: Connection, key: int, decision: Decision, level: AlertLevel | None, author: str, now: datetime
-) -> Alert:
-    """`level` is the one that the person saw, so that nobody confirms what has changed under them.
-
-    A decision that stands already changes nothing, and nobody hears of it again.
-    """
-    found = _alerts(connection, alerts.c.key == key, alerts.c.kind == "warning") if 0 < key < 2**31 else []
-    if not found:
-        raise UnknownAlertError(f"There is no warning {key}. `hazecast warnings list` shows them.")
-    alert, values = found[0], dict[str, str | None]()
-    cause, public, state = alert.cause, in_force(alert, now), state_of(alert, now)
-    if decision == "withdraw":
-        if public is None:
-            raise DecisionError(f"Warning {key} is not public, so there is nothing to withdraw.")
-        values, cause = {"public": None, "dismissed_level": cause.level}, public
-    elif state in ("cleared", "ended"):
-        raise DecisionError(f"Warning {key} is over. Look at the current proposals.")
-    elif level not in (None, cause.level):
-        raise DecisionError(f"Warning {key} is {cause.level} now, not {level}. Look at it again.")
-    elif decision == "dismiss":
-        if alert.dismissed_level == cause.level:
-            return alert
-        values = {"dismissed_level": cause.level}
-    elif state == "easing":
-        raise DecisionError(
-            f"The rules no longer find warning {key} {cause.level}. Wait until it is lowered or holds again."
-        )
-    elif public and (public.level, public.until, public.text) == (cause.level, cause.until, cause.text):
-        return alert
-    else:
-        values = {"public": cause.model_dump_json(), "dismissed_level": None}
-    connection.execute(update(alerts).where(alerts.c.key == key).values(values))
-    events: dict[Decision, EventKind] = {
-        "confirm": "confirmed",
-        "dismiss": "dismissed",
-        "withdraw": "withdrawn",
-    }
-    _record(connection, key, events[decision], cause, now, author)
-    verb = audit_log.DISMISSAL if decision == "dismiss" else f"{events[decision]} the warning"
-    audit_log.record(connection, author, f"{verb} {key} ({cause.level})", now)
-    return _alerts(connection, alerts.c.key == key)[0]
-
-
-def happenings(
-    connection: Connection, *conditions: ColumnElement[bool], limit: int | None = 1000
+def newest_events(
+    connection: Connection, kinds: Collection[EventKind], *, limit: int, alert_key: int | None = None
 ) -> list[AlertEvent]:
-    """The newest, oldest first."""
-    query = select(alert_events).where(*conditions).order_by(alert_events.c.key.desc()).limit(limit)
-    rows = connection.execute(query).all()
-    owners = {
-        alert.key: alert for alert in _alerts(connection, alerts.c.key.in_({row.alert_key for row in rows}))
-    }
-    return [
-        AlertEvent(
-            row.key,
-            owners[row.alert_key],
-            row.at,
-            row.event,
-            Cause.model_validate_json(row.cause),
-            row.author,
-        )
-        for row in reversed(rows)
-    ]
+    """Return the newest events of these kinds, of one alert or of all. The oldest of them comes first."""
+    conditions: list[ColumnElement[bool]] = [alert_events.c.event.in_(kinds)]
+    if alert_key is not None:
+        conditions.append(alert_events.c.alert_key == alert_key)
+    return _select_events(connection, *conditions, limit=limit)
 
 
-def publications(connection: Connection) -> list[AlertEvent]:
-    return happenings(connection, alert_events.c.event.in_(("confirmed", "withdrawn")), limit=200)
+def events_by_key(connection: Connection, keys: Collection[int]) -> dict[int, AlertEvent]:
+    """Return the events that have these keys."""
+    return {event.key: event for event in _select_events(connection, alert_events.c.key.in_(keys))}
 
 
-def _record(
-    connection: Connection, key: int, event: EventKind, cause: Cause, now: datetime, author: str | None
-) -> None:
-    values = {"alert_key": key, "at": now, "event": event, "author": author, "queued": False}
-    connection.execute(insert(alert_events).values(cause=cause.model_dump_json(), **values))
+def unqueued_events(connection: Connection) -> list[AlertEvent]:
+    """Return the events whose notifications are not queued yet, oldest first."""
+    return _select_events(connection, ~alert_events.c.queued)
 
 
-def _alerts(
+def _select_alerts(
     connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None
 ) -> list[Alert]:
     query = select(alerts).where(*conditions).order_by(alerts.c.key.desc()).limit(limit)
+    return [_alert_from_row(row) for row in connection.execute(query)]
+
+
+def _alert_from_row(row: Row[*tuple[Any, ...]]) -> Alert:
+    return Alert(
+        key=row.key,
+        kind=row.kind,
+        subject=Subject(row.rule, row.subject),
+        cause=Cause.model_validate_json(row.cause),
+        raised_at=row.raised_at,
+        updated_at=row.updated_at,
+        closed_at=row.closed_at,
+        easing_since=row.easing_since,
+        public=Cause.model_validate_json(row.public) if row.public else None,
+        dismissed_level=row.dismissed_level,
+    )
+
+
+def _select_events(
+    connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None
+) -> list[AlertEvent]:
+    """Return the newest `limit` events that meet the conditions, with the oldest of them first."""
+    query = select(alert_events).where(*conditions).order_by(alert_events.c.key.desc()).limit(limit)
+    rows = connection.execute(query).all()
+    alert_keys = {row.alert_key for row in rows}
+    alert_by_key = {alert.key: alert for alert in _select_alerts(connection, alerts.c.key.in_(alert_keys))}
     return [
-        Alert(
-            **{
-                **row,
-                **{name: row[name] and Cause.model_validate_json(row[name]) for name in ("cause", "public")},
-            }
+        AlertEvent(
+            key=row.key,
+            alert=alert_by_key[row.alert_key],
+            at=row.at,
+            kind=row.event,
+            cause=Cause.model_validate_json(row.cause),
+            author=row.author,
         )
-        for row in connection.execute(query).mappings()
+        for row in reversed(rows)
     ]

@@ -1,41 +1,50 @@
-"""Which notice has reached which channel."""
+"""The table of deliveries, which has one row for each alert event and each channel that is told of it."""
 
 from collections.abc import Collection
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, exists, insert, select, update
+from sqlalchemy import ColumnElement, Connection, exists, insert, select, update
 
+from hazecast.alerts.records import AlertKind
 from hazecast_store.db.schema import alert_events, alerts, deliveries
-from hazecast_store.tables.alerts import AlertEvent, happenings
-
-# If the worker that claimed a notice dies, another may send it after this long.
-LEASE = timedelta(minutes=3)
-_TABLE = deliveries.c
 
 
 class Delivery(NamedTuple):
+    """How far the notification of one event to one channel has come."""
+
     event_key: int
     channel: str
     attempts: int
+    # The time of the next attempt. None once it is delivered or given up.
     next_at: datetime | None
     delivered_at: datetime | None
     error: str | None
 
 
+class PendingDelivery(NamedTuple):
+    """A delivery that is neither made nor given up, with the alert that it tells of."""
+
+    event_key: int
+    channel: str
+    attempts: int
+    next_at: datetime
+    alert_key: int
+    alert_kind: AlertKind
+
+
+_IS_PENDING = deliveries.c.next_at.is_not(None)
+
+
 def any_due(connection: Connection, now: datetime) -> bool:
-    return bool(
-        connection.scalar(
-            select(exists().where(~alert_events.c.queued) | exists().where(_TABLE.next_at <= now))
-        )
-    )
-
-
-def unqueued(connection: Connection) -> list[AlertEvent]:
-    return happenings(connection, ~alert_events.c.queued, limit=None)
+    """Tell whether an event waits to be queued, or a delivery is due."""
+    has_unqueued = exists().where(~alert_events.c.queued)
+    has_due = exists().where(deliveries.c.next_at <= now)
+    return bool(connection.scalar(select(has_unqueued | has_due)))
 
 
 def queue(connection: Connection, event_key: int, channels: Collection[str], now: datetime) -> None:
+    """Add a delivery of the event to each of these channels, and mark the event as queued."""
     for channel in channels:
         connection.execute(
             insert(deliveries).values(event_key=event_key, channel=channel, attempts=0, next_at=now)
@@ -43,59 +52,64 @@ def queue(connection: Connection, event_key: int, channels: Collection[str], now
     connection.execute(update(alert_events).where(alert_events.c.key == event_key).values(queued=True))
 
 
-def claim(
-    connection: Connection, channels: Collection[str], now: datetime
-) -> list[tuple[str, int, AlertEvent]]:
-    """For each channel its next notice, with the attempts so far.
+def give_up_other_channels(connection: Connection, channels: Collection[str], error: str) -> None:
+    """Give up the pending deliveries to every channel that is not one of these."""
+    statement = update(deliveries).where(_IS_PENDING, deliveries.c.channel.not_in(channels))
+    connection.execute(statement.values(next_at=None, error=error))
 
-    Warnings go before operational alerts, and the notices of one alert keep their order.
-    """
-    removed = _TABLE.next_at.is_not(None), _TABLE.channel.not_in(channels)
-    connection.execute(
-        update(deliveries).where(*removed).values(next_at=None, error="the channel was removed")
-    )
+
+def list_pending(connection: Connection) -> list[PendingDelivery]:
+    """Return the pending deliveries, oldest first."""
     query = (
         select(deliveries, alert_events.c.alert_key, alerts.c.kind)
         .select_from(deliveries.join(alert_events).join(alerts))
-        .where(_TABLE.next_at.is_not(None))
+        .where(_IS_PENDING)
+        .order_by(deliveries.c.event_key, deliveries.c.channel)
     )
-    rows = connection.execute(query.order_by(_TABLE.event_key.desc())).all()
-    firsts = {(row.channel, row.alert_key): row for row in rows}.values()
-    due = sorted(
-        (row for row in firsts if row.next_at <= now), key=lambda row: (row.kind == "warning", -row.event_key)
-    )
-    claimed = []
-    for channel, row in {row.channel: row for row in due}.items():
-        own = _TABLE.event_key == row.event_key, _TABLE.channel == channel
-        connection.execute(
-            update(deliveries).where(*own).values(next_at=now + LEASE, attempts=row.attempts + 1)
+    return [
+        PendingDelivery(
+            event_key=row.event_key,
+            channel=row.channel,
+            attempts=row.attempts,
+            next_at=row.next_at,
+            alert_key=row.alert_key,
+            alert_kind=row.kind,
         )
-        claimed.append(
-            (channel, row.attempts, happenings(connection, alert_events.c.key == row.event_key)[0])
-        )
-    return claimed
+        for row in connection.execute(query)
+    ]
 
 
-def settle(
-    connection: Connection,
-    event_key: int,
-    channel: str,
-    now: datetime,
-    error: str | None,
-    next_at: datetime | None,
+def count_attempt(connection: Connection, event_key: int, channel: str, next_at: datetime) -> None:
+    """Count one more attempt of a delivery, and put off the next one until `next_at`."""
+    statement = update(deliveries).where(_is_delivery(event_key, channel))
+    connection.execute(statement.values(attempts=deliveries.c.attempts + 1, next_at=next_at))
+
+
+def mark_delivered(connection: Connection, event_key: int, channel: str, now: datetime) -> None:
+    """Record that the channel took the notification."""
+    statement = update(deliveries).where(_is_delivery(event_key, channel))
+    connection.execute(statement.values(delivered_at=now, next_at=None, error=None))
+
+
+def mark_failed(
+    connection: Connection, event_key: int, channel: str, error: str, next_at: datetime | None
 ) -> None:
-    values = {"error": error, "next_at": next_at, "delivered_at": None if error else now}
-    connection.execute(
-        update(deliveries).where(_TABLE.event_key == event_key, _TABLE.channel == channel).values(values)
-    )
+    """Record why an attempt failed. Without `next_at` the delivery is given up."""
+    statement = update(deliveries).where(_is_delivery(event_key, channel))
+    connection.execute(statement.values(delivered_at=None, next_at=next_at, error=error))
 
 
-def newest(connection: Connection, limit: int) -> list[Delivery]:
-    query = select(deliveries).order_by(_TABLE.event_key.desc(), _TABLE.channel).limit(limit)
-    return [Delivery(*row) for row in connection.execute(query)]
+def list_newest(connection: Connection, limit: int) -> list[Delivery]:
+    """Return the newest deliveries, newest first."""
+    query = select(deliveries).order_by(deliveries.c.event_key.desc(), deliveries.c.channel).limit(limit)
+    return [Delivery(**row) for row in connection.execute(query).mappings()]
 
 
-def failing(connection: Connection) -> list[Delivery]:
-    """Those that have failed and are being tried again, oldest first."""
-    query = select(deliveries).where(_TABLE.next_at.is_not(None), _TABLE.error.is_not(None))
-    return [Delivery(*row) for row in connection.execute(query.order_by(_TABLE.event_key))]
+def list_failing(connection: Connection) -> list[Delivery]:
+    """Return the deliveries that have failed and will be tried again, oldest first."""
+    query = select(deliveries).where(_IS_PENDING, deliveries.c.error.is_not(None))
+    return [Delivery(**row) for row in connection.execute(query.order_by(deliveries.c.event_key)).mappings()]
+
+
+def _is_delivery(event_key: int, channel: str) -> ColumnElement[bool]:
+    return (deliveries.c.event_key == event_key) & (deliveries.c.channel == channel)

@@ -5,8 +5,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from hazecast.alerts.lifecycle import Cause, Subject, state_of
-from hazecast.alerts.warning_rules import EXAMPLE_RULES, PeriodAqi, find_cause, is_undecided
+from hazecast.alerts.episodes import PeriodAqi, find_cause, is_undecided
+from hazecast.alerts.lifecycle import DecisionError, state_of
+from hazecast.alerts.records import Cause, Subject
+from hazecast.alerts.warning_rules import default_rules
 from hazecast.errors import HazecastError
 from hazecast.forecast.types import DayOutlook
 from hazecast.settings.loader import load_settings
@@ -14,7 +16,9 @@ from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR
 from hazecast_forecaster.inference.propose_warnings import HOLD, propose
 from hazecast_forecaster.training import scheduler
-from hazecast_store.tables import alerts
+from hazecast_store.services import alerts
+from hazecast_store.services.context import Actor
+from hazecast_store.tables.alerts import unqueued_events
 from tests.support.api import Clock, client_for
 from tests.support.data import BEIJING, CLEAN_AIR, at, listed, steady, store_hours
 from tests.support.processes import eventually
@@ -59,7 +63,7 @@ def days(*indices, primary="pm25", first=0):
     ],
 )
 def test_the_example_rules(series, expected):
-    cause = find_cause(EXAMPLE_RULES[:5], series, MIDNIGHT + 9 * HOUR, BEIJING)
+    cause = find_cause(default_rules("cn")[:5], series, MIDNIGHT + 9 * HOUR, BEIJING)
     assert (cause and (cause.level, round(cause.probability, 2))) == expected
 
 
@@ -67,7 +71,7 @@ def test_a_day_without_a_probability_leaves_that_of_the_others():
     yesterday, today, tomorrow = days(210, 210, 210, first=-1)
     today = today._replace(period=today.period.model_copy(update={"probability_above": None}))
     assert [
-        find_cause(EXAMPLE_RULES[:5], series, MIDNIGHT, BEIJING).probability
+        find_cause(default_rules("cn")[:5], series, MIDNIGHT, BEIJING).probability
         for series in ([yesterday, today], [today, tomorrow])
     ] == [None, pytest.approx(0.7)]
 
@@ -87,10 +91,12 @@ def test_a_proposal_rises_at_once_and_falls_without_flapping(any_database, datab
     with database.write(lock="alerts") as connection:
         for hour, level in enumerate(found):
             causes = {Subject("haze"): Cause(level=level, text="", text_zh="")} if level else {}
-            alerts.reconcile(connection, "warning", causes, lambda _: True, MIDNIGHT + hour * HOUR, HOLD)
+            alerts.record_findings(
+                connection, "warning", causes, MIDNIGHT + hour * HOUR, was_judged=lambda _: True, hold=HOLD
+            )
         events = [
-            ((each.at - MIDNIGHT) // HOUR, each.event, each.cause.level)
-            for each in alerts.happenings(connection)
+            ((each.at - MIDNIGHT) // HOUR, each.kind, each.cause.level)
+            for each in unqueued_events(connection)
         ]
     assert events == [
         (0, "raised", "yellow"),
@@ -157,24 +163,24 @@ def test_only_a_person_makes_a_warning_public_and_cap_follows(any_database, data
 
 def history(database):
     with database.read() as connection:
-        return [(each.event, each.cause.level) for each in alerts.happenings(connection)]
+        return [(each.kind, each.cause.level) for each in unqueued_events(connection)]
 
 
 def state(database, now):
     with database.read() as connection:
-        return [state_of(each, now) for each in alerts.current(connection)]
+        return [state_of(each, now) for each in alerts.list_open(connection, "warning")]
 
 
 def decide(database, decision, now):
     with database.write(lock="alerts") as connection:
-        alerts.decide(connection, 1, decision, None, "officer", now)
+        alerts.decide(connection, 1, decision, None, Actor("officer", now))
 
 
 def find(database, level, now):
     cause = Cause(level=level or "red", text="", text_zh="", onset=MIDNIGHT + DAY, until=MIDNIGHT + 3 * DAY)
     found = {Subject("heavy-pollution"): cause} if level else {}
     with database.write(lock="alerts") as connection:
-        alerts.reconcile(connection, "warning", found, lambda _: True, now, HOLD)
+        alerts.record_findings(connection, "warning", found, now, was_judged=lambda _: True, hold=HOLD)
 
 
 def test_a_public_warning_does_not_lapse_unannounced(any_database, database):
@@ -215,8 +221,8 @@ def test_a_lost_forecast_clears_no_proposal_before_its_end(database):
     [(days(210, None, 90, 90), True), (days(210, 90, None, 90), False), (days(210, 210, None, 90), False)],
 )
 def test_a_gap_counts_only_where_it_could_change_the_level(series, expected):
-    standing = find_cause(EXAMPLE_RULES[:5], days(210, 210, 90, 90), MIDNIGHT, BEIJING)
-    assert is_undecided(EXAMPLE_RULES[:5], series, standing, MIDNIGHT, BEIJING) == expected
+    standing = find_cause(default_rules("cn")[:5], days(210, 210, 90, 90), MIDNIGHT, BEIJING)
+    assert is_undecided(default_rules("cn")[:5], series, standing, MIDNIGHT, BEIJING) == expected
 
 
 @pytest.mark.parametrize(
@@ -249,14 +255,16 @@ def test_an_easing_proposal_is_not_confirmed_and_one_level_is_public_at_a_time(d
     find(database, "red", MIDNIGHT)
     decide(database, "confirm", MIDNIGHT)
     find(database, None, MIDNIGHT + HOUR)
-    with pytest.raises(alerts.DecisionError, match="no longer find"):
+    with pytest.raises(DecisionError, match="no longer find"):
         decide(database, "confirm", MIDNIGHT + HOUR)
     find(database, None, MIDNIGHT + 7 * HOUR)
     find(database, "yellow", MIDNIGHT + 8 * HOUR)
     decide(database, "confirm", MIDNIGHT + 8 * HOUR)
     assert history(database)[2:] == [("cleared", "red"), ("raised", "yellow"), ("confirmed", "yellow")]
     with database.read() as connection:
-        assert [each.public.level for each in alerts.published(connection, MIDNIGHT + DAY)] == ["yellow"]
+        assert [each.cause.level for each in alerts.warnings_in_force(connection, MIDNIGHT + DAY)] == [
+            "yellow"
+        ]
 
 
 def test_a_rule_that_can_never_fire_is_refused(monkeypatch):

@@ -11,7 +11,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from aiosmtpd.controller import Controller
 
-from hazecast.alerts.lifecycle import Cause, Subject
+from hazecast.alerts.records import Cause, Subject
 from hazecast.settings.loader import load_settings
 from hazecast.times import DAY, HOUR
 from hazecast_cli.runtime.embedded_broker import free_port
@@ -21,7 +21,8 @@ from hazecast_forecaster.training.train import train, training_options
 from hazecast_ingest.alerts.monitor import HealthMonitor
 from hazecast_ingest.notifications.dispatcher import deliver_due
 from hazecast_ingest.notifications.senders import dingtalk_signature, feishu_signature
-from hazecast_store.tables import alerts
+from hazecast_store.services import alerts
+from hazecast_store.services.context import Actor
 from tests.support.data import BEIJING, CLEAN_AIR, at, listed, report, steady, store_hours, tell
 
 NOW = at("2026-06-01T10:00")
@@ -74,13 +75,15 @@ def propose(database, place=""):
         until=NOW + 48 * HOUR,
     )
     with database.write(lock="alerts") as connection:
-        alerts.reconcile(connection, "warning", {Subject("haze", place): cause}, lambda _: True, NOW, HOUR)
+        alerts.record_findings(
+            connection, "warning", {Subject("haze", place): cause}, NOW, was_judged=lambda _: True, hold=HOUR
+        )
 
 
 def fault(database, rule, subject=""):
     found = {Subject(rule, subject): Cause(level="notice", text="", text_zh="")}
     with database.write(lock="alerts") as connection:
-        alerts.reconcile(connection, "operational", found, lambda _: False, NOW, HOUR)
+        alerts.record_findings(connection, "operational", found, NOW, was_judged=lambda _: False, hold=HOUR)
 
 
 def test_signatures_follow_the_vendors_rules():
@@ -122,7 +125,7 @@ def test_a_public_channel_hears_only_of_what_a_person_confirmed(any_database, da
     deliver_due(database, load_settings(), NOW)
     with database.write(lock="alerts") as connection:
         for decision in ("confirm", "withdraw"):
-            alerts.decide(connection, 1, decision, None, "officer", NOW)
+            alerts.decide(connection, 1, decision, None, Actor("officer", NOW))
     for _ in range(3):
         deliver_due(database, load_settings(), NOW)
     assert [body["event"] for _, body in robot.requests] == ["confirmed", "withdrawn"]
@@ -137,7 +140,7 @@ def test_warnings_go_first_with_their_end_and_never_after_it(
     propose(database)
     deliver_due(database, load_settings(), NOW)
     with database.write(lock="alerts") as connection:
-        alerts.decide(connection, 2, "confirm", None, "officer", NOW + DAY)
+        alerts.decide(connection, 2, "confirm", None, Actor("officer", NOW + DAY))
     deliver_due(database, load_settings(), NOW + 2 * DAY)
     [(_, body)] = robot.requests
     assert "Until 2026-06-03 10:00." in body["message"]
@@ -223,7 +226,7 @@ def minutes(database, hazecast):
                 tell(database, "reports", {"reports": reports}, now[0])
             lookout.check_network(now[0])
         with database.read() as connection:
-            return {(each.rule, each.subject) for each in alerts.current(connection)}
+            return {each.subject for each in alerts.list_open(connection, "operational")}
 
     return let_pass
 

@@ -1,0 +1,53 @@
+"""`hazecast notices`, which lists the notifications that were sent and tries out a channel."""
+
+from typing import Annotated
+
+import typer
+
+from hazecast.errors import HazecastError
+from hazecast.settings.loader import load_settings
+from hazecast.times import utc_now
+from hazecast_cli.output import AsJson, print_rows
+from hazecast_cli.session import reading
+from hazecast_ingest.notifications.messages import compose_channel_test
+from hazecast_ingest.notifications.senders import DeliveryError, send
+from hazecast_store.services import notifications
+
+app = typer.Typer()
+notices_app = typer.Typer(no_args_is_help=True)
+app.add_typer(notices_app, name="notices")
+
+
+@notices_app.command("list")
+def list_deliveries(
+    limit: Annotated[int, typer.Option(min=1, max=100_000)] = 20, as_json: AsJson = False
+) -> None:
+    """List the newest deliveries, and say why any failed."""
+    with reading() as session:
+        deliveries = notifications.newest_deliveries(session.connection, limit)
+    rows = [
+        {
+            "event_key": delivery.event_key,
+            "channel": delivery.channel,
+            "attempts": delivery.attempts,
+            "next_at": session.format_time(delivery.next_at),
+            "delivered_at": session.format_time(delivery.delivered_at),
+            "error": delivery.error,
+        }
+        for delivery in deliveries
+    ]
+    print_rows(rows, as_json=as_json, if_empty="No notice has been sent.")
+
+
+@notices_app.command("test")
+def try_channel(name: Annotated[str, typer.Argument(help="The channel's name.")]) -> None:
+    """Send a test message to a channel."""
+    channel_by_name = {channel.name: channel for channel in load_settings().channels}
+    if name not in channel_by_name:
+        names = ", ".join(channel_by_name) or "none"
+        raise HazecastError(f"There is no channel {name!r}. hazecast.toml has: {names}.")
+    try:
+        send(channel_by_name[name], compose_channel_test(), utc_now())
+    except DeliveryError as error:
+        raise HazecastError(f"The channel {name} failed: {error}.") from None
+    print(f"The channel {name} took the message.")

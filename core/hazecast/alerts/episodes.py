@@ -1,0 +1,173 @@
+"""Finding the episodes that meet a warning's rules, in a series of observed and forecast indices."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from itertools import groupby
+from statistics import mode
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from hazecast.alerts.levels import level_rank
+from hazecast.alerts.reasons import DailyEpisode, HourlyEpisode, Reason
+from hazecast.alerts.records import Cause, PeriodEvidence
+from hazecast.alerts.warning_rules import MAX_THRESHOLD, WarningRule
+from hazecast.forecast.types import DayOutlook
+from hazecast.times import HOUR
+
+# The coming hours are not known, so an hourly warning lasts this long after its newest hour. Each further
+# hour of the episode moves that end.
+HOURLY_WARNING_LASTS = 3 * HOUR
+_ABOVE_EVERY_THRESHOLD = MAX_THRESHOLD + 1
+
+
+class PeriodAqi(NamedTuple):
+    """The index of one day or hour, and whether it is forecast or observed."""
+
+    period: DayOutlook
+    forecast: bool
+
+
+def find_cause(
+    rules: Sequence[WarningRule], series: Sequence[PeriodAqi], now: datetime, zone: ZoneInfo
+) -> Cause | None:
+    """Return the gravest episode that meets one of these rules, or None.
+
+    The rules all have one name, and `series` holds consecutive periods, oldest first. Of several episodes at
+    the same level, the first rule's earliest one counts.
+    """
+    causes = []
+    for rule in rules:
+        for episode in _episodes(rule, series, now):
+            causes.append(_cause_of(rule, episode, zone))
+    return max(causes, key=lambda cause: level_rank(cause.level), default=None)
+
+
+def is_undecided(
+    rules: Sequence[WarningRule], series: Sequence[PeriodAqi], proposal: Cause, now: datetime, zone: ZoneInfo
+) -> bool:
+    """Tell whether the rules find less than an open proposal only because figures are missing.
+
+    Missing figures are not clean air. So the rules are applied a second time, with the worst assumed for
+    each gap in the proposal's episode. If that gives a higher level, the gaps decide the matter.
+    """
+    worst_case = []
+    for entry in series:
+        if _is_gap_in_episode(entry.period, rules[0], proposal, now):
+            worst_case.append(_at_its_worst(entry))
+        else:
+            worst_case.append(entry)
+    found_rank = _rank_of(find_cause(rules, series, now, zone))
+    possible_rank = _rank_of(find_cause(rules, worst_case, now, zone))
+    return found_rank < _rank_of(proposal) and found_rank < possible_rank
+
+
+def _rank_of(cause: Cause | None) -> int:
+    return level_rank(cause.level if cause else None)
+
+
+def _is_gap_in_episode(period: DayOutlook, rule: WarningRule, proposal: Cause, now: datetime) -> bool:
+    """Tell whether a period belongs to the proposal's episode, and lacks its index or a pollutant."""
+    if period.end <= (proposal.onset or now):
+        return False
+    # An hourly episode has no known end, so it goes on until data says otherwise.
+    if rule.period == "day" and period.start >= (proposal.until or now):
+        return False
+    aqi = period.aqi_without_worst if rule.scope == "city" else period.aqi
+    return aqi is None or period.status == "partial"
+
+
+def _at_its_worst(entry: PeriodAqi) -> PeriodAqi:
+    worst = {"aqi": _ABOVE_EVERY_THRESHOLD, "aqi_without_worst": _ABOVE_EVERY_THRESHOLD, "primary": ()}
+    return PeriodAqi(entry.period.model_copy(update=worst), entry.forecast)
+
+
+def with_common_primary(city: DayOutlook, stations: Sequence[DayOutlook]) -> DayOutlook:
+    """Return the city's index with the primary pollutant that it has without its worst station.
+
+    That is the commonest one among the other stations that reach the city's index. One faulty node then
+    neither turns an ozone episode into a warning, nor hides a haze behind ozone.
+    """
+    with_index = [station for station in stations if station.aqi]
+    worst_first = sorted(with_index, key=lambda station: station.aqi or 0, reverse=True)
+    others = worst_first[1:]
+    if not others:
+        return city
+    reaching_city = [station for station in others if (station.aqi or 0) >= (city.aqi_without_worst or 0)]
+    primary = mode(station.primary for station in reaching_city or others)
+    return city.model_copy(update={"primary": primary})
+
+
+def _counted_aqi(rule: WarningRule, period: DayOutlook) -> int:
+    """Return the AQI that a rule holds against its thresholds, or 0 if the period cannot count."""
+    if period.aqi is None:
+        return 0
+    if period.primary == ("o3",) and not rule.ozone:
+        return 0
+    if rule.scope == "station":
+        return period.aqi
+    # The city counts no higher than it is without its worst station, so that one node decides nothing.
+    return min(period.aqi, period.aqi_without_worst or 0)
+
+
+def _episodes(rule: WarningRule, series: Sequence[PeriodAqi], now: datetime) -> Iterator[list[PeriodAqi]]:
+    """Yield each run of periods that meets the rule and is not over yet."""
+    for is_above, entries in groupby(series, lambda entry: _counted_aqi(rule, entry.period) > rule.above):
+        run = list(entries)
+        if not is_above or len(run) < rule.consecutive:
+            continue
+        is_current = run[-1].period.end > now if rule.period == "day" else run[-1] is series[-1]
+        peak = max(_counted_aqi(rule, entry.period) for entry in run)
+        if is_current and peak > rule.peak_above:
+            yield run
+
+
+def _cause_of(rule: WarningRule, episode: Sequence[PeriodAqi], zone: ZoneInfo) -> Cause:
+    evidence = [_evidence_of(entry, rule.above, zone) for entry in episode]
+    onset = evidence[0].start
+    peak = max(period.aqi for period in evidence)
+    reason: Reason
+    if rule.period == "day":
+        reason = DailyEpisode(threshold=rule.above, days=len(evidence), onset=onset, peak=peak)
+        until = evidence[-1].end
+    else:
+        reason = HourlyEpisode(threshold=rule.above, onset=onset, peak=peak)
+        # The hours are added in UTC, where a change of the clocks cannot lengthen or shorten them.
+        until = (evidence[-1].end.astimezone(UTC) + HOURLY_WARNING_LASTS).astimezone(zone)
+    return Cause(
+        level=rule.level,
+        reason=reason,
+        onset=onset,
+        until=until,
+        probability=_probability_bound(evidence, rule.consecutive),
+        evidence=evidence,
+    )
+
+
+def _evidence_of(entry: PeriodAqi, threshold: int, zone: ZoneInfo) -> PeriodEvidence:
+    period = entry.period
+    probability_above = period.probability_above or {}
+    return PeriodEvidence(
+        start=period.start.astimezone(zone),
+        end=period.end.astimezone(zone),
+        aqi=period.aqi or 0,
+        forecast=entry.forecast,
+        aqi_without_worst=period.aqi_without_worst,
+        probability=probability_above.get(threshold) if entry.forecast else 1.0,
+    )
+
+
+def _probability_bound(evidence: Sequence[PeriodEvidence], consecutive: int) -> float | None:
+    """Return the probability of the likeliest stretch of `consecutive` periods, or None if none has one.
+
+    A stretch is no likelier than its least likely period. Its observed periods are certain, but say nothing
+    about a forecast period that has no calibration.
+    """
+    bounds = []
+    for first in range(len(evidence) - consecutive + 1):
+        forecast_periods = [period for period in evidence[first : first + consecutive] if period.forecast]
+        probabilities = [period.probability for period in forecast_periods if period.probability is not None]
+        if not forecast_periods:
+            bounds.append(1.0)
+        elif probabilities:
+            bounds.append(min(probabilities))
+    return max(bounds, default=None)

@@ -1,0 +1,213 @@
+"""Why an alert was raised, as a code with its parameters, and the sentence that each code stands for.
+
+Only the code and the parameters are stored. The sentence is made when it is shown, so that a language that
+is added later also covers old alerts. Codes and the names of parameters are therefore stored data: add new
+ones, but do not rename them. Every time here is in the city's time zone.
+"""
+
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+
+from hazecast.i18n.catalog import ENGLISH, Language, Message
+from hazecast.measurements.quantities import Pollutant
+
+
+class _Reason(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class DailyEpisode(_Reason):
+    """The daily AQI is above a warning rule's threshold on consecutive days."""
+
+    code: Literal["daily-episode"] = "daily-episode"
+    threshold: int
+    days: int
+    onset: AwareDatetime
+    peak: int
+
+    def describe(self, language: Language) -> str:
+        """Return the reason as a sentence."""
+        return Message(
+            "Daily AQI above {threshold} for {count} day from {onset:%Y-%m-%d}, up to {peak}.",
+            plural="Daily AQI above {threshold} for {count} days from {onset:%Y-%m-%d}, up to {peak}.",
+        ).translate(language, threshold=self.threshold, count=self.days, onset=self.onset, peak=self.peak)
+
+
+class HourlyEpisode(_Reason):
+    """The hourly AQI has stayed above a warning rule's threshold up to the newest hour."""
+
+    code: Literal["hourly-episode"] = "hourly-episode"
+    threshold: int
+    onset: AwareDatetime
+    peak: int
+
+    def describe(self, language: Language) -> str:
+        """Return the reason as a sentence."""
+        return Message("Hourly AQI above {threshold} since {onset:%Y-%m-%d %H:%M}, up to {peak}.").translate(
+            language, threshold=self.threshold, onset=self.onset, peak=self.peak
+        )
+
+
+class SilentNode(_Reason):
+    """A node has missed its reports while its gateway could hear it."""
+
+    code: Literal["silent-node"] = "silent-node"
+    address: str
+    station: str
+    since: AwareDatetime
+
+    def describe(self, language: Language) -> str:
+        """Return the fault and its remedy."""
+        return Message(
+            "Node {address} at {station} has been silent since {since:%Y-%m-%d %H:%M}. "
+            "Run `hazecast node check {address}`."
+        ).translate(language, address=self.address, station=self.station, since=self.since)
+
+
+class LowBattery(_Reason):
+    """A node's battery is nearly empty."""
+
+    code: Literal["low-battery"] = "low-battery"
+    address: str
+    station: str
+    battery_v: float
+
+    def describe(self, language: Language) -> str:
+        """Return the fault and its remedy."""
+        return Message(
+            "Node {address} at {station} has {battery_v:.1f} V left. Replace its battery."
+        ).translate(language, address=self.address, station=self.station, battery_v=self.battery_v)
+
+
+class BadValues(_Reason):
+    """A node's readings are flagged."""
+
+    code: Literal["bad-values"] = "bad-values"
+    address: str
+    station: str
+    flag_by_quantity: dict[str, str]
+
+    def describe(self, language: Language) -> str:
+        """Return the fault and its remedy."""
+        flags = ", ".join(f"{quantity} {flag}" for quantity, flag in self.flag_by_quantity.items())
+        return Message(
+            "Node {address} at {station} reads wrong: {flags}. Clean or replace its sensor."
+        ).translate(language, address=self.address, station=self.station, flags=flags)
+
+
+class DriftingStation(_Reason):
+    """A station's instrument has moved against those of its neighbours."""
+
+    code: Literal["drift"] = "drift"
+    station: str
+    pollutant: Pollutant
+    # A value of 0.5 means that it reads 50% higher than before.
+    relative_change: float
+
+    def describe(self, language: Language) -> str:
+        """Return the fault and its remedy."""
+        return Message(
+            "{pollutant} at {station} has moved {change:+.0%} against its neighbours in three months. "
+            "Clean or recalibrate the instrument."
+        ).translate(language, pollutant=self.pollutant, station=self.station, change=self.relative_change)
+
+
+class SilentGateway(_Reason):
+    """A gateway is offline."""
+
+    code: Literal["silent-gateway"] = "silent-gateway"
+    gateway: str
+    nodes: int
+    since: AwareDatetime
+
+    def describe(self, language: Language) -> str:
+        """Return the fault and its remedy."""
+        return Message(
+            "Gateway {gateway}, with {nodes} nodes, has been silent since {since:%Y-%m-%d %H:%M}. "
+            "Check its power and its uplink."
+        ).translate(language, gateway=self.gateway, nodes=self.nodes, since=self.since)
+
+
+class FaultyGateway(_Reason):
+    """A gateway is online, and reports faults of its own."""
+
+    code: Literal["gateway-fault"] = "gateway-fault"
+    gateway: str
+    faults: tuple[str, ...]
+
+    def describe(self, language: Language) -> str:
+        """Return each fault and its remedy."""
+        faults = " ".join(self.faults)
+        return Message("Gateway {gateway}: {faults}").translate(language, gateway=self.gateway, faults=faults)
+
+
+class StaleForecasts(_Reason):
+    """Data arrives, but no forecast is issued from it."""
+
+    code: Literal["stale-forecasts"] = "stale-forecasts"
+    since: AwareDatetime
+
+    def describe(self, language: Language) -> str:
+        """Return the fault and its remedy."""
+        return Message(
+            "No forecast has been issued since {since:%Y-%m-%d %H:%M}. Check that `hazecast forecaster` runs."
+        ).translate(language, since=self.since)
+
+
+class StaleModel(_Reason):
+    """A model's retraining is overdue."""
+
+    code: Literal["stale-model"] = "stale-model"
+    model: str
+    since: AwareDatetime
+
+    def describe(self, language: Language) -> str:
+        """Return the fault and its remedy."""
+        return Message(
+            "{model} has not been retrained since {since:%Y-%m-%d %H:%M}. "
+            "See the forecaster's log, and restart it if a training hangs."
+        ).translate(language, model=self.model, since=self.since)
+
+
+class FailedTraining(_Reason):
+    """The process that retrained a model ended with an error."""
+
+    code: Literal["failed-training"] = "failed-training"
+    model: str
+    exit_code: int
+
+    def describe(self, language: Language) -> str:
+        """Return the fault and its remedy."""
+        return Message(
+            "Retraining {model} failed with exit code {exit_code}. The earlier version stays in use. "
+            "See the forecaster's log, and check its memory."
+        ).translate(language, model=self.model, exit_code=self.exit_code)
+
+
+class StoredSentence(_Reason):
+    """The reason of an alert from Hazecast 0.1.0, which stored finished sentences in two languages."""
+
+    code: Literal["stored-sentence"] = "stored-sentence"
+    text_by_language: dict[str, str]
+
+    def describe(self, language: Language) -> str:
+        """Return the stored sentence in that language, or else the English one."""
+        return self.text_by_language.get(language, self.text_by_language[ENGLISH])
+
+
+Reason: TypeAlias = Annotated[
+    DailyEpisode
+    | HourlyEpisode
+    | SilentNode
+    | LowBattery
+    | BadValues
+    | DriftingStation
+    | SilentGateway
+    | FaultyGateway
+    | StaleForecasts
+    | StaleModel
+    | FailedTraining
+    | StoredSentence,
+    Field(discriminator="code"),
+]

@@ -1,0 +1,106 @@
+"""What an alert is: its subject, its cause with the evidence, and the events of its history.
+
+An alert is either a warning of polluted air, or an operational alert about a fault in the system.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, NamedTuple, TypeAlias
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, model_validator
+
+from hazecast.alerts.levels import AlertLevel
+from hazecast.alerts.reasons import Reason, StoredSentence
+from hazecast.i18n.catalog import CHINESE, ENGLISH
+
+AlertKind: TypeAlias = Literal["warning", "operational"]
+EventKind: TypeAlias = Literal[
+    "raised", "updated", "cleared", "confirmed", "dismissed", "withdrawn", "expiring", "expired"
+]
+
+# The subject id of an alert that is about no single station, node, gateway or model.
+WHOLE_CITY = ""
+
+
+class Subject(NamedTuple):
+    """A rule, and the thing that it is applied to. At most one alert is open for each subject."""
+
+    rule: str
+    # The id of a station, a node, a gateway or a model.
+    id: str = WHOLE_CITY
+
+
+class PeriodEvidence(BaseModel):
+    """One day or hour of an episode."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True, frozen=True)
+
+    start: AwareDatetime
+    end: AwareDatetime
+    aqi: int
+    forecast: bool
+    aqi_without_worst: int | None
+    """The AQI without the station that adds most. It must meet the rule too."""
+    probability: float | None
+    """The probability that the AQI is above the rule's threshold."""
+
+
+class Cause(BaseModel):
+    """What the rules found for a subject at one time. It is stored as JSON."""
+
+    model_config = ConfigDict(frozen=True)
+
+    level: AlertLevel
+    reason: Reason
+    simulated: bool = False
+    # Only warnings have the fields below. `summaries.CauseSummary` describes them.
+    onset: AwareDatetime | None = None
+    until: AwareDatetime | None = None
+    probability: float | None = None
+    evidence: list[PeriodEvidence] = []
+    model: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_stored_sentences(cls, fields: object) -> object:
+        """Accept a cause from Hazecast 0.1.0, which has `text` and `text_zh` in place of `reason`."""
+        if isinstance(fields, dict) and "text" in fields and "text_zh" in fields:
+            sentences = {ENGLISH: fields["text"], CHINESE: fields["text_zh"]}
+            return fields | {"reason": StoredSentence(text_by_language=sentences)}
+        return fields
+
+    def is_over(self, now: datetime) -> bool:
+        """Tell whether its end has passed. A cause without an end is never over."""
+        return self.until is not None and self.until <= now
+
+
+@dataclass(frozen=True, kw_only=True)
+class Alert:
+    """A stored warning or operational alert, in its present state."""
+
+    key: int
+    kind: AlertKind
+    subject: Subject
+    cause: Cause
+    raised_at: datetime
+    updated_at: datetime
+    closed_at: datetime | None = None
+    # Since when the findings have been milder than `cause`.
+    easing_since: datetime | None = None
+    # The cause that a person confirmed. Nothing else is ever public.
+    public: Cause | None = None
+    # The level at which a person dismissed or withdrew it.
+    dismissed_level: AlertLevel | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class AlertEvent:
+    """One step in the history of an alert. `cause` is as it was then, and `alert` is as it is now."""
+
+    key: int
+    alert: Alert
+    at: datetime
+    kind: EventKind
+    cause: Cause
+    # The person who decided, or None for a step that the rules took.
+    author: str | None

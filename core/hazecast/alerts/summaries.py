@@ -1,0 +1,80 @@
+"""Alerts with their reasons put into words, as the API, `--json` and webhooks all give them."""
+
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict
+
+from hazecast.alerts.levels import AlertLevel
+from hazecast.alerts.lifecycle import AlertState, in_force, state_of
+from hazecast.alerts.records import Alert, Cause, PeriodEvidence
+from hazecast.i18n.catalog import CHINESE, ENGLISH, Language
+
+
+class CauseSummary(BaseModel):
+    """What the rules found, in words and figures."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True, frozen=True)
+
+    level: AlertLevel
+    text: str
+    """The reason in English, or in the language of `lang` if that has no field of its own."""
+    text_zh: str
+    onset: AwareDatetime | None = None
+    until: AwareDatetime | None = None
+    probability: float | None = None
+    """That of the least likely period that the rule needs, so an upper bound. Null if uncalibrated."""
+    evidence: list[PeriodEvidence] = []
+    model: str | None = None
+    simulated: bool = False
+
+
+class AlertSummary(CauseSummary):
+    """A proposed warning or an operational alert, with its state."""
+
+    id: int
+    rule: str
+    subject: str | None
+    state: AlertState
+    """Only `proposed` waits for a decision. A warning is proposed again when its level changes, or when the
+    public one is about to run out before the episode does."""
+    public_level: AlertLevel | None
+    easing_since: AwareDatetime | None
+    """The rules have found less since then. After six hours of that it is lowered or cleared."""
+    raised_at: AwareDatetime
+    closed_at: AwareDatetime | None
+
+
+def summarise_cause(cause: Cause, language: Language = ENGLISH) -> CauseSummary:
+    """Put a cause into words."""
+    # Clients that ask for Chinese read it from `text_zh`, and rely on English in `text`.
+    text_language = ENGLISH if language == CHINESE else language
+    return CauseSummary(
+        level=cause.level,
+        text=cause.reason.describe(text_language),
+        text_zh=cause.reason.describe(CHINESE),
+        onset=cause.onset,
+        until=cause.until,
+        probability=cause.probability,
+        evidence=cause.evidence,
+        model=cause.model,
+        simulated=cause.simulated,
+    )
+
+
+def summarise_alert(
+    alert: Alert, now: datetime, zone: ZoneInfo, language: Language = ENGLISH
+) -> AlertSummary:
+    """Put an alert into words, with its state at `now` and its times in the city's time zone."""
+    public = in_force(alert, now)
+    return AlertSummary(
+        id=alert.key,
+        rule=alert.subject.rule,
+        subject=alert.subject.id or None,
+        state=state_of(alert, now),
+        public_level=public.level if public else None,
+        easing_since=alert.easing_since.astimezone(zone) if alert.easing_since else None,
+        raised_at=alert.raised_at.astimezone(zone),
+        closed_at=alert.closed_at.astimezone(zone) if alert.closed_at else None,
+        **dict(summarise_cause(alert.cause, language)),
+    )

@@ -1,0 +1,112 @@
+"""The queue of notifications: which channel is told of which event, in what order, and how often it is tried.
+
+Notifications wait in the store, so a restart loses none. `hazecast_ingest.notifications` sends them.
+"""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from hazecast.alerts.records import AlertEvent
+from hazecast.settings.notification_channel import NotificationChannel, NotificationTopic
+from hazecast_store.tables import alerts, notifications
+from hazecast_store.tables.notifications import Delivery, PendingDelivery
+
+# If the worker that claimed a delivery dies, another may make it after this long.
+LEASE = timedelta(minutes=3)
+# The delay after a failure doubles from the first of these to the second.
+FIRST_RETRY_DELAY = timedelta(seconds=10)
+LONGEST_RETRY_DELAY = timedelta(minutes=15)
+# The longest delay is reached well before this, and a larger power of two would overflow.
+_MAX_DOUBLINGS = 10
+
+
+class ClaimedDelivery(NamedTuple):
+    """A delivery that one worker is to attempt now."""
+
+    event: AlertEvent
+    channel: NotificationChannel
+    earlier_attempts: int
+
+
+def topic_of(event: AlertEvent) -> NotificationTopic:
+    """Return the topic that a channel must have to be told of an event."""
+    if event.alert.kind == "operational":
+        return "operational"
+    if event.kind in ("confirmed", "withdrawn", "expired"):
+        return "public"
+    return "proposals"
+
+
+def any_due(connection: Connection, now: datetime) -> bool:
+    """Tell whether `claim_due` has anything to do. This is cheap, and needs no lock."""
+    return notifications.any_due(connection, now)
+
+
+def claim_due(
+    connection: Connection, channels: Sequence[NotificationChannel], now: datetime
+) -> list[ClaimedDelivery]:
+    """Queue the new events, and claim at most one delivery for each channel. It needs the "alerts" lock."""
+    for event in alerts.unqueued_events(connection):
+        topic = topic_of(event)
+        subscribers = [channel.name for channel in channels if topic in channel.topics]
+        notifications.queue(connection, event.key, subscribers, now)
+
+    channel_by_name = {channel.name: channel for channel in channels}
+    notifications.give_up_other_channels(connection, channel_by_name.keys(), "the channel was removed")
+
+    chosen = _next_for_each_channel(notifications.list_pending(connection), now)
+    events = alerts.events_by_key(connection, {delivery.event_key for delivery in chosen})
+    claimed = []
+    for delivery in chosen:
+        notifications.count_attempt(connection, delivery.event_key, delivery.channel, next_at=now + LEASE)
+        channel = channel_by_name[delivery.channel]
+        claimed.append(ClaimedDelivery(events[delivery.event_key], channel, delivery.attempts))
+    return claimed
+
+
+def _next_for_each_channel(oldest_first: Iterable[PendingDelivery], now: datetime) -> list[PendingDelivery]:
+    """Choose what each channel gets next.
+
+    The notifications of one alert keep their order, so only its oldest one can be due. Among those that are
+    due, warnings go before operational alerts, and older ones before newer ones.
+    """
+    oldest_of_alert: dict[tuple[str, int], PendingDelivery] = {}
+    for delivery in oldest_first:
+        oldest_of_alert.setdefault((delivery.channel, delivery.alert_key), delivery)
+    due = [delivery for delivery in oldest_of_alert.values() if delivery.next_at <= now]
+    warnings = [delivery for delivery in due if delivery.alert_kind == "warning"]
+    operational = [delivery for delivery in due if delivery.alert_kind == "operational"]
+
+    next_by_channel: dict[str, PendingDelivery] = {}
+    for delivery in warnings + operational:
+        next_by_channel.setdefault(delivery.channel, delivery)
+    return list(next_by_channel.values())
+
+
+def record_success(connection: Connection, delivery: ClaimedDelivery, now: datetime) -> None:
+    """Record that the channel took the notification."""
+    notifications.mark_delivered(connection, delivery.event.key, delivery.channel.name, now)
+
+
+def record_failure(
+    connection: Connection, delivery: ClaimedDelivery, error: str, now: datetime, *, try_again: bool
+) -> None:
+    """Record why an attempt failed, and either schedule the next one or give the delivery up."""
+    next_at = None
+    if try_again:
+        doublings = min(delivery.earlier_attempts, _MAX_DOUBLINGS)
+        next_at = now + min(FIRST_RETRY_DELAY * 2**doublings, LONGEST_RETRY_DELAY)
+    notifications.mark_failed(connection, delivery.event.key, delivery.channel.name, error, next_at)
+
+
+def newest_deliveries(connection: Connection, limit: int) -> list[Delivery]:
+    """Return the newest deliveries, newest first."""
+    return notifications.list_newest(connection, limit)
+
+
+def failing_deliveries(connection: Connection) -> list[Delivery]:
+    """Return the deliveries that have failed and will be tried again, oldest first."""
+    return notifications.list_failing(connection)
