@@ -16,11 +16,10 @@ from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.settings.model import Settings
 from hazecast.times import HOUR, utc_now
 from hazecast_ingest.quality import drift
-from hazecast_ingest.quality.apply_flags import load_pollutants
 from hazecast_ingest.quality.checks import judge_station
 from hazecast_store.connect import open_database
 from hazecast_store.services import stations
-from hazecast_store.tables import hourly_values
+from hazecast_store.tables import hourly_arrays, hourly_values
 
 EPISODES = {
     "30 November to 1 December 2015": ("2015-11-30T00:00", "2015-12-02T00:00"),
@@ -45,7 +44,7 @@ def load(beijing, home, **settings):
             for name, flag in hour.flags.items()
             if name in POLLUTANTS
         )
-        values = load_pollutants(connection, keys, first, end)[0]
+        values = hourly_arrays.load(connection, keys, first, end, POLLUTANTS).values
     return values, first, [[keys.index(other) for other in near[key]] for key in keys], flags
 
 
@@ -99,7 +98,7 @@ def detection(values, near, fault, generator):
         hours = fault(faulty[50:], column, generator)
         before, after = (judge_station(each, np.ones(each.shape, bool), others) for each in (clean, faulty))
         own = slice(50, 50 + hours), column
-        flagged = (after.flag[own] > 0) & (after.flag[own] != before.flag[own])
+        flagged = after.is_flagged[own] & (after.flag_positions[own] != before.flag_positions[own])
         found.update(faults=1, flagged=int(flagged.any()), hours=int((~np.isnan(faulty[own])).sum()))
         found.update(flagged_hours=int(flagged.sum()), invalid_hours=int(after.invalid[own].sum()))
     return found
@@ -111,13 +110,13 @@ def drift_detection(values, near, generator):
     for first in range(0, values.shape[1] - hours, 7 * 24):
         for station, others in enumerate(near):
             own, around = values[station, first : first + hours], values[others, first : first + hours]
-            name = generator.choice(list(drift.DRIFT_TIMES))
+            name = generator.choice(list(drift.DRIFT_FACTORS))
             faulty = own.copy()
             faulty[:, POLLUTANTS.index(name)] *= np.geomspace(1, generator.choice([0.5, 2]), hours)
             windows += 1
             raised += len(list(drift.drifts(own, around)))
             seeded += any(each.pollutant == name for each in drift.drifts(faulty, around))
-    return seeded / windows, raised / windows / len(drift.DRIFT_TIMES)
+    return seeded / windows, raised / windows / len(drift.DRIFT_FACTORS)
 
 
 def main(beijing, seed=0):

@@ -14,12 +14,12 @@ from hazecast.health.node_check import Evidence, Step, judge, verdict
 from hazecast.measurements.flags import reading_flags
 from hazecast.protocol.radio_commands import Finding, Ping
 from hazecast.times import EARLIEST
-from hazecast_api import live
 from hazecast_api.context import Context
 from hazecast_api.errors import ProblemError
 from hazecast_api.schemas.common import Reply
 from hazecast_api.schemas.readings import Latest
 from hazecast_store.services import network_health, stations
+from hazecast_store.services import readings as readings_service
 from hazecast_store.services.context import Actor
 from hazecast_store.tables import node_status, nodes, radio_commands, readings, rejected_messages
 from hazecast_store.tables.node_status import NodeState
@@ -115,7 +115,8 @@ def progress(context: Context, check_id: str) -> Check:
 def with_api_hop(context: Context, check: Check) -> Check:
     """For a check that the API itself serves: by the reply that a client gets for the station."""
     if check.verdict == "passed" and check.station:
-        if check.is_visible_in(live.latest(context, stations.get(context.connection, check.station))):
+        latest = readings_service.latest(context, stations.get(context.connection, check.station).key)
+        if check.observed_at and any(sample.observed_at >= check.observed_at for sample in latest.values()):
             check.steps.append(Step(hop="api", state="ok", text="Visible in the API."))
         else:
             text = "It is not among the station's latest readings. Check the node's placement."

@@ -87,7 +87,7 @@ def _changing_network(database: Database, settings: Settings) -> Iterator[Sessio
     """Make a change under the "network" lock, and then derive again what rests on it."""
     # These load NumPy, which would slow down every command that only reads.
     from hazecast_ingest.hourly.recompute import frozen_notice, refresh_hours
-    from hazecast_ingest.mqtt.writer import redecode
+    from hazecast_ingest.mqtt.redecode import redecode
 
     with database.write("network") as connection:
         with retention.keeping_frozen_hours(connection, settings.timezone):
@@ -95,7 +95,7 @@ def _changing_network(database: Database, settings: Settings) -> Iterator[Sessio
         if notice := frozen_notice(connection, settings.timezone):
             note(notice)
     outcome = redecode(database, utc_now())
-    _print_redecoded(decoded=outcome[True], undecodable=outcome[False])
+    _print_redecoded(decoded=outcome.decoded, undecodable=outcome.undecodable)
     refresh_hours(database, settings, utc_now())
 
 

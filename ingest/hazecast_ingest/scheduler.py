@@ -1,82 +1,100 @@
-"""What ingest does beside storing messages. Each list has a thread, so a slow webhook delays no hour."""
+"""The jobs that ingest repeats beside storing messages, and how often each runs.
+
+The jobs are in groups, each with a thread of its own, so that a slow webhook delays no hourly value.
+"""
 
 import logging
 import math
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 
 from hazecast.health.freshness import HEARTBEAT_EVERY
 from hazecast.settings.model import Settings
-from hazecast.times import DAY, Clock, hour_start
+from hazecast.times import HOUR, Clock
 from hazecast_ingest.alerts.monitor import HealthMonitor
 from hazecast_ingest.hourly.recompute import refresh_hours
-from hazecast_ingest.mqtt.writer import redecode
+from hazecast_ingest.mqtt.redecode import redecode
 from hazecast_ingest.notifications import dispatcher
 from hazecast_ingest.weather.open_meteo import poll_open_meteo
 from hazecast_store.db.engine import Database, StoreUnavailableError
 from hazecast_store.services import retention
-from hazecast_store.tables import heartbeats, recompute_queue
+from hazecast_store.tables import heartbeats
 
 log = logging.getLogger(__name__)
 
+# A thread looks this often for jobs that are due.
 TURN_EVERY_S = 0.5
+# A job that has failed waits at least this long, so that a lasting fault does not flood the log.
+RETRY_FAILED_AFTER_S = 60
 
-_Job = Callable[[datetime], object]
+
+@dataclass
+class Job:
+    """Work that is repeated. It is called with the present time, and is first due at once."""
+
+    work: Callable[[datetime], object]
+    every_s: float
+    # This is a time of the monotonic clock.
+    due_s: float = -math.inf
+
+    def run_if_due(self, clock: Clock) -> None:
+        """Do the work if it is due, and set its next time. No fault in it reaches the caller."""
+        if time.monotonic() < self.due_s:
+            return
+        wait_s = self.every_s
+        try:
+            self.work(clock())
+        except StoreUnavailableError:
+            # The consumer reports the outage. The job stays due, and runs as soon as the database is back.
+            return
+        except Exception:
+            # A fault in a job must not stop the storing of readings.
+            wait_s = max(self.every_s, RETRY_FAILED_AFTER_S)
+            log.exception("A scheduled job failed. It is tried again in %d seconds.", wait_s)
+        self.due_s = time.monotonic() + wait_s
 
 
-def chores(
+def background_loops(
     database: Database, settings: Settings, stop: threading.Event, clock: Clock
 ) -> list[Callable[[], None]]:
-    """Each runs until `stop` is set."""
-    lookout = HealthMonitor(database, settings, clock())
-    # Each job with the seconds between two runs.
-    lists: list[dict[_Job, float]] = [
-        {
-            partial(redecode, database): 2,
-            partial(refresh_hours, database, settings, stop=stop): 1,
-            partial(tidy_readings, database, settings): 3600,
-        },
-        {
-            partial(_beat, database): HEARTBEAT_EVERY.seconds,
-            lookout.check_network: 15,
-            lookout.check_drift: 6 * 3600,
-        },
-        {partial(dispatcher.deliver_due, database, settings): dispatcher.TURN_EVERY_S},
+    """Return one function for each background thread of ingest. Each runs until `stop` is set."""
+    monitor = HealthMonitor(database, settings, clock())
+    data_jobs = [
+        Job(partial(redecode, database), every_s=2),
+        Job(partial(refresh_hours, database, settings, stop=stop), every_s=1),
+        Job(partial(_tidy_readings, database, settings), every_s=HOUR.total_seconds()),
     ]
-    weather = [partial(poll_open_meteo, database, settings, stop, clock)] if settings.open_meteo_url else []
-    return [*(partial(_repeat, jobs, stop, clock) for jobs in lists), *weather]
+    health_jobs = [
+        Job(partial(_record_heartbeat, database), every_s=HEARTBEAT_EVERY.total_seconds()),
+        Job(monitor.check_network, every_s=15),
+        Job(monitor.check_drift, every_s=6 * HOUR.total_seconds()),
+    ]
+    notification_jobs = [
+        Job(partial(dispatcher.deliver_due, database, settings), every_s=dispatcher.TURN_EVERY_S),
+    ]
+    loops: list[Callable[[], None]] = [
+        partial(_repeat, jobs, stop, clock) for jobs in (data_jobs, health_jobs, notification_jobs)
+    ]
+    if settings.open_meteo_url:
+        loops.append(partial(poll_open_meteo, database, settings, stop, clock))
+    return loops
 
 
-def tidy_readings(database: Database, settings: Settings, now: datetime) -> None:
-    with database.write() as connection:
-        retention.enable_compression(connection)
-    if settings.keep_raw_days is not None:
-        before = hour_start(now - settings.keep_raw_days * DAY, settings.timezone)
-        with database.write(lock="hourly") as connection:
-            if not recompute_queue.pending(connection, before, limit=1) and (
-                deleted := retention.prune(connection, before)
-            ):
-                log.info("Deleted %d raw readings older than %d days", deleted, settings.keep_raw_days)
+def _repeat(jobs: Sequence[Job], stop: threading.Event, clock: Clock) -> None:
+    while not stop.wait(TURN_EVERY_S):
+        for job in jobs:
+            job.run_if_due(clock)
 
 
-def _beat(database: Database, now: datetime) -> None:
+def _tidy_readings(database: Database, settings: Settings, now: datetime) -> None:
+    if deleted := retention.tidy_readings(database, settings, now):
+        log.info("Deleted %d raw readings older than %d days", deleted, settings.keep_raw_days)
+
+
+def _record_heartbeat(database: Database, now: datetime) -> None:
     with database.write() as connection:
         heartbeats.beat(connection, "ingest", now)
-
-
-def _repeat(jobs: Mapping[_Job, float], stop: threading.Event, clock: Clock) -> None:
-    due_s = dict.fromkeys(jobs, -math.inf)
-    while not stop.wait(TURN_EVERY_S):
-        for job, every_s in jobs.items():
-            if time.monotonic() >= due_s[job]:
-                try:
-                    job(clock())
-                except StoreUnavailableError:  # the worker reports it
-                    continue
-                except Exception:  # a fault here must not stop the storing of readings
-                    log.exception("A chore failed. It is tried again in a minute.")
-                    every_s = max(every_s, 60)
-                due_s[job] = time.monotonic() + every_s

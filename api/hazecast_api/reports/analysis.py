@@ -10,10 +10,11 @@ from pydantic import AwareDatetime
 
 from hazecast.geo.station import Station
 from hazecast.measurements.quantities import AMBIENT, POLLUTANTS, Pollutant, Quantity
+from hazecast.measurements.wind import direction_of
 from hazecast.times import HOUR, Period, hours_between
 from hazecast_api.context import Context
 from hazecast_api.schemas.common import Labelled, Reply
-from hazecast_store.tables import hourly_values
+from hazecast_store.tables import hourly_arrays
 
 SECTORS = 16
 # In less wind than this, a direction says nothing about where the air came from.
@@ -81,17 +82,16 @@ def _mean_series(context: Context, known: Sequence[Station], span: Period) -> di
     # The last two columns are the wind's direction as a vector.
     totals, counts = np.zeros((2, (span.end - span.start) // HOUR, len(AMBIENT) + 2))
     for station in known:
-        if rows := hourly_values.table(context.connection, [station.key], *span):
-            table = np.array(rows, float)
-            angle = np.radians(table[:, 3 + AMBIENT.index("wind_direction")])
-            cells, at = np.column_stack([table[:, 3:], np.sin(angle), np.cos(angle)]), table[:, 1].astype(int)
-            totals[at] += np.nan_to_num(cells)
-            counts[at] += ~np.isnan(cells)
+        arrays = hourly_arrays.load(context.connection, [station.key], *span)
+        angle = np.radians(arrays.values_of("wind_direction")[0])
+        cells = np.column_stack([arrays.values[0], np.sin(angle), np.cos(angle)])
+        totals += np.nan_to_num(cells)
+        counts += ~np.isnan(cells)
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         *means, east, north = (totals / counts).T
     return {
         **dict(zip(AMBIENT, means, strict=True)),
-        "wind_direction": np.degrees(np.arctan2(east, north)) % 360,
+        "wind_direction": np.array(list(map(direction_of, east.tolist(), north.tolist())), float),
     }
 
 

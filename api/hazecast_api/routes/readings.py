@@ -6,25 +6,41 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import TypeAdapter
 
+from hazecast.measurements.quantities import UNITS
 from hazecast.protocol.mqtt_messages import Moment
 from hazecast.times import DAY, Period
-from hazecast_api import live
+from hazecast_api.context import Context
 from hazecast_api.dependencies import OneStation, RequestContext, Time, moment
 from hazecast_api.pagination import Cursor, cursor_at, place_of
-from hazecast_api.schemas.readings import Latest, Readings
+from hazecast_api.schemas.readings import Latest, LatestValue, RawReading, Readings
+from hazecast_store.services import readings as readings_service
+from hazecast_store.services.readings import ReadingPosition
 
-_READING: TypeAdapter[tuple[datetime, int, int]] = TypeAdapter(tuple[Moment, int, int])
+_DEFAULT_PAGE_SIZE = 1_000
+_MAX_PAGE_SIZE = 10_000
+# A cursor holds the fields of a ReadingPosition: a time, a node's key and an entry.
+_CURSOR_FIELDS: TypeAdapter[tuple[datetime, int, int]] = TypeAdapter(tuple[Moment, int, int])
 
 router = APIRouter()
 
 
 @router.get("/stations/{station_id}/latest", tags=["current"], summary="Latest Readings")
 def latest(context: RequestContext, station: OneStation) -> Latest:
-    """The newest reading of each quantity within a day.
+    """The newest reading of each quantity within the last day.
 
-    These are not calibrated, and they are no hourly values.
+    These are single samples as a radio node sent them. They are not calibrated, and are not hourly values.
     """
-    return live.latest(context, station)
+    values = {
+        quantity: LatestValue(
+            value=sample.value,
+            unit=UNITS[quantity],
+            observed_at=context.local(sample.observed_at),
+            flag=sample.flag,
+            stale=sample.stale,
+        )
+        for quantity, sample in readings_service.latest(context, station.key).items()
+    }
+    return Latest(id=station.id, values=values, **context.labels(station.simulated))
 
 
 @router.get("/stations/{station_id}/readings", tags=["history"], summary="Raw Readings")
@@ -33,16 +49,26 @@ def readings(
     station: OneStation,
     start: Time = None,
     end: Time = None,
-    limit: Annotated[int, Query(ge=1, le=10_000)] = 1000,
+    limit: Annotated[int, Query(ge=1, le=_MAX_PAGE_SIZE)] = _DEFAULT_PAGE_SIZE,
     cursor: Cursor = None,
 ) -> Readings:
-    """What the station's radio nodes sent, oldest first. By default from a day ago."""
-    last = min(moment(end, context), context.now) if end else context.now
-    span = Period(moment(start, context) if start else last - DAY, last)
-    page, place = live.page(context, station, span, place_of(cursor, _READING) if cursor else None, limit)
+    """What the station's radio nodes sent, oldest first. Without `start`, it covers one day."""
+    period = _requested_period(context, start, end)
+    after = ReadingPosition(*place_of(cursor, _CURSOR_FIELDS)) if cursor else None
+    page = readings_service.page(context, station.key, period, after=after, limit=limit)
     return Readings(
         id=station.id,
-        readings=page,
-        next_cursor=place and cursor_at(place),
+        readings=[
+            RawReading(observed_at=context.local(observed_at), values=values, flags=flags)
+            for observed_at, values, flags in page.readings
+        ],
+        next_cursor=cursor_at(page.continues_after) if page.continues_after else None,
         **context.labels(station.simulated),
     )
+
+
+def _requested_period(context: Context, start: str | None, end: str | None) -> Period:
+    """Read the period from the query. It never reaches into the future."""
+    end_at = min(moment(end, context), context.now) if end else context.now
+    start_at = moment(start, context) if start else end_at - DAY
+    return Period(start_at, end_at)

@@ -25,8 +25,8 @@ def export(
 ) -> None:
     """Write all hourly values, or all readings, as CSV that opens in Excel and imports back."""
     from hazecast_ingest.files import exporter as rows
-    from hazecast_ingest.hourly.recompute import instruments
     from hazecast_store.services import stations
+    from hazecast_store.services.instruments import load_instruments
     from hazecast_store.tables import nodes
 
     if out.suffix.lower() in (".xlsx", ".xls") or (raw and station):
@@ -39,7 +39,7 @@ def export(
         if raw:
             for node in bars.track(nodes.list_all(connection), description="Exporting"):
                 writer.writerows(
-                    rows.raw_rows(connection, instruments(connection, [node.key])[node.key], zone)
+                    rows.raw_rows(connection, load_instruments(connection, [node.key])[node.key], zone)
                 )
         else:
             known = [stations.get(connection, station)] if station else stations.list_all(connection)

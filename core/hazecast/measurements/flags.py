@@ -1,37 +1,64 @@
-"""Why a value is in doubt, and the checks that need only one reading. docs/quality.md gives the limits."""
+"""Flags, which say why a value is in doubt or invalid, and the checks that need only one reading.
+
+docs/quality.md gives the limits and their reasons.
+"""
 
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Literal, TypeAlias
 
 from hazecast.measurements.quantities import POSSIBLE_RANGE, Quantity, Values
 
-# A reference instrument, or a cheap sensor.
+# A node is a reference instrument or a cheap sensor.
 Grade: TypeAlias = Literal["reference", "sensor"]
-# What an hourly value rests on, the best first.
+# The basis says what an hourly value rests on. The best comes first.
 Basis: TypeAlias = Literal["reference", "calibrated", "raw"]
 
 Flag: TypeAlias = Literal[
-    "incomplete", "out_of_range", "sentinel", "saturated", "source", "conflict", "maintenance", "outlier",
-    "stuck", "spike", "pm25_above_pm10", "neighbours", "tenfold", "operator", "cleared",
-]  # fmt: skip
+    "incomplete",
+    "out_of_range",
+    "sentinel",
+    "saturated",
+    "source",
+    "conflict",
+    "maintenance",
+    "outlier",
+    "stuck",
+    "spike",
+    "pm25_above_pm10",
+    "neighbours",
+    "tenfold",
+    "operator",
+    "cleared",
+]
 Flags: TypeAlias = Mapping[Quantity, Flag]
+NO_FLAGS: Flags = MappingProxyType({})
 
-# Decided from the series of hourly values, and decided again whenever that changes.
+# These are decided from the series of hourly values, and decided again whenever the series changes.
 SERIES_FLAGS: tuple[Flag, ...] = ("stuck", "spike", "pm25_above_pm10", "neighbours", "tenfold", "operator")
 # A check on a series reads at most this far to either side, so its flag is known this much later at most.
 REACH_HOURS = 24
-# These are no measurements, so no mean of them is shown.
-NOT_NUMBERS: tuple[Flag, ...] = ("out_of_range", "sentinel")
-# A person should look at the sensor.
+# A value with one of these flags is not a measurement at all, so no mean of such values is ever kept.
+NOT_MEASUREMENTS: tuple[Flag, ...] = ("out_of_range", "sentinel")
+# With one of these flags, a person should look at the sensor.
 NEED_A_VISIT: tuple[Flag, ...] = ("saturated", "stuck", "tenfold", "out_of_range", "sentinel")
 
-# What loggers write for "no reading".
+# Loggers write these numbers when they have no reading.
 SENTINELS = frozenset({-99, -999, -999.9, -9999, -99999, 9999, 65535, 99999})
-# The SDS011 stops at these. Plantower's sensors are specified no further.
-_FULL_SCALE: dict[Quantity, float] = {"pm25": 999.9, "pm10": 1999.9}
+# The SDS011 stops at these values, and Plantower's sensors are specified no further.
+_SENSOR_FULL_SCALE: dict[Quantity, float] = {"pm25": 999.9, "pm10": 1999.9}
 
 
-def reading_flags(values: Values, grade: Grade) -> dict[Quantity, Flag]:
+def reading_flags(
+    values: Values, grade: Grade, *, source_flags: Flags = NO_FLAGS, in_maintenance: bool = False
+) -> dict[Quantity, Flag]:
+    """Decide the flags of one reading. A sound value has no entry in the result.
+
+    `source_flags` is what an imported file said of the values, and it goes before the checks here.
+    Maintenance goes before every flag except those of values that are not measurements.
+
+    For a stored reading, `Instrument.flags` in the store's services supplies these arguments.
+    """
     flags: dict[Quantity, Flag] = {}
     for quantity, value in values.items():
         low, high = POSSIBLE_RANGE[quantity]
@@ -39,6 +66,24 @@ def reading_flags(values: Values, grade: Grade) -> dict[Quantity, Flag]:
             flags[quantity] = "sentinel"
         elif not low <= value <= high:
             flags[quantity] = "out_of_range"
-        elif quantity in _FULL_SCALE and grade == "sensor" and value >= _FULL_SCALE[quantity]:
+        elif quantity in _SENSOR_FULL_SCALE and grade == "sensor" and value >= _SENSOR_FULL_SCALE[quantity]:
             flags[quantity] = "saturated"
+    if source_flags:
+        flags.update(source_flags)
+    if in_maintenance:
+        return _flags_in_maintenance(values, flags)
+    return flags
+
+
+def is_sound_at_any_grade(values: Values) -> bool:
+    """Tell whether the values pass the checks whatever the node's grade, which saves looking it up."""
+    # A sensor has all the limits of a reference instrument, and its full scale besides.
+    return not reading_flags(values, "sensor")
+
+
+def _flags_in_maintenance(values: Values, usual_flags: Flags) -> dict[Quantity, Flag]:
+    flags: dict[Quantity, Flag] = dict.fromkeys(values, "maintenance")
+    for quantity, flag in usual_flags.items():
+        if flag in NOT_MEASUREMENTS:
+            flags[quantity] = flag
     return flags

@@ -1,158 +1,243 @@
-"""From the readings of one station in one hour to its hourly values."""
+"""The rule that turns the readings of one station in one hour into its hourly values.
+
+A quantity has a value if its valid samples cover three quarters of the hour (`covers_hour`). The value is
+their mean, weighted by time, except that wind direction is a vector mean and rain is a sum (`_hourly_value`).
+"""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import chain
-from types import MappingProxyType
-from typing import NamedTuple, get_args
+from operator import mul
+from typing import NamedTuple, TypeAlias, get_args
 
-from hazecast.measurements.flags import NOT_NUMBERS, Basis, Flag, Flags
-from hazecast.measurements.quantities import Quantity, Values
+from hazecast.measurements.flags import NO_FLAGS, NOT_MEASUREMENTS, Basis, Flag, Flags
+from hazecast.measurements.quantities import AMBIENT, DECIMALS, Quantity, Values
+from hazecast.measurements.wind import mean_direction
 
-# Three quarters of an hour, as GB 3095 asks of an hourly mean.
+# GB 3095 asks for three quarters of an hour in an hourly mean.
 MIN_COVERED_S = 45 * 60
 _HOUR_S = 3600
-_BASES: tuple[Basis, ...] = get_args(Basis)
+_BASES_BEST_FIRST: tuple[Basis, ...] = get_args(Basis)
+_AMBIENT = frozenset(AMBIENT)
 
 
 class Reading(NamedTuple):
-    """One node's values at one time. It stands for `interval_s` seconds of the hour it falls in."""
+    """One node's values at one time. It stands for `interval_s` seconds of the hour that it falls in."""
 
     node_key: int
     observed_at: datetime
     interval_s: float
     values: Values
     # A flagged value does not count.
-    flags: Flags = MappingProxyType({})
+    flags: Flags = NO_FLAGS
+    # This is the basis of every value that is not named in `calibrated`.
     basis: Basis = "raw"
     calibrated: Collection[Quantity] = ()
 
+    def basis_of(self, quantity: Quantity) -> Basis:
+        """Return what this reading's value of a quantity rests on."""
+        return "calibrated" if quantity in self.calibrated else self.basis
+
 
 class Withheld(NamedTuple):
-    """A mean that is flagged as invalid."""
+    """An hourly mean that is flagged as invalid. It is kept, so that the flag can be taken back."""
 
     value: float
-    # How many later hours the flag needed. A forecast from before then still sees the value.
+    # The flag needed this many later hours. A forecast from before then still sees the value.
     known_after_hours: int = 0
 
 
 @dataclass
 class Hour:
+    """The hourly values of one station in one hour, with their flags."""
+
     values: Values = field(default_factory=dict)
-    # A flag beside a value is a doubt. A flag without one says why there is none.
+    # A flag beside a value is a doubt. A flag without a value says why there is none.
     flags: dict[Quantity, Flag] = field(default_factory=dict)
     withheld: dict[Quantity, Withheld] = field(default_factory=dict)
     basis: Mapping[Quantity, Basis] = field(default_factory=dict)
 
 
 class _Sample(NamedTuple):
+    """One quantity's value in one reading."""
+
     value: float
-    weight_s: float
+    duration_s: float
     reading: Reading
-    # How much of a summed quantity counts.
-    share: float = 1.0
+    # Where two nodes overlap, only this share of the reading's interval counts.
+    counted_share: float = 1.0
+
+
+# A series is a list of samples that covers the hour. Usually they are all from one node.
+_Series: TypeAlias = list[_Sample]
 
 
 def average_hour(readings: Sequence[Reading]) -> Hour:
-    return _plain_hour(readings) or _any_hour(readings)
+    """Derive the hourly values of a station from all its readings in one hour."""
+    if _is_regular(readings):
+        return _average_regular(readings)
+    return average_by_quantity(readings)
 
 
-def _plain_hour(readings: Sequence[Reading]) -> Hour | None:
-    """Nearly every hour, ten times as fast: one node, one interval, and the same quantities, none flagged."""
-    if not readings or len(readings) * (first := readings[0]).interval_s < MIN_COVERED_S:
-        return None
-    kind, names = (first.node_key, first.interval_s, first.calibrated), list(first.values)
-    if any(
-        each.flags or (each.node_key, each.interval_s, each.calibrated) != kind or list(each.values) != names
-        for each in readings
-    ):
-        return None
-    basis: dict[Quantity, Basis] = {}
-    hour = Hour(basis=basis)
-    for name, column in zip(
-        names, zip(*(each.values.values() for each in readings), strict=True), strict=True
-    ):
-        if name == "wind_direction":
-            mean = _combine(name, [[_Sample(value, 1, first) for value in column]])
-        else:
-            mean = round(math.fsum(column) / (1 if name == "precipitation" else len(column)), 6)
-        if mean is not None and name != "battery":
-            hour.values[name], basis[name] = mean, "calibrated" if name in first.calibrated else first.basis
+def average_by_quantity(readings: Sequence[Reading]) -> Hour:
+    """Derive the hourly values from any mix of nodes, intervals and flags.
+
+    `average_hour` gives the same result, and is ten times as fast for nearly every hour.
+    """
+    bases: dict[Quantity, Basis] = {}
+    hour = Hour(basis=bases)
+    for quantity, samples in _samples_by_quantity(readings).items():
+        valid = [sample for sample in samples if quantity not in sample.reading.flags]
+        if series := _best_series(quantity, valid):
+            value = _combine_series(quantity, series)
+            if value is not None:
+                hour.values[quantity] = value
+                bases[quantity] = _worst_basis(quantity, chain(*series))
+            continue
+        hour.flags[quantity] = _reason_for_no_value(quantity, samples)
+        measured = [
+            sample for sample in samples if sample.reading.flags.get(quantity) not in NOT_MEASUREMENTS
+        ]
+        if series := _best_series(quantity, measured):
+            value = _combine_series(quantity, series)
+            if value is not None:
+                hour.withheld[quantity] = Withheld(value)
+                bases[quantity] = _worst_basis(quantity, measured)
     return hour
 
 
-def _any_hour(readings: Sequence[Reading]) -> Hour:
+def covers_hour(duration_s: float) -> bool:
+    """Tell whether samples that stand for so many seconds are enough for an hourly value."""
+    return duration_s >= MIN_COVERED_S
+
+
+def _hourly_value(
+    quantity: Quantity, values: Sequence[float], time_weights: Sequence[float], rain_shares: Sequence[float]
+) -> float | None:
+    """Combine the samples that count. Winds that cancel each other have no value."""
+    if quantity == "wind_direction":
+        return mean_direction(values, time_weights)
+    if quantity == "precipitation":
+        return round(math.fsum(map(mul, values, rain_shares)), DECIMALS)
+    return round(math.fsum(map(mul, values, time_weights)) / math.fsum(time_weights), DECIMALS)
+
+
+def _is_regular(readings: Sequence[Reading]) -> bool:
+    """Tell whether one node covers the hour at one interval, with the same quantities and no flag."""
+    if not readings:
+        return False
+    first = readings[0]
+    if not covers_hour(len(readings) * first.interval_s):
+        return False
+    source = (first.node_key, first.interval_s, first.basis, first.calibrated)
+    quantities = list(first.values)
+    for reading in readings:
+        if reading.flags or list(reading.values) != quantities:
+            return False
+        if (reading.node_key, reading.interval_s, reading.basis, reading.calibrated) != source:
+            return False
+    return True
+
+
+def _average_regular(readings: Sequence[Reading]) -> Hour:
+    """Average readings that all count, and count equally, so that no samples need to be chosen."""
+    first = readings[0]
+    equal = [1.0] * len(readings)
+    columns = zip(*[reading.values.values() for reading in readings], strict=True)
+    values: Values = {}
+    bases: dict[Quantity, Basis] = {}
+    for quantity, column in zip(first.values, columns, strict=True):
+        if quantity not in _AMBIENT:
+            continue
+        value = _hourly_value(quantity, column, equal, equal)
+        if value is not None:
+            values[quantity] = value
+            bases[quantity] = first.basis_of(quantity)
+    return Hour(values, basis=bases)
+
+
+def _samples_by_quantity(readings: Sequence[Reading]) -> dict[Quantity, list[_Sample]]:
     samples: dict[Quantity, list[_Sample]] = defaultdict(list)
     for reading in readings:
-        weight_s = min(reading.interval_s, _HOUR_S)
+        duration_s = min(reading.interval_s, _HOUR_S)
         for quantity, value in reading.values.items():
-            samples[quantity].append(_Sample(value, weight_s, reading))
-    samples.pop("battery", None)  # it belongs to the node, not to the place
-    basis: dict[Quantity, Basis] = {}
-    hour = Hour(basis=basis)
-    for quantity, present in samples.items():
-        valid = [sample for sample in present if quantity not in sample.reading.flags]
-        if series := _best_series(quantity, valid):
-            if (mean := _combine(quantity, series)) is not None:
-                hour.values[quantity], basis[quantity] = mean, _basis(quantity, list(chain(*series)))
-            continue
-        reasons = Counter(sample.reading.flags.get(quantity) for sample in present)
-        del reasons[None]
-        numbers = [sample for sample in present if sample.reading.flags.get(quantity) not in NOT_NUMBERS]
-        # The flagged samples are the reason, unless the hour would lack samples even with them.
-        would_do = not valid or _best_series(quantity, present)
-        hour.flags[quantity] = (would_do and reasons.most_common(1)[0][0]) or "incomplete"
-        if (series := _best_series(quantity, numbers)) and (mean := _combine(quantity, series)) is not None:
-            hour.withheld[quantity], basis[quantity] = Withheld(mean), _basis(quantity, numbers)
-    return hour
+            if quantity in _AMBIENT:
+                samples[quantity].append(_Sample(value, duration_s, reading))
+    return samples
 
 
-def _basis(quantity: Quantity, samples: list[_Sample]) -> Basis:
-    """That of the worst sample."""
-    bases = {"calibrated" if quantity in each.reading.calibrated else each.reading.basis for each in samples}
-    return next(basis for basis in reversed(_BASES) if basis in bases)
+def _reason_for_no_value(quantity: Quantity, samples: list[_Sample]) -> Flag:
+    """Name the commonest flag of the samples, unless the hour would lack samples even without flags."""
+    flags = [sample.reading.flags[quantity] for sample in samples if quantity in sample.reading.flags]
+    if len(flags) < len(samples) and not _best_series(quantity, samples):
+        return "incomplete"
+    commonest, _ = Counter(flags).most_common(1)[0]
+    return commonest
 
 
-def _best_series(quantity: Quantity, samples: list[_Sample]) -> list[list[_Sample]]:
-    """The nodes that cover the hour alone or, failing that, together, as when one replaces another.
+def _best_series(quantity: Quantity, samples: list[_Sample]) -> list[_Series]:
+    """Choose the samples that count, or none if they do not cover the hour.
 
-    A sensor that stands beside a better instrument does not dilute it.
+    Nodes that cover the hour alone come first, and of those only the ones with the best basis count, so that
+    a sensor does not dilute the instrument beside it. Failing that, the nodes may cover the hour together,
+    as when one replaces another.
     """
-    nodes: dict[int, list[_Sample]] = defaultdict(list)
+    by_node: dict[int, _Series] = defaultdict(list)
     for sample in samples:
-        nodes[sample.reading.node_key].append(sample)
-    alone = [each for each in nodes.values() if sum([sample.weight_s for sample in each]) >= MIN_COVERED_S]
-    if len(alone) > 1:
-        ranks = [_BASES.index(_basis(quantity, each)) for each in alone]
-        return [each for each, rank in zip(alone, ranks, strict=True) if rank == min(ranks)]
-    if alone or len(nodes) < 2:
-        return alone
-    trimmed, reached_s = [], 0.0
+        by_node[sample.reading.node_key].append(sample)
+    complete = [series for series in by_node.values() if covers_hour(_duration_s(series))]
+    if len(complete) > 1:
+        return _with_best_basis(quantity, complete)
+    if complete or len(by_node) < 2:
+        return complete
+    joined = _without_overlaps(samples)
+    return [joined] if covers_hour(_duration_s(joined)) else []
+
+
+def _with_best_basis(quantity: Quantity, all_series: list[_Series]) -> list[_Series]:
+    bases = [_worst_basis(quantity, series) for series in all_series]
+    best = min(bases, key=_BASES_BEST_FIRST.index)
+    return [series for series, basis in zip(all_series, bases, strict=True) if basis == best]
+
+
+def _worst_basis(quantity: Quantity, samples: Iterable[_Sample]) -> Basis:
+    bases = {sample.reading.basis_of(quantity) for sample in samples}
+    return max(bases, key=_BASES_BEST_FIRST.index)
+
+
+def _without_overlaps(samples: list[_Sample]) -> _Series:
+    """Join the samples of several nodes into one series, in which each second counts once."""
+    series = []
+    covered_until_s = 0.0
     for sample in sorted(samples, key=lambda sample: sample.reading.observed_at):
         start_s = sample.reading.observed_at.timestamp()
-        # Where the nodes overlap, the time counts once.
-        if (new_s := start_s + sample.weight_s - max(start_s, reached_s)) > 0:
-            trimmed.append(sample._replace(weight_s=new_s, share=new_s / sample.weight_s))
-            reached_s = start_s + sample.weight_s
-    return [trimmed] if sum(sample.weight_s for sample in trimmed) >= MIN_COVERED_S else []
+        end_s = start_s + sample.duration_s
+        uncovered_s = end_s - max(start_s, covered_until_s)
+        if uncovered_s > 0:
+            counted_share = uncovered_s / sample.duration_s
+            series.append(sample._replace(duration_s=uncovered_s, counted_share=counted_share))
+            covered_until_s = end_s
+    return series
 
 
-def _combine(quantity: Quantity, series: list[list[_Sample]]) -> float | None:
-    """Rounded, so that float noise cannot tip an index."""
-    if quantity == "precipitation":
-        total = math.fsum(sample.value * sample.share for samples in series for sample in samples)
-        return round(total / len(series), 6)
-    shares = []
-    for samples in series:
-        total_s = sum([sample.weight_s for sample in samples]) * len(series)
-        shares += [(sample.value, sample.weight_s / total_s) for sample in samples]
-    if quantity != "wind_direction":
-        return round(math.fsum([value * share for value, share in shares]), 6)
-    east = math.fsum(math.sin(math.radians(value)) * share for value, share in shares)
-    north = math.fsum(math.cos(math.radians(value)) * share for value, share in shares)
-    if math.hypot(east, north) < 1e-9:  # opposite winds have no mean direction
-        return None
-    return round(math.degrees(math.atan2(east, north)), 6) % 360
+def _duration_s(series: _Series) -> float:
+    return math.fsum([sample.duration_s for sample in series])
+
+
+def _combine_series(quantity: Quantity, all_series: list[_Series]) -> float | None:
+    """Give each series the same weight, and each sample its share of its series' time."""
+    values = []
+    time_shares = []
+    rain_shares = []
+    for series in all_series:
+        series_s = _duration_s(series)
+        values += [sample.value for sample in series]
+        time_shares += [sample.duration_s / series_s for sample in series]
+        rain_shares += [sample.counted_share / len(all_series) for sample in series]
+    # Equal shares become exactly 1, so that they add no rounding error to the mean.
+    largest_share = max(time_shares)
+    time_weights = [share / largest_share for share in time_shares]
+    return _hourly_value(quantity, values, time_weights, rain_shares)

@@ -1,4 +1,4 @@
-"""Each measured quantity has one name, one unit and one range of possible values."""
+"""The measured quantities. Each has one name, one unit and one range of possible values."""
 
 from typing import Literal, TypeAlias, get_args
 
@@ -14,7 +14,7 @@ Values: TypeAlias = dict[Quantity, float]
 POLLUTANTS: tuple[Pollutant, ...] = get_args(Pollutant)
 WEATHER: tuple[Weather, ...] = get_args(Weather)
 QUANTITIES: tuple[Quantity, ...] = get_args(Quantity)
-# The battery belongs to a node, not to a place, so it has no hourly value.
+# These describe the air at a place, and have hourly values. The battery belongs to a node, and has none.
 AMBIENT: tuple[Quantity, ...] = (*POLLUTANTS, *WEATHER)
 
 UNITS: dict[Quantity, str] = {
@@ -34,8 +34,11 @@ UNITS: dict[Quantity, str] = {
     "battery": "V",
 }
 
-# Wide enough for the worst real episodes, narrow enough to leave out sentinels such as -999 and
-# 99999. Small negative concentrations are instrument noise, and dropping them would bias means.
+# Derived values are rounded to this many decimals, so that floating-point noise cannot tip an index.
+DECIMALS = 6
+
+# The ranges are wide enough for the worst real episodes, and narrow enough to leave out sentinels such as
+# -999 and 99999. Small negative concentrations are instrument noise, and dropping them would bias means.
 POSSIBLE_RANGE: dict[Quantity, tuple[float, float]] = {
     "pm25": (-20, 5_000),
     "pm10": (-20, 20_000),
@@ -55,5 +58,6 @@ POSSIBLE_RANGE: dict[Quantity, tuple[float, float]] = {
 
 
 def is_possible(quantity: Quantity, value: float) -> bool:
+    """Tell whether a value lies in its quantity's possible range."""
     low, high = POSSIBLE_RANGE[quantity]
     return low <= value <= high

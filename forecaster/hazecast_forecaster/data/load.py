@@ -18,7 +18,7 @@ from hazecast_forecaster.data.panel import Array, Panel, WithheldValue
 from hazecast_forecaster.errors import NotEnoughHistoryError
 from hazecast_store.db.engine import Connection
 from hazecast_store.services import stations
-from hazecast_store.tables import hourly_values, weather
+from hazecast_store.tables import hourly_arrays, hourly_values, weather
 from hazecast_store.tables.weather import StoredWeather
 
 # Older years describe emissions that a city no longer has.
@@ -34,9 +34,7 @@ def load_panel(
     hours = (end - start) // HOUR
     values = np.full((len(known), hours, len(AMBIENT)), np.nan, np.float32)
     for row, station in zip(values, known, strict=True):
-        if cells := hourly_values.table(connection, [station.key], start, end):
-            table = np.array(cells, np.float32)
-            row[table[:, 1].astype(int)] = table[:, 3:]
+        row[:] = hourly_arrays.load(connection, [station.key], start, end).values[0]
     measured = values[..., len(POLLUTANTS) :]
     np.copyto(
         measured,

@@ -11,6 +11,7 @@ from hazecast.alerts.reasons import DriftingStation
 from hazecast.alerts.records import Alert, Subject
 from hazecast.health.gateway import GatewayHealth
 from hazecast.health.node import NodeHealth, is_node_online
+from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.settings.model import Settings
 from hazecast.times import DAY, hour_start
 from hazecast_ingest.alerts.findings import (
@@ -20,10 +21,10 @@ from hazecast_ingest.alerts.findings import (
     node_findings,
     operational_cause,
 )
-from hazecast_ingest.quality.apply_flags import load_pollutants
 from hazecast_ingest.quality.drift import WINDOW_DAYS, drifts
 from hazecast_store.db.engine import Connection, Database
 from hazecast_store.services import alerts, network_health, stations, system_status
+from hazecast_store.tables import hourly_arrays
 
 # After a start or a pause, the service needs this long to hear from everything that is still there.
 WARM_UP = timedelta(minutes=5)
@@ -100,10 +101,10 @@ class HealthMonitor:
             all_stations = stations.list_all(connection)
             neighbour_keys = stations.neighbours(connection)
             # Stations are read one by one and kept in single precision, to bound the memory of a large city.
-            values_by_key = {
-                station.key: load_pollutants(connection, [station.key], start, end)[0][0].astype(np.float32)
-                for station in all_stations
-            }
+            values_by_key = {}
+            for station in all_stations:
+                arrays = hourly_arrays.load(connection, [station.key], start, end, POLLUTANTS)
+                values_by_key[station.key] = arrays.values[0].astype(np.float32)
         findings = {}
         for station in all_stations:
             neighbour_values = np.array([values_by_key[key] for key in neighbour_keys[station.key]])

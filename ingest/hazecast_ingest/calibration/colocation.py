@@ -1,7 +1,6 @@
 """The hours of a node and of a reference station, for a calibration, and the plot of a fit."""
 
 import math
-from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -13,8 +12,9 @@ from hazecast.measurements.hourly_mean import average_hour
 from hazecast.measurements.quantities import UNITS, Pollutant
 from hazecast.times import HOUR, Period, hour_start, hours_between
 from hazecast_ingest.calibration.regression import Agreement, Fit
-from hazecast_ingest.hourly.recompute import LIVE_WINDOW, instruments, node_hours
+from hazecast_ingest.hourly.load_readings import LIVE_WINDOW, node_hours
 from hazecast_store.db.engine import Connection
+from hazecast_store.services.instruments import load_instruments
 from hazecast_store.tables import hourly_values, readings
 from hazecast_store.tables.nodes import Node
 
@@ -42,7 +42,7 @@ def load_colocation(
             "or mark its node with `hazecast node set ADDRESS --grade reference`."
         )
     found = Colocation({}, {}, reference)
-    known = {node.key: replace(instruments(connection, [node.key])[node.key], calibrations=())}
+    known = load_instruments(connection, [node.key], with_calibrations=False)
     end = period.start
     while first := readings.first_time(connection, node.key, end, period.end):
         end = min(hour_start(first, zone) + LIVE_WINDOW, period.end)

@@ -4,16 +4,18 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hazecast.errors import HazecastError
 from hazecast.measurements.calibration import Correction, Form, dried
 from hazecast.measurements.quantities import Pollutant
 from hazecast.measurements.units import MASS_PER_VOLUME
 from hazecast.times import HOUR
-from hazecast_ingest.quality.checks import Array
+
+Array: TypeAlias = NDArray[Any]
 
 MIN_HOURS = 72
 # Each fifth of the period is held out in turn. Neighbouring hours are alike, so the fifths are unbroken.

@@ -9,9 +9,10 @@ from hazecast.geo.station import Station
 from hazecast.measurements.flags import Flag
 from hazecast.measurements.quantities import AMBIENT, UNITS, Quantity
 from hazecast.times import EARLIEST, HOUR, LATEST, local_text
-from hazecast_ingest.hourly.node_readings import Instrument, resolve_superseded
-from hazecast_ingest.hourly.recompute import IMPORT_WINDOW, LIVE_WINDOW
+from hazecast_ingest.hourly.import_precedence import resolve_superseded
+from hazecast_ingest.hourly.load_readings import IMPORT_WINDOW, LIVE_WINDOW
 from hazecast_store.db.engine import Connection
+from hazecast_store.services.instruments import Instrument
 from hazecast_store.tables import hourly_values, readings
 from hazecast_store.tables.imports import import_of
 from hazecast_store.tables.readings import StoredReading

@@ -18,7 +18,7 @@ from hazecast.times import HOUR
 from hazecast_ingest.files.measurement_reader import CalibratedBlock
 from hazecast_ingest.files.options import ReadOptions
 from hazecast_ingest.files.reader import read_file
-from hazecast_ingest.hourly.node_readings import resolve_superseded
+from hazecast_ingest.hourly.import_precedence import resolve_superseded
 from hazecast_store.db.engine import Connection
 from hazecast_store.services import stations
 from hazecast_store.tables import imports, nodes, readings, recompute_queue
@@ -82,22 +82,22 @@ class Importer:
         first, last = min(min(each.starts) for each in blocks), max(max(each.starts) for each in blocks)
         node_keys = [self._node_keys[_kind(block)] for block in blocks]
         occupied = readings.nodes_with_any(connection, set(node_keys), first, last + timedelta.resolution)
-        plain: list[tuple[int, Sequence[int], ReadingBatch]] = []
+        plain: list[readings.ImportedBatch] = []
         for node_key, block in zip(node_keys, blocks, strict=True):
             self._rows += len(block.starts)
             stored = []
             if node_key in occupied:
-                readings.add_blocks(connection, plain)
+                readings.add_imported(connection, plain)
                 plain, stored = [], self._stored_at(node_key, block)
             if stored or len(set(block.starts)) < len(block.starts):
                 block, entries = self._beside_stored(stored, block, key)
-                readings.add_blocks(connection, [(node_key, entries, block)])
+                readings.add_imported(connection, [readings.ImportedBatch(node_key, entries, block)])
             else:
                 outcome.counts["new"] += block.count_values()
-                plain.append((node_key, [key] * len(block.starts), block))
+                plain.append(readings.ImportedBatch(node_key, [key] * len(block.starts), block))
             outcome.counts["flagged"] += block.count_flagged()
             occupied.add(node_key)
-        readings.add_blocks(connection, plain)
+        readings.add_imported(connection, plain)
         recompute_queue.mark(
             connection, [recompute_queue.DirtyRange(set(node_keys), None, first, last + timedelta.resolution)]
         )

@@ -1,4 +1,4 @@
-"""Sorting MQTT messages into readings, rejections, statuses and replies. No I/O."""
+"""Sorting MQTT messages into reports, rejections, statuses and replies. Nothing here is stored or sent."""
 
 import json
 import re
@@ -26,118 +26,179 @@ from hazecast.protocol.radio_commands import Reply
 from hazecast.runtime.mqtt_client import Incoming
 from hazecast_store.tables.rejected_messages import Rejection
 
-# Of a message that is no batch at all, this much is kept: enough to see what it is.
+# Of a message that cannot be read at all, this much is kept, which is enough to see what it is.
 MAX_KEPT_BYTES = 20_000
+
 _REPORT_ID: TypeAdapter[str] = TypeAdapter(ReportId)
 _ADDRESS: TypeAdapter[str] = TypeAdapter(Address)
 
 
-class _SoundBatch(BaseModel):
+class _ValidBatch(BaseModel):
+    """A batch in which every report is valid."""
+
     reports: list[NodeReport] = Field(max_length=MAX_BATCH_REPORTS, fail_fast=True)
 
 
-class Undecoded(NamedTuple):
-    """A payload for ingest to decode, and what to keep if it cannot."""
+class ReceivedReport(NamedTuple):
+    """A node's report that has values, and the gateway that brought it."""
+
+    gateway_id: str
+    report: NodeReport
+
+
+class UndecodedReport(NamedTuple):
+    """A report whose payload ingest has to decode, and the rejection to keep if it cannot."""
 
     gateway_id: str
     report: NodeReport
     rejection: Rejection
 
 
+class ReceivedStatus(NamedTuple):
+    """A gateway's status, and how it arrived."""
+
+    gateway_id: str
+    status: GatewayStatus
+    received_at: datetime
+    # The broker kept it from earlier, so it is no sign that the gateway is alive now.
+    retained: bool
+
+
 @dataclass
 class Inbox:
+    """The messages of one turn of the consumer, sorted by what is to be done with them."""
+
     received_at: datetime
-    reports: list[tuple[str, NodeReport]] = field(default_factory=list)
-    undecoded: list[Undecoded] = field(default_factory=list)
+    reports: list[ReceivedReport] = field(default_factory=list)
+    undecoded: list[UndecodedReport] = field(default_factory=list)
     rejections: list[Rejection] = field(default_factory=list)
-    # Reports that are stored, and also kept for the quantities that we do not know.
+    # These reports are stored, and are also kept as rejected because they have unknown quantities.
     partly_stored: list[Rejection] = field(default_factory=list)
-    # Of the rejected reports that have a time, by their content.
-    observed_at: dict[bytes, datetime] = field(default_factory=dict)
-    statuses: list[tuple[str, GatewayStatus, Incoming]] = field(default_factory=list)
+    statuses: list[ReceivedStatus] = field(default_factory=list)
+    # Each reply to a radio command comes with its gateway's id.
     replies: list[tuple[str, Reply]] = field(default_factory=list)
-    # By gateway, one list of report ids for each batch. Rejected reports are in it, because they are kept.
+    # Each gateway gets one list of report ids for each batch. It has the rejected ones too, as they are kept.
     receipts: dict[str, list[list[str]]] = field(default_factory=lambda: defaultdict(list))
+    _observed_at_by_content: dict[bytes, datetime] = field(default_factory=dict, init=False)
 
     @property
     def is_empty(self) -> bool:
+        """Whether there is nothing to store."""
         return not (self.reports or self.undecoded or self.rejections or self.statuses or self.replies)
 
+    def observed_at(self, rejection: Rejection) -> datetime:
+        """Return the time of a rejected report, or that of its arrival if it has none or a later one."""
+        return min(self._observed_at_by_content.get(rejection.content, self.received_at), self.received_at)
+
     def take(self, message: Incoming) -> None:
-        topic, payload = message.topic, message.payload
-        gateway_id, channel = split_topic(topic)
-        reason = None
+        """Sort one message in. One that cannot be read becomes a rejection, and never an exception."""
+        gateway_id, topic_kind = split_topic(message.topic)
         if not re.fullmatch(GATEWAY_ID_PATTERN, gateway_id):
-            reason = "a gateway id has 1 to 64 letters, digits, '_', '.' or '-'"
-        elif len(payload) > MAX_MESSAGE_BYTES:
+            self._reject_message(message, "a gateway id has 1 to 64 letters, digits, '_', '.' or '-'")
+            return
+        if len(message.payload) > MAX_MESSAGE_BYTES:
             reason = f"the message is over {MAX_MESSAGE_BYTES} bytes; send smaller batches"
-        elif payload:  # an empty message only clears a retained one
-            try:
-                if channel == "status":
-                    self.statuses.append((gateway_id, GatewayStatus.model_validate_json(payload), message))
-                elif channel == "replies":
-                    self.replies.append((gateway_id, Reply.model_validate_json(payload)))
-                else:
-                    self._take_batch(topic, gateway_id, payload)
-            except ValidationError as error:
-                reason = describe_invalid(error)
-        if reason:
-            self.rejections.append(self._rejection(topic, payload[:MAX_KEPT_BYTES], reason))
-
-    def _take_batch(self, topic: str, gateway_id: str, payload: bytes) -> None:
-        try:  # nearly every batch, and three times as fast as one report at a time
-            sound = _SoundBatch.model_validate_json(payload).reports
-        except ValidationError:
-            sound = []
-        if sound and all(report.values for report in sound):
-            self.reports += [(gateway_id, report) for report in sound]
-            ids = [report.id for report in sound]
-        else:
-            items = Batch.model_validate_json(payload).reports
-            ids = [name for item in items for name in self._take_report(topic, gateway_id, item)]
-        self.receipts[gateway_id].append(ids)
-
-    def _take_report(self, topic: str, gateway_id: str, item: object) -> list[str]:
-        """Returns its id, if it has one."""
-        usable, unknown = _known_values(item)
+            self._reject_message(message, reason)
+            return
+        if not message.payload:
+            # An empty message only clears a retained one.
+            return
         try:
-            report = NodeReport.model_validate(usable)
-        except ValidationError as error:
-            node, content = _field_if_sound(item, "node", _ADDRESS), json.dumps(item).encode()
-            self.rejections.append(self._rejection(topic, content, describe_invalid(error), *node))
-            return _field_if_sound(item, "id", _REPORT_ID)
-        if report.values:
-            self.reports.append((gateway_id, report))
-        if unknown or not report.values:
-            reason = (
-                f"unknown quantity: {', '.join(unknown)}"
-                if unknown
-                else report.error or "the report has no values"
-            )
-            rejection = self._rejection(topic, json.dumps(item).encode(), reason, report.node)
-            self.observed_at[rejection.content] = min(report.observed_at, self.received_at)
-            if report.values:
-                self.partly_stored.append(rejection)
-            elif report.payload:
-                self.undecoded.append(Undecoded(gateway_id, report, rejection))
+            if topic_kind == "status":
+                status = GatewayStatus.model_validate_json(message.payload)
+                self.statuses.append(
+                    ReceivedStatus(gateway_id, status, message.received_at, message.retained)
+                )
+            elif topic_kind == "replies":
+                self.replies.append((gateway_id, Reply.model_validate_json(message.payload)))
             else:
-                self.rejections.append(rejection)
-        return [report.id]
+                self._take_batch(message, gateway_id)
+        except ValidationError as error:
+            self._reject_message(message, describe_invalid(error))
 
-    def _rejection(self, topic: str, content: bytes, reason: str, node: str | None = None) -> Rejection:
-        return Rejection(self.received_at, printable(topic), node, printable(reason), content)
+    def _take_batch(self, message: Incoming, gateway_id: str) -> None:
+        if reports := _reports_if_all_have_values(message.payload):
+            self.reports += [ReceivedReport(gateway_id, report) for report in reports]
+            self.receipts[gateway_id].append([report.id for report in reports])
+            return
+        report_ids = []
+        for item in Batch.model_validate_json(message.payload).reports:
+            if report_id := self._take_item(message.topic, gateway_id, item):
+                report_ids.append(report_id)
+        self.receipts[gateway_id].append(report_ids)
+
+    def _take_item(self, topic: str, gateway_id: str, item: object) -> str | None:
+        """Sort in one item of a batch, which may be any JSON value, and return its id if it has one."""
+        usable_item, unknown_names = _without_unusable_values(item)
+        try:
+            report = NodeReport.model_validate(usable_item)
+        except ValidationError as error:
+            address = _field_if_valid(item, "node", _ADDRESS)
+            content = json.dumps(item).encode()
+            self.rejections.append(self._rejection(topic, content, describe_invalid(error), address))
+            return _field_if_valid(item, "id", _REPORT_ID)
+
+        if report.values:
+            self.reports.append(ReceivedReport(gateway_id, report))
+            if not unknown_names:
+                return report.id
+        reason = _reason_to_keep(report, unknown_names)
+        rejection = self._rejection(topic, json.dumps(item).encode(), reason, report.node)
+        self._observed_at_by_content[rejection.content] = report.observed_at
+        if report.values:
+            self.partly_stored.append(rejection)
+        elif report.payload:
+            self.undecoded.append(UndecodedReport(gateway_id, report, rejection))
+        else:
+            self.rejections.append(rejection)
+        return report.id
+
+    def _reject_message(self, message: Incoming, reason: str) -> None:
+        self.rejections.append(self._rejection(message.topic, message.payload[:MAX_KEPT_BYTES], reason))
+
+    def _rejection(self, topic: str, content: bytes, reason: str, address: str | None = None) -> Rejection:
+        return Rejection(
+            received_at=self.received_at,
+            topic=printable(topic),
+            node_address=address,
+            reason=printable(reason),
+            content=content,
+        )
 
 
-def _known_values(item: object) -> tuple[object, list[str]]:
-    """A null or a quantity that we do not know must not cost a report its other values."""
-    if not (isinstance(item, dict) and isinstance(values := item.get("values"), dict)):
-        return item, []
-    known = {name: value for name, value in values.items() if name in QUANTITIES and value is not None}
-    return item | {"values": known}, [name for name in values if name not in QUANTITIES]
-
-
-def _field_if_sound(item: object, name: str, kind: TypeAdapter[str]) -> list[str]:
+def _reports_if_all_have_values(payload: bytes) -> list[NodeReport] | None:
+    """Read a batch whole. This works for nearly every batch, and is three times as fast as item by item."""
     try:
-        return [kind.validate_python(item.get(name) if isinstance(item, dict) else None)]
+        reports = _ValidBatch.model_validate_json(payload).reports
     except ValidationError:
-        return []
+        return None
+    return reports if all(report.values for report in reports) else None
+
+
+def _without_unusable_values(item: object) -> tuple[object, list[str]]:
+    """Take out nulls and unknown quantities, so that they do not cost a report its other values.
+
+    Return the item without them, and the names of the unknown quantities.
+    """
+    if not isinstance(item, dict) or not isinstance(item.get("values"), dict):
+        return item, []
+    values = item["values"]
+    usable = {name: value for name, value in values.items() if name in QUANTITIES and value is not None}
+    unknown_names = [name for name in values if name not in QUANTITIES]
+    return item | {"values": usable}, unknown_names
+
+
+def _reason_to_keep(report: NodeReport, unknown_names: list[str]) -> str:
+    if unknown_names:
+        return f"unknown quantity: {', '.join(unknown_names)}"
+    return report.error or "the report has no values"
+
+
+def _field_if_valid(item: object, name: str, field_type: TypeAdapter[str]) -> str | None:
+    """Salvage one field of an invalid report."""
+    if not isinstance(item, dict):
+        return None
+    try:
+        return field_type.validate_python(item.get(name))
+    except ValidationError:
+        return None

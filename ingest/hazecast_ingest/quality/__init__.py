@@ -1,1 +1,1 @@
-"""Deciding which values to trust, and correcting cheap sensors."""
+"""Deciding which measured values to trust."""

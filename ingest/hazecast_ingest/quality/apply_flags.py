@@ -1,163 +1,207 @@
-"""Running the checks on series over stored hours, and writing the verdicts that have changed."""
+"""Bringing the series flags of stored hours up to date.
 
+The checks in `checks` and the flags that people set decide which flags each hour should have. Only the hours
+whose stored flags differ from those are written.
+"""
+
+import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from hazecast.measurements.flags import REACH_HOURS, SERIES_FLAGS, Flag
 from hazecast.measurements.hourly_mean import Hour, Withheld
 from hazecast.measurements.quantities import AMBIENT, POLLUTANTS, Quantity
-from hazecast.times import HOUR, LATEST
-from hazecast_ingest.quality.checks import Array, judge_station
+from hazecast.times import HOUR, LATEST, Period
+from hazecast_ingest.quality.checks import judge_station
 from hazecast_store.db.engine import Connection
-from hazecast_store.tables import hourly_values, manual_flags
+from hazecast_store.tables import hourly_arrays, hourly_values, manual_flags
 from hazecast_store.tables.manual_flags import ManualFlag
 
 REACH = REACH_HOURS * HOUR
-# Stations times hours in memory at a time.
+# A window holds about this many hours of all its stations together in memory.
 WINDOW_STATION_HOURS = 200_000
+# Each window also loads REACH to either side, so a much shorter one would mostly repeat work.
+_MIN_WINDOW_HOURS = 4 * REACH_HOURS
 
-# A flag, and if it invalidates the value, after how many hours it was known.
-_Verdict = tuple[Flag, int | None]
+
+class _Verdict(NamedTuple):
+    """What a check or a person says of one hourly value."""
+
+    flag: Flag
+    # The value is invalid, which was known after this many later hours. With None, the value still counts.
+    invalid_after_hours: int | None
 
 
-def review(
+_SET_INVALID = _Verdict("operator", invalid_after_hours=0)
+_SET_VALID = _Verdict("cleared", invalid_after_hours=None)
+
+# These are the verdicts on one station, by the start of the hour and the quantity.
+_StationVerdicts: TypeAlias = dict[datetime, dict[Quantity, _Verdict]]
+
+
+def update_series_flags(
     connection: Connection,
-    changed: Collection[int],
-    start: datetime,
-    end: datetime,
+    changed_keys: Collection[int],
+    changed_period: Period,
     neighbours: Mapping[int, Sequence[int]],
     *,
     automatic: bool,
 ) -> None:
-    """For stations whose hours from `start` to `end` have changed, and those that compare with them."""
-    judged = sorted(
-        {*changed, *(key for key, near in neighbours.items() if not set(near).isdisjoint(changed))}
-    )
-    known = sorted({*judged, *(each for key in judged for each in neighbours[key])})
-    given = manual_flags.in_force(connection, station_keys=known)
-    window = max(WINDOW_STATION_HOURS // len(known), 4 * REACH_HOURS) * HOUR
-    if end - start > REACH:  # a mark or a calibration may reach far beyond the data
-        end = min(end, (hourly_values.newest_start(connection) or start) + HOUR)
-    start, end = start - REACH, end + REACH
-    while first := hourly_values.first_start(connection, start, end):
-        start = min(first + window, end)
-        stretch = _Stretch(connection, known, first - REACH, start + REACH, given)
+    """Update the flags of stations whose hours have changed, and of those that have them as neighbours.
+
+    `neighbours` has the keys of every station's neighbours. Without `automatic`, only people's flags apply.
+    """
+    judged_keys = set(changed_keys)
+    judged_keys.update(key for key, near in neighbours.items() if not set(near).isdisjoint(changed_keys))
+    loaded_keys = sorted(judged_keys.union(*(neighbours[key] for key in judged_keys)))
+    set_by_people = manual_flags.in_force(connection, station_keys=loaded_keys)
+    window_length = max(WINDOW_STATION_HOURS // len(loaded_keys), _MIN_WINDOW_HOURS) * HOUR
+
+    start, end = _affected_period(connection, changed_period)
+    while first_stored := hourly_values.first_start(connection, start, end):
+        period = Period(first_stored, min(first_stored + window_length, end))
+        window = _Window(connection, loaded_keys, period, set_by_people)
         changes: dict[tuple[int, datetime], Hour] = {}
-        for key in filter(stretch.has_hours, judged):
-            wanted = stretch.verdicts(key, neighbours[key] if automatic else None)
-            stale = [at for at in stretch.differing(key, wanted) if first <= at < start]
-            for at, hour in hourly_values.at(connection, key, stale).items():
-                changes[key, at] = _with_verdicts(hour, wanted.get(at, {}))
+        for key in filter(window.has_hours, sorted(judged_keys)):
+            wanted = window.checked_verdicts(key, neighbours[key]) if automatic else {}
+            window.overrule_by_people(key, wanted)
+            for hour_start, hour in hourly_values.at(connection, key, window.outdated(key, wanted)).items():
+                _replace_verdicts(hour, wanted.get(hour_start, {}))
+                changes[key, hour_start] = hour
         hourly_values.add_hours(connection, changes, replace=True)
+        start = period.end
 
 
-class Pollutants(NamedTuple):
-    # [station, hour, pollutant], NaN where none is valid.
-    values: Array
-    # [station, hour, pollutant]
-    is_reference: Array
-    # [station, hour]
-    is_stored: Array
+def _affected_period(connection: Connection, changed: Period) -> Period:
+    """Widen a period of changed hours to all hours whose checks read any of them."""
+    end = changed.end
+    if end - changed.start > REACH:
+        # A manual flag or a calibration may reach far beyond the data.
+        newest_start = hourly_values.newest_start(connection) or changed.start
+        end = min(end, newest_start + HOUR)
+    return Period(changed.start - REACH, end + REACH)
 
 
-def load_pollutants(
-    connection: Connection, keys: Sequence[int], start: datetime, end: datetime
-) -> Pollutants:
-    values = np.full((len(keys), -((start - end) // HOUR), len(POLLUTANTS)), np.nan)
-    is_reference, is_stored = np.ones(values.shape, bool), np.zeros(values.shape[:2], bool)
-    if rows := hourly_values.table(connection, keys, start, end, POLLUTANTS):
-        table, order = np.array(rows, float), np.argsort(keys)
-        at = order[np.searchsorted(keys, table[:, 0], sorter=order)], table[:, 1].astype(int)
-        values[at], is_stored[at] = table[:, 3:], True
-        is_reference[at] = table[:, 2:3].astype(np.uint8) >> np.arange(len(POLLUTANTS), dtype=np.uint8) & 1
-    return Pollutants(values, is_reference, is_stored)
-
-
-class _Stretch:
-    """The values as they were before any check, and the verdicts that stand now."""
+class _Window:
+    """The hours of some stations in a period and within REACH of it, as they were before any check."""
 
     def __init__(
-        self, connection: Connection, keys: list[int], start: datetime, end: datetime, given: list[ManualFlag]
+        self, connection: Connection, station_keys: list[int], period: Period, set_by_people: list[ManualFlag]
     ) -> None:
-        self._start, self._position = start, {key: index for index, key in enumerate(keys)}
-        self._values, self._is_reference, self._is_stored = load_pollutants(connection, keys, start, end)
-        self._standing: dict[int, dict[datetime, dict[Quantity, _Verdict]]] = defaultdict(dict)
-        for key, at, hour in hourly_values.flagged(connection, keys, start, end):
-            self._standing[key][at] = own = _series_verdicts(hour)
-            for name in own.keys() & hour.withheld.keys() & set(POLLUTANTS):
-                self._values[self._position[key], (at - start) // HOUR, AMBIENT.index(name)] = hour.withheld[
-                    name
-                ].value
-        self._by_hand: dict[int, dict[datetime, dict[Quantity, _Verdict]]] = defaultdict(
-            lambda: defaultdict(dict)
-        )
-        for mark in given:
-            for at in self._hours_of(mark):
-                verdict: _Verdict = ("operator", 0) if mark.kind == "invalid" else ("cleared", None)
-                self._by_hand[mark.station_key or 0][at] |= dict.fromkeys(
-                    [mark.quantity] if mark.quantity else AMBIENT, verdict
-                )
-        # What a person has ruled out is no evidence on anything else.
-        for key, hours in self._by_hand.items():
-            for at, own in hours.items():
-                columns = [index for index, name in enumerate(POLLUTANTS) if own.get(name) == ("operator", 0)]
-                self._values[self._position[key], (at - start) // HOUR, columns] = np.nan
+        self._period = period
+        self._start = period.start - REACH
+        end = period.end + REACH
+        self._position = {key: position for position, key in enumerate(station_keys)}
+        self._arrays = hourly_arrays.load(connection, station_keys, self._start, end, POLLUTANTS)
+
+        self._stored: dict[int, _StationVerdicts] = defaultdict(dict)
+        for key, hour_start, hour in hourly_values.flagged(connection, station_keys, self._start, end):
+            self._note_stored_verdicts(key, hour_start, hour)
+
+        self._by_people: dict[int, _StationVerdicts] = defaultdict(dict)
+        for manual_flag in set_by_people:
+            self._note_manual_flag(manual_flag)
+        self._hide_values_set_invalid()
 
     def has_hours(self, key: int) -> bool:
-        return bool(self._is_stored[self._position[key]].any())
+        """Tell whether a station has any stored hour here."""
+        return bool(self._arrays.is_stored[self._position[key]].any())
 
-    def verdicts(
-        self, key: int, neighbours: Sequence[int] | None
-    ) -> dict[datetime, dict[Quantity, _Verdict]]:
-        """Without a list of neighbours, only people's."""
-        wanted: dict[datetime, dict[Quantity, _Verdict]] = defaultdict(dict)
-        if neighbours is not None:
-            row, others = self._position[key], self._values[[self._position[each] for each in neighbours]]
-            found = judge_station(self._values[row], self._is_reference[row], others)
-            for at in map(tuple, np.argwhere(found.flag).tolist()):
-                later = int(found.known_after_hours[at]) if found.invalid[at] else None
-                wanted[self._start + at[0] * HOUR][POLLUTANTS[at[1]]] = (
-                    SERIES_FLAGS[found.flag[at] - 1],
-                    later,
-                )
-        for moment, own in self._by_hand[key].items():
-            wanted[moment] |= own
-        return wanted
+    def checked_verdicts(self, key: int, neighbour_keys: Sequence[int]) -> _StationVerdicts:
+        """Run the checks on a station's series."""
+        values = self._arrays.values
+        position = self._position[key]
+        neighbour_positions = [self._position[neighbour_key] for neighbour_key in neighbour_keys]
+        checked = judge_station(
+            values[position], self._arrays.is_reference[position], values[neighbour_positions]
+        )
+        verdicts: _StationVerdicts = defaultdict(dict)
+        for hour, pollutant in np.argwhere(checked.is_flagged).tolist():
+            invalid_after_hours = None
+            if checked.invalid[hour, pollutant]:
+                invalid_after_hours = int(checked.known_after_hours[hour, pollutant])
+            verdict = _Verdict(checked.flag_at(hour, pollutant), invalid_after_hours)
+            verdicts[self._start + hour * HOUR][POLLUTANTS[pollutant]] = verdict
+        return verdicts
 
-    def differing(self, key: int, wanted: Mapping[datetime, dict[Quantity, _Verdict]]) -> Iterator[datetime]:
-        standing = self._standing[key]
-        return (at for at in standing.keys() | wanted.keys() if standing.get(at, {}) != wanted.get(at, {}))
+    def overrule_by_people(self, key: int, verdicts: _StationVerdicts) -> None:
+        """Put people's verdicts on a station into `verdicts`, in place of those of the checks."""
+        for hour_start, by_quantity in self._by_people[key].items():
+            verdicts.setdefault(hour_start, {}).update(by_quantity)
 
-    def _hours_of(self, mark: ManualFlag) -> Iterator[datetime]:
-        """The stored ones that it touches at all."""
-        first = max((mark.since - self._start) // HOUR, 0)
-        last = max(-((self._start - (mark.until or LATEST)) // HOUR), 0)
-        stored = np.flatnonzero(self._is_stored[self._position[mark.station_key or 0], first:last])
-        return (self._start + (first + index) * HOUR for index in stored.tolist())
+    def outdated(self, key: int, wanted: _StationVerdicts) -> list[datetime]:
+        """List the starts of a station's hours in the period whose stored verdicts are not those wanted."""
+        stored = self._stored[key]
+        return [
+            hour_start
+            for hour_start in stored.keys() | wanted.keys()
+            if self._period.start <= hour_start < self._period.end
+            and stored.get(hour_start, {}) != wanted.get(hour_start, {})
+        ]
+
+    def _note_stored_verdicts(self, key: int, hour_start: datetime, hour: Hour) -> None:
+        """Keep the verdicts that an hour has now, and put back the values that they withheld."""
+        verdicts = _verdicts_of(hour)
+        self._stored[key][hour_start] = verdicts
+        for quantity in verdicts:
+            if quantity in hour.withheld:
+                self._set_value(key, hour_start, quantity, hour.withheld[quantity].value)
+
+    def _note_manual_flag(self, manual_flag: ManualFlag) -> None:
+        """Give a person's verdict to each stored hour that the flag's period touches at all."""
+        key = manual_flag.station_key
+        if key is None:
+            return
+        verdict = _SET_INVALID if manual_flag.kind == "invalid" else _SET_VALID
+        quantities = [manual_flag.quantity] if manual_flag.quantity else AMBIENT
+        first_hour = max((manual_flag.since - self._start) // HOUR, 0)
+        end_hour = max(math.ceil(((manual_flag.until or LATEST) - self._start) / HOUR), 0)
+        is_stored = self._arrays.is_stored[self._position[key], first_hour:end_hour]
+        for offset in np.flatnonzero(is_stored).tolist():
+            hour_start = self._start + (first_hour + offset) * HOUR
+            self._by_people[key].setdefault(hour_start, {}).update(dict.fromkeys(quantities, verdict))
+
+    def _hide_values_set_invalid(self) -> None:
+        """Take out what a person has ruled out, since it is no evidence on anything else."""
+        for key, verdicts in self._by_people.items():
+            for hour_start, by_quantity in verdicts.items():
+                for quantity, verdict in by_quantity.items():
+                    if verdict == _SET_INVALID:
+                        self._set_value(key, hour_start, quantity, np.nan)
+
+    def _set_value(self, key: int, hour_start: datetime, quantity: Quantity, value: float) -> None:
+        """Change a value that the checks will see. They see only pollutants."""
+        if quantity in self._arrays.quantities:
+            hour = (hour_start - self._start) // HOUR
+            self._arrays.values_of(quantity)[self._position[key], hour] = value
 
 
-def _series_verdicts(hour: Hour) -> dict[Quantity, _Verdict]:
-    return {
-        name: (flag, hour.withheld[name].known_after_hours if name in hour.withheld else None)
-        for name, flag in hour.flags.items()
-        if flag in SERIES_FLAGS or flag == "cleared"
-    }
+def _verdicts_of(hour: Hour) -> dict[Quantity, _Verdict]:
+    """Read the verdicts from a stored hour. Flags that come from its readings are not verdicts."""
+    verdicts = {}
+    for quantity, flag in hour.flags.items():
+        if flag in SERIES_FLAGS or flag == "cleared":
+            withheld = hour.withheld.get(quantity)
+            verdicts[quantity] = _Verdict(flag, withheld.known_after_hours if withheld else None)
+    return verdicts
 
 
-def _with_verdicts(hour: Hour, verdicts: Mapping[Quantity, _Verdict]) -> Hour:
-    for name in _series_verdicts(hour):
-        del hour.flags[name]
-        if name in hour.withheld:
-            hour.values[name] = hour.withheld.pop(name).value
-    for name, (flag, later_hours) in verdicts.items():
-        if flag == "cleared" and name in hour.withheld and hour.flags[name] != "maintenance":
-            hour.values[name] = hour.withheld.pop(name).value
-        if name in hour.values:
-            hour.flags[name] = flag
-            if later_hours is not None:
-                hour.withheld[name] = Withheld(hour.values.pop(name), later_hours)
-    return hour
+def _replace_verdicts(hour: Hour, verdicts: Mapping[Quantity, _Verdict]) -> None:
+    """Take back the verdicts that an hour has, and give it these instead."""
+    for quantity in _verdicts_of(hour):
+        del hour.flags[quantity]
+        if quantity in hour.withheld:
+            hour.values[quantity] = hour.withheld.pop(quantity).value
+    for quantity, verdict in verdicts.items():
+        # A person may also bring back a mean of flagged readings, unless the node was in maintenance.
+        if verdict == _SET_VALID and quantity in hour.withheld and hour.flags[quantity] != "maintenance":
+            hour.values[quantity] = hour.withheld.pop(quantity).value
+        if quantity not in hour.values:
+            continue
+        hour.flags[quantity] = verdict.flag
+        if verdict.invalid_after_hours is not None:
+            hour.withheld[quantity] = Withheld(hour.values.pop(quantity), verdict.invalid_after_hours)

@@ -1,195 +1,208 @@
-"""The checks on series of hourly values. No I/O. docs/quality.md gives the reasons for their limits.
+"""The checks on a station's series of hourly values. `limits` has their numbers.
 
 Every check reads the values as they were before any check, and at most REACH_HOURS to either side. So a
 verdict does not depend on the order in which data arrives, and it is known how late it can be reached.
+
+Unless a docstring says otherwise, an array has the shape [hour, pollutant], and `neighbours` has the shape
+[station, hour, pollutant].
 """
 
-from typing import Any, NamedTuple, TypeAlias
-
 import numpy as np
-from numpy.typing import NDArray
 
-from hazecast.measurements.flags import REACH_HOURS, SERIES_FLAGS, Flag
+from hazecast.measurements.flags import SERIES_FLAGS, Flag
 from hazecast.measurements.quantities import POLLUTANTS
-
-Array: TypeAlias = NDArray[Any]
-
-MIN_NEIGHBOURS = 2
-
-# In the order of POLLUTANTS. Below this a concentration is clean air, where rounding repeats a value and
-# ratios mean little.
-_FLOOR = np.array([15, 25, 10, 15, 0.6, 15])
-# Equal hours that make a stuck instrument. CO is published to one decimal, so it repeats for longer.
-_STUCK_HOURS = {True: np.array([8, 8, 10, 8, 20, 8]), False: np.array([4, 4, 6, 6, 8, 6])}
-# In clean air, SO2, CO and O3 may rest at their detection limit for days.
-_STUCK_WHEN_CLEAN = np.array([True, True, False, True, False, False])
-# From here up, equal hours may be the top of an instrument's range, which a real episode reaches.
-_CEILING_FLOORS = 20
-_SPIKE_TIMES = {True: 3.5, False: 3.0}
-_SPIKE_FLOORS = 5
-_APART_TIMES, _APART_HOURS = {True: 2.5, False: 3.0}, 3
-_FLAT_HOURS = 12
-_TENFOLD_TIMES, _TENFOLD_HOURS = 5.0, 6
-# Smoke raises both kinds of particles too, but does not hold them near ten times the neighbours' for long.
-_PAIR_MAX_TIMES, _PAIR_HOURS = 20.0, 12
-# Smoke, dust and plumes raise several of these at once. Ozone has no companion.
-_COMPANIONS = np.array(
-    [
-        [0, 1, 1, 1, 1, 0],
-        [1, 0, 1, 1, 1, 0],
-        [1, 1, 0, 1, 1, 0],
-        [1, 1, 1, 0, 1, 0],
-        [1, 1, 1, 1, 0, 0],
-        [0] * 6,
-    ]
+from hazecast_ingest.quality import limits
+from hazecast_ingest.quality.series_arrays import (
+    MIN_NEIGHBOURS,
+    BoolArray,
+    FloatArray,
+    IntArray,
+    any_neighbour,
+    hour_after,
+    hours_before,
+    neighbour_spread,
+    recent_range,
+    runs_of_equal_values,
+    runs_where,
 )
-_PM25, _PM10 = POLLUTANTS.index("pm25"), POLLUTANTS.index("pm10")
-_IS_PARTICLES = np.isin(POLLUTANTS, ("pm25", "pm10"))
+
+_PM25 = POLLUTANTS.index("pm25")
+_PM10 = POLLUTANTS.index("pm10")
+# The entry [a, b] is 1 if pollutant a is a companion of pollutant b. Floats multiply fastest.
+_COMPANIONS = np.outer(limits.HAS_COMPANIONS, limits.HAS_COMPANIONS).astype(np.float32)
+np.fill_diagonal(_COMPANIONS, 0)
+_NO_FLAG = -1
 
 
-class Verdicts(NamedTuple):
-    """Each is [hour, pollutant]."""
+class Verdicts:
+    """What the checks say of each value of one station."""
 
-    # 1 + the position in SERIES_FLAGS, or 0.
-    flag: Array
-    invalid: Array
-    known_after_hours: Array
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        # This holds the position of each value's flag in SERIES_FLAGS, or -1 where there is none.
+        self.flag_positions = np.full(shape, _NO_FLAG, np.int8)
+        # A flagged value that is not invalid is only in doubt, and still counts.
+        self.invalid: BoolArray = np.zeros(shape, bool)
+        # This holds how many later hours the check had to see.
+        self.known_after_hours: IntArray = np.zeros(shape, np.int64)
+
+    @property
+    def is_flagged(self) -> BoolArray:
+        """Whether each value has a flag."""
+        return np.not_equal(self.flag_positions, _NO_FLAG)
+
+    def flag_at(self, hour: int, pollutant: int) -> Flag:
+        """Return the flag of a flagged value."""
+        return SERIES_FLAGS[int(self.flag_positions[hour, pollutant])]
+
+    def add(
+        self,
+        flag: Flag,
+        where: BoolArray,
+        *,
+        invalid: BoolArray | bool,
+        known_after_hours: IntArray | int = 0,
+    ) -> None:
+        """Flag some values. A flag that invalidates wins over a doubt, and of those the one known first."""
+        if not where.any():
+            return
+        is_known_sooner = ~self.invalid | (known_after_hours < self.known_after_hours)
+        wins = where & np.where(invalid, is_known_sooner, ~self.is_flagged)
+        np.copyto(self.flag_positions, SERIES_FLAGS.index(flag), where=wins)
+        np.copyto(self.invalid, invalid, where=wins)
+        np.copyto(self.known_after_hours, known_after_hours, where=wins)
 
 
-def judge_station(values: Array, is_reference: Array, neighbours: Array) -> Verdicts:
-    """`values` and `is_reference` are [hour, pollutant], and `neighbours` is [station, hour, pollutant]."""
-    verdicts = Verdicts(
-        np.zeros(values.shape, np.int8), np.zeros(values.shape, bool), np.zeros(values.shape, int)
-    )
-
-    def by_grade(limits: dict[bool, Any]) -> Array:
-        return np.asarray(np.where(is_reference, limits[True], limits[False]))
-
-    def apply(flag: Flag, where: Array, invalid: Array | bool, later_hours: Array | int = 0) -> None:
-        """An invalidating flag wins over a doubt, and among those the one that was known first."""
-        sooner = ~verdicts.invalid | (later_hours < verdicts.known_after_hours)
-        wins = where & np.where(invalid, sooner, verdicts.flag == 0)
-        np.copyto(verdicts.flag, SERIES_FLAGS.index(flag) + 1, where=wins)
-        np.copyto(verdicts.invalid, invalid, where=wins)
-        np.copyto(verdicts.known_after_hours, later_hours, where=wins)
-
-    length, position = _runs(values == _shifted(values, 1))
-    needed = np.where(
-        values >= _FLOOR, by_grade(_STUCK_HOURS), np.where(_STUCK_WHEN_CLEAN, REACH_HOURS, np.inf)
-    )
-    is_stuck, has_witness = length >= needed, np.asarray((~np.isnan(neighbours)).any(axis=0))
-    if (is_high := is_stuck & (values >= _CEILING_FLOORS * _FLOOR)).any():
-        is_stuck &= ~(is_high & _is_shared(values, neighbours))
-        is_refuted = has_witness & ~(neighbours > values / 2).any(axis=0)
-        needed = np.where(is_high & ~is_refuted, REACH_HOURS, needed)
-    later_hours = np.maximum(np.where(is_stuck, needed, 0).astype(int) - 1 - position, 0)
-    apply("stuck", is_stuck, length >= needed, later_hours)
-
-    # Where no neighbour can say that the air was otherwise, it may have been a plume.
-    apply("spike", _spikes(values, neighbours, by_grade(_SPIKE_TIMES)), has_witness, 1)
-
-    # Two reference instruments may disagree, and the authority publishes both. One sensor cannot.
-    above = np.zeros(values.shape, bool)
-    above[:, [_PM25, _PM10]] = (values[:, _PM25] > 1.5 * values[:, _PM10] + 2 * _FLOOR[_PM25])[:, None]
-    apply("pm25_above_pm10", above, ~is_reference)
-
+def judge_station(values: FloatArray, is_reference: BoolArray, neighbours: FloatArray) -> Verdicts:
+    """Run all checks on a station's values. Where two flags are of equal rank, the earlier check's stays."""
+    checks = _StationChecks(values, is_reference, neighbours)
+    checks.flag_stuck()
+    checks.flag_spikes()
+    checks.flag_pm25_above_pm10()
     if len(neighbours) >= MIN_NEIGHBOURS:
-        lowest, middle, highest = _spread(neighbours)
-        times = by_grade(_APART_TIMES)
-        high, low = values > times * highest + _FLOOR, values * times + _FLOOR < lowest
-        # In cleaner air too, if it is far enough below them all.
-        low |= values * 2 * times + _FLOOR / 20 < lowest
-        # Flat for half a day, where that is too clean to be called stuck, while they move.
-        is_flat = (position >= _FLAT_HOURS - 1) & (_recent_range(middle) > _FLOOR / 2)
-        apply("neighbours", is_flat, False)
-        ratio = (np.maximum(values, 0) + _FLOOR / 5) / (np.maximum(middle, 0) + _FLOOR / 5)
-        for apart, excess in ((high, ratio), (low, 1 / ratio)):
-            alone = _any_companion(~np.isnan(excess)) & ~_any_companion(excess > 2)
-            far = apart & alone & (excess > _TENFOLD_TIMES)
-            pair = _steady_pair(apart, excess)
-            for holds, hours in ((far, _TENFOLD_HOURS), (pair, _PAIR_HOURS)):
-                if holds.any():
-                    length, position = _runs(holds & _shifted(holds, 1, False))
-                    apply("tenfold", length >= hours, True, np.maximum(hours - 1 - position, 0))
-            # It may be a fire next door, so the value stays.
-            apply("neighbours", _runs(apart & _shifted(apart, 1, False))[0] >= _APART_HOURS, False)
-    return verdicts
+        checks.flag_disagreement_with_neighbours()
+    return checks.verdicts
 
 
-def _is_shared(values: Array, neighbours: Array) -> Array:
-    """A neighbour rests at the same value, or is about as high and moves, which a frozen feed does not."""
-    moves = neighbours != _hour_before(neighbours)
-    return np.asarray(((neighbours == values) | (moves & (neighbours > 0.75 * values))).any(axis=0))
+class _StationChecks:
+    """The series of one station and its neighbours, and the verdicts that the checks have reached so far."""
+
+    def __init__(self, values: FloatArray, is_reference: BoolArray, neighbours: FloatArray) -> None:
+        self._values = values
+        self._is_reference = is_reference
+        self._neighbours = neighbours
+        self._neighbour_has_value = any_neighbour(~np.isnan(neighbours))
+        self._equal_runs = runs_of_equal_values(values)
+        self.verdicts = Verdicts(values.shape)
+
+    def flag_stuck(self) -> None:
+        """Flag long runs of equal values, with more patience where they may be the top of a range."""
+        values = self._values
+        runs = self._equal_runs
+        hours_needed = np.where(
+            values >= limits.FLOOR, limits.STUCK_HOURS.of(self._is_reference), limits.STUCK_HOURS_WHEN_CLEAN
+        )
+        is_stuck = runs.length >= hours_needed
+        may_be_top_of_range = is_stuck & (values >= limits.TOP_OF_RANGE_FROM)
+        if may_be_top_of_range.any():
+            is_stuck &= ~(may_be_top_of_range & self._is_shared_by_a_neighbour())
+            is_borne_out = any_neighbour(self._neighbours > limits.NEIGHBOUR_SHARE * values)
+            is_refuted = self._neighbour_has_value & ~is_borne_out
+            is_undecided = may_be_top_of_range & ~is_refuted
+            hours_needed = np.where(is_undecided, limits.TOP_OF_RANGE_HOURS, hours_needed)
+        # Where nothing is stuck, the hours needed may be infinite, which no integer can hold.
+        length_needed = np.where(is_stuck, hours_needed, 0).astype(np.int64)
+        self.verdicts.add(
+            "stuck",
+            is_stuck,
+            invalid=runs.length >= hours_needed,
+            known_after_hours=runs.hours_until_length(length_needed),
+        )
+
+    def flag_spikes(self) -> None:
+        """Flag an hour far above both adjacent ones, which neither a companion nor a neighbour bears out."""
+        values = self._values
+        higher_adjacent = np.maximum(hours_before(values), hour_after(values))
+        offset = limits.SPIKE_RATIO_OFFSET
+        rise = (values + offset) / (np.maximum(higher_adjacent, 0) + offset)
+        stands_out = (rise > limits.SPIKE_FACTOR.of(self._is_reference)) & (values > limits.SPIKE_ABOVE)
+        companion_rises = _any_companion(rise > limits.COMPANION_FACTOR)
+        neighbours_lately = np.fmax(self._neighbours, hours_before(self._neighbours))
+        neighbour_is_high = any_neighbour(neighbours_lately > limits.NEIGHBOUR_SHARE * values)
+        is_spike = stands_out & ~companion_rises & ~neighbour_is_high
+        # Where no neighbour can say that the air was otherwise, it may have been a plume.
+        self.verdicts.add("spike", is_spike, invalid=self._neighbour_has_value, known_after_hours=1)
+
+    def flag_pm25_above_pm10(self) -> None:
+        """Flag both kinds of particles where the fine ones far exceed the total that they are part of."""
+        pm25 = self._values[:, _PM25]
+        pm10 = self._values[:, _PM10]
+        is_impossible = pm25 > limits.PM25_ABOVE_PM10_FACTOR * pm10 + limits.PM25_ABOVE_PM10_MARGIN_UG_M3
+        # Two reference instruments may disagree, and the authority publishes both. One sensor cannot.
+        self.verdicts.add("pm25_above_pm10", _for_particles(is_impossible), invalid=~self._is_reference)
+
+    def flag_disagreement_with_neighbours(self) -> None:
+        """Flag values that stay flat while the neighbours move, or stay far above or below them all."""
+        values = self._values
+        spread = neighbour_spread(self._neighbours)
+
+        # This finds what is flat in air too clean for it to be called stuck.
+        is_flat = self._equal_runs.position >= limits.FLAT_HOURS - 1
+        neighbours_move = recent_range(spread.median, limits.FLAT_HOURS) > limits.FLAT_NEIGHBOURS_MOVE
+        self.verdicts.add("neighbours", is_flat & neighbours_move, invalid=False)
+
+        factor = limits.APART_FACTOR.of(self._is_reference)
+        far_factor = limits.FAR_BELOW_FACTOR.of(self._is_reference)
+        is_above = values > factor * spread.highest + limits.FLOOR
+        is_below = values * factor + limits.FLOOR < spread.lowest
+        is_far_below = values * far_factor + limits.FAR_BELOW_MARGIN < spread.lowest
+        offset = limits.TENFOLD_RATIO_OFFSET
+        ratio = (np.maximum(values, 0) + offset) / (np.maximum(spread.median, 0) + offset)
+        self._flag_apart(is_above, factor_off=ratio)
+        self._flag_apart(is_below | is_far_below, factor_off=1 / ratio)
+
+    def _flag_apart(self, is_apart: BoolArray, factor_off: FloatArray) -> None:
+        """Flag values that are apart in one direction. `factor_off` compares them with the median."""
+        is_tenfold = is_apart & (factor_off > limits.TENFOLD_FACTOR)
+        is_off = factor_off > limits.COMPANION_FACTOR
+
+        # One pollutant has the wrong unit if its companions are measured and are not off.
+        is_alone = _any_companion(~np.isnan(factor_off)) & ~_any_companion(is_off)
+        self._flag_tenfold(is_tenfold & is_alone, limits.TENFOLD_HOURS)
+
+        # One instrument often gives both kinds of particles, and then both have the wrong unit.
+        is_about_ten = is_tenfold & (factor_off < limits.TENFOLD_PARTICLES_MAX_FACTOR)
+        both_particles = is_about_ten[:, limits.IS_PARTICLES].all(axis=1)
+        gas_is_off = is_off[:, limits.HAS_COMPANIONS & ~limits.IS_PARTICLES].any(axis=1)
+        only_particles = _for_particles(np.asarray(both_particles & ~gas_is_off))
+        self._flag_tenfold(only_particles, limits.TENFOLD_PARTICLES_HOURS)
+
+        # Anything else may be a fire next door, so the value stays.
+        self.verdicts.add("neighbours", runs_where(is_apart).length >= limits.APART_HOURS, invalid=False)
+
+    def _flag_tenfold(self, holds: BoolArray, hours: int) -> None:
+        """Invalidate the runs in which a sign of a wrong unit holds for so many hours."""
+        if holds.any():
+            runs = runs_where(holds)
+            self.verdicts.add(
+                "tenfold",
+                runs.length >= hours,
+                invalid=True,
+                known_after_hours=runs.hours_until_length(hours),
+            )
+
+    def _is_shared_by_a_neighbour(self) -> BoolArray:
+        """Tell where a neighbour has the same value, or is about as high and moves, unlike a frozen feed."""
+        neighbours = self._neighbours
+        moves = neighbours != hours_before(neighbours)
+        is_about_as_high = neighbours > limits.TOP_OF_RANGE_NEIGHBOUR_SHARE * self._values
+        return any_neighbour((neighbours == self._values) | (moves & is_about_as_high))
 
 
-def _steady_pair(apart: Array, excess: Array) -> Array:
-    """PM2.5 and PM10 are both about ten times off, and no gas is, as when one instrument gives both."""
-    about_ten = apart & (excess > _TENFOLD_TIMES) & (excess < _PAIR_MAX_TIMES)
-    gas_too = (excess > 2) & ~_IS_PARTICLES & _COMPANIONS[_PM25].astype(bool)
-    return np.asarray(
-        (about_ten[:, _IS_PARTICLES].all(axis=1) & ~gas_too.any(axis=1))[:, None] & _IS_PARTICLES
-    )
+def _any_companion(holds: BoolArray) -> BoolArray:
+    """Tell for each pollutant whether a condition holds for any of its companions in the same hour."""
+    return np.asarray(holds.astype(np.float32) @ _COMPANIONS > 0)
 
 
-def _spikes(values: Array, neighbours: Array, times: Array) -> Array:
-    """An hour far above both of its own, which neither another pollutant nor a neighbour bears out."""
-
-    def rise(series: Array) -> Array:
-        around = np.maximum(_shifted(series, 1), _shifted(series, -1))
-        return np.asarray((series + _FLOOR / 2) / (np.maximum(around, 0) + _FLOOR / 2))
-
-    own = rise(values)
-    candidates = (own > times) & (values > _SPIKE_FLOORS * _FLOOR)
-    alike = (np.fmax(neighbours, _hour_before(neighbours)) > values / 2).any(axis=0)
-    return np.asarray(candidates & ~_any_companion(own > 2) & ~alike)
-
-
-def _spread(neighbours: Array) -> tuple[Array, Array, Array]:
-    """Their lowest, median and highest value, or NaN where too few have one."""
-    ordered, count = np.sort(neighbours, axis=0), (~np.isnan(neighbours)).sum(axis=0)
-
-    def nth(index: Array) -> Array:
-        return np.where(count >= MIN_NEIGHBOURS, np.take_along_axis(ordered, index[None], axis=0)[0], np.nan)
-
-    return (
-        nth(np.zeros_like(count)),
-        (nth((count - 1) // 2) + nth(np.minimum(count // 2, len(ordered) - 1))) / 2,
-        nth(count - 1),
-    )
-
-
-def _recent_range(series: Array) -> Array:
-    """Over the last _FLAT_HOURS."""
-    highest = lowest = series
-    for hours in range(1, min(_FLAT_HOURS, len(series))):
-        earlier = _shifted(series, hours)
-        highest, lowest = np.fmax(highest, earlier), np.fmin(lowest, earlier)
-    return np.asarray(highest - lowest)
-
-
-def _any_companion(holds: Array) -> Array:
-    return np.asarray(holds.astype(np.float32) @ _COMPANIONS.T.astype(np.float32) > 0)
-
-
-def _hour_before(neighbours: Array) -> Array:
-    return _shifted(neighbours.swapaxes(0, 1), 1).swapaxes(0, 1)
-
-
-def _shifted(series: Array, hours: int, fill: float = np.nan) -> Array:
-    """Each hour gets the value from so many hours before."""
-    shifted = np.roll(series, hours, axis=0)
-    shifted[slice(hours) if hours > 0 else slice(hours, None)] = fill
-    return shifted
-
-
-def _runs(continues: Array) -> tuple[Array, Array]:
-    """For each hour, the length of its run and its place in it.
-
-    `continues` joins an hour to the one before.
-    """
-    hour = np.arange(len(continues))[:, None]
-    first = np.maximum.accumulate(np.where(continues, 0, hour), axis=0)
-    last = np.minimum.accumulate(np.where(_shifted(continues, -1, False), len(hour), hour)[::-1], axis=0)[
-        ::-1
-    ]
-    return last - first + 1, hour - first
+def _for_particles(holds_in_hour: BoolArray) -> BoolArray:
+    """Spread a condition of the shape [hour] over PM2.5 and PM10."""
+    return holds_in_hour[:, np.newaxis] & limits.IS_PARTICLES

@@ -1,46 +1,74 @@
-"""Noticing an instrument that drifts away from its neighbours over weeks. No I/O."""
+"""Noticing an instrument that drifts away from its neighbours over weeks."""
 
 import warnings
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hazecast.measurements.quantities import POLLUTANTS, Pollutant
-from hazecast_ingest.quality.checks import MIN_NEIGHBOURS, Array
+from hazecast_ingest.quality.series_arrays import MIN_NEIGHBOURS
+
+# Thirteen weeks of many stations take much memory, so callers may pass 32-bit floats.
+_Floats: TypeAlias = NDArray[np.floating[Any]]
 
 # The last two weeks are compared with the first four of thirteen.
-WINDOW_DAYS, RECENT_DAYS, EARLIER_DAYS = 91, 14, 28
+WINDOW_DAYS = 91
+RECENT_DAYS = 14
+EARLIER_DAYS = 28
 # Stations differ by season as well. For the other gases they do so too much to tell drift from it.
-DRIFT_TIMES: dict[Pollutant, float] = {"pm25": 1.4, "pm10": 1.45, "no2": 1.6}
+DRIFT_FACTORS: dict[Pollutant, float] = {"pm25": 1.4, "pm10": 1.45, "no2": 1.6}
+
+_HOURS_PER_DAY = 24
+# A day counts if the station and the neighbour both have a value in this many of its hours.
+_MIN_SHARED_HOURS = 12
+# A period counts if this share of its days does.
+_MIN_SHARE_OF_DAYS = 0.5
 
 
 class Drift(NamedTuple):
+    """A pollutant whose level at a station has moved against the neighbours'."""
+
     pollutant: Pollutant
-    # Its level against its neighbours', over what that was before.
+    # Its level against its neighbours' is now this many times what it was.
     times: float
 
 
-def drifts(values: Array, neighbours: Array) -> Iterator[Drift]:
-    """`values` is [hour, pollutant] over WINDOW_DAYS, and `neighbours` [station, hour, pollutant]."""
+def drifts(values: _Floats, neighbours: _Floats) -> Iterator[Drift]:
+    """Yield the pollutants that drift at a station.
+
+    `values` has the shape [hour, pollutant] and covers WINDOW_DAYS. `neighbours` has the same for each
+    neighbour, in the shape [station, hour, pollutant].
+    """
     if len(neighbours) < MIN_NEIGHBOURS:
         return
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # days without values
-        paired = np.where(np.isnan(values), np.nan, neighbours).reshape(len(neighbours), WINDOW_DAYS, 24, -1)
-        own = np.where(np.isnan(neighbours), np.nan, values).reshape(paired.shape)
-        # [neighbour, day, pollutant]
-        apart = np.log(np.nanmean(own, axis=2) / np.nanmean(paired, axis=2))
-        apart[((~np.isnan(paired)).sum(axis=2) < 12) | ~np.isfinite(apart)] = np.nan
-        levels = [
-            np.where((~np.isnan(days)).mean(axis=1) >= 0.5, np.nanmedian(days, axis=1), np.nan)
-            for days in (apart[:, :EARLIER_DAYS], apart[:, -RECENT_DAYS:])
-        ]
-        # Against most of its neighbours, so that one which drifts does not accuse the others.
-        change = np.where(
-            (~np.isnan(levels[1] - levels[0])).sum(axis=0) >= MIN_NEIGHBOURS,
-            np.nanmedian(levels[1] - levels[0], axis=0),
-            0,
-        )
-    for pollutant, limit in DRIFT_TIMES.items():
-        if abs(own_change := change[POLLUTANTS.index(pollutant)]) > np.log(limit):
-            yield Drift(pollutant, float(np.exp(own_change)))
+    # NumPy warns of days without values and of means that have no logarithm. Both become NaN, as intended.
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        log_ratios = _daily_log_ratios(values, neighbours)
+        earlier = _usual_level(log_ratios[:, :EARLIER_DAYS])
+        recent = _usual_level(log_ratios[:, -RECENT_DAYS:])
+        change_by_neighbour = recent - earlier
+        # The median over the neighbours keeps one that drifts from accusing the others.
+        changes = np.nanmedian(change_by_neighbour, axis=0)
+    neighbours_compared = (~np.isnan(change_by_neighbour)).sum(axis=0)
+    for pollutant, factor in DRIFT_FACTORS.items():
+        column = POLLUTANTS.index(pollutant)
+        if neighbours_compared[column] >= MIN_NEIGHBOURS and abs(changes[column]) > np.log(factor):
+            yield Drift(pollutant, float(np.exp(changes[column])))
+
+
+def _daily_log_ratios(values: _Floats, neighbours: _Floats) -> _Floats:
+    """Compare daily means over the hours that both have, in the shape [neighbour, day, pollutant]."""
+    by_day = (len(neighbours), WINDOW_DAYS, _HOURS_PER_DAY, len(POLLUTANTS))
+    at_neighbour = np.where(np.isnan(values), np.nan, neighbours).reshape(by_day)
+    at_station = np.where(np.isnan(neighbours), np.nan, values).reshape(by_day)
+    log_ratios = np.log(np.nanmean(at_station, axis=2) / np.nanmean(at_neighbour, axis=2))
+    shared_hours = (~np.isnan(at_neighbour)).sum(axis=2)
+    return np.where((shared_hours >= _MIN_SHARED_HOURS) & np.isfinite(log_ratios), log_ratios, np.nan)
+
+
+def _usual_level(log_ratios: _Floats) -> _Floats:
+    """Take the median over the days of a period, in the shape [neighbour, pollutant]."""
+    share_of_days = (~np.isnan(log_ratios)).mean(axis=1)
+    return np.where(share_of_days >= _MIN_SHARE_OF_DAYS, np.nanmedian(log_ratios, axis=1), np.nan)

@@ -1,100 +1,106 @@
-"""Deleting old raw readings of radio nodes, where the operator asks for it. Hourly values stay."""
+"""Deleting the old raw readings of radio nodes, where the operator asks for it with `keep_raw_days`.
+
+Their hourly values stay. They cannot be derived again, so they are frozen: nothing may clear them.
+"""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Connection, delete, func, select, text
+from sqlalchemy import Connection
 
 from hazecast.errors import HazecastError
-from hazecast.times import Period, local_text
-from hazecast_store.db.bulk_insert import insert
-from hazecast_store.db.schema import nodes, placements, prunings, readings
-from hazecast_store.tables.nodes import NodeKind
-
-# By then a backlog has long arrived, so compressed chunks are seldom written to.
-COMPRESS_AFTER_DAYS = 60
+from hazecast.settings.model import Settings
+from hazecast.times import DAY, Period, hour_start, local_text
+from hazecast_store.db.engine import Database
+from hazecast_store.tables import hourly_values, prunings, reading_compression, readings, recompute_queue
 
 
-def pruned_before(connection: Connection) -> datetime | None:
-    before: datetime | None = connection.scalar(select(func.max(prunings.c.before)))
-    return before
+def tidy_readings(database: Database, settings: Settings, now: datetime) -> int:
+    """Compress old readings where possible, delete those past `keep_raw_days`, and return how many went."""
+    with database.write() as connection:
+        reading_compression.enable(connection)
+    if settings.keep_raw_days is None:
+        return 0
+    before = hour_start(now - settings.keep_raw_days * DAY, settings.timezone)
+    with database.write(lock="hourly") as connection:
+        if recompute_queue.pending(connection, before, limit=1):
+            # Some of those readings have yet to reach their hours, so they are kept until the next time.
+            return 0
+        deleted = readings.delete_live_before(connection, before)
+        if deleted:
+            prunings.add(connection, before)
+        return deleted
 
 
 def frozen_periods(
     connection: Connection, station_keys: Collection[int] | None = None
 ) -> dict[int, list[Period]]:
-    """By station, oldest first: when a radio node stood there whose readings of that time are deleted.
-
-    Those hours cannot be derived again, so they are never cleared.
-    """
-    if (before := pruned_before(connection)) is None:
+    """Find when radio nodes whose readings are deleted stood at each station, by key and oldest first."""
+    pruned_before = prunings.pruned_before(connection)
+    if pruned_before is None:
         return {}
-    table = placements.c
-    query = select(table.station_key, table.since, table.until).join(nodes).order_by(table.since)
-    query = query.where(table.since < before, nodes.c.kind == NodeKind.RADIO.value)
-    if station_keys is not None:
-        query = query.where(table.station_key.in_(station_keys))
-    found = defaultdict(list)
-    for key, since, until in connection.execute(query):
-        found[key].append(Period(since, min(until or before, before)))
-    return dict(found)
+    by_station = defaultdict(list)
+    for placement in prunings.radio_placements_before(connection, pruned_before, station_keys):
+        end = min(placement.until or pruned_before, pruned_before)
+        by_station[placement.station_key].append(Period(placement.since, end))
+    return dict(by_station)
+
+
+def overlapping(frozen: Iterable[Period], period: Period) -> list[Period]:
+    """Select the frozen periods that reach into a period."""
+    return [
+        candidate for candidate in frozen if candidate.start < period.end and period.start < candidate.end
+    ]
+
+
+def clear_unfrozen_hours(connection: Connection, station_keys: Collection[int], period: Period) -> None:
+    """Delete the hourly values of some stations in a period, except those that cannot be derived again."""
+    never_frozen = set(station_keys)
+    for station_key, all_frozen in frozen_periods(connection, station_keys).items():
+        if frozen := overlapping(all_frozen, period):
+            never_frozen.remove(station_key)
+            _clear_around(connection, station_key, period, frozen)
+    hourly_values.clear(connection, never_frozen, period.start, period.end)
 
 
 @contextmanager
 def keeping_frozen_hours(connection: Connection, zone: ZoneInfo) -> Iterator[None]:
-    """Refuses a change of placements in the time whose readings are deleted: it could not be taken back."""
-    earlier = frozen_periods(connection)
+    """Refuse a change of placements in the time whose readings are deleted, as it could not be undone.
+
+    The error is raised when the block ends, so that the caller's transaction is rolled back.
+    """
+    frozen_before_change = frozen_periods(connection)
     yield
-    later = frozen_periods(connection)
-    is_changed = any(
-        not any(each.start <= start and end <= each.end for each in other.get(key, ()))
-        for one, other in ((earlier, later), (later, earlier))
-        for key, periods in one.items()
-        for start, end in periods
-    )
-    if is_changed and (before := pruned_before(connection)):
+    frozen_after_change = frozen_periods(connection)
+    none_lost = _contains(frozen_after_change, frozen_before_change)
+    none_added = _contains(frozen_before_change, frozen_after_change)
+    if none_lost and none_added:
+        return
+    if pruned_before := prunings.pruned_before(connection):
         raise HazecastError(
-            f"Raw radio readings before {local_text(before, zone)} are deleted (keep_raw_days), so their "
-            "hours cannot move to a station or from one. Let the change begin then or later, "
+            f"Raw radio readings before {local_text(pruned_before, zone)} are deleted (keep_raw_days), so "
+            "their hours cannot move to a station or from one. Let the change begin then or later, "
             "and declare wrong hours invalid with `hazecast flag set`."
         )
 
 
-def prune(connection: Connection, before: datetime) -> int:
-    """The caller holds the "hourly" lock, and has seen that no earlier hour awaits recomputing."""
-    old = readings.c.observed_at < before, readings.c.gateway_id.is_not(None)
-    if deleted := connection.execute(delete(readings).where(*old)).rowcount:
-        connection.execute(insert(connection, prunings).values(before=before).on_conflict_do_nothing())
-    return deleted
+def _clear_around(connection: Connection, station_key: int, period: Period, frozen: list[Period]) -> None:
+    """Delete a station's hours before, between and after its frozen periods, which come oldest first."""
+    start = period.start
+    for frozen_period in frozen:
+        hourly_values.clear(connection, [station_key], start, frozen_period.start)
+        start = max(start, frozen_period.end)
+    hourly_values.clear(connection, [station_key], start, period.end)
 
 
-def enable_compression(connection: Connection) -> bool:
-    """Whether raw readings get compressed. TimescaleDB's Apache edition cannot, nor can plain PostgreSQL."""
-    if connection.dialect.name != "postgresql":
-        return False
-    installed = (
-        "SELECT current_setting('timescaledb.license', true) FROM pg_extension WHERE extname = 'timescaledb'"
-    )
-    if connection.scalar(text(installed)) != "timescale":
-        return False
-    enabled = connection.scalar(
-        text(
-            "SELECT compression_enabled FROM timescaledb_information.hypertables "
-            "WHERE hypertable_name = 'readings'"
-        )
-    )
-    if enabled is False:
-        connection.execute(
-            text(
-                "ALTER TABLE readings SET (timescaledb.compress, "
-                "timescaledb.compress_segmentby = 'node_key', "
-                "timescaledb.compress_orderby = 'observed_at, entry')"
-            )
-        )
-        connection.execute(
-            text(f"SELECT add_compression_policy('readings', INTERVAL '{COMPRESS_AFTER_DAYS} days')")
-        )
-    return enabled is not None
+def _contains(outer: Mapping[int, list[Period]], inner: Mapping[int, list[Period]]) -> bool:
+    """Tell whether each inner period lies within one outer period of the same station."""
+    for station_key, periods in inner.items():
+        candidates = outer.get(station_key, ())
+        for period in periods:
+            if not any(around.start <= period.start and period.end <= around.end for around in candidates):
+                return False
+    return True

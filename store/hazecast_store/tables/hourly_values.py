@@ -1,109 +1,114 @@
-"""Hourly values of stations. They are derived from readings, and replaced whole."""
+"""The table of stations' hourly values. They are derived from readings, and an hour is replaced whole."""
 
+import hashlib
 import json
+import math
+from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
 from functools import lru_cache, reduce
+from itertools import chain
 from operator import add
 from typing import Any
 
 from sqlalchemy import (
     BigInteger,
+    ColumnElement,
     Connection,
-    Integer,
+    Executable,
     case,
     cast,
     delete,
     func,
     literal,
-    literal_column,
     or_,
     select,
 )
 
 from hazecast.measurements.flags import SENTINELS, Basis, Flags
 from hazecast.measurements.hourly_mean import Hour, Withheld
-from hazecast.measurements.quantities import AMBIENT, POLLUTANTS, POSSIBLE_RANGE, Pollutant, Quantity, Values
+from hazecast.measurements.quantities import (
+    AMBIENT,
+    POLLUTANTS,
+    POSSIBLE_RANGE,
+    Pollutant,
+    Quantity,
+    Values,
+    is_possible,
+)
 from hazecast.times import EARLIEST, HOUR, hours_between
 from hazecast_store.db.bulk_insert import insert, insert_rows
 from hazecast_store.db.column_types import from_cells, from_pairs, hours_since, to_cells, to_pairs
 from hazecast_store.db.schema import hourly, readings, stations
 
-_HAS_POLLUTANT = or_(*(hourly.c[pollutant].is_not(None) for pollutant in POLLUTANTS))
-_DETAILS = ("flags", "withheld", "basis")
-_SELECT = select(hourly.c.station_key, hourly.c.start, *(hourly.c[name] for name in (*_DETAILS, *AMBIENT)))
-_REPLACE = "(station_key, start) DO UPDATE SET " + ", ".join(
-    f"{name} = excluded.{name}" for name in (*_DETAILS, *AMBIENT)
-)
-# PostgreSQL takes 65,535 parameters in a statement, and SQLite half as many.
+# PostgreSQL takes 65,535 parameters in a statement, and SQLite takes half as many.
 STARTS_PER_QUERY = 10_000
-# A bit for each of POLLUTANTS, the first lowest. It reads what _basis_text writes, the usual texts first.
-# It is text because SQLAlchemy would walk so large an expression at every query.
-_REFERENCE_BITS = literal_column(
-    f"CASE WHEN coalesce(basis, 'reference') = 'reference' THEN {2 ** len(POLLUTANTS) - 1} "
-    "WHEN basis NOT LIKE '%reference%' THEN 0 ELSE "
-    + " + ".join(
-        f"CASE WHEN basis LIKE '% {name}:reference%' "
-        f"OR basis LIKE 'reference%' AND basis NOT LIKE '% {name}:%' THEN {2**bit} ELSE 0 END"
-        for bit, name in enumerate(POLLUTANTS)
-    )
-    + " END",
-    Integer,
+
+_CONTENT_COLUMNS = ("flags", "withheld", "basis", *AMBIENT)
+_SELECT = select(hourly.c.station_key, hourly.c.start, *(hourly.c[name] for name in _CONTENT_COLUMNS))
+_REPLACE_ON_CONFLICT = "(station_key, start) DO UPDATE SET " + ", ".join(
+    f"{name} = excluded.{name}" for name in _CONTENT_COLUMNS
 )
+_HAS_POLLUTANT = or_(*(hourly.c[pollutant].is_not(None) for pollutant in POLLUTANTS))
 
-
-def clear(connection: Connection, station_keys: Collection[int], start: datetime, end: datetime) -> None:
-    connection.execute(delete(hourly).where(*_within(station_keys, start, end)))
+# The checksum folds the values of a row into one number, with the square root of a prime as the weight of
+# each quantity. No such root is a sum of rational multiples of the others, so changes to several quantities
+# do not cancel. The scale makes a change in the sixth decimal count.
+_CHECKSUM_PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41)
+_CHECKSUM_SCALE = 1e8
+# No valid value is this low, so a missing value differs from every other, zero included.
+_CHECKSUM_MISSING = -1000.0
+# Seven bytes fit a signed 64-bit column, with room for a caller to add to the number.
+_CHECKSUM_BYTES = 7
 
 
 def add_hours(
     connection: Connection, hours: Mapping[tuple[int, datetime], Hour], *, replace: bool = False
 ) -> None:
-    """By station and start."""
-    rows = [
-        (
-            *place,
-            to_pairs(hour.flags),
-            *to_cells(hour.values, AMBIENT),
-            json.dumps(hour.withheld) if hour.withheld else None,
-            _basis_text(hour.basis),
-        )
-        for place, hour in hours.items()
-        if hour.values or hour.flags
-    ]
-    insert_rows(connection, hourly, rows, _REPLACE if replace else "DO NOTHING")
+    """Store hours, given by station key and start. An hour with no value and no flag gets no row.
+
+    An hour that is stored already stays as it is, unless `replace` is set.
+    """
+    rows = []
+    for (station_key, start), hour in hours.items():
+        if not hour.values and not hour.flags:
+            continue
+        withheld = json.dumps(hour.withheld) if hour.withheld else None
+        cells = to_cells(hour.values, AMBIENT)
+        rows.append((station_key, start, to_pairs(hour.flags), *cells, withheld, _format_basis(hour.basis)))
+    insert_rows(connection, hourly, rows, _REPLACE_ON_CONFLICT if replace else "DO NOTHING")
+
+
+def clear(connection: Connection, station_keys: Collection[int], start: datetime, end: datetime) -> None:
+    """Delete the hours of some stations that lie wholly in [start, end)."""
+    connection.execute(delete(hourly).where(*_within(station_keys, start, end)))
 
 
 def copy_whole_hours(
     connection: Connection, station_key: int, node_key: int, start: datetime, end: datetime
 ) -> bool:
-    """For an imported reference whose every reading is one valid hour, so that there is nothing to average.
+    """Copy a reference node's readings in [start, end) to a station's hours, within the database.
 
-    If any reading in the range is not, this copies nothing and returns False.
+    This gives what `average_hour` gives when each reading is one whole hour without a flag, and it is many
+    times faster. The one difference is that a value keeps all the decimals that its file gave it.
+
+    If any reading in the range is not like that, this copies nothing and returns False.
     """
     time = readings.c.observed_at
-    within = (readings.c.node_key == node_key, time >= start, time < end)
-    unfit = or_(
-        readings.c.interval_s != HOUR.seconds,
-        readings.c.flags.is_not(None),
-        *(~readings.c[name].between(*POSSIBLE_RANGE[name]) for name in AMBIENT),
-        *(
-            readings.c[name] == each
-            for name in AMBIENT
-            for each in SENTINELS
-            if 0 < each < POSSIBLE_RANGE[name][1]
-        ),
-    )
-    exceptions = func.count() - func.count(time.distinct()) + func.count().filter(unfit)
-    if connection.scalar(select(exceptions).where(*within)):
+    in_range = (readings.c.node_key == node_key, time >= start, time < end)
+    repeated_times = func.count() - func.count(time.distinct())
+    not_whole_hours = func.count().filter(_needs_averaging())
+    if connection.scalar(select(repeated_times + not_whole_hours).where(*in_range)):
         return False
-    # An average gives north as 0.
-    direction = case((readings.c.wind_direction == 360, 0.0), else_=readings.c.wind_direction)
-    cells = (direction if name == "wind_direction" else readings.c[name] for name in AMBIENT)
-    rows = select(literal(station_key), time, literal("reference"), *cells)
+
+    cells: dict[str, ColumnElement[Any]] = {quantity: readings.c[quantity] for quantity in AMBIENT}
+    # A vector mean gives north as 0, never as 360.
+    cells["wind_direction"] = case((readings.c.wind_direction == 360, 0.0), else_=readings.c.wind_direction)
+    has_value = or_(*(readings.c[quantity].is_not(None) for quantity in AMBIENT))
+    rows = select(literal(station_key), time, literal("reference"), *cells.values())
     statement = insert(connection, hourly).from_select(
-        ["station_key", "start", "basis", *AMBIENT], rows.where(*within)
+        ["station_key", "start", "basis", *cells], rows.where(*in_range, has_value)
     )
     connection.execute(statement.on_conflict_do_nothing())
     return True
@@ -112,12 +117,12 @@ def copy_whole_hours(
 def between(
     connection: Connection, station_keys: Collection[int], start: datetime, end: datetime
 ) -> dict[int, dict[datetime, Hour]]:
-    """By station, the hours that lie wholly in [start, end), oldest first."""
-    found: dict[int, dict[datetime, Hour]] = defaultdict(dict)
+    """Read the hours that lie wholly in [start, end), by station key and start, oldest first."""
+    by_station: dict[int, dict[datetime, Hour]] = defaultdict(dict)
     query = _SELECT.where(*_within(station_keys, start, end)).order_by(hourly.c.station_key, hourly.c.start)
-    for key, hour_start, hour in _hours(connection, query):
-        found[key][hour_start] = hour
-    return found
+    for station_key, hour_start, hour in _read(connection, query):
+        by_station[station_key][hour_start] = hour
+    return by_station
 
 
 def values_between(
@@ -127,83 +132,94 @@ def values_between(
     end: datetime,
     quantities: tuple[Quantity, ...],
 ) -> dict[int, dict[datetime, Values]]:
-    """Like `between` for the valid values of some quantities, several times faster."""
-    found: dict[int, dict[datetime, Values]] = defaultdict(dict)
+    """Read only the valid values of some quantities. This is several times faster than `between`."""
+    by_station: dict[int, dict[datetime, Values]] = defaultdict(dict)
+    if not quantities:
+        return by_station
     starts = hours_between(start, end)
-    for key, hour, _, *cells in table(connection, station_keys, start, end, quantities) if quantities else ():
-        found[key][starts[hour]] = from_cells(cells, quantities)
-    return found
+    for station_key, hour, _basis, *cells in plain_rows(connection, station_keys, start, end, quantities):
+        by_station[station_key][starts[hour]] = from_cells(cells, quantities)
+    return by_station
+
+
+def plain_rows(
+    connection: Connection,
+    station_keys: Collection[int],
+    start: datetime,
+    end: datetime,
+    quantities: Collection[Quantity],
+) -> list[tuple[Any, ...]]:
+    """Read rows of the station's key, the hours since `start`, the basis text, and then each quantity.
+
+    Outside this package, use `values_between` or `hourly_arrays.load`, which give these columns names.
+    """
+    hour = hours_since(connection, hourly.c.start, start)
+    cells = [hourly.c[quantity] for quantity in quantities]
+    query = select(hourly.c.station_key, hour, hourly.c.basis, *cells)
+    return _fetch_unconverted(connection, query.where(*_within(station_keys, start, end)))
 
 
 def at(connection: Connection, station_key: int, starts: Collection[datetime]) -> dict[datetime, Hour]:
-    ordered, found = sorted(starts), dict[datetime, Hour]()
-    for first in range(0, len(ordered), STARTS_PER_QUERY):
-        some = ordered[first : first + STARTS_PER_QUERY]
-        query = _SELECT.where(*_within([station_key], some[0], some[-1] + HOUR), hourly.c.start.in_(some))
-        found |= {start: hour for _, start, hour in _hours(connection, query)}
-    return found
+    """Read those of a station's hours that begin at the given times, by start."""
+    ordered = sorted(starts)
+    hours = {}
+    for offset in range(0, len(ordered), STARTS_PER_QUERY):
+        some_starts = ordered[offset : offset + STARTS_PER_QUERY]
+        in_range = _within([station_key], some_starts[0], some_starts[-1] + HOUR)
+        for _, start, hour in _read(connection, _SELECT.where(*in_range, hourly.c.start.in_(some_starts))):
+            hours[start] = hour
+    return hours
 
 
 def flagged(
     connection: Connection, station_keys: Collection[int], start: datetime, end: datetime
 ) -> Iterator[tuple[int, datetime, Hour]]:
-    return _hours(connection, _SELECT.where(*_within(station_keys, start, end), hourly.c.flags.is_not(None)))
-
-
-def table(
-    connection: Connection,
-    station_keys: Collection[int],
-    start: datetime,
-    end: datetime,
-    quantities: Collection[Quantity] = AMBIENT,
-) -> list[tuple[Any, ...]]:
-    """For arrays: the station, the hours since `start`, _REFERENCE_BITS, then each quantity."""
-    cells = (hourly.c[name] for name in quantities)
-    query = select(
-        hourly.c.station_key, hours_since(connection, hourly.c.start, start), _REFERENCE_BITS, *cells
-    )
-    # Straight from the driver: these need no conversion, and there may be millions.
-    return list(connection.execute(query.where(*_within(station_keys, start, end))).cursor.fetchall())
+    """Read the hours in [start, end) that have a flag, each with its station's key and its start."""
+    return _read(connection, _SELECT.where(*_within(station_keys, start, end), hourly.c.flags.is_not(None)))
 
 
 def newest_flags(connection: Connection, start: datetime, end: datetime) -> dict[int, Flags]:
-    """By station, those of its newest hour in the range."""
+    """Return the flags of each station's newest hour in [start, end), by station key."""
     query = select(hourly.c.station_key, hourly.c.flags).where(
         hourly.c.start >= start, hourly.c.start <= end - HOUR
     )
-    return {key: from_pairs(flags) for key, flags in connection.execute(query.order_by(hourly.c.start))}
+    oldest_first = connection.execute(query.order_by(hourly.c.start))
+    return {station_key: from_pairs(flags) for station_key, flags in oldest_first}
 
 
 def newest_start(connection: Connection) -> datetime | None:
+    """Return the start of the newest hour of any station."""
     newest: datetime | None = connection.scalar(select(func.max(hourly.c.start)))
     return newest
 
 
 def first_start(connection: Connection, start: datetime, end: datetime) -> datetime | None:
-    """Of any station."""
+    """Return the start of the first hour of any station that begins in [start, end)."""
     query = select(hourly.c.start).where(hourly.c.start >= start, hourly.c.start < end)
     first: datetime | None = connection.scalar(query.order_by(hourly.c.start).limit(1))
     return first
 
 
 def pollutant_extent(connection: Connection, until: datetime) -> tuple[datetime, datetime] | None:
-    """The start of the first and the end of the last hour with a pollutant, among those ended by `until`."""
+    """Return the start of the first and the end of the last hour with a pollutant that ended by `until`."""
     starts = select(hourly.c.start).where(hourly.c.start <= until - HOUR, _HAS_POLLUTANT).limit(1)
     first = connection.scalar(starts.order_by(hourly.c.start))
     last = connection.scalar(starts.order_by(hourly.c.start.desc()))
-    return None if first is None or last is None else (first, last + HOUR)
+    if first is None or last is None:
+        return None
+    return first, last + HOUR
 
 
 def latest_starts(
     connection: Connection, until: datetime, station_key: int | None = None
 ) -> dict[int, datetime]:
-    """By station, the newest hour with a pollutant among those ended by `until`."""
-    own = (
+    """Return the start of the newest hour with a pollutant that ended by `until`, by station key."""
+    starts_of_station = select(hourly.c.start).where(
         hourly.c.station_key == stations.c.key,
         hourly.c.start.between(EARLIEST, until - HOUR),
         _HAS_POLLUTANT,
     )
-    latest = select(hourly.c.start).where(*own).order_by(hourly.c.start.desc()).limit(1)
+    latest = starts_of_station.order_by(hourly.c.start.desc()).limit(1)
     query = select(stations.c.key, latest.scalar_subquery())
     if station_key is not None:
         query = query.where(stations.c.key == station_key)
@@ -213,47 +229,87 @@ def latest_starts(
 def last_sensed(
     connection: Connection, station_keys: Collection[int], start: datetime, end: datetime
 ) -> dict[int, dict[Pollutant, datetime]]:
-    """By station and pollutant, the newest hour in the range that had a reading of it, valid or not."""
-    newest = (
-        func.max(hourly.c.start).filter(or_(hourly.c[name].is_not(None), hourly.c.flags.contains(f"{name}:")))
-        for name in POLLUTANTS
-    )
-    query = select(hourly.c.station_key, *newest).where(*_within(station_keys, start, end))
-    return {
-        key: {pollutant: hour for pollutant, hour in zip(POLLUTANTS, hours, strict=True) if hour is not None}
-        for key, *hours in connection.execute(query.group_by(hourly.c.station_key))
-    }
+    """Return the newest hour in [start, end) with a reading, valid or not, by station key and pollutant."""
+    newest_starts = []
+    for pollutant in POLLUTANTS:
+        had_reading = or_(hourly.c[pollutant].is_not(None), hourly.c.flags.contains(f"{pollutant}:"))
+        newest_starts.append(func.max(hourly.c.start).filter(had_reading))
+    query = select(hourly.c.station_key, *newest_starts).where(*_within(station_keys, start, end))
+    by_station = {}
+    for station_key, *starts in connection.execute(query.group_by(hourly.c.station_key)):
+        by_pollutant = zip(POLLUTANTS, starts, strict=True)
+        by_station[station_key] = {pollutant: hour for pollutant, hour in by_pollutant if hour is not None}
+    return by_station
 
 
 def checksum(connection: Connection, start: datetime, end: datetime) -> int:
-    """Of the pollutant values of all stations in [start, end). It changes when one is added or corrected."""
-    terms = (
-        func.coalesce(cast(hourly.c[name] * 1000, BigInteger) + 1, 0) * (2 * index + 1)
-        for index, name in enumerate(POLLUTANTS)
+    """Return a digest of the valid values of all stations in [start, end).
+
+    It changes when a value is added, removed or corrected, and when values change places between stations,
+    hours or quantities. The database folds each row into one number, which is much faster than reading
+    every value.
+    """
+    terms = [
+        func.coalesce(hourly.c[quantity], _CHECKSUM_MISSING) * (math.sqrt(prime) * _CHECKSUM_SCALE)
+        for quantity, prime in zip(AMBIENT, _CHECKSUM_PRIMES, strict=True)
+    ]
+    row_number = cast(reduce(add, terms), BigInteger)
+    query = (
+        select(hourly.c.station_key, hours_since(connection, hourly.c.start, start), row_number)
+        # Naming the stations lets the database read the rows by primary key, which needs no sorting.
+        .where(hourly.c.station_key.in_(select(stations.c.key)))
+        .where(hourly.c.start >= start, hourly.c.start < end)
+        .order_by(hourly.c.station_key, hourly.c.start)
     )
-    query = select(func.sum(reduce(add, terms))).where(hourly.c.start >= start, hourly.c.start < end)
-    return int(connection.scalar(query) or 0)
-
-
-def _within(station_keys: Collection[int], start: datetime, end: datetime) -> tuple[Any, ...]:
-    return hourly.c.station_key.in_(station_keys), hourly.c.start >= start, hourly.c.start <= end - HOUR
-
-
-def _hours(connection: Connection, query: Any) -> Iterator[tuple[int, datetime, Hour]]:
-    for key, start, flags, withheld, basis, *cells in connection.execute(query).all():
-        kept = {name: Withheld(*each) for name, each in json.loads(withheld).items()} if withheld else {}
-        yield key, start, Hour(from_cells(cells, AMBIENT), from_pairs(flags), kept, _bases(basis))
-
-
-def _basis_text(basis: Mapping[Quantity, Basis]) -> str | None:
-    """The basis of the first quantity, then those that differ: "raw pm25:calibrated"."""
-    usual = next(iter(basis.values()), None)
-    others = to_pairs({name: each for name, each in basis.items() if each != usual})
-    return f"{usual} {others}" if others else usual
+    numbers = array("q", chain.from_iterable(_fetch_unconverted(connection, query)))
+    return int.from_bytes(hashlib.blake2b(numbers, digest_size=_CHECKSUM_BYTES).digest())
 
 
 @lru_cache(256)
-def _bases(text: str | None) -> Mapping[Quantity, Basis]:
-    """For every quantity, whether or not it has a value."""
-    usual, _, others = (text or "").partition(" ")
-    return from_pairs(" ".join(f"{name}:{usual}" for name in AMBIENT if usual)) | from_pairs(others)
+def parse_basis(text: str | None) -> Mapping[Quantity, Basis]:
+    """Read a text of the basis column into the basis of every quantity, whether or not it has a value."""
+    if not text:
+        return {}
+    usual, _, exceptions = text.partition(" ")
+    bases: dict[Quantity, Any] = dict.fromkeys(AMBIENT, usual)
+    return bases | from_pairs(exceptions)
+
+
+def _format_basis(bases: Mapping[Quantity, Basis]) -> str | None:
+    """Write the basis of the first quantity, and then those that differ, like "raw pm25:calibrated"."""
+    usual = next(iter(bases.values()), None)
+    exceptions = to_pairs({quantity: basis for quantity, basis in bases.items() if basis != usual})
+    return f"{usual} {exceptions}" if exceptions else usual
+
+
+def _needs_averaging() -> ColumnElement[bool]:
+    """Build the condition that a reference's reading is not one whole hour, or would get a flag."""
+    conditions = [readings.c.interval_s != HOUR.seconds, readings.c.flags.is_not(None)]
+    for quantity in AMBIENT:
+        column = readings.c[quantity]
+        conditions.append(~column.between(*POSSIBLE_RANGE[quantity]))
+        conditions += [column == sentinel for sentinel in SENTINELS if is_possible(quantity, sentinel)]
+    return or_(*conditions)
+
+
+def _within(station_keys: Collection[int], start: datetime, end: datetime) -> tuple[ColumnElement[bool], ...]:
+    return hourly.c.station_key.in_(station_keys), hourly.c.start >= start, hourly.c.start <= end - HOUR
+
+
+def _fetch_unconverted(connection: Connection, query: Executable) -> list[tuple[Any, ...]]:
+    """Take the rows straight from the driver. There may be millions, and they need no conversion."""
+    return list(connection.execute(query).cursor.fetchall())
+
+
+def _read(connection: Connection, query: Executable) -> Iterator[tuple[int, datetime, Hour]]:
+    """Run a query that is built on _SELECT."""
+    for station_key, start, flags, withheld, basis, *cells in connection.execute(query).all():
+        values = from_cells(cells, AMBIENT)
+        hour = Hour(values, from_pairs(flags), _parse_withheld(withheld), parse_basis(basis))
+        yield station_key, start, hour
+
+
+def _parse_withheld(text: str | None) -> dict[Quantity, Withheld]:
+    if not text:
+        return {}
+    return {quantity: Withheld(*fields) for quantity, fields in json.loads(text).items()}

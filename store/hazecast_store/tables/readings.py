@@ -1,161 +1,235 @@
-"""Raw readings. They never change."""
+"""The table of raw readings. A stored reading never changes."""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
-from itertools import chain, islice, repeat
-from operator import itemgetter
-from types import MappingProxyType
+from itertools import chain, repeat
+from operator import attrgetter
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, exists, false, func, select
+from sqlalchemy import ColumnElement, Connection, Executable, delete, exists, func, select
 
-from hazecast.measurements.flags import Flags
-from hazecast.measurements.quantities import QUANTITIES, Values
+from hazecast.measurements.flags import NO_FLAGS, Flags
+from hazecast.measurements.quantities import QUANTITIES, Quantity, Values
 from hazecast.measurements.reading_batch import ReadingBatch
+from hazecast.times import Period
 from hazecast_store.db.bulk_insert import insert_columns, insert_counting
 from hazecast_store.db.column_types import from_cells, from_pairs, to_pairs
 from hazecast_store.db.schema import nodes, readings
 from hazecast_store.tables import recompute_queue
+from hazecast_store.tables.recompute_queue import DirtyRange
 
-# In place of the interval of a payload that does not carry one.
+# This is stored in place of the interval of a payload that does not carry one.
 UNKNOWN_INTERVAL = 0
-# Every zone's hours begin on a quarter of an hour, so a span within one lies within one hour.
-_QUARTER_S = 900
+# The hours of every time zone begin on a quarter of a UTC hour, so a quarter lies within one local hour.
+_QUARTER_HOUR_S = 900
 _TIMES_PER_QUERY = 500
+# An entry is a signed 64-bit number.
+_ENTRY_LIMIT = 2**63
+
+# These columns hold the field of StoredReading that has the same name.
+_PLAIN_COLUMNS = ("node_key", "observed_at", "entry", "interval_s", "sequence", "gateway_id")
+_SELECT = select(*(readings.c[name] for name in (*_PLAIN_COLUMNS, "flags", *QUANTITIES)))
+
+
+class ReadingPosition(NamedTuple):
+    """The place of a reading in a list of several nodes' readings, which is sorted by these fields."""
+
+    observed_at: datetime
+    node_key: int
+    entry: int
 
 
 class StoredReading(NamedTuple):
+    """One row of the table: the values of one node at one time."""
+
     node_key: int
     observed_at: datetime
+    # This tells apart the rows of one node and time. It names the import, or is a digest of the live report.
     entry: int
     interval_s: int
     sequence: int | None
     gateway_id: str | None
     values: Values
-    # What its source said of it. Flags of our own are derived.
-    flags: Flags = MappingProxyType({})
+    # These are what an imported file said of the values. All other flags are derived, and are not stored.
+    flags: Flags = NO_FLAGS
+
+    @property
+    def position(self) -> ReadingPosition:
+        """The reading's place in a list of several nodes' readings."""
+        return ReadingPosition(self.observed_at, self.node_key, self.entry)
 
 
-_KEYS = StoredReading._fields[:6]
-_SELECT = select(*(readings.c[name] for name in (*_KEYS, "flags", *QUANTITIES)))
+class ImportedBatch(NamedTuple):
+    """A batch from a file, with the node that will hold it and the entry of each of its rows."""
+
+    node_key: int
+    entries: Sequence[int]
+    batch: ReadingBatch
 
 
-def add(connection: Connection, rows: Sequence[StoredReading]) -> Counter[int]:
-    """Stores the live readings that are new, and marks their hours. Returns how many were new, by node."""
-    if not rows:
+def add(connection: Connection, live_readings: Sequence[StoredReading]) -> Counter[int]:
+    """Store the live readings that are new, and queue their hours. Return how many were new, by node key."""
+    if not live_readings:
         return Counter()
-    rows = sorted(rows, key=itemgetter(0, 1, 2))
-    columns: dict[str, Sequence[Any]] = dict(zip(_KEYS, zip(*rows, strict=True), strict=False))
-    values = [row.values for row in rows]
-    # SQLite would store NaN as NULL and PostgreSQL as NaN, so neither gets one.
-    if not math.isfinite(sum(sum(each.values()) for each in values)):
-        raise ValueError("a value is not finite")
-    present = set().union(*values)
-    columns |= {name: [each.get(name) for each in values] for name in QUANTITIES if name in present}
-    new = insert_counting(connection, readings, columns, "node_key")
-    quarters: dict[float, list[StoredReading]] = defaultdict(list)
-    for row in rows:
-        if row.node_key in new:
-            quarters[row.observed_at.timestamp() // _QUARTER_S].append(row)
-    spans = [
-        recompute_queue.DirtyRange(
-            {row.node_key for row in own}, None, own[0].observed_at, own[0].observed_at
-        )
-        for own in quarters.values()
-    ]
-    recompute_queue.mark(connection, spans)
-    return new
+    # Every worker writes in the order of the primary key, so that workers cannot deadlock.
+    ordered = sorted(live_readings, key=attrgetter("node_key", "observed_at", "entry"))
+    new_by_node = insert_counting(connection, readings, _live_columns(ordered), "node_key")
+    of_changed_nodes = [reading for reading in ordered if reading.node_key in new_by_node]
+    recompute_queue.mark(connection, _dirty_ranges(of_changed_nodes))
+    return new_by_node
 
 
-def add_blocks(connection: Connection, blocks: Sequence[tuple[int, Sequence[int], ReadingBatch]]) -> None:
-    """For imports: each with its node and the entry of each row. The caller marks the hours."""
-    blocks = [each for each in blocks if each[2].starts]
+def add_imported(connection: Connection, batches: Sequence[ImportedBatch]) -> None:
+    """Store batches from files in one statement. The caller queues their hours for recomputing."""
+    batches = [imported for imported in batches if imported.batch.starts]
+    if not batches:
+        return
+    quantities: set[Quantity] = set()
+    for imported in batches:
+        quantities.update(imported.batch.columns)
+    with_flags = any(imported.batch.flags for imported in batches)
 
-    def joined(cells: Callable[[int, Sequence[int], ReadingBatch], Iterable[Any] | None]) -> Iterable[Any]:
-        parts = [islice(cells(*each) or repeat(None), len(each[1])) for each in blocks]
-        return chain.from_iterable(parts)
-
-    columns = {
-        "node_key": joined(lambda key, _, __: repeat(key)),
-        "entry": joined(lambda _, entries, __: entries),
-        "interval_s": joined(lambda _, __, block: repeat(block.interval_s)),
-        "observed_at": joined(lambda _, __, block: block.starts),
-    }
-    if any(block.flags for _, _, block in blocks):
-        columns["flags"] = joined(lambda _, __, block: list(map(to_pairs, block.flags)))
-    for name in {name for _, _, block in blocks for name in block.columns}:
-        columns[name] = joined(lambda _, __, block: block.columns.get(name))  # noqa: B023 (called at once)
-    if blocks:
-        insert_columns(connection, readings, columns)
+    parts_by_column = defaultdict(list)
+    for imported in batches:
+        for name, cells in _imported_columns(imported, quantities, with_flags=with_flags).items():
+            parts_by_column[name].append(cells)
+    columns = {name: chain.from_iterable(parts) for name, parts in parts_by_column.items()}
+    insert_columns(connection, readings, columns)
 
 
-def nodes_with_any(
-    connection: Connection, node_keys: Collection[int], start: datetime, end: datetime
-) -> set[int]:
-    time = readings.c.observed_at
-    has_any = exists().where(readings.c.node_key == nodes.c.key, time >= start, time < end)
-    return set(connection.scalars(select(nodes.c.key).where(nodes.c.key.in_(node_keys), has_any)))
+def delete_live_before(connection: Connection, before: datetime) -> int:
+    """Delete the readings that came through a gateway before a time, and return their number."""
+    is_old_and_live = (readings.c.observed_at < before, readings.c.gateway_id.is_not(None))
+    return connection.execute(delete(readings).where(*is_old_and_live)).rowcount
 
 
 def between(
     connection: Connection, node_keys: Collection[int], start: datetime, end: datetime
 ) -> Iterator[StoredReading]:
-    """In order of node, time and entry."""
-    return _rows(connection, _SELECT.where(*_within(node_keys, start, end)).order_by(*readings.primary_key))
+    """Read the readings of some nodes in [start, end), in the order of node, time and entry."""
+    query = _SELECT.where(*_within(node_keys, start, end)).order_by(*readings.primary_key)
+    return _read(connection, query)
 
 
 def at_times(connection: Connection, node_key: int, times: Collection[datetime]) -> Iterator[StoredReading]:
-    """In order of time and entry. For times so scattered that their span holds many more."""
+    """Read a node's readings at the given times, in the order of time and entry.
+
+    This is faster than `between` for times so scattered that many other readings lie among them.
+    """
     ordered = sorted(times)
-    for first in range(0, len(ordered), _TIMES_PER_QUERY):
-        part = ordered[first : first + _TIMES_PER_QUERY]
-        query = _SELECT.where(readings.c.node_key == node_key, readings.c.observed_at.in_(part))
-        yield from _rows(connection, query.order_by(*readings.primary_key))
+    for offset in range(0, len(ordered), _TIMES_PER_QUERY):
+        some_times = ordered[offset : offset + _TIMES_PER_QUERY]
+        query = _SELECT.where(readings.c.node_key == node_key, readings.c.observed_at.in_(some_times))
+        yield from _read(connection, query.order_by(*readings.primary_key))
 
 
-def newest(
-    connection: Connection, node_key: int, start: datetime, end: datetime, limit: int
-) -> Iterator[StoredReading]:
-    query = _SELECT.where(*_within([node_key], start, end))
-    return _rows(connection, query.order_by(readings.c.observed_at.desc()).limit(limit))
+def newest(connection: Connection, node_key: int, period: Period, *, limit: int) -> Iterator[StoredReading]:
+    """Read a node's newest readings in a period, newest first."""
+    query = _SELECT.where(*_within([node_key], period.start, period.end))
+    return _read(connection, query.order_by(readings.c.observed_at.desc()).limit(limit))
 
 
 def oldest(
-    connection: Connection,
-    node_key: int,
-    start: datetime,
-    end: datetime,
-    after: tuple[datetime, int, int] | None,
-    limit: int,
+    connection: Connection, node_key: int, period: Period, *, after: ReadingPosition | None, limit: int
 ) -> Iterator[StoredReading]:
-    """`after` is a time, a node and an entry, in whose order the rows come."""
-    query, time = _SELECT.where(*_within([node_key], start, end)), readings.c.observed_at
-    if after and node_key <= after[1]:
-        same_time = readings.c.entry > after[2] if node_key == after[1] and abs(after[2]) < 2**63 else false()
-        query = query.where((time > after[0]) | same_time)
-    return _rows(connection, query.order_by(time, readings.c.entry).limit(limit))
-
-
-def _rows(connection: Connection, query: Any) -> Iterator[StoredReading]:
-    for node, at, entry, interval_s, sequence, gateway_id, flags, *cells in connection.execute(query).all():
-        values = from_cells(cells, QUANTITIES)
-        yield StoredReading(node, at, entry, interval_s, sequence, gateway_id, values, from_pairs(flags))
+    """Read a node's oldest readings in a period, oldest first, leaving out those up to a position."""
+    query = _SELECT.where(*_within([node_key], period.start, period.end))
+    if after is not None:
+        query = query.where(_comes_after(node_key, after))
+    return _read(connection, query.order_by(readings.c.observed_at, readings.c.entry).limit(limit))
 
 
 def first_time(connection: Connection, node_key: int, start: datetime, end: datetime) -> datetime | None:
-    time = readings.c.observed_at
-    first: datetime | None = connection.scalar(
-        select(time).where(*_within([node_key], start, end)).order_by(time).limit(1)
-    )
+    """Return the time of a node's first reading in [start, end), if it has one."""
+    query = select(readings.c.observed_at).where(*_within([node_key], start, end))
+    first: datetime | None = connection.scalar(query.order_by(readings.c.observed_at).limit(1))
     return first
 
 
+def nodes_with_any(
+    connection: Connection, node_keys: Collection[int], start: datetime, end: datetime
+) -> set[int]:
+    """Return the keys of those of the nodes that have a reading in [start, end)."""
+    has_reading = exists().where(
+        readings.c.node_key == nodes.c.key, readings.c.observed_at >= start, readings.c.observed_at < end
+    )
+    return set(connection.scalars(select(nodes.c.key).where(nodes.c.key.in_(node_keys), has_reading)))
+
+
 def count_live(connection: Connection) -> int:
-    """The readings that came through a gateway."""
+    """Count the readings that came through a gateway."""
     return connection.execute(select(func.count(readings.c.gateway_id))).scalar_one()
 
 
-def _within(node_keys: Collection[int], start: datetime, end: datetime) -> tuple[Any, ...]:
+def _live_columns(live_readings: Sequence[StoredReading]) -> dict[str, Sequence[Any]]:
+    """Turn readings into columns, leaving out the quantities that none of them has."""
+    fields = dict(zip(StoredReading._fields, zip(*live_readings, strict=True), strict=True))
+    all_values: Sequence[Values] = fields["values"]
+    # SQLite would store NaN as NULL and PostgreSQL as NaN, so neither gets one.
+    if not math.isfinite(sum(sum(values.values()) for values in all_values)):
+        raise ValueError("a value is not finite")
+    columns: dict[str, Sequence[Any]] = {name: fields[name] for name in _PLAIN_COLUMNS}
+    present = set().union(*all_values)
+    for quantity in QUANTITIES:
+        if quantity in present:
+            columns[quantity] = [values.get(quantity) for values in all_values]
+    return columns
+
+
+def _imported_columns(
+    imported: ImportedBatch, quantities: Collection[Quantity], *, with_flags: bool
+) -> dict[str, Iterable[Any]]:
+    """Turn a batch into columns of equal length. What the batch does not have is filled with None."""
+    batch = imported.batch
+    length = len(batch.starts)
+    columns: dict[str, Iterable[Any]] = {
+        "node_key": repeat(imported.node_key, length),
+        "entry": imported.entries,
+        "interval_s": repeat(batch.interval_s, length),
+        "observed_at": batch.starts,
+    }
+    if with_flags:
+        columns["flags"] = map(to_pairs, batch.flags) if batch.flags else repeat(None, length)
+    for quantity in quantities:
+        columns[quantity] = batch.columns.get(quantity, repeat(None, length))
+    return columns
+
+
+def _dirty_ranges(live_readings: Iterable[StoredReading]) -> list[DirtyRange]:
+    """Name one moment in each quarter of an hour that has readings, with the nodes that sent them."""
+    by_quarter: dict[float, list[StoredReading]] = defaultdict(list)
+    for reading in live_readings:
+        by_quarter[reading.observed_at.timestamp() // _QUARTER_HOUR_S].append(reading)
+    ranges = []
+    for in_quarter in by_quarter.values():
+        node_keys = {reading.node_key for reading in in_quarter}
+        moment = in_quarter[0].observed_at
+        ranges.append(DirtyRange(node_keys=node_keys, station_key=None, first=moment, last=moment))
+    return ranges
+
+
+def _comes_after(node_key: int, position: ReadingPosition) -> ColumnElement[bool]:
+    """Build the condition that a reading of this node comes after a position."""
+    if node_key > position.node_key:
+        return readings.c.observed_at >= position.observed_at
+    is_later = readings.c.observed_at > position.observed_at
+    # A position comes from a client's cursor, so its entry may be too large for the database to compare.
+    if node_key < position.node_key or abs(position.entry) >= _ENTRY_LIMIT:
+        return is_later
+    return is_later | ((readings.c.observed_at == position.observed_at) & (readings.c.entry > position.entry))
+
+
+def _within(node_keys: Collection[int], start: datetime, end: datetime) -> tuple[ColumnElement[bool], ...]:
     return readings.c.node_key.in_(node_keys), readings.c.observed_at >= start, readings.c.observed_at < end
+
+
+def _read(connection: Connection, query: Executable) -> Iterator[StoredReading]:
+    """Run a query that is built on _SELECT."""
+    for row in connection.execute(query).all():
+        node_key, observed_at, entry, interval_s, sequence, gateway_id, flags, *cells = row
+        values = from_cells(cells, QUANTITIES)
+        yield StoredReading(
+            node_key, observed_at, entry, interval_s, sequence, gateway_id, values, from_pairs(flags)
+        )

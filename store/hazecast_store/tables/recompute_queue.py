@@ -1,4 +1,8 @@
-"""Notes of which hourly values are out of date, written in the transaction that makes them so."""
+"""The queue of times whose hourly values are out of date.
+
+A range is queued in the same transaction that puts its hours out of date, so none can be forgotten. The
+database table is named `touched`.
+"""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
@@ -10,29 +14,40 @@ from hazecast_store.db.schema import touched
 
 
 class DirtyRange(NamedTuple):
-    """For one station, or for the stations of some nodes. Both ends are included."""
+    """A time to recompute, for one station or for the stations of some nodes. Both ends are included."""
 
     node_keys: Collection[int]
     station_key: int | None
     first: datetime
     last: datetime
 
+    @property
+    def is_of_live_readings(self) -> bool:
+        """Whether it names a single moment, which is how new live readings queue their hour."""
+        return self.first == self.last
 
-def mark(connection: Connection, spans: Sequence[DirtyRange]) -> None:
-    if spans:
-        rows = [span._asdict() | {"node_keys": " ".join(map(str, span.node_keys))} for span in spans]
+
+def mark(connection: Connection, ranges: Sequence[DirtyRange]) -> None:
+    """Queue ranges for recomputing."""
+    rows = [dirty._asdict() | {"node_keys": " ".join(map(str, dirty.node_keys))} for dirty in ranges]
+    if rows:
         connection.execute(insert(touched), rows)
 
 
 def pending(connection: Connection, before: datetime, limit: int) -> dict[int, DirtyRange]:
-    """Those that begin before a time. Newest first, so that the current hour never waits for a backlog."""
-    query = select(touched).where(touched.c.first < before).order_by(touched.c.first.desc()).limit(limit)
-    return {
-        key: DirtyRange([int(node) for node in (nodes or "").split()], *rest)
-        for key, nodes, *rest in connection.execute(query)
-    }
+    """Read the ranges that begin before a time, by their key in the queue.
+
+    The newest come first, so that the current hour never waits for a backlog.
+    """
+    query = select(touched.c.key, touched.c.node_keys, touched.c.station_key, touched.c.first, touched.c.last)
+    query = query.where(touched.c.first < before).order_by(touched.c.first.desc()).limit(limit)
+    ranges = {}
+    for key, node_keys_text, station_key, first, last in connection.execute(query):
+        node_keys = [int(word) for word in (node_keys_text or "").split()]
+        ranges[key] = DirtyRange(node_keys, station_key, first, last)
+    return ranges
 
 
 def clear(connection: Connection, keys: Collection[int]) -> None:
-    """By key, so that a span which another writer commits meanwhile stays."""
+    """Remove ranges by their key, so that one which another writer commits meanwhile stays."""
     connection.execute(delete(touched).where(touched.c.key.in_(keys)))

@@ -10,8 +10,8 @@ from hazecast.settings.loader import load_settings
 from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR, LATEST, utc_now
 from hazecast_ingest.hourly.recompute import refresh_hours
-from hazecast_ingest.scheduler import tidy_readings
 from hazecast_store.services import network_health
+from hazecast_store.services.retention import tidy_readings
 from tests.support.api import Clock, client_for
 from tests.support.data import NODE, at, deliver, exported, listed, report, tell
 

@@ -18,8 +18,8 @@ from hazecast_ingest.files.importer import Importer
 from hazecast_ingest.hourly.recompute import refresh_hours
 from hazecast_ingest.quality import apply_flags
 from hazecast_ingest.quality.checks import judge_station
-from hazecast_ingest.scheduler import tidy_readings
 from hazecast_store.services import stations
+from hazecast_store.services.retention import tidy_readings
 from hazecast_store.tables import hourly_values
 from tests.support.data import BEIJING, NODE, at, deliver, exported, listed, report, store_hours
 

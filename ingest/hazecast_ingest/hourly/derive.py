@@ -1,0 +1,130 @@
+"""Deriving the hourly values of stations afresh from the readings of the nodes that stood there."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from hazecast.measurements.hourly_mean import Reading, average_hour
+from hazecast.times import DAY, HOUR, LATEST, Period, hour_start
+from hazecast_ingest.hourly.dirty_hours import is_placed_during
+from hazecast_ingest.hourly.load_readings import IMPORT_WINDOW, LIVE_WINDOW, NodeHour, node_hours
+from hazecast_store.db.engine import Connection
+from hazecast_store.services import retention
+from hazecast_store.services.instruments import Instrument, load_instruments
+from hazecast_store.tables import hourly_values, readings
+from hazecast_store.tables.placements import Placement, placements_at
+
+# In a short period, stations are averaged together until they have this many hours in all.
+STATION_HOURS_PER_QUERY = 250
+# Where there is nothing to average, the database copies this much in one statement.
+COPY_WINDOW = 180 * DAY
+
+
+def derive_hours(connection: Connection, station_keys: list[int], period: Period, zone: ZoneInfo) -> None:
+    """Replace the hourly values of some stations in a period of whole hours. Frozen hours stay."""
+    placements = placements_at(connection, station_keys)
+    placements_by_station = defaultdict(list)
+    for placement in placements:
+        placements_by_station[placement.station_key].append(placement)
+    instruments = load_instruments(connection, {placement.node_key for placement in placements})
+    deriver = _Deriver(connection, instruments, zone)
+
+    retention.clear_unfrozen_hours(connection, station_keys, period)
+    length = period.end - period.start
+    if length > LIVE_WINDOW:
+        for station_key in station_keys:
+            deriver.derive_history(placements_by_station[station_key], period)
+        return
+    group_size = max(STATION_HOURS_PER_QUERY // (length // HOUR), 1)
+    for offset in range(0, len(station_keys), group_size):
+        placements_of_group = []
+        for station_key in station_keys[offset : offset + group_size]:
+            placements_of_group += placements_by_station[station_key]
+        deriver.average(placements_of_group, period)
+
+
+@dataclass(frozen=True)
+class _Deriver:
+    """Writes the hourly values that follow from some placements."""
+
+    connection: Connection
+    # These are given by node key.
+    instruments: Mapping[int, Instrument]
+    zone: ZoneInfo
+
+    def average(self, placements: Sequence[Placement], period: Period) -> None:
+        """Average a period that is short enough to hold all its readings in memory."""
+        placements_by_node = defaultdict(list)
+        for placement in placements:
+            if is_placed_during(placement, period):
+                placements_by_node[placement.node_key].append(placement)
+        instruments = {node_key: self.instruments[node_key] for node_key in placements_by_node}
+
+        by_station_hour: dict[tuple[int, datetime], list[Reading]] = defaultdict(list)
+        for node_hour in node_hours(self.connection, instruments, period, self.zone):
+            for placement in placements_by_node[node_hour.node_key]:
+                by_station_hour[placement.station_key, node_hour.start] += _taken_at(placement, node_hour)
+        hours = {station_hour: average_hour(taken) for station_hour, taken in by_station_hour.items()}
+        hourly_values.add_hours(self.connection, hours)
+
+    def derive_history(self, placements: Sequence[Placement], period: Period) -> None:
+        """Derive a long period of one station, window by window, skipping the times without readings."""
+        start = period.start
+        while first_times := self._first_reading_times(placements, Period(start, period.end)):
+            start = hour_start(min(first_times.values()), self.zone)
+            copy_window = Period(start, min(period.end, start + COPY_WINDOW))
+            reporting = [placement for placement, first in first_times.items() if first < copy_window.end]
+            if self._try_to_copy(reporting, copy_window):
+                start = copy_window.end
+                continue
+            end = min(period.end, self._end_of_window(start, first_times))
+            self.average(reporting, Period(start, end))
+            start = end
+
+    def _first_reading_times(
+        self, placements: Sequence[Placement], period: Period
+    ) -> dict[Placement, datetime]:
+        """Find the time of the first reading under each placement that has one in the period."""
+        first_times = {}
+        for placement in placements:
+            start = max(period.start, placement.since)
+            end = min(period.end, placement.until or LATEST)
+            if first := readings.first_time(self.connection, placement.node_key, start, end):
+                first_times[placement] = first
+        return first_times
+
+    def _end_of_window(self, start: datetime, first_times: Mapping[Placement, datetime]) -> datetime:
+        """End the window before it holds too many readings of any one node."""
+        end = start + IMPORT_WINDOW
+        for placement, first in first_times.items():
+            if not self.instruments[placement.node_key].node.is_import:
+                end = min(end, hour_start(first, self.zone) + LIVE_WINDOW)
+        return end
+
+    def _try_to_copy(self, reporting: Sequence[Placement], period: Period) -> bool:
+        """Copy the hours if they come from one imported reference whose rows nothing changes."""
+        if len(reporting) != 1:
+            return False
+        [placement] = reporting
+        instrument = self.instruments[placement.node_key]
+        node = instrument.node
+        if not node.is_import or node.grade != "reference" or not _is_placed_throughout(placement, period):
+            return False
+        if instrument.maintenance or instrument.calibrations or node.interval_s:
+            return False
+        return hourly_values.copy_whole_hours(
+            self.connection, placement.station_key, node.key, period.start, period.end
+        )
+
+
+def _taken_at(placement: Placement, node_hour: NodeHour) -> list[Reading]:
+    """Select the readings of an hour that the node took while this placement held."""
+    if _is_placed_throughout(placement, Period.hour(node_hour.start)):
+        return node_hour.readings
+    return [reading for reading in node_hour.readings if placement.covers(reading.observed_at)]
+
+
+def _is_placed_throughout(placement: Placement, period: Period) -> bool:
+    return placement.since <= period.start and period.end <= (placement.until or LATEST)

@@ -1,0 +1,106 @@
+"""Which imported values count when several files, or one file twice, give values for the same time.
+
+A later import corrects an earlier one, quantity by quantity. The earlier rows stay stored, so that an import
+can be undone.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from statistics import fmean
+
+from hazecast.measurements.flags import Flag
+from hazecast.measurements.hourly_mean import covers_hour
+from hazecast.measurements.quantities import Quantity, Values
+from hazecast_store.tables.imports import import_of
+from hazecast_store.tables.readings import StoredReading
+
+
+def resolve_superseded(rows: Iterable[StoredReading]) -> dict[tuple[datetime, int], StoredReading]:
+    """Merge an import node's rows into one for each start and interval, which has the values that count.
+
+    Where one file gives a time two values, the result has their mean, flagged as a conflict.
+    """
+    by_period: dict[tuple[datetime, int], list[StoredReading]] = defaultdict(list)
+    for row in rows:
+        by_period[row.observed_at, row.interval_s].append(row)
+    return {period: _merge(same_period) for period, same_period in by_period.items()}
+
+
+def rows_that_count(rows_of_hour: Sequence[StoredReading]) -> Sequence[StoredReading]:
+    """Reduce an import node's rows of one hour to the values that are averaged.
+
+    One file may have hourly means and another the minutes behind them. Mixing the two would count the hour
+    twice, so each quantity keeps the values of one interval.
+    """
+    if len(rows_of_hour) == 1:
+        return rows_of_hour
+    resolved = list(resolve_superseded(rows_of_hour).values())
+    if len({row.interval_s for row in resolved}) == 1:
+        return resolved
+    interval_s_of = _choose_intervals(rows_of_hour, resolved)
+    counted = []
+    for row in resolved:
+        values = {
+            quantity: value
+            for quantity, value in row.values.items()
+            if interval_s_of[quantity] == row.interval_s
+        }
+        counted.append(row._replace(values=values))
+    return counted
+
+
+def _choose_intervals(
+    rows_of_hour: Sequence[StoredReading], resolved: Sequence[StoredReading]
+) -> dict[Quantity, int]:
+    """Give each quantity the interval of its last import that covers the hour, or else of its last import."""
+    covered_s: Counter[tuple[Quantity, int]] = Counter()
+    for row in resolved:
+        for quantity in row.values:
+            covered_s[quantity, row.interval_s] += row.interval_s
+    of_last_import = {}
+    of_last_complete_import = {}
+    for row in sorted(rows_of_hour, key=_import_key):
+        for quantity in row.values:
+            of_last_import[quantity] = row.interval_s
+            if covers_hour(covered_s[quantity, row.interval_s]):
+                of_last_complete_import[quantity] = row.interval_s
+    return of_last_import | of_last_complete_import
+
+
+def _merge(rows: list[StoredReading]) -> StoredReading:
+    """Merge the rows of one start and interval."""
+    if len(rows) == 1:
+        return rows[0]
+    quantities: set[Quantity] = set()
+    for row in rows:
+        quantities.update(row.values)
+    values: Values = {}
+    flags: dict[Quantity, Flag] = {}
+    for quantity in quantities:
+        deciding = _deciding_rows(quantity, rows)
+        distinct_values = {row.values[quantity] for row in deciding}
+        values[quantity] = fmean(distinct_values)
+        if len(distinct_values) > 1:
+            flags[quantity] = "conflict"
+        elif quantity in deciding[0].flags:
+            flags[quantity] = deciding[0].flags[quantity]
+    return max(rows, key=_import_key)._replace(values=values, flags=flags)
+
+
+def _deciding_rows(quantity: Quantity, rows: list[StoredReading]) -> list[StoredReading]:
+    """Find the rows of the last import that has the quantity. Within it, unflagged rows go first."""
+    candidates = [row for row in rows if quantity in row.values]
+    # A sentinel stands for an empty cell, and like an empty cell it replaces nothing.
+    measured = [row for row in candidates if row.flags.get(quantity) != "sentinel"]
+    if measured:
+        candidates = measured
+    last_import = max(map(_import_key, candidates))
+    of_last_import = [row for row in candidates if _import_key(row) == last_import]
+    unflagged = [row for row in of_last_import if quantity not in row.flags]
+    return unflagged or [of_last_import[0]]
+
+
+def _import_key(row: StoredReading) -> int:
+    """Return the key of the import that brought a row. A later import has a higher key."""
+    return import_of(row.entry)

@@ -1,0 +1,59 @@
+"""Loading the readings of nodes hour by hour, ready for averaging."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from hazecast.measurements.hourly_mean import Reading
+from hazecast.times import DAY, HOUR, Period, hour_start
+from hazecast_ingest.hourly.node_readings import INTERVAL_LOOK_BACK, lacks_interval, prepare_readings
+from hazecast_store.db.engine import Connection
+from hazecast_store.services.instruments import Instrument
+from hazecast_store.tables import readings
+from hazecast_store.tables.readings import StoredReading
+
+# Callers load at most this much of one node's readings at a time. A radio node may report every second.
+IMPORT_WINDOW = 30 * DAY
+LIVE_WINDOW = 2 * DAY
+
+
+class NodeHour(NamedTuple):
+    """The readings of one node in one hour."""
+
+    node_key: int
+    start: datetime
+    readings: list[Reading]
+
+
+def node_hours(
+    connection: Connection, instruments: Mapping[int, Instrument], period: Period, zone: ZoneInfo
+) -> Iterator[NodeHour]:
+    """Yield each hour of the period in which a node has readings. `instruments` are given by node key."""
+    all_rows = readings.between(connection, instruments.keys(), period.start, period.end)
+    for node_key, rows_of_node in groupby(all_rows, attrgetter("node_key")):
+        rows = list(rows_of_node)
+        rows_before: list[StoredReading] = []
+        if lacks_interval(rows):
+            look_back_to = period.start - INTERVAL_LOOK_BACK
+            rows_before = list(readings.between(connection, [node_key], look_back_to, period.start))
+        yield from _split_into_hours(instruments[node_key], rows_before + rows, len(rows_before), zone)
+
+
+def _split_into_hours(
+    instrument: Instrument, rows: list[StoredReading], first: int, zone: ZoneInfo
+) -> Iterator[NodeHour]:
+    """Yield the hours of the rows from position `first` on. The rows before it only help to infer a pace."""
+    times = [row.observed_at for row in rows]
+    while first < len(rows):
+        start = hour_start(times[first], zone)
+        first_of_next_hour = bisect_left(times, start + HOUR, lo=first)
+        first_of_look_back = bisect_left(times, start - INTERVAL_LOOK_BACK, hi=first)
+        prepared = prepare_readings(
+            instrument, rows[first:first_of_next_hour], earlier_rows=rows[first_of_look_back:first]
+        )
+        yield NodeHour(instrument.node.key, start, prepared)
+        first = first_of_next_hour

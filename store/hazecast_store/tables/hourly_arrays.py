@@ -1,0 +1,78 @@
+"""Reading hourly values as NumPy arrays, for the checks, the analysis and the forecaster.
+
+This is apart from `hourly_values` so that commands which need no arrays do not import NumPy.
+"""
+
+import math
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection
+
+from hazecast.measurements.quantities import AMBIENT, Quantity
+from hazecast.times import HOUR
+from hazecast_store.tables import hourly_values
+
+
+class HourlyArrays(NamedTuple):
+    """The hourly values of some stations. Stations and quantities are in the order that was asked for."""
+
+    quantities: tuple[Quantity, ...]
+    # The shape is [station, hour, quantity]. A value that is missing or invalid is NaN.
+    values: NDArray[np.float64]
+    # The shape is [station, hour, quantity]. It is False where the hour rests on a sensor.
+    is_reference: NDArray[np.bool_]
+    # The shape is [station, hour]. It is True where the station has a row, even one with only flags.
+    is_stored: NDArray[np.bool_]
+
+    def values_of(self, quantity: Quantity) -> NDArray[np.float64]:
+        """Return the values of one quantity, in the shape [station, hour]."""
+        return self.values[:, :, self.quantities.index(quantity)]
+
+
+def load(
+    connection: Connection,
+    station_keys: Sequence[int],
+    start: datetime,
+    end: datetime,
+    quantities: tuple[Quantity, ...] = AMBIENT,
+) -> HourlyArrays:
+    """Load the hours in [start, end). `start` is the start of an hour, and is hour 0 of the arrays."""
+    shape = (len(station_keys), math.ceil((end - start) / HOUR), len(quantities))
+    arrays = HourlyArrays(
+        quantities=quantities,
+        values=np.full(shape, np.nan),
+        is_reference=np.ones(shape, bool),
+        is_stored=np.zeros(shape[:2], bool),
+    )
+    rows = hourly_values.plain_rows(connection, station_keys, start, end, quantities)
+    if not rows:
+        return arrays
+    key_column, hour_column, basis_column, *value_columns = np.array(rows, object).T
+    stations = _positions(key_column.astype(np.int64), station_keys)
+    hours = hour_column.astype(np.int64)
+    # The conversion to float turns the None of a missing value into NaN.
+    arrays.values[stations, hours] = np.array(value_columns, np.float64).T
+    arrays.is_reference[stations, hours] = _is_reference(basis_column.tolist(), quantities)
+    arrays.is_stored[stations, hours] = True
+    return arrays
+
+
+def _positions(keys: NDArray[np.int64], station_keys: Sequence[int]) -> NDArray[np.int64]:
+    """Find the position of each key in `station_keys`."""
+    order = np.argsort(station_keys)
+    return order[np.searchsorted(station_keys, keys, sorter=order)]
+
+
+def _is_reference(basis_texts: list[str | None], quantities: Sequence[Quantity]) -> NDArray[np.bool_]:
+    """Decode the basis of each row into the shape [row, quantity]. Each distinct text is parsed once."""
+    number_of_text = {text: number for number, text in enumerate(set(basis_texts))}
+    decoded = []
+    for text in number_of_text:
+        bases = hourly_values.parse_basis(text)
+        decoded.append([bases.get(quantity, "reference") == "reference" for quantity in quantities])
+    numbers = np.fromiter(map(number_of_text.__getitem__, basis_texts), np.intp, len(basis_texts))
+    return np.array(decoded, bool)[numbers]
