@@ -14,7 +14,7 @@ import numpy as np
 from harness import hazecast, print_header, print_row
 
 from hazecast.measurements.calibration import Correction
-from hazecast_ingest.calibration.regression import Agreement
+from hazecast_ingest.calibration.epa_targets import Agreement
 
 LAYOUTS = Path(__file__).with_name("kampala.toml")
 

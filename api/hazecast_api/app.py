@@ -21,7 +21,9 @@ from hazecast_api.middleware.response_cache import Caching
 from hazecast_api.routes import (
     alerts,
     aqi,
+    audit,
     forecasts,
+    gateways,
     health,
     history,
     metrics,
@@ -76,7 +78,14 @@ def create_app(database: Database, settings: Settings, clock: Clock = utc_now) -
         reports.router,
     ):
         app.include_router(router, prefix="/v1", dependencies=[READ])
-    for router in (warnings.router, alerts.router, nodes.router, weather.router):
+    for router in (
+        warnings.router,
+        alerts.router,
+        nodes.router,
+        gateways.router,
+        audit.router,
+        weather.router,
+    ):
         app.include_router(router, prefix="/v1")
     app.add_middleware(Caching, database, settings, clock)
     app.add_middleware(RequestLimits, settings.requests_per_minute)

@@ -1,4 +1,4 @@
-"""Who may call a route."""
+"""Who may call a route. A route names the scope that it needs by one of the dependencies at the end."""
 
 from collections.abc import AsyncIterator, Callable
 from typing import Annotated
@@ -6,67 +6,79 @@ from typing import Annotated
 from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from hazecast.permissions import Scope
+from hazecast.permissions import Scope, TokenHolder
 from hazecast.settings.model import LOOPBACK_HOSTS, Settings
 from hazecast_api.errors import ProblemError
+from hazecast_store.services import tokens
 from hazecast_store.services.context import Actor
-from hazecast_store.tables import tokens
 
-_ALSO_GRANTED_BY: dict[Scope, tuple[Scope, ...]] = {
-    "read": ("network", "operate", "warnings", "weather"),
-    "network": ("operate",),
-}
+# The scopes under which there is something to read.
+_READING_SCOPES: tuple[Scope, ...] = ("read", "network", "warnings")
+
 _Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
-async def _turn(request: Request) -> AsyncIterator[None]:
-    """Requests wait here. Waiting for a connection on a thread would starve those that hold one."""
+async def _hold_connection_slot(request: Request) -> AsyncIterator[None]:
+    """Wait until a database connection is free, and keep the right to it for the request.
+
+    Requests wait here, in the event loop. If they waited on threads, they could take all the threads from
+    the requests that already hold a connection.
+    """
     async with request.app.state.turns:
         yield
 
 
-ConnectionSlot = Annotated[None, Depends(_turn, scope="function")]
-
-
-def _holder(request: Request, credentials: _Credentials) -> tokens.Holder | None:
-    if credentials is None:
-        return None
-    with request.app.state.database.read() as connection:
-        return tokens.holder(connection, credentials.credentials)
-
-
-def _grants(holder: tokens.Holder | None, scope: Scope) -> bool:
-    return holder is not None and not {scope, *_ALSO_GRANTED_BY.get(scope, ())}.isdisjoint(holder.scopes)
-
-
-def _is_open(settings: Settings, scope: Scope) -> bool:
-    """For reading."""
-    return (scope == "read" and settings.public_reads) or (
-        settings.demo and settings.api_host in LOOPBACK_HOSTS
-    )
+ConnectionSlot = Annotated[None, Depends(_hold_connection_slot, scope="function")]
 
 
 def readable_scopes(request: Request, credentials: _Credentials, _: ConnectionSlot) -> list[Scope]:
-    holder, settings = _holder(request, credentials), request.app.state.settings
-    scopes: tuple[Scope, ...] = ("read", "network", "warnings")
-    return [scope for scope in scopes if _is_open(settings, scope) or _grants(holder, scope)]
+    """Return the scopes under which the caller may read, with or without a token."""
+    holder = _token_holder(request, credentials)
+    readable = []
+    for scope in _READING_SCOPES:
+        is_granted = holder is not None and holder.has_scope(scope)
+        if is_granted or _is_readable_without_token(request.app.state.settings, scope):
+            readable.append(scope)
+    return readable
 
 
 def needs(scope: Scope) -> Callable[..., Actor]:
-    def check(request: Request, credentials: _Credentials, _: ConnectionSlot) -> Actor:
+    """Make a dependency that refuses callers without this scope, and otherwise says who the caller is."""
+
+    def authorise(request: Request, credentials: _Credentials, _: ConnectionSlot) -> Actor:
         state = request.app.state
-        if request.method == "GET" and _is_open(state.settings, scope):
+        if request.method == "GET" and _is_readable_without_token(state.settings, scope):
             return Actor("anyone", state.clock())
+        holder = _token_holder(request, credentials)
         remedy = f"a token from `hazecast token create NAME --scope {scope}`"
-        if (holder := _holder(request, credentials)) is None:
+        if holder is None:
             raise ProblemError(401, "unauthorized", f"Send 'Authorization: Bearer TOKEN', with {remedy}.")
-        if not _grants(holder, scope):
+        if not holder.has_scope(scope):
             raise ProblemError(403, "forbidden", f"This token lacks the scope {scope}. Use {remedy}.")
         return Actor(f"token {holder.name}", state.clock())
 
-    return check
+    return authorise
 
 
-READ, NETWORK = Depends(needs("read")), Depends(needs("network"))
+def _token_holder(request: Request, credentials: HTTPAuthorizationCredentials | None) -> TokenHolder | None:
+    """Return the holder of the request's token, or None if it has no token or an unknown one."""
+    if credentials is None:
+        return None
+    with request.app.state.database.read() as connection:
+        return tokens.find_holder(connection, credentials.credentials)
+
+
+def _is_readable_without_token(settings: Settings, scope: Scope) -> bool:
+    """Air quality may be public. A demo that only this machine can reach shows everything."""
+    if scope == "read" and settings.public_reads:
+        return True
+    return settings.demo and settings.api_host in LOOPBACK_HOSTS
+
+
+# A route that only reads lists one of these among its dependencies.
+READ = Depends(needs("read"))
+NETWORK = Depends(needs("network"))
+
+# A route that writes takes one of these as a parameter, and passes it on for the audit log.
 Operator = Annotated[Actor, Depends(needs("operate"))]
 Officer = Annotated[Actor, Depends(needs("warnings"))]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -13,7 +14,9 @@ from hazecast.i18n.catalog import Language
 from hazecast.times import parse_time
 from hazecast_api.auth import ConnectionSlot
 from hazecast_api.context import Context
+from hazecast_store.db.engine import Lock
 from hazecast_store.services import stations
+from hazecast_store.services.context import Actor
 
 Time = Annotated[
     str | None,
@@ -41,6 +44,14 @@ def read_context(
 
 
 RequestContext = Annotated[Context, Depends(read_context, scope="function")]
+
+
+@contextmanager
+def write_context(request: Request, actor: Actor, lock: Lock | None = None) -> Iterator[Context]:
+    """Open one transaction for a route that writes. It is committed before the reply is sent."""
+    state = request.app.state
+    with state.database.write(lock=lock) as connection:
+        yield Context(connection, state.settings, actor.now, state.settings.standard)
 
 
 def _station(station_id: Annotated[str, Path(examples=["centre"])], context: RequestContext) -> Station:

@@ -16,9 +16,9 @@ from hazecast.identifiers import printable
 from hazecast_api.schemas.problem import Problem, ProblemCode, ProblemReason
 from hazecast_store.db.engine import StoreUnavailableError
 from hazecast_store.services.alerts import UnknownWarningError
+from hazecast_store.services.nodes import UnknownNodeError
+from hazecast_store.services.radio_commands import GatewayUnavailableError
 from hazecast_store.services.stations import UnknownStationError
-from hazecast_store.tables.nodes import UnknownNodeError
-from hazecast_store.tables.radio_commands import GatewayUnavailableError
 
 log = logging.getLogger(__name__)
 

@@ -156,7 +156,7 @@ def _system(connection: "Connection", settings: Settings, now: datetime) -> Iter
         yield _judged(service.name, service.alive, fact, f"Start `hazecast {service.name}`.")
     nodes, gateways = network_health.health(connection, settings, now)
     for gateway in gateways:
-        faults = " ".join(gateway.faults())
+        faults = gateway.describe_faults()
         yield _judged(
             "gateway",
             not faults,

@@ -76,10 +76,10 @@ def _only_gateway(settings: Settings) -> str | None:
 
 def _relayed(database: "Database", gateway: str, request: Request) -> Iterator[Finding]:
     from hazecast_cli.session import current_actor
-    from hazecast_store.tables import radio_commands
+    from hazecast_store.services import radio_commands
 
     with database.write() as connection:
-        command_id = radio_commands.submit(connection, gateway, request, *current_actor())
+        command_id = radio_commands.submit(connection, gateway, request, current_actor())
     first = 0
     while True:
         time.sleep(POLL_EVERY_S)
@@ -87,7 +87,7 @@ def _relayed(database: "Database", gateway: str, request: Request) -> Iterator[F
             progress = radio_commands.progress(connection, command_id, utc_now(), first)
         assert progress is not None  # commands are never deleted
         yield from progress.findings.values()
-        first = max(progress.findings, default=first - 1) + 1
+        first = progress.next_position
         if progress.state == "done":
             return
         if progress.state in ("failed", "expired"):

@@ -12,7 +12,6 @@ from hazecast.times import local_text, parse_time, utc_now
 from hazecast_cli.output import note
 from hazecast_store.connect import open_database
 from hazecast_store.db.engine import Connection, Database, Lock
-from hazecast_store.services import retention
 from hazecast_store.services.context import Actor, StoreView
 
 
@@ -90,8 +89,7 @@ def _changing_network(database: Database, settings: Settings) -> Iterator[Sessio
     from hazecast_ingest.mqtt.redecode import redecode
 
     with database.write("network") as connection:
-        with retention.keeping_frozen_hours(connection, settings.timezone):
-            yield Session(connection, settings, current_actor())
+        yield Session(connection, settings, current_actor())
         if notice := frozen_notice(connection, settings.timezone):
             note(notice)
     outcome = redecode(database, utc_now())

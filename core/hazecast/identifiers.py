@@ -10,24 +10,38 @@ NODE_ADDRESS_PATTERN = r"^[0-9A-Fa-f]{16}$"
 MAX_STATION_ID_CHARS = 64
 MAX_STATION_NAME_CHARS = 200
 
+# What people write before and between the digits of an address: 0x, spaces, colons and hyphens.
+_ADDRESS_PUNCTUATION = re.compile(r"^0x|[\s:-]", re.IGNORECASE)
+
 
 def station_id(text: str) -> str:
-    """An id starts with a letter or digit, so that no spreadsheet takes it for a formula."""
-    name = unicodedata.normalize("NFKC", text).strip()
-    if not (name[:1].isalnum() and name.isprintable() and len(name) <= MAX_STATION_ID_CHARS) or "/" in name:
+    """Return a typed station id in the form in which it is stored, or refuse it.
+
+    An id starts with a letter or digit, so that no spreadsheet takes it for a formula. It has no slash,
+    so that it fits in one segment of a URL.
+    """
+    normalised = unicodedata.normalize("NFKC", text).strip()
+    is_valid = (
+        normalised[:1].isalnum()
+        and normalised.isprintable()
+        and "/" not in normalised
+        and len(normalised) <= MAX_STATION_ID_CHARS
+    )
+    if not is_valid:
         raise HazecastError(
             f"{text[:80]!r} cannot be a station id. Start it with a letter or digit, leave out '/', "
             f"and keep it within {MAX_STATION_ID_CHARS} characters."
         )
-    return name
+    return normalised
 
 
 def folded(station_id: str) -> str:
-    """The same for ids that differ only in letter case or in how their characters are encoded."""
+    """Return the form in which ids are compared, without letter case or differences of encoding."""
     return unicodedata.normalize("NFKC", station_id).casefold()
 
 
 def station_name(text: str) -> str:
+    """Return a typed station name with single spaces between its words, or refuse it."""
     name = " ".join(text.split())
     if len(name) > MAX_STATION_NAME_CHARS or not name.isprintable():
         raise HazecastError(f"Give a station name of at most {MAX_STATION_NAME_CHARS} printable characters.")
@@ -35,7 +49,8 @@ def station_name(text: str) -> str:
 
 
 def node_address(text: str) -> str:
-    address = re.sub(r"^0x|[\s:-]", "", text, flags=re.IGNORECASE).upper()
+    """Return a typed radio address as 16 upper-case hex digits, or refuse it."""
+    address = _ADDRESS_PUNCTUATION.sub("", text).upper()
     if not re.match(NODE_ADDRESS_PATTERN, address):
         raise HazecastError(
             f"{text!r} is not a node address. Give the 16 hex digits on the radio's label, "
@@ -45,5 +60,8 @@ def node_address(text: str) -> str:
 
 
 def printable(text: str, limit_chars: int = 500) -> str:
-    """PostgreSQL refuses NUL in text, and terminals obey control characters."""
+    """Shorten a text from outside, and put a question mark in place of each character that is not printable.
+
+    PostgreSQL refuses NUL in text, and terminals obey control characters.
+    """
     return "".join(char if char.isprintable() else "?" for char in text[:limit_chars])

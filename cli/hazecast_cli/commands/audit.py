@@ -1,4 +1,4 @@
-"""The `audit` command."""
+"""The `audit` command, which shows who changed what."""
 
 from typing import Annotated
 
@@ -6,18 +6,21 @@ import typer
 
 from hazecast_cli.output import AsJson, print_rows
 from hazecast_cli.session import reading
+from hazecast_store.services import audit_log
 
 app = typer.Typer()
 
 
 @app.command()
-def audit(limit: Annotated[int, typer.Option(min=1, max=1_000_000)] = 50, as_json: AsJson = False) -> None:
-    """Who changed what, newest first."""
-    from hazecast_store.tables import audit_log as stored
-
+def audit(
+    limit: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many entries to show.")] = 50,
+    as_json: AsJson = False,
+) -> None:
+    """Show who changed what, newest first."""
     with reading() as session:
-        rows = [
-            {"at": session.format_time(each.at), "author": each.author, "action": each.action}
-            for each in stored.newest(session.connection, limit, with_proposals=True)
-        ]
+        page = audit_log.read_page(session.connection, limit, with_proposals=True)
+    rows = [
+        {"at": session.format_time(entry.at), "author": entry.author, "action": entry.action}
+        for entry in page.entries
+    ]
     print_rows(rows, as_json=as_json, if_empty="Nothing has been changed yet.")

@@ -1,264 +1,196 @@
-"""The `node` commands that calibrate cheap sensors."""
+"""The commands `node calibrate` and `node calibrations`, which correct the values of cheap sensors."""
 
 import json
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from hazecast.errors import HazecastError
-from hazecast.measurements.calibration import DEFAULT_KAPPA, Calibration, Correction, Form
+from hazecast.measurements.calibration import (
+    DEFAULT_KAPPA,
+    Form,
+    ProposedCalibration,
+    check_form,
+    published_correction,
+)
 from hazecast.measurements.quantities import UNITS, Pollutant
-from hazecast.times import EARLIEST, HOUR, Period, hour_start
+from hazecast.times import EARLIEST, HOUR, Period
 from hazecast_cli.output import AsJson, note, print_rows
 from hazecast_cli.session import Session, changing, reading
-from hazecast_store.tables import audit_log
+from hazecast_ingest.calibration.colocation import Comparison, compare_with_reference
+from hazecast_ingest.calibration.epa_targets import Agreement, Score, Target
+from hazecast_ingest.calibration.plot import save_plot
+from hazecast_store.services import calibrations as calibration_service
 
-if TYPE_CHECKING:
-    from hazecast_ingest.calibration.regression import Fit
-    from hazecast_store.tables.nodes import Node
+# Keys are 32-bit integers in PostgreSQL, which fails on a larger one.
+_MAX_KEY = 2**31 - 1
+_SCORE_LABELS: dict[Score, str] = {"r2": "R²", "slope": "slope", "intercept": "intercept", "rmse": "RMSE"}
 
-_SCORES = {"r2": "R²", "slope": "slope", "intercept": "intercept", "rmse": "RMSE"}
+_Sensor = Annotated[
+    str, typer.Argument(help="A radio's address, or the id of a station with imported sensor data.")
+]
+_Reference = Annotated[str | None, typer.Option(help="The reference station that it stood beside.")]
+_From = Annotated[
+    str | None, typer.Option("--from", help="The start of the co-location. Default: all shared hours.")
+]
+_To = Annotated[str | None, typer.Option("--to", help="The end of the co-location. Default: now.")]
+_Form = Annotated[Form | None, typer.Option(help="Default: the best on held-out hours.")]
+_Kappa = Annotated[float, typer.Option(min=0, max=2, help="For --form kohler without a reference.")]
+_Plot = Annotated[Path | None, typer.Option(help="Default: calibration-ADDRESS-QUANTITY.png here.")]
+_Apply = Annotated[bool, typer.Option("--apply", help="Record it, and recompute hourly values.")]
+_Since = Annotated[
+    str | None, typer.Option(help="From when it applies. Default: the co-location's start, or now.")
+]
+_Force = Annotated[bool, typer.Option("--force", help="Apply it despite a clock offset or a poor fit.")]
 
 
 def calibrate(
-    address: Annotated[
-        str, typer.Argument(help="A radio's address, or the id of a station with imported sensor data.")
-    ],
-    reference: Annotated[str | None, typer.Option(help="The reference station that it stood beside.")] = None,
-    first: Annotated[
-        str | None, typer.Option("--from", help="The co-location. Default: all shared hours.")
-    ] = None,
-    last: Annotated[str | None, typer.Option("--to")] = None,
+    address: _Sensor,
+    reference: _Reference = None,
+    first: _From = None,
+    last: _To = None,
     quantity: Pollutant = "pm25",
-    form: Annotated[Form | None, typer.Option(help="Default: the best on held-out hours.")] = None,
-    kappa: Annotated[
-        float, typer.Option(min=0, max=2, help="For --form kohler without a reference.")
-    ] = DEFAULT_KAPPA,
-    plot: Annotated[Path | None, typer.Option(help="Default: calibration-ADDRESS-QUANTITY.png here.")] = None,
-    apply: Annotated[bool, typer.Option("--apply", help="Record it, and recompute hourly values.")] = False,
-    since: Annotated[
-        str | None, typer.Option(help="From when it applies. Default: the co-location's start, or now.")
-    ] = None,
-    force: Annotated[
-        bool, typer.Option("--force", help="Apply it despite a clock offset or a poor fit.")
-    ] = False,
+    form: _Form = None,
+    kappa: _Kappa = DEFAULT_KAPPA,
+    plot: _Plot = None,
+    apply: _Apply = False,
+    since: _Since = None,
+    force: _Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Fit a node against a reference station, or take a published correction.
 
     Nothing changes without --apply.
     """
-    from hazecast_store.tables import calibrations
-
-    if (
-        form not in (None, "line", "line-humidity")
-        and quantity not in ("pm25", "pm10")[: 2 if form == "kohler" else 1]
-    ):
-        raise HazecastError(f"The form {form} is not for {quantity}. Leave out --form.")
+    check_form(form, quantity)
     with reading() as session:
-        node, begins = _node(session, address), session.parse_time(since)
+        node = calibration_service.find_sensor(session.connection, address)
+        typed_since = session.parse_time(since) if since else None
         if reference:
             period = Period(session.parse_time(first) if first else EARLIEST, session.parse_time(last))
-            fit, doubt = _fit(session, node, reference, quantity, period, form, plot, as_json=as_json)
-            correction, begins = fit.correction, begins if since else fit.hours[0]
-            why = f"fitted against {reference} on {len(fit.hours)} hours from {session.format_time(fit.hours[0])}"
-        elif form in ("kohler", "epa-2021", "epa-extended"):
-            correction, doubt, why = (
-                Correction(form=form, kappa=kappa * (form == "kohler")),
-                None,
-                "published",
-            )
-            note(f"{quantity} = {correction}. It needs the node's own humidity; hours without it stay raw.")
+            comparison = compare_with_reference(session.view, node, reference, quantity, period, form)
+            _report(comparison, plot, session, as_json=as_json)
+            proposal = comparison.proposal(typed_since, session.settings.timezone)
         else:
-            raise HazecastError(
-                "Give --reference STATION, or without one --form epa-extended, epa-2021 or kohler."
-            )
-    if not apply:
+            correction = published_correction(form, kappa)
+            note(f"{quantity} = {correction}. It needs the node's own humidity; hours without it stay raw.")
+            proposal = ProposedCalibration(quantity, session.parse_time(since), correction, note="published")
+
+    if apply:
+        _accept(node.address, proposal, force=force)
+    else:
         note("Nothing was changed. Add --apply to use it.")
-        return
-    if doubt and not force:
-        raise HazecastError(f"Nothing was changed, as {doubt}. Mend that, or add --force.")
-    with changing() as session:
-        key = calibrations.add(
-            session.connection,
-            Calibration(0, node.key, quantity, begins, correction, why, *session.actor, None),
-        )
-        audit_log.record(
-            session.connection,
-            session.actor.name,
-            f"calibrated {quantity} of {node.address} from {session.format_time(begins)}: {correction}",
-            session.now,
-        )
-    note(
-        f"It applies from {session.format_time(begins)} on. `hazecast node calibrations --revoke {key}` takes it back."
-    )
 
 
 def calibrations(
     revoke: Annotated[
-        int | None, typer.Option(min=1, max=2**31 - 1, metavar="KEY", help="Take this one back.")
+        int | None, typer.Option(min=1, max=_MAX_KEY, metavar="KEY", help="Take this calibration back.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
     """List the calibrations. Each holds until the node's next one for that quantity."""
-    from hazecast_store.tables import calibrations as stored
-    from hazecast_store.tables import nodes
-
-    if revoke:
+    if revoke is not None:
         with changing() as session:
-            if not stored.revoke(session.connection, revoke, session.now):
-                raise HazecastError(
-                    f"There is no calibration {revoke} in force. `hazecast node calibrations` lists them."
-                )
-            audit_log.record(
-                session.connection, session.actor.name, f"revoked the calibration {revoke}", session.now
-            )
+            calibration_service.revoke(session.connection, revoke, session.actor)
     with reading() as session:
-        addresses = {node.key: node.address for node in nodes.list_all(session.connection)}
-        rows = [
-            {
-                "key": each.key,
-                "node": addresses[each.node_key],
-                "quantity": each.quantity,
-                "since": session.format_time(each.since),
-            }
-            | {
-                "correction": each.correction.model_dump() if as_json else str(each.correction),
-                "note": each.note,
-            }
-            | {"author": each.author, "revoked_at": session.format_time(each.revoked_at)}
-            for each in stored.of_nodes(session.connection, addresses.keys())
-        ]
+        listed = calibration_service.list_all(session.connection)
+    rows = [
+        {
+            "key": calibration.key,
+            "node": address,
+            "quantity": calibration.quantity,
+            "since": session.format_time(calibration.since),
+            "correction": calibration.correction.model_dump() if as_json else str(calibration.correction),
+            "note": calibration.note,
+            "author": calibration.author,
+            "revoked_at": session.format_time(calibration.revoked_at),
+        }
+        for address, calibration in listed
+    ]
     print_rows(rows, as_json=as_json, if_empty="No node is calibrated.")
 
 
-def _node(session: Session, typed: str) -> "Node":
-    from hazecast.identifiers import folded
-    from hazecast_store.services import stations
-    from hazecast_store.tables import calibrations, imports, nodes, placements
-
-    named = [each.key for each in stations.list_all(session.connection) if folded(each.id) == folded(typed)]
-    placed = nodes.by_keys(
-        session.connection, [each.node_key for each in placements.placements_at(session.connection, named)]
-    )
-    came_calibrated = {
-        each.node_key
-        for each in calibrations.of_nodes(session.connection, placed)
-        if each.author == imports.AUTHOR
-    }
-    stand_ins = sorted(
-        (each for each in placed.values() if each.is_import),
-        key=lambda each: (each.grade != "sensor", each.key in came_calibrated),
-    )
-    try:
-        node = stand_ins[0] if stand_ins else nodes.get(session.connection, typed)
-    except HazecastError as error:
-        raise HazecastError(
-            f"{error} For imported values, give an id from `hazecast station list`."
-        ) from None
-    if node.grade == "reference":
-        remedy = (
-            "Import its file with --grade sensor"
-            if node.is_import
-            else "Set it with `node set --grade sensor`"
+def _accept(address: str, proposal: ProposedCalibration, *, force: bool) -> None:
+    with changing() as session:
+        key = calibration_service.accept(
+            session.connection, address, proposal, session.actor, session.settings.timezone, force=force
         )
-        raise HazecastError(f"{node.address} counts as a reference instrument. If it is a sensor: {remedy}.")
-    return node
-
-
-def _fit(
-    session: Session,
-    node: "Node",
-    reference: str,
-    quantity: Pollutant,
-    period: Period,
-    form: Form | None,
-    plot: Path | None,
-    *,
-    as_json: bool,
-) -> tuple["Fit", str | None]:
-    """With a reason not to apply it, if there is one."""
-    from hazecast_ingest.calibration import colocation, regression
-    from hazecast_store.services import stations
-
-    zone, station = session.settings.timezone, stations.get(session.connection, reference)
-    period = Period(hour_start(period.start, zone), hour_start(period.end, zone))
-    hours = colocation.load_colocation(session.connection, node, station, quantity, period, zone)
-    fit, target = regression.fit(*hours, quantity, form), regression.EPA_TARGETS[quantity]
-    scores = {
-        "before": regression.Agreement.of(fit.raw, fit.reference),
-        "after": regression.Agreement.of(fit.held_out, fit.reference),
-    }
-    late_hours, is_simulated = (
-        regression.clock_offset_hours(hours.raw, hours.reference),
-        node.simulated or station.simulated,
+    note(
+        f"It applies from {session.format_time(proposal.since)} on. "
+        f"`hazecast node calibrations --revoke {key}` takes it back."
     )
-    title = f"{node.address} against {station.id}{' (simulated data)' * is_simulated}"
-    plot = plot or Path(f"calibration-{re.sub(r'[^A-Za-z0-9]+', '-', node.address)}-{quantity}.png")
-    colocation.save_plot(fit, quantity, title, zone, plot)
+
+
+def _report(comparison: Comparison, plot_path: Path | None, session: Session, *, as_json: bool) -> None:
+    """Write the plot of a fit, and print its scores and any warnings."""
+    if plot_path is None:
+        # The name of a stand-in has a colon and a slash, which a file name cannot.
+        safe_address = re.sub(r"[^A-Za-z0-9]+", "-", comparison.node_address)
+        plot_path = Path(f"calibration-{safe_address}-{comparison.pollutant}.png")
+    save_plot(comparison, session.settings.timezone, plot_path)
+
     if as_json:
-        facts: dict[str, object] = {
-            "hours": len(fit.hours),
-            "left_out": list(map(session.format_time, fit.left_out)),
-            "clock_offset_hours": late_hours,
-            "simulated": is_simulated,
-        }
-        facts |= {
-            "correction": fit.correction.model_dump(),
-            "held_out_rmse": fit.held_out_rmse,
-            "target": target._asdict(),
-        }
-        print(
-            json.dumps(
-                facts
-                | {name: each._asdict() | {"meets": each.meets(target)} for name, each in scores.items()},
-                indent=2,
-            )
-        )
+        _print_json(comparison, session)
     else:
-        tried = ", ".join(f"{name} {error:.2f}" for name, error in fit.held_out_rmse.items())
-        print(
-            f"{title}: {len(fit.hours)} hours from {session.format_time(fit.hours[0])} "
-            f"to {session.format_time(fit.hours[-1] + HOUR)}."
-        )
-        print(
-            f"RMSE on held-out hours, in {UNITS[quantity]}: {tried}.\nChosen: {quantity} = {fit.correction}\n"
-        )
-        limits = [
-            f"≥ {target.r2}",
-            f"1 ± {target.slope_within}",
-            f"± {target.intercept_within}",
-            f"≤ {target.rmse}",
-        ]
-        limits[-1] += f" or {target.nrmse:.0%} of the mean" if target.nrmse else ""
-        rows = [
-            {"": label, "EPA target": limit}
-            | {
-                when: f"{getattr(each, name):.2f} {'met' if each.meets(target)[name] else 'MISSED'}"
-                for when, each in scores.items()
-            }
-            for (name, label), limit in zip(_SCORES.items(), limits, strict=True)
-        ]
-        print_rows(rows, as_json=False, if_empty="")
-        print(
-            "\n'after' is on held-out hours. For particles the EPA tests 24 h "
-            "means, so these hourly ones are stricter."
-        )
-    if fit.left_out:
+        _print_text(comparison, session)
+    if left_out := comparison.fit.left_out:
         note(
-            f"Left out of the fit and its scores, as the two are wildly apart: {len(fit.left_out)} h, "
-            f"the first at {session.format_time(fit.left_out[0])}. Check which instrument failed."
+            f"Left out of the fit and its scores, as the two are wildly apart: {len(left_out)} h, "
+            f"the first at {session.format_time(left_out[0])}. Check which instrument failed."
         )
-    note(f"Wrote {plot}")
-    if late_hours:
-        offset = (
-            f"the node's series is {abs(late_hours)} h {'late' if late_hours > 0 else 'early'} "
-            "against the reference's"
+    note(f"Wrote {plot_path}")
+    if comparison.clock_offset_hours:
+        note(
+            f"Warning: {comparison.doubt}. "
+            "Check both clocks, and the --timezone and --stamp of imported files."
         )
-        note(f"Warning: {offset}. Check both clocks, and the --timezone and --stamp of imported files.")
-        return fit, offset
-    return fit, "the node follows the reference too poorly (R² under 0.3)" if scores[
-        "before"
-    ].r2 < 0.3 else None
+
+
+def _print_json(comparison: Comparison, session: Session) -> None:
+    fit = comparison.fit
+    target = comparison.target
+    document = {
+        "hours": len(fit.hours),
+        "left_out": [session.format_time(hour) for hour in fit.left_out],
+        "clock_offset_hours": comparison.clock_offset_hours,
+        "simulated": comparison.simulated,
+        "correction": fit.correction.model_dump(),
+        "held_out_rmse": fit.held_out_rmse,
+        "target": target._asdict(),
+        "before": {**comparison.before._asdict(), "meets": comparison.before.meets(target)},
+        "after": {**comparison.after._asdict(), "meets": comparison.after.meets(target)},
+    }
+    print(json.dumps(document, indent=2))
+
+
+def _print_text(comparison: Comparison, session: Session) -> None:
+    fit = comparison.fit
+    start = session.format_time(fit.hours[0])
+    end = session.format_time(fit.hours[-1] + HOUR)
+    errors = ", ".join(f"{form} {rmse:.2f}" for form, rmse in fit.held_out_rmse.items())
+    print(f"{comparison.title}: {len(fit.hours)} hours from {start} to {end}.")
+    print(f"RMSE on held-out hours, in {UNITS[comparison.pollutant]}: {errors}.")
+    print(f"Chosen: {comparison.pollutant} = {fit.correction}")
+    print()
+    limits = comparison.target.describe_limits()
+    rows = [
+        {
+            "": label,
+            "EPA target": limits[score],
+            "before": _score_cell(comparison.before, score, comparison.target),
+            "after": _score_cell(comparison.after, score, comparison.target),
+        }
+        for score, label in _SCORE_LABELS.items()
+    ]
+    print_rows(rows, as_json=False, if_empty="")
+    print()
+    print(
+        "'after' is on held-out hours. "
+        "For particles the EPA tests 24 h means, so these hourly ones are stricter."
+    )
+
+
+def _score_cell(agreement: Agreement, score: Score, target: Target) -> str:
+    outcome = "met" if agreement.meets(target)[score] else "MISSED"
+    return f"{getattr(agreement, score):.2f} {outcome}"

@@ -22,11 +22,13 @@ from hazecast_api.service import base_url, listen
 from hazecast_cli.demo import data
 from hazecast_cli.runtime.signals import stop_on_signals
 from hazecast_cli.runtime.supervisor import Supervisor
+from hazecast_cli.session import current_actor
 from hazecast_simulator.radio.coordinator import Coordinator
 from hazecast_simulator.sensor_node import Node
 from hazecast_store.connect import open_database
 from hazecast_store.db.engine import Database
-from hazecast_store.tables import forecasts, readings, recompute_queue, tokens
+from hazecast_store.services import tokens
+from hazecast_store.tables import forecasts, readings, recompute_queue
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +49,7 @@ def run_demo(users: Settings, history: Path | None, port: int) -> None:
         print(f"{notice}\nThe demo will be at {url}/. Ctrl-C stops it.", flush=True)
         nodes = _prepare(database, settings, history)
         with database.write(lock="tokens") as connection:
-            token = tokens.create(connection, "demo", ["operate", "warnings"], utc_now())
+            token = tokens.create(connection, "demo", ["operate", "warnings"], current_actor())
         write_private(settings.home / "token", f"{token}\n")
         print(f"Its buttons that change things need the token in {settings.home / 'token'}", flush=True)
 

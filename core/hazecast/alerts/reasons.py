@@ -9,6 +9,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
+from hazecast.health.gateway_fault import GatewayFault
 from hazecast.i18n.catalog import ENGLISH, Language, Message
 from hazecast.measurements.quantities import Pollutant
 
@@ -134,11 +135,11 @@ class FaultyGateway(_Reason):
 
     code: Literal["gateway-fault"] = "gateway-fault"
     gateway: str
-    faults: tuple[str, ...]
+    faults: tuple[GatewayFault, ...]
 
     def describe(self, language: Language) -> str:
         """Return each fault and its remedy."""
-        faults = " ".join(self.faults)
+        faults = " ".join(fault.describe(language) for fault in self.faults)
         return Message("Gateway {gateway}: {faults}").translate(language, gateway=self.gateway, faults=faults)
 
 

@@ -1,4 +1,4 @@
-"""The state of nodes and gateways, as the command line, the API and the alerts all judge it."""
+"""The state of a node, as the command line, the API and the alerts all judge it."""
 
 from datetime import datetime, timedelta
 from typing import Literal, TypeAlias, get_args
@@ -11,32 +11,49 @@ from hazecast.measurements.quantities import Quantity
 from hazecast.payloads import Format
 from hazecast.protocol.mqtt_messages import RadioRole
 
-# A node is offline after this many of its intervals, but one that reports every second gets some minutes.
-MISSED_REPORTS, MIN_SILENCE, UNKNOWN_INTERVAL_S = 3, timedelta(minutes=5), 1200
+# A node is offline once it has missed this many reports.
+MISSED_REPORTS = 3
+# Even a node that reports every second may be silent for this long.
+MIN_SILENCE = timedelta(minutes=5)
+# The interval that is assumed of a node while its own is not known.
+UNKNOWN_INTERVAL_S = 1200
 # An XBee 3 hears down to about −103 dBm, and a link needs a margin for rain and traffic.
 WEAK_SIGNAL_DBM = -90
+# Losses on air are a concern when they exceed both this share of a node's reports and this number.
 MAX_LOST_SHARE = 0.1
+MAX_LOST_REPORTS = 5
 
-# The most urgent first.
+# The reasons to visit a node, the most urgent first.
 Concern: TypeAlias = Literal[
-    "silent", "undecodable", "bad_values", "low_battery", "drift", "losses", "weak_signal", "not_placed",
+    "silent",
+    "undecodable",
+    "bad_values",
+    "low_battery",
+    "drift",
+    "losses",
+    "weak_signal",
+    "not_placed",
     "gateway_offline",
-]  # fmt: skip
-_CONCERNS: tuple[Concern, ...] = get_args(Concern)
+]
+_CONCERNS_BY_URGENCY: tuple[Concern, ...] = get_args(Concern)
 
 
 class NodeHealth(HealthModel):
+    """The state of one radio node."""
+
     address: str
     name: str | None
     role: RadioRole | None
     simulated: bool
     grade: Grade
     payload: Format | None
-    """The format that was set for it. Null for one that needs none."""
+    """The format that was set for it. Null for a node that needs none."""
     station: str | None
     since: AwareDatetime | None
+    """When it was placed at that station."""
     in_maintenance: bool
     gateway: str | None
+    """The gateway that heard it last."""
     online: bool
     last_seen: AwareDatetime | None
     last_reading: AwareDatetime | None
@@ -48,42 +65,61 @@ class NodeHealth(HealthModel):
     route: list[str] | None
     """The routers on its way to the coordinator, its neighbour first. Empty if direct, null if unknown."""
     flags: dict[Quantity, Flag]
-    """Of its last reading and its station's last hour."""
+    """The flags that call for a visit, from its last reading and its station's last hour."""
     reports: Accounts
     concerns: list[Concern] = Field(default=[])
-    """The most urgent first."""
-
-    @property
-    def urgency(self) -> tuple[bool, int, int]:
-        """Sorts the nodes to visit to the front."""
-        return (
-            self.in_maintenance,
-            min(map(_CONCERNS.index, self.concerns), default=len(_CONCERNS)),
-            -len(self.concerns),
-        )
+    """The reasons to visit it, the most urgent first."""
 
 
 def is_node_online(last_seen: datetime | None, interval_s: int | None, now: datetime) -> bool:
-    patience = max(timedelta(seconds=MISSED_REPORTS * (interval_s or UNKNOWN_INTERVAL_S)), MIN_SILENCE)
-    return last_seen is not None and now - last_seen <= patience
+    """Return whether a node was heard recently enough, given the time between its reports."""
+    if last_seen is None:
+        return False
+    missed_reports_s = MISSED_REPORTS * (interval_s or UNKNOWN_INTERVAL_S)
+    return now - last_seen <= max(timedelta(seconds=missed_reports_s), MIN_SILENCE)
+
+
+def is_signal_weak(signal_dbm: int | None) -> bool:
+    """Return whether a link has too little margin. A signal that was not measured is not weak."""
+    return signal_dbm is not None and signal_dbm < WEAK_SIGNAL_DBM
 
 
 def concerns_of(
     node: NodeHealth, low_battery_v: float, *, gateway_online: bool, undecodable: bool, drifts: bool
 ) -> list[Concern]:
-    lost, received = node.reports.lost_on_air or 0, node.reports.received or 0
-    missed = not node.online and node.station is not None
-    found: dict[Concern, bool] = {
-        "silent": missed and gateway_online,
+    """Return the reasons to visit a node, the most urgent first.
+
+    `undecodable` says that its latest payload could not be read, and `drifts` that its station has an open
+    alert for drift. A node that is offline and at no station is taken to be retired.
+    """
+    is_missed = not node.online and node.station is not None
+    has_low_battery = node.battery_v is not None and node.battery_v < low_battery_v
+    applies: dict[Concern, bool] = {
+        "silent": is_missed and gateway_online,
         "undecodable": node.online and undecodable,
         "bad_values": node.online and bool(node.flags),
-        "low_battery": node.battery_v is not None
-        and node.battery_v < low_battery_v
-        and (node.online or missed),
+        "low_battery": has_low_battery and (node.online or is_missed),
         "drift": drifts,
-        "losses": node.online and lost > max(MAX_LOST_SHARE * (lost + received), 5),
-        "weak_signal": node.online and (node.signal_dbm or 0) < WEAK_SIGNAL_DBM,
+        "losses": node.online and _loses_too_many(node.reports),
+        "weak_signal": node.online and is_signal_weak(node.signal_dbm),
         "not_placed": node.online and node.station is None,
-        "gateway_offline": missed and not gateway_online,
+        "gateway_offline": is_missed and not gateway_online,
     }
-    return [concern for concern in _CONCERNS if found[concern]]
+    return [concern for concern in _CONCERNS_BY_URGENCY if applies[concern]]
+
+
+def visiting_order(node: NodeHealth) -> tuple[bool, int, int]:
+    """Return a sort key that puts the nodes to visit first.
+
+    Nodes in maintenance come last. The others are ordered by their most urgent concern, and then by how
+    many concerns they have.
+    """
+    ranks = [_CONCERNS_BY_URGENCY.index(concern) for concern in node.concerns]
+    most_urgent_rank = min(ranks, default=len(_CONCERNS_BY_URGENCY))
+    return node.in_maintenance, most_urgent_rank, -len(ranks)
+
+
+def _loses_too_many(reports: Accounts) -> bool:
+    lost = reports.lost_on_air or 0
+    sent = lost + (reports.received or 0)
+    return lost > MAX_LOST_SHARE * sent and lost > MAX_LOST_REPORTS

@@ -1,155 +1,244 @@
-"""One verdict on a node, from what each hop has seen since the check began. No I/O."""
+"""The rules of a node check, which follows a node's next report from its radio to the API.
 
-from collections.abc import Iterator, Mapping
+The report passes several hops. Each hop gets one step in the result, up to the first that fails or has yet
+to see the report. The store's service gathers the evidence, and this module judges it.
+"""
+
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, Self, TypeAlias
 
-from pydantic import BaseModel
+from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from hazecast.health.gateway import GatewayHealth
-from hazecast.health.node import UNKNOWN_INTERVAL_S, WEAK_SIGNAL_DBM, NodeHealth
+from hazecast.health.node import NodeHealth, is_signal_weak
 from hazecast.measurements.flags import Flags
 from hazecast.measurements.quantities import UNITS, Values
 
-# From a report's arrival at the gateway to its row, resending included.
-DELIVERY = timedelta(seconds=40)
-# For a node that neither answers nor has ever been heard.
+# How long a report may take from the gateway to the store, resending included.
+DELIVERY_TIME = timedelta(seconds=40)
+# How long to wait for a node that neither answers nor has ever been heard.
 UNKNOWN_NODE_PATIENCE = timedelta(seconds=60)
+# One report may be lost on air, so a check waits for two.
+AWAITED_REPORTS = 2
+# The interval that a check assumes of a node while its own is not known.
+ASSUMED_INTERVAL_S = 600
+
+NO_GATEWAY_TEXT = "No gateway has reported. Start `hazecast gateway` and `hazecast ingest`."
 
 Hop: TypeAlias = Literal["gateway", "radio", "report", "payload", "values", "store", "station", "api"]
 State: TypeAlias = Literal["ok", "warning", "failed", "waiting"]
+Verdict: TypeAlias = Literal["passed", "failed", "waiting"]
 
 
 class Step(BaseModel):
+    """What a check has learnt of one hop."""
+
     hop: Hop
     state: State
     text: str
 
 
-@dataclass(frozen=True)
+class Check(BaseModel):
+    """A check of one node, as far as it has come."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True, extra="forbid")
+
+    id: str | None
+    """Null if the check could not begin, because no gateway takes commands."""
+    address: str
+    station: str | None
+    verdict: Verdict
+    steps: list[Step]
+    observed_at: AwareDatetime | None = None
+    """The time of the reading that the check followed."""
+
+    def is_reading_among(self, latest_times: Iterable[datetime]) -> bool:
+        """Return whether a station's latest readings, given by their times, include the followed one."""
+        if self.observed_at is None:
+            return False
+        return any(moment >= self.observed_at for moment in latest_times)
+
+    def with_step(self, step: Step) -> Self:
+        """Return the check with one more step, and with the verdict that follows."""
+        steps = [*self.steps, step]
+        return self.model_copy(update={"steps": steps, "verdict": verdict(steps)})
+
+
+class PingAnswer(NamedTuple):
+    """The node's radio answered, and said how well it hears its neighbour."""
+
+    signal_dbm: int | None
+
+
+class PingFailure(NamedTuple):
+    """The node's radio did not answer, or could not be asked."""
+
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Evidence:
+    """What each hop has seen since a check began."""
+
     began_at: datetime
     now: datetime
     gateway: GatewayHealth | None
+    # None if the node has never been heard or placed.
     node: NodeHealth | None
-    # What the radio's answer to a ping held, or why there was none, or None while it is awaited.
-    ping: Mapping[str, object] | str | None
-    # Of the reports that came after the check began.
+    # None while the answer is awaited.
+    ping: PingAnswer | PingFailure | None
+    # The values and flags of the readings that were stored after the check began.
     values: Values
     flags: Flags
+    # Why a payload that came after the check began could not be decoded.
     undecoded_because: str | None
-    # A mean that is dated before the node was placed is no station's, so the next one is awaited.
+    # A mean that is dated before the node was placed belongs to no station, so the next one is awaited.
     came_before_placement: bool = False
 
 
-def verdict(steps: list[Step]) -> Literal["passed", "failed", "waiting"]:
+def verdict(steps: Iterable[Step]) -> Verdict:
+    """Sum up the steps of a check. A warning does not keep it from passing."""
     states = {step.state for step in steps}
-    return "failed" if "failed" in states else "waiting" if "waiting" in states else "passed"
+    if "failed" in states:
+        return "failed"
+    if "waiting" in states:
+        return "waiting"
+    return "passed"
 
 
-def judge(seen: Evidence, low_battery_v: float) -> list[Step]:
-    """Up to the first hop that fails, or that has yet to see the report."""
+def judge(evidence: Evidence, low_battery_v: float) -> list[Step]:
+    """Return a step for each hop, up to the first that fails or has yet to see the report."""
     steps = []
-    for step in _steps(seen, low_battery_v):
+    for step in _all_steps(evidence, low_battery_v):
         steps.append(step)
-        if step.state == "failed" or (step.state == "waiting" and step.hop != "radio"):
+        # A sleeping radio may send its report before it answers the ping, so the ping holds nothing up.
+        is_held_up = step.state == "waiting" and step.hop != "radio"
+        if step.state == "failed" or is_held_up:
             break
     return steps
 
 
-def _steps(seen: Evidence, low_battery_v: float) -> Iterator[Step]:
-    if seen.gateway is None:
-        yield Step(
-            hop="gateway",
-            state="failed",
-            text="No gateway has reported. Start `hazecast gateway` and ingest.",
-        )
-        return
-    faults = " ".join(seen.gateway.faults())
-    is_cut = not seen.gateway.online or seen.gateway.port_open is False
-    state: State = "failed" if is_cut else "warning" if faults else "ok"
-    yield Step(hop="gateway", state=state, text=f"Gateway {seen.gateway.id}: {faults or 'online.'}")
-    node = seen.node
-    heard_at = node.last_seen if node and node.last_seen and node.last_seen >= seen.began_at else None
-    heard_at = None if seen.came_before_placement else heard_at
-    arrived = bool(seen.values or seen.undecoded_because)
-    patience = UNKNOWN_NODE_PATIENCE
-    if (node and node.last_seen) or isinstance(seen.ping, Mapping):
-        # Two reports, as one may be lost on air.
-        patience = timedelta(seconds=2 * ((node and node.interval_s) or UNKNOWN_INTERVAL_S // 2)) + DELIVERY
-    if node and node.last_seen and not node.online and isinstance(seen.ping, str):
-        patience = min(patience, timedelta(seconds=node.interval_s or 0) + DELIVERY)
-    left = seen.began_at + patience - seen.now
-    is_silent = not (heard_at or arrived) and left <= timedelta(0)
-    yield _radio(seen.ping, is_silent=is_silent)
-    if is_silent:
-        remedy = (
+def _all_steps(evidence: Evidence, low_battery_v: float) -> Iterator[Step]:
+    """Judge the hops in the order in which a report passes them."""
+    yield _gateway_step(evidence.gateway)
+
+    patience = _patience(evidence)
+    time_left = evidence.began_at + patience - evidence.now
+    heard_at = _heard_during_check(evidence)
+    has_arrived = bool(evidence.values or evidence.undecoded_because)
+    is_silent = heard_at is None and not has_arrived and time_left <= timedelta(0)
+    yield _radio_step(evidence.ping, is_silent=is_silent)
+
+    if has_arrived:
+        yield Step(hop="report", state="ok", text="A new report arrived.")
+        yield from _content_steps(evidence, low_battery_v)
+    elif heard_at is not None:
+        is_overdue = evidence.now - heard_at > DELIVERY_TIME or time_left < -DELIVERY_TIME
+        yield _undelivered_step(is_overdue=is_overdue)
+    elif is_silent:
+        text = (
+            f"No report came in {patience.total_seconds():.0f} s. "
             "Check the sensor's power and wiring, that the node's program runs, and that DH and DL are 0."
         )
-        text = f"No report came in {patience.total_seconds():.0f} s. {remedy}"
         yield Step(hop="report", state="failed", text=text)
-    elif not (heard_at or arrived):
-        yield Step(
-            hop="report",
-            state="waiting",
-            text=f"Waiting up to {left.total_seconds():.0f} s for its next report.",
-        )
-    elif not arrived:
-        if seen.now - (heard_at or seen.now) > DELIVERY or left < -DELIVERY:
-            text = "The gateway heard it, but nothing was stored. Check ingest's log and `hazecast doctor`."
-            yield Step(hop="store", state="failed", text=text)
-        yield Step(hop="store", state="waiting", text="The gateway heard it. Waiting for the store.")
     else:
-        yield Step(hop="report", state="ok", text="A new report arrived.")
-        yield from _content(seen, low_battery_v)
+        text = f"Waiting up to {time_left.total_seconds():.0f} s for its next report."
+        yield Step(hop="report", state="waiting", text=text)
 
 
-def _radio(ping: Mapping[str, object] | str | None, *, is_silent: bool) -> Step:
+def _patience(evidence: Evidence) -> timedelta:
+    """Return how long after the check began a report may still come."""
+    node = evidence.node
+    interval_s = node.interval_s if node else None
+    was_ever_heard = node is not None and node.last_seen is not None
+    if not was_ever_heard and not isinstance(evidence.ping, PingAnswer):
+        return UNKNOWN_NODE_PATIENCE
+    is_offline = node is not None and not node.online
+    if is_offline and isinstance(evidence.ping, PingFailure):
+        # It had gone silent before the check and does not answer now, so it gets one more interval only.
+        return timedelta(seconds=interval_s or 0) + DELIVERY_TIME
+    return timedelta(seconds=AWAITED_REPORTS * (interval_s or ASSUMED_INTERVAL_S)) + DELIVERY_TIME
+
+
+def _heard_during_check(evidence: Evidence) -> datetime | None:
+    """Return when the node was last heard, if that was during the check and counts for it."""
+    if evidence.node is None or evidence.came_before_placement:
+        return None
+    last_seen = evidence.node.last_seen
+    if last_seen is None or last_seen < evidence.began_at:
+        return None
+    return last_seen
+
+
+def _gateway_step(gateway: GatewayHealth | None) -> Step:
+    if gateway is None:
+        return Step(hop="gateway", state="failed", text=NO_GATEWAY_TEXT)
+    faults = gateway.describe_faults()
+    if not faults:
+        return Step(hop="gateway", state="ok", text=f"Gateway {gateway.id}: online.")
+    state: State = "failed" if gateway.is_cut_off else "warning"
+    return Step(hop="gateway", state=state, text=f"Gateway {gateway.id}: {faults}")
+
+
+def _radio_step(ping: PingAnswer | PingFailure | None, *, is_silent: bool) -> Step:
     if ping is None:
         return Step(hop="radio", state="waiting", text="Asking its radio.")
-    if isinstance(ping, str):
-        return Step(hop="radio", state="failed" if is_silent else "warning", text=ping)
-    signal = ping.get("signal_dbm")
-    if isinstance(signal, int) and signal < WEAK_SIGNAL_DBM:
-        return Step(
-            hop="radio", state="warning", text=f"Weak at {signal} dBm. Raise the antenna or add a router."
-        )
-    return Step(hop="radio", state="ok", text=f"It answers, at {signal} dBm.")
+    if isinstance(ping, PingFailure):
+        # A sleeping radio misses pings, so this is a failure only if no report comes either.
+        return Step(hop="radio", state="failed" if is_silent else "warning", text=ping.reason)
+    if ping.signal_dbm is None:
+        return Step(hop="radio", state="ok", text="It answers.")
+    if is_signal_weak(ping.signal_dbm):
+        text = f"Weak at {ping.signal_dbm} dBm. Raise the antenna or add a router."
+        return Step(hop="radio", state="warning", text=text)
+    return Step(hop="radio", state="ok", text=f"It answers, at {ping.signal_dbm} dBm.")
 
 
-def _content(seen: Evidence, low_battery_v: float) -> Iterator[Step]:
-    if not seen.values:
-        yield Step(
-            hop="payload", state="failed", text=f"It was kept but not decoded: {seen.undecoded_because}."
-        )
+def _undelivered_step(*, is_overdue: bool) -> Step:
+    """Judge a report that the gateway has heard and the store does not have."""
+    if is_overdue:
+        text = "The gateway heard it, but nothing was stored. Check ingest's log and `hazecast doctor`."
+        return Step(hop="store", state="failed", text=text)
+    return Step(hop="store", state="waiting", text="The gateway heard it. Waiting for the store.")
+
+
+def _content_steps(evidence: Evidence, low_battery_v: float) -> Iterator[Step]:
+    """Judge a report that has reached the store."""
+    if not evidence.values:
+        text = f"It was kept but not decoded: {evidence.undecoded_because}."
+        yield Step(hop="payload", state="failed", text=text)
+        return
     yield Step(hop="payload", state="ok", text="Decoded.")
-    listed = ", ".join(f"{name} {value:g} {UNITS[name]}" for name, value in seen.values.items())
-    if seen.flags:
-        wrong = ", ".join(
-            f"{name} {seen.values[name]:g} is {flag.replace('_', ' ')}" for name, flag in seen.flags.items()
-        )
-        yield Step(
-            hop="values", state="failed", text=f"{wrong}. Clean or replace the sensor, or mend its scale."
-        )
-    elif seen.values.keys() <= {"battery"}:
-        yield Step(
-            hop="values", state="failed", text="It sends no measurement. Check the sensor's power and wiring."
-        )
-    elif seen.values.get("battery", low_battery_v) < low_battery_v:
-        yield Step(hop="values", state="warning", text=f"{listed}. Its battery is low: replace it.")
-    else:
-        yield Step(hop="values", state="ok", text=f"{listed}.")
+    yield _values_step(evidence.values, evidence.flags, low_battery_v)
     yield Step(hop="store", state="ok", text="Stored.")
-    if not (seen.node and seen.node.station):
-        yield Step(
-            hop="station", state="failed", text="It is at no station. Place it with `hazecast node place`."
+    yield _station_step(evidence.node)
+
+
+def _values_step(values: Values, flags: Flags, low_battery_v: float) -> Step:
+    if flags:
+        faults = ", ".join(
+            f"{quantity} {values[quantity]:g} is {flag.replace('_', ' ')}" for quantity, flag in flags.items()
         )
-    elif seen.node.in_maintenance:
+        text = f"{faults}. Clean or replace the sensor, or mend its scale."
+        return Step(hop="values", state="failed", text=text)
+    if set(values) == {"battery"}:
+        text = "It sends no measurement. Check the sensor's power and wiring."
+        return Step(hop="values", state="failed", text=text)
+    listed = ", ".join(f"{quantity} {value:g} {UNITS[quantity]}" for quantity, value in values.items())
+    if "battery" in values and values["battery"] < low_battery_v:
+        return Step(hop="values", state="warning", text=f"{listed}. Its battery is low: replace it.")
+    return Step(hop="values", state="ok", text=f"{listed}.")
+
+
+def _station_step(node: NodeHealth | None) -> Step:
+    if node is None or node.station is None:
+        text = "It is at no station. Place it with `hazecast node place`."
+        return Step(hop="station", state="failed", text=text)
+    if node.in_maintenance:
         text = (
-            f"At {seen.node.station}, but in maintenance, so its values do not count. "
-            "End that before you leave."
+            f"At {node.station}, but in maintenance, so its values do not count. End that before you leave."
         )
-        yield Step(hop="station", state="warning", text=text)
-    else:
-        yield Step(hop="station", state="ok", text=f"At {seen.node.station}.")
+        return Step(hop="station", state="warning", text=text)
+    return Step(hop="station", state="ok", text=f"At {node.station}.")

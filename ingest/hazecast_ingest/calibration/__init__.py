@@ -1,1 +1,1 @@
-"""Fitting a cheap sensor to a reference instrument."""
+"""Fitting a cheap sensor to a reference instrument that it has stood beside."""

@@ -1,199 +1,225 @@
-"""Fitting a sensor to a reference, on the hours that both have. No I/O."""
+"""Fitting a sensor to a reference by least squares, on the hours that both have.
 
-from collections.abc import Iterator, Mapping
+Each candidate form is scored on hours that its fit has not seen. The form that wins is then fitted on all
+hours. This module does no I/O.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import compress
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hazecast.errors import HazecastError
-from hazecast.measurements.calibration import Correction, Form, dried
+from hazecast.measurements.calibration import POLLUTANTS_BY_FORM, Correction, Form, dried
 from hazecast.measurements.quantities import Pollutant
-from hazecast.measurements.units import MASS_PER_VOLUME
-from hazecast.times import HOUR
 
-Array: TypeAlias = NDArray[Any]
+FloatArray: TypeAlias = NDArray[np.float64]
+BoolArray: TypeAlias = NDArray[np.bool_]
+# Hourly means of one quantity, by the start of the hour.
+HourlySeries: TypeAlias = Mapping[datetime, float]
 
 MIN_HOURS = 72
 # Each fifth of the period is held out in turn. Neighbouring hours are alike, so the fifths are unbroken.
 FOLDS = 5
-# A form with humidity must beat the line by this much, and in all folds but one. More terms can hurt.
-WORTH_A_TERM = 0.95
-MAX_OFFSET_HOURS = 14
-# One hour in which either instrument failed would decide a least-squares fit. It is left out if the two
-# differ by this factor, and by this many times what they do in 95% of hours.
-_WILD_FACTOR, _WILD_RESIDUALS = 4, 10
-_KAPPAS = np.geomspace(0.005, 1.0, 24).round(3)
+# The forms with humidity are tried only if at least this share of the shared hours has a humidity.
+MIN_HUMIDITY_SHARE = 0.9
+# More terms can hurt, so a form with humidity must bring the RMSE below this share of the plain line's.
+MAX_SHARE_OF_LINE_RMSE = 0.95
+
+_HUMIDITY_FORMS: tuple[Form, ...] = ("line-humidity", "kohler")
+# The values of κ that are tried for the form "kohler".
+_KAPPAS: list[float] = np.geomspace(0.005, 1.0, 24).round(3).tolist()
+
+# One hour in which either instrument failed would decide a least-squares fit. Such a wild hour is one in
+# which the two differ by more than this factor,
+_WILD_FACTOR = 4
+# and by more than this many times the usual difference, which is that at the quantile below.
+_WILD_TIMES_USUAL = 10
+_USUAL_QUANTILE = 0.95
 
 
-class Target(NamedTuple):
-    """The US EPA's performance targets for air sensors, as its sensortoolkit has them."""
-
-    r2: float
-    slope_within: float
-    intercept_within: float
-    rmse: float
-    # Where this is given, meeting it in place of `rmse` will do.
-    nrmse: float | None = None
-
-
-def _gas(name: Pollutant, r2: float, slope: float, intercept: float, rmse: float) -> Target:
-    """From ppb, or ppm for CO."""
-    per_volume = float(MASS_PER_VOLUME[name])
-    return Target(r2, slope, round(intercept * per_volume, 2), round(rmse * per_volume, 2))
-
-
-EPA_TARGETS: dict[Pollutant, Target] = {
-    "pm25": Target(0.7, 0.35, 5, 7, 0.3),
-    "pm10": Target(0.7, 0.35, 10, 14, 0.3),
-    "o3": _gas("o3", 0.8, 0.2, 5, 5),
-    "no2": _gas("no2", 0.7, 0.35, 5, 15),
-    "so2": _gas("so2", 0.7, 0.35, 5, 15),
-    "co": _gas("co", 0.8, 0.2, 0.05, 0.15),
-}
-
-
-class Agreement(NamedTuple):
-    """Of the sensor regressed on the reference."""
-
-    r2: float
-    slope: float
-    intercept: float
-    rmse: float
-    nrmse: float
-
-    @classmethod
-    def of(cls, sensor: Array, reference: Array) -> "Agreement":
-        slope, intercept = np.polyfit(reference, sensor, 1)
-        rmse = _rmse(sensor, reference)
-        return cls(
-            *map(
-                float,
-                (np.corrcoef(sensor, reference)[0, 1] ** 2, slope, intercept, rmse, rmse / reference.mean()),
-            )
-        )
-
-    def meets(self, target: Target) -> dict[str, bool]:
-        return {
-            "r2": self.r2 >= target.r2,
-            "slope": abs(self.slope - 1) <= target.slope_within,
-            "intercept": abs(self.intercept) <= target.intercept_within,
-            "rmse": self.rmse <= target.rmse or self.nrmse <= (target.nrmse or 0),
-        }
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Fit:
+    """A fitted correction, with the data that it rests on. Each array has one value for each of `hours`."""
+
     hours: list[datetime]
-    raw: Array
-    reference: Array
-    # Each hour by a fit that did not see it.
-    held_out: Array
+    raw: FloatArray
+    reference: FloatArray
+    # The calibrated values under the chosen form, each from a fit that did not see its hour.
+    held_out: FloatArray
+    # The error on held-out hours of each form that was tried.
     held_out_rmse: dict[Form, float]
-    # Fitted on all hours.
+    # The chosen form, fitted on all of `hours`.
     correction: Correction
-    # Shared hours that are not among `hours`, as the two are wildly apart.
+    # The shared hours that are not among `hours`, because the two instruments are wildly apart in them.
     left_out: list[datetime]
 
 
+class _Samples(NamedTuple):
+    """The sensor's and the reference's values in the same hours. Each array has the shape [hour]."""
+
+    raw: FloatArray
+    humidity: FloatArray
+    reference: FloatArray
+
+    def where(self, is_kept: BoolArray) -> "_Samples":
+        return _Samples(self.raw[is_kept], self.humidity[is_kept], self.reference[is_kept])
+
+
+class _Solution(NamedTuple):
+    """The result of one least-squares fit: a weight for each term, a constant, and the remaining error."""
+
+    weights: list[float]
+    intercept: float
+    rmse: float
+
+
 def fit(
-    raw: Mapping[datetime, float],
-    humidity: Mapping[datetime, float],
-    reference: Mapping[datetime, float],
+    raw: HourlySeries,
+    humidity: HourlySeries,
+    reference: HourlySeries,
     pollutant: Pollutant,
     form: Form | None = None,
 ) -> Fit:
-    """Without a form, the one that does best on held-out hours."""
-    hours = sorted(raw.keys() & reference.keys())
-    humid_hours = [hour for hour in hours if hour in humidity]
-    forms: list[Form] = [form] if form else ["line"]
-    if not form and len(humid_hours) >= max(0.9 * len(hours), MIN_HOURS):
-        forms += ["line-humidity", "kohler"] if pollutant in ("pm25", "pm10") else ["line-humidity"]
-    hours = hours if forms == ["line"] else humid_hours
-    if len(hours) < MIN_HOURS:
-        raise HazecastError(
-            f"The node and the reference share {len(hours)} valid "
-            f"hours{' with humidity' * (forms != ['line'])}, and a "
-            f"fit needs {MIN_HOURS}. Choose a longer period; the EPA asks for 30 days."
-        )
-    x, wet, y = (np.array([series.get(hour, 0.0) for hour in hours]) for series in (raw, humidity, reference))
-    wild = _is_wild(x, y)
-    hours, left_out = (list(compress(hours, mask)) for mask in (~wild, wild))
-    x, wet, y = x[~wild], wet[~wild], y[~wild]
-    if not (x.std() and y.std()):
+    """Fit a correction of the given form, or without one of the form that does best on held-out hours."""
+    shared_hours = sorted(raw.keys() & reference.keys())
+    forms = [form] if form else _candidate_forms(pollutant, shared_hours, humidity)
+    hours = _usable_hours(shared_hours, humidity, forms)
+    samples = _Samples(
+        raw=np.array([raw[hour] for hour in hours]),
+        # A humidity is missing only if no form uses it, so the zero has no effect.
+        humidity=np.array([humidity.get(hour, 0.0) for hour in hours]),
+        reference=np.array([reference[hour] for hour in hours]),
+    )
+    is_wild = _find_wild_hours(samples)
+    samples = samples.where(~is_wild)
+    if samples.raw.std() == 0 or samples.reference.std() == 0:
         raise HazecastError(
             "The node or the reference never changes in that period, so nothing can be fitted. Check both."
         )
-    folds = np.array_split(np.arange(len(hours)), FOLDS)
-    predicted = {each: np.concatenate(list(_held_out(each, x, wet, y, folds))) for each in forms}
-    errors = {each: _rmse(values, y) for each, values in predicted.items()}
 
-    def earns_its_terms(each: Form) -> bool:
-        wins = sum(_rmse(predicted[each][at], y[at]) < _rmse(predicted[forms[0]][at], y[at]) for at in folds)
-        return errors[each] < WORTH_A_TERM * errors[forms[0]] and wins >= FOLDS - 1
+    folds = _split_into_folds(len(samples.raw))
+    held_out = {candidate: _predict_held_out(candidate, samples, folds) for candidate in forms}
+    chosen = form or _choose_form(held_out, samples.reference, folds)
+    return Fit(
+        hours=list(compress(hours, ~is_wild)),
+        raw=samples.raw,
+        reference=samples.reference,
+        held_out=held_out[chosen],
+        held_out_rmse={candidate: rmse(values, samples.reference) for candidate, values in held_out.items()},
+        correction=_fit_form(chosen, samples),
+        left_out=list(compress(hours, is_wild)),
+    )
 
-    best = min([forms[0], *filter(earns_its_terms, forms[1:])], key=errors.__getitem__)
-    return Fit(hours, x, y, predicted[best], errors, _fitted(best, x, wet, y), left_out)
+
+def rmse(values: FloatArray, reference: FloatArray) -> float:
+    """Return the root mean square of the differences between two arrays of one shape."""
+    return float(np.sqrt(np.mean((values - reference) ** 2)))
 
 
-def clock_offset_hours(raw: Mapping[datetime, float], reference: Mapping[datetime, float]) -> int:
-    """By how much the node's series is late, if the two agree clearly better when shifted."""
+def _candidate_forms(pollutant: Pollutant, hours: Sequence[datetime], humidity: HourlySeries) -> list[Form]:
+    """Return the plain line, and the forms with humidity if they suit the pollutant and the data."""
+    forms: list[Form] = ["line"]
+    hours_with_humidity = sum(1 for hour in hours if hour in humidity)
+    if hours_with_humidity >= max(MIN_HUMIDITY_SHARE * len(hours), MIN_HOURS):
+        forms += [form for form in _HUMIDITY_FORMS if pollutant in POLLUTANTS_BY_FORM[form]]
+    return forms
 
-    def correlation(late: int) -> float:
-        pairs = np.array(
-            [(raw[at], value) for hour, value in reference.items() if (at := hour + late * HOUR) in raw]
+
+def _usable_hours(shared_hours: list[datetime], humidity: HourlySeries, forms: list[Form]) -> list[datetime]:
+    """Return the hours on which all the forms can be fitted, or refuse if they are too few."""
+    needs_humidity = forms != ["line"]
+    hours = [hour for hour in shared_hours if hour in humidity] if needs_humidity else shared_hours
+    if len(hours) < MIN_HOURS:
+        kind = "valid hours with humidity" if needs_humidity else "valid hours"
+        raise HazecastError(
+            f"The node and the reference share {len(hours)} {kind}, and a fit needs {MIN_HOURS}. "
+            "Choose a longer period; the EPA asks for 30 days."
         )
-        if len(pairs) < MIN_HOURS // 2:
-            return -1.0
-        pairs = np.minimum(pairs, np.quantile(pairs, 0.99, axis=0))  # so that no wild hour decides
-        return float(np.corrcoef(pairs.T)[0, 1]) if pairs.std(axis=0).all() else -1.0
-
-    by_shift = {late: correlation(late) for late in range(-MAX_OFFSET_HOURS, MAX_OFFSET_HOURS + 1)}
-    best = max(by_shift, key=by_shift.__getitem__)
-    return best if by_shift[best] > 0.5 and 1 - by_shift[best] < 0.8 * (1 - by_shift[0]) else 0
+    return hours
 
 
-def _is_wild(x: Array, y: Array) -> Array:
-    if np.median(x) <= 0 or np.median(y) <= 0:
-        return np.zeros(len(x), bool)
-    scaled = x * np.median(y) / np.median(x)
-    residuals = np.abs(scaled - y)
-    is_far = np.maximum(scaled, y) > _WILD_FACTOR * np.minimum(scaled, y)
-    return np.asarray(is_far & (residuals > _WILD_RESIDUALS * np.quantile(residuals, 0.95)))
+def _find_wild_hours(samples: _Samples) -> BoolArray:
+    """Mark the hours in which the two instruments are so far apart that one of them must have failed."""
+    reference = samples.reference
+    raw_median = np.median(samples.raw)
+    reference_median = np.median(reference)
+    if raw_median <= 0 or reference_median <= 0:
+        return np.zeros(len(reference), dtype=bool)
+    # A sensor that always reads high or low is what a calibration is for, so that part is taken out first.
+    scaled = samples.raw * reference_median / raw_median
+    differences = np.abs(scaled - reference)
+    is_far_in_ratio = np.maximum(scaled, reference) > _WILD_FACTOR * np.minimum(scaled, reference)
+    is_far_in_size = differences > _WILD_TIMES_USUAL * np.quantile(differences, _USUAL_QUANTILE)
+    return np.asarray(is_far_in_ratio & is_far_in_size)
 
 
-def _held_out(form: Form, x: Array, wet: Array, y: Array, folds: list[Array]) -> Iterator[Array]:
-    for held in folds:
-        correction = _fitted(form, *(np.delete(each, held) for each in (x, wet, y)))
-        yield np.array(list(map(correction.apply, x[held], wet[held])))
+def _split_into_folds(hour_count: int) -> list[BoolArray]:
+    """Cut the hours into unbroken parts of about equal length, and return a mask for each part."""
+    positions = np.arange(hour_count)
+    return [np.isin(positions, part) for part in np.array_split(positions, FOLDS)]
 
 
-def _fitted(form: Form, x: Array, wet: Array, y: Array) -> Correction:
-    def solve(*terms: Array) -> tuple[list[float], float]:
-        design = np.column_stack([*terms, np.ones(len(y))])
-        weights = np.linalg.lstsq(design, y)[0]
-        return [float(f"{each:.6g}") for each in weights], _rmse(design @ weights, y)
+def _predict_held_out(form: Form, samples: _Samples, folds: list[BoolArray]) -> FloatArray:
+    """Calibrate the hours of each fold by a fit on the other folds."""
+    predicted = np.empty(len(samples.raw))
+    for in_fold in folds:
+        correction = _fit_form(form, samples.where(~in_fold))
+        held_out = samples.where(in_fold)
+        predicted[in_fold] = list(map(correction.apply, held_out.raw, held_out.humidity))
+    return predicted
 
+
+def _choose_form(held_out: dict[Form, FloatArray], reference: FloatArray, folds: list[BoolArray]) -> Form:
+    """Choose the plain line, unless a form with humidity beats it clearly and in all folds but one."""
+    line = held_out["line"]
+    line_rmse = rmse(line, reference)
+    eligible: dict[Form, float] = {"line": line_rmse}
+    for form, predicted in held_out.items():
+        folds_won = sum(
+            1 for fold in folds if rmse(predicted[fold], reference[fold]) < rmse(line[fold], reference[fold])
+        )
+        form_rmse = rmse(predicted, reference)
+        if form_rmse < MAX_SHARE_OF_LINE_RMSE * line_rmse and folds_won >= FOLDS - 1:
+            eligible[form] = form_rmse
+    return min(eligible, key=lambda form: eligible[form])
+
+
+def _fit_form(form: Form, samples: _Samples) -> Correction:
+    """Find the coefficients of one form. The EPA's forms have none to find."""
     if form == "line":
-        (slope, intercept), _ = solve(x)
-        return Correction(form=form, slope=slope, intercept=intercept)
+        solution = _least_squares([samples.raw], samples.reference)
+        [slope] = solution.weights
+        return Correction(form=form, slope=slope, intercept=solution.intercept)
     if form == "line-humidity":
-        (slope, per_humidity, intercept), _ = solve(x, wet)
-        return Correction(form=form, slope=slope, intercept=intercept, per_humidity=per_humidity)
+        solution = _least_squares([samples.raw, samples.humidity], samples.reference)
+        slope, per_humidity = solution.weights
+        return Correction(form=form, slope=slope, per_humidity=per_humidity, intercept=solution.intercept)
     if form == "kohler":
-        tried = {
-            float(k): solve(
-                np.array([dried(*pair, k) for pair in zip(x.tolist(), wet.tolist(), strict=True)])
-            )
-            for k in _KAPPAS
-        }
-        kappa = min(tried, key=lambda k: tried[k][1])
-        return Correction(form=form, kappa=kappa, slope=tried[kappa][0][0], intercept=tried[kappa][0][1])
+        return _fit_kohler(samples)
     return Correction(form=form)
 
 
-def _rmse(values: Array, reference: Array) -> float:
-    return float(np.sqrt(np.mean((values - reference) ** 2)))
+def _fit_kohler(samples: _Samples) -> Correction:
+    """Dry the raw values with each κ in turn, fit a line to the result, and keep the best."""
+    raw_and_humidity = list(zip(samples.raw.tolist(), samples.humidity.tolist(), strict=True))
+    solutions = {}
+    for kappa in _KAPPAS:
+        dry = np.array([dried(raw, humidity, kappa) for raw, humidity in raw_and_humidity])
+        solutions[kappa] = _least_squares([dry], samples.reference)
+    best_kappa = min(solutions, key=lambda kappa: solutions[kappa].rmse)
+    best = solutions[best_kappa]
+    [slope] = best.weights
+    return Correction(form="kohler", kappa=best_kappa, slope=slope, intercept=best.intercept)
+
+
+def _least_squares(terms: list[FloatArray], reference: FloatArray) -> _Solution:
+    """Fit the reference as a weighted sum of the terms and a constant, to six significant digits."""
+    design = np.column_stack([*terms, np.ones(len(reference))])
+    coefficients, *_ = np.linalg.lstsq(design, reference)
+    *weights, intercept = (float(f"{coefficient:.6g}") for coefficient in coefficients)
+    return _Solution(weights, intercept, rmse(design @ coefficients, reference))

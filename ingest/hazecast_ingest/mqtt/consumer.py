@@ -14,7 +14,7 @@ from hazecast.times import Clock
 from hazecast_ingest.mqtt.parse import Inbox
 from hazecast_ingest.mqtt.writer import ReportOutcomes, store_inbox
 from hazecast_store.db.engine import Database, StoreUnavailableError
-from hazecast_store.tables import radio_commands
+from hazecast_store.services import radio_commands
 
 log = logging.getLogger(__name__)
 

@@ -15,7 +15,8 @@ from hazecast_ingest.mqtt.decode import decode_report
 from hazecast_ingest.mqtt.live_readings import add_readings
 from hazecast_ingest.mqtt.parse import Inbox, ReceivedReport, ReceivedStatus, UndecodedReport
 from hazecast_store.db.engine import Connection, Database
-from hazecast_store.tables import gateways, node_status, nodes, radio_commands, rejected_messages
+from hazecast_store.services import gateways
+from hazecast_store.tables import node_status, nodes, radio_commands, rejected_messages
 from hazecast_store.tables.node_status import NodeState
 from hazecast_store.tables.rejected_messages import Rejection
 
@@ -112,7 +113,7 @@ def _last_rejected_at(
 
 def _save_status(connection: Connection, node_keys: Mapping[str, int], received: ReceivedStatus) -> None:
     gateway_id, status, received_at, retained = received
-    gateways.save(connection, gateway_id, status, received_at, retained=retained)
+    gateways.save_status(connection, gateway_id, status, received_at, retained=retained)
     if status.nodes:
         links = {
             node_keys[address]: _without_future_time(link, received_at)

@@ -1,117 +1,207 @@
-"""What a field engineer does to a node, each with its entry in the audit log.
+"""Finding, placing, swapping and setting up nodes. Each change has its entry in the audit log.
 
-Callers hold the "network" lock.
+Callers that change something hold the "network" lock.
 """
 
+from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
 
 from hazecast.errors import HazecastError
-from hazecast.identifiers import node_address
+from hazecast.identifiers import folded, node_address
 from hazecast.measurements.flags import Grade
 from hazecast.payloads import PayloadSpec
 from hazecast.payloads.validation import check_payload_spec
-from hazecast_store.services import stations
+from hazecast.times import EARLIEST, LATEST
+from hazecast_store.services import retention, stations
 from hazecast_store.services.context import Actor
-from hazecast_store.tables import audit_log, manual_flags, nodes, placements
-from hazecast_store.tables.manual_flags import ManualFlag
-from hazecast_store.tables.nodes import Node
+from hazecast_store.tables import audit_log, nodes, placements, readings
+from hazecast_store.tables.nodes import Node, NodeKind
 from hazecast_store.tables.placements import Placement
+
+MAX_INTERVAL_S = 86_400
+
+
+class UnknownNodeError(HazecastError):
+    """No node with the given address has been heard or placed."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class NodeSettings:
+    """The settings to give a node. A field that is None stays as it is."""
+
+    payload: PayloadSpec | None = None
+    # The time between its reports. 0 goes back to what the reports carry or imply.
+    interval_s: int | None = None
+    grade: Grade | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it would change nothing."""
+        return self.payload is None and self.interval_s is None and self.grade is None
+
+
+class PlacementRequest(NamedTuple):
+    """Where a node is to stand from a time on, and the settings that it is to have."""
+
+    address: str
+    # None retires the node.
+    station_id: str | None
+    since: datetime
+    settings: NodeSettings = NodeSettings()
+
+
+class SwapRequest(NamedTuple):
+    """Which node is to take another's station from a time on, and the settings that it is to have."""
+
+    old_address: str
+    new_address: str
+    since: datetime
+    settings: NodeSettings = NodeSettings()
 
 
 class Move(NamedTuple):
+    """A change of a node's placement that has been made."""
+
     node: Node
     station_id: str | None
-    # The placements that it cut short.
-    ended: list[Placement]
+    since: datetime
+    # The placements of the node that the change cut short or removed.
+    replaced: list[Placement]
 
 
-def move(
-    connection: Connection, typed_address: str, station_id: str | None, since: datetime, by: Actor
+class FirstReading(NamedTuple):
+    """When a node's oldest reading was taken, and whether its first placement was dated later than that."""
+
+    observed_at: datetime
+    predates_placement: bool
+
+
+def get(connection: Connection, typed_address: str) -> Node:
+    """Return the node that a user named, by a radio's address or by the name of a stand-in."""
+    try:
+        address = node_address(typed_address)
+    except HazecastError:
+        if stand_in := _find_stand_in(connection, typed_address):
+            return stand_in
+        raise
+    node = nodes.find(connection, address)
+    if node is None:
+        raise UnknownNodeError(
+            f"The node {typed_address[:80]!r} has not been heard or placed. `hazecast node list` shows all."
+        )
+    return node
+
+
+def place(connection: Connection, request: PlacementRequest, actor: Actor, zone: ZoneInfo) -> Move:
+    """Put a node at a station from a time on, or retire it. A node can be placed before it is heard."""
+    with retention.keeping_frozen_hours(connection, zone):
+        move = _move(connection, request.address, request.station_id, request.since, actor)
+    configure(connection, move.node.address, request.settings, actor)
+    return move
+
+
+def swap(connection: Connection, request: SwapRequest, actor: Actor, zone: ZoneInfo) -> Move:
+    """Give a new node the station of an old one, and return the new node's move.
+
+    The new node does not take over the old one's calibration or settings. The old node keeps any placement
+    that began later, as it may be at work elsewhere by now.
+    """
+    old_address = node_address(request.old_address)
+    if old_address == node_address(request.new_address):
+        raise HazecastError("The two addresses are the same. Give the old node, then the new one.")
+    old_placement = _placement_when(connection, get(connection, old_address), request.since)
+    if old_placement is None:
+        raise HazecastError(f"Node {old_address} is at no station then. Check --since, or use `node place`.")
+
+    with retention.keeping_frozen_hours(connection, zone):
+        placements.end_placement(connection, old_placement, request.since)
+        action = f"took {old_address} from {old_placement.station_id} at {request.since.isoformat()}"
+        audit_log.record(connection, actor.name, action, actor.now)
+        move = _move(connection, request.new_address, old_placement.station_id, request.since, actor)
+    configure(connection, move.node.address, request.settings, actor)
+    return move
+
+
+def configure(connection: Connection, address: str, settings: NodeSettings, actor: Actor) -> None:
+    """Change a node's settings.
+
+    The interval and the grade hold for its whole history. A payload format holds for new payloads and for
+    those that were kept as undecodable.
+    """
+    if settings.is_empty:
+        return
+    node = get(connection, address)
+    _check_settings(node, settings)
+    nodes.configure(
+        connection, node.key, payload=settings.payload, interval_s=settings.interval_s, grade=settings.grade
+    )
+    audit_log.record(connection, actor.name, f"set {node.address}: {_describe(settings)}", actor.now)
+
+
+def first_reading(connection: Connection, move: Move) -> FirstReading | None:
+    """Look at the oldest reading of a node that was just moved. Returns None if it has no readings.
+
+    A node is often mounted some time before anyone places it, and its first readings then belong to no
+    station. This lets the caller point that out.
+    """
+    observed_at = readings.first_time(connection, move.node.key, EARLIEST, LATEST)
+    if observed_at is None:
+        return None
+    all_placements = placements.placements_of(connection, [move.node.key])
+    is_first_placement = len(all_placements) == 1 and not move.replaced
+    return FirstReading(observed_at, is_first_placement and observed_at < all_placements[0].since)
+
+
+def _find_stand_in(connection: Connection, name: str) -> Node | None:
+    """Look up a stand-in by its name. As in station ids, letter case does not count."""
+    for node in nodes.of_kind(connection, NodeKind.IMPORT):
+        if folded(node.address) == folded(name):
+            return node
+    return None
+
+
+def _move(
+    connection: Connection, typed_address: str, station_id: str | None, since: datetime, actor: Actor
 ) -> Move:
-    """To a station, or with None away from any. A node can be placed before it is heard."""
     address = node_address(typed_address)
     station = None if station_id is None else stations.get(connection, station_id)
-    key = nodes.register(connection, {address: False})[address]
-    ended = placements.place(connection, key, station.key if station else None, since)
-    if not station and not ended:
+    node_key = nodes.register(connection, {address: False})[address]
+    replaced = placements.place(connection, node_key, station.key if station else None, since)
+    if station is None and not replaced:
         raise HazecastError(f"Node {address} is at no station then. `hazecast node list` shows the nodes.")
-    where = station.id if station else "no station"
-    audit_log.record(connection, by.name, f"placed {address} at {where} from {since.isoformat()}", by.now)
-    return Move(nodes.get(connection, address), station.id if station else None, ended)
+    move = Move(get(connection, address), station.id if station else None, since, replaced)
+    action = f"placed {address} at {move.station_id or 'no station'} from {since.isoformat()}"
+    audit_log.record(connection, actor.name, action, actor.now)
+    return move
 
 
-def swap(connection: Connection, old: str, new: str, since: datetime, by: Actor) -> Move:
-    """The new node takes the old one's station. It does not take its calibration or its format.
-
-    The old one keeps any placement that began later, as it may be at work elsewhere by now.
-    """
-    if node_address(old) == node_address(new):
-        raise HazecastError("The two addresses are the same. Give the old node, then the new one.")
-    stood = [
-        each
-        for each in placements.placements_of(connection, [nodes.get(connection, old).key])
-        if each.covers(since)
-    ]
-    if not stood:
-        raise HazecastError(
-            f"Node {node_address(old)} is at no station then. Check --since, or use `node place`."
-        )
-    placements.end_placement(connection, stood[0], since)
-    action = f"took {node_address(old)} from {stood[0].station_id} at {since.isoformat()}"
-    audit_log.record(connection, by.name, action, by.now)
-    return move(connection, new, stood[0].station_id, since, by)
+def _placement_when(connection: Connection, node: Node, moment: datetime) -> Placement | None:
+    for placement in placements.placements_of(connection, [node.key]):
+        if placement.covers(moment):
+            return placement
+    return None
 
 
-def configure(
-    connection: Connection,
-    address: str,
-    by: Actor,
-    *,
-    payload: PayloadSpec | None = None,
-    interval_s: int | None = None,
-    grade: Grade | None = None,
-) -> None:
-    node = nodes.get(connection, address)
-    if node.is_import and (payload or interval_s is not None):
+def _check_settings(node: Node, settings: NodeSettings) -> None:
+    if node.is_import and (settings.payload is not None or settings.interval_s is not None):
         raise HazecastError(f"{node.address} stands for imported files, which have no payload or interval.")
-    if payload is not None:
-        check_payload_spec(payload)
-    nodes.configure(connection, node.key, payload=payload, interval_s=interval_s, grade=grade)
-    given = {
-        "payload": payload and payload.model_dump_json(exclude_defaults=True),
-        "interval_s": interval_s,
-        "grade": grade,
-    }
-    if changes := ", ".join(f"{name} {value}" for name, value in given.items() if value is not None):
-        audit_log.record(connection, by.name, f"set {node.address}: {changes}", by.now)
+    if settings.payload is not None:
+        check_payload_spec(settings.payload)
+    if settings.interval_s is not None and not 0 <= settings.interval_s <= MAX_INTERVAL_S:
+        raise HazecastError(f"Give an interval from 0 to {MAX_INTERVAL_S} seconds.")
 
 
-def begin_maintenance(
-    connection: Connection, address: str, since: datetime, until: datetime | None, reason: str, by: Actor
-) -> int:
-    node = nodes.get(connection, address)
-    key = manual_flags.add(
-        connection, ManualFlag("maintenance", node.key, None, None, since, until, reason, *by)
-    )
-    end = f" until {until.isoformat()}" if until else ""
-    audit_log.record(
-        connection,
-        by.name,
-        f"set {node.address} in maintenance from {since.isoformat()}{end}: {reason}",
-        by.now,
-    )
-    return key
-
-
-def end_maintenance(connection: Connection, address: str, until: datetime, by: Actor) -> None:
-    node = nodes.get(connection, address)
-    if not manual_flags.end_maintenance(connection, node.key, until):
-        raise HazecastError(
-            f"Node {node.address} is not in maintenance then. `hazecast flag list` shows the periods."
-        )
-    audit_log.record(
-        connection, by.name, f"ended the maintenance of {node.address} at {until.isoformat()}", by.now
-    )
+def _describe(settings: NodeSettings) -> str:
+    """List the settings that are given, for the audit log."""
+    parts = []
+    if settings.payload is not None:
+        parts.append(f"payload {settings.payload.model_dump_json(exclude_defaults=True)}")
+    if settings.interval_s is not None:
+        parts.append(f"interval_s {settings.interval_s}")
+    if settings.grade is not None:
+        parts.append(f"grade {settings.grade}")
+    return ", ".join(parts)

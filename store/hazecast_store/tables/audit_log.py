@@ -1,4 +1,4 @@
-"""Who changed what."""
+"""The audit log, which says who changed what and when. Entries are only ever added."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -8,11 +8,14 @@ from sqlalchemy import Connection, insert, select
 from hazecast.identifiers import printable
 from hazecast_store.db.schema import audit
 
-# How the entries begin that tell of a proposal which never became public.
+# An entry begins with these words if it tells of a proposed warning that never became public.
 DISMISSAL = "dismissed the proposal"
+_MAX_ACTION_CHARS = 1000
 
 
 class Entry(NamedTuple):
+    """One change. A later entry has a higher key."""
+
     key: int
     at: datetime
     author: str
@@ -20,14 +23,20 @@ class Entry(NamedTuple):
 
 
 def record(connection: Connection, author: str, action: str, now: datetime) -> None:
-    """In the transaction of the change itself."""
-    connection.execute(insert(audit).values(at=now, author=printable(author), action=printable(action, 1000)))
+    """Add an entry. A service calls this in the transaction of the change, so both are stored or neither."""
+    statement = insert(audit).values(
+        at=now, author=printable(author), action=printable(action, _MAX_ACTION_CHARS)
+    )
+    connection.execute(statement)
 
 
 def newest(
     connection: Connection, limit: int, before_key: int | None = None, *, with_proposals: bool = False
 ) -> list[Entry]:
-    query = select(audit) if before_key is None else select(audit).where(audit.c.key < before_key)
+    """Return entries, newest first. Those about dismissed proposals are left out unless asked for."""
+    query = select(audit).order_by(audit.c.key.desc()).limit(limit)
+    if before_key is not None:
+        query = query.where(audit.c.key < before_key)
     if not with_proposals:
         query = query.where(~audit.c.action.startswith(DISMISSAL))
-    return [Entry(*row) for row in connection.execute(query.order_by(audit.c.key.desc()).limit(limit))]
+    return [Entry(*row) for row in connection.execute(query)]

@@ -1,4 +1,4 @@
-"""Calibrations of nodes. One is revoked, never deleted, and hourly values follow both ways."""
+"""Calibrations of nodes. A calibration is revoked, never deleted, and hourly values follow each change."""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -12,33 +12,41 @@ from hazecast_store.tables import recompute_queue
 
 
 def add(connection: Connection, calibration: Calibration) -> int:
-    values = calibration._asdict() | {"correction": calibration.correction.model_dump()}
+    """Store a calibration under a new key, and return that key. The key that it came with is not used."""
+    values = calibration._asdict()
     del values["key"]
-    recompute_queue.mark(
-        connection, [recompute_queue.DirtyRange([calibration.node_key], None, calibration.since, LATEST)]
-    )
-    return int(
-        connection.execute(insert(calibrations).values(values).returning(calibrations.c.key)).scalar_one()
-    )
+    values["correction"] = calibration.correction.model_dump()
+    statement = insert(calibrations).values(values).returning(calibrations.c.key)
+    key: int = connection.execute(statement).scalar_one()
+    _queue_recompute(connection, calibration.node_key, calibration.since)
+    return key
 
 
 def revoke(connection: Connection, key: int, now: datetime) -> bool:
-    table = calibrations.c
+    """Take a calibration out of force. Returns False if there is none in force with this key."""
+    columns = calibrations.c
     statement = (
-        update(calibrations).where(table.key == key, table.revoked_at.is_(None)).values(revoked_at=now)
+        update(calibrations)
+        .where(columns.key == key, columns.revoked_at.is_(None))
+        .values(revoked_at=now)
+        .returning(columns.node_key, columns.since)
     )
-    if row := connection.execute(statement.returning(table.node_key, table.since)).first():
-        recompute_queue.mark(
-            connection, [recompute_queue.DirtyRange([row.node_key], None, row.since, LATEST)]
-        )
-    return row is not None
+    revoked = connection.execute(statement).first()
+    if revoked is None:
+        return False
+    _queue_recompute(connection, revoked.node_key, revoked.since)
+    return True
 
 
 def of_nodes(connection: Connection, node_keys: Collection[int]) -> list[Calibration]:
-    """In the order in which they take over from each other. Revoked ones are among them."""
-    table = calibrations.c
-    query = select(calibrations).where(table.node_key.in_(node_keys)).order_by(table.since, table.key)
+    """Return the calibrations of these nodes, revoked ones too, in the order in which they take effect."""
+    columns = calibrations.c
+    query = select(calibrations).where(columns.node_key.in_(node_keys)).order_by(columns.since, columns.key)
     return [
         Calibration(**{**row, "correction": Correction.model_validate(row["correction"])})
         for row in connection.execute(query).mappings()
     ]
+
+
+def _queue_recompute(connection: Connection, node_key: int, since: datetime) -> None:
+    recompute_queue.mark(connection, [recompute_queue.DirtyRange([node_key], None, since, LATEST)])

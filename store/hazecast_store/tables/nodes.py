@@ -10,9 +10,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, select, update
 
-from hazecast.errors import HazecastError
 from hazecast.geo.station import Station
-from hazecast.identifiers import folded, node_address
 from hazecast.measurements.flags import Grade
 from hazecast.payloads import PayloadSpec
 from hazecast.times import EARLIEST, LATEST
@@ -28,10 +26,6 @@ class NodeKind(StrEnum):
     RADIO = "radio"
     # A stand-in that holds the readings which were imported from files for one station.
     IMPORT = "import"
-
-
-class UnknownNodeError(HazecastError):
-    """No node with the given address has been heard or placed."""
 
 
 @dataclass(frozen=True)
@@ -121,7 +115,7 @@ def import_nodes(connection: Connection, wanted: Sequence[tuple[Station, Grade, 
 
 def list_all(connection: Connection) -> list[Node]:
     """Return all nodes, in the order of their addresses."""
-    return sorted(_select_nodes(connection), key=lambda node: node.address)
+    return _by_address(_select_nodes(connection))
 
 
 def by_keys(connection: Connection, keys: Collection[int]) -> dict[int, Node]:
@@ -134,20 +128,15 @@ def to_redecode(connection: Connection) -> list[Node]:
     return _select_nodes(connection, nodes.c.redecode)
 
 
-def get(connection: Connection, typed_address: str) -> Node:
-    """Return the node that a user named, by a radio's address or by the name of a stand-in."""
-    try:
-        address = node_address(typed_address)
-    except HazecastError:
-        if stand_in := _find_stand_in(connection, typed_address):
-            return stand_in
-        raise
+def find(connection: Connection, address: str) -> Node | None:
+    """Return the node with exactly this address, or None if there is none."""
     matches = _select_nodes(connection, nodes.c.address == address)
-    if not matches:
-        raise UnknownNodeError(
-            f"The node {typed_address[:80]!r} has not been heard or placed. `hazecast node list` shows all."
-        )
-    return matches[0]
+    return matches[0] if matches else None
+
+
+def of_kind(connection: Connection, kind: NodeKind) -> list[Node]:
+    """Return the nodes of one kind, in the order of their addresses."""
+    return _by_address(_select_nodes(connection, nodes.c.kind == kind.value))
 
 
 def configure(
@@ -181,12 +170,9 @@ def mark_redecoded(connection: Connection, key: int) -> None:
     connection.execute(update(nodes).where(nodes.c.key == key).values(redecode=False))
 
 
-def _find_stand_in(connection: Connection, name: str) -> Node | None:
-    """Look up a stand-in by its name. As in station ids, letter case does not count."""
-    for node in _select_nodes(connection, nodes.c.kind == NodeKind.IMPORT.value):
-        if folded(node.address) == folded(name):
-            return node
-    return None
+def _by_address(unordered: list[Node]) -> list[Node]:
+    # They are sorted here, because the two databases order text differently.
+    return sorted(unordered, key=lambda node: node.address)
 
 
 def _select_nodes(connection: Connection, *conditions: ColumnElement[bool]) -> list[Node]:

@@ -1,134 +1,144 @@
-"""Radio commands on their way to a gateway, and what came back."""
+"""Radio commands on their way to a gateway, and the findings that came back."""
 
-import json
-import secrets
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, func, insert, select, update
+from sqlalchemy import Connection, Row, func, insert, select, update
 
-from hazecast.errors import HazecastError
-from hazecast.health.gateway import is_gateway_online
-from hazecast.protocol.radio_commands import COMMAND_VALID_FOR, Command, Finding, Reply, Request, duration
+from hazecast.protocol.radio_commands import Finding, Reply, Request
 from hazecast_store.db.bulk_insert import insert_rows
 from hazecast_store.db.schema import radio_commands, radio_findings
-from hazecast_store.tables import audit_log, gateways
 
 _REQUEST: TypeAdapter[Request] = TypeAdapter(Request)
-_TABLE = radio_commands.c
-# A gateway's findings count from 0.
-MEMO_POSITION = -1
+# A gateway numbers its findings from 0, so the sender's memo is stored among them at this position.
+_MEMO_POSITION = -1
+# Ingest looks for waiting commands several times a second, so it looks only among this many of the newest.
+_NEWEST_COMMANDS = 100
 
 
-class GatewayUnavailableError(HazecastError):
-    pass
+class StoredCommand(NamedTuple):
+    """A command for a gateway, and how far it has come."""
 
-
-class Progress(NamedTuple):
+    id: str
     gateway_id: str
+    # The gateway's connection to the broker. A command is valid only on the one that it was made for.
+    gateway_connection: str
+    author: str
+    # A link key in the request is kept only until the command is relayed.
     request: Request
     created_at: datetime
-    state: Literal["waiting", "running", "done", "failed", "expired"]
-    error: str | None
-    # By position.
-    findings: dict[int, Finding]
+    # When ingest took it, to publish it or to let it expire.
+    relayed_at: datetime | None = None
+    outcome: Literal["done", "failed", "expired"] | None = None
+    error: str | None = None
 
 
-def submit(connection: Connection, gateway_id: str, request: Request, author: str, now: datetime) -> str:
-    """Returns its id. A command for a gateway that is away is refused, not queued."""
-    known = gateways.list_all(connection)
-    if gateway_id not in known:
-        raise GatewayUnavailableError(
-            f"There is no gateway {gateway_id[:64]!r}. `hazecast gateways` lists them."
-        )
-    status, received_at, _ = known[gateway_id]
-    if not is_gateway_online(status, received_at, now):
-        raise GatewayUnavailableError(f"The gateway {gateway_id} is offline. Check its power and its uplink.")
-    if status.connection is None:
-        raise GatewayUnavailableError(f"The gateway {gateway_id} takes no commands. Upgrade Hazecast there.")
-    command_id, fields = secrets.token_hex(16), request.model_dump(mode="json")
-    secret = fields.pop("key", None)
-    connection.execute(
-        insert(radio_commands).values(
-            id=command_id,
-            gateway_id=gateway_id,
-            connection=status.connection,
-            author=author,
-            request=fields,
-            secret=secret,
-            created_at=now,
-        )
+def add(connection: Connection, command: StoredCommand) -> None:
+    """Store a new command. Its link key goes into a column of its own, so that it can be erased."""
+    request_fields = command.request.model_dump(mode="json")
+    link_key = request_fields.pop("key", None)
+    statement = insert(radio_commands).values(
+        id=command.id,
+        gateway_id=command.gateway_id,
+        connection=command.gateway_connection,
+        author=command.author,
+        request=request_fields,
+        secret=link_key,
+        created_at=command.created_at,
     )
-    audit_log.record(connection, author, f"sent {gateway_id} the command {json.dumps(fields)}", now)
-    return command_id
+    connection.execute(statement)
 
 
-def add_memo(connection: Connection, command_id: str, memo: Finding) -> None:
-    """What its sender wants to know again later. `progress` gives it only if `first` asks for it."""
-    insert_rows(connection, radio_findings, [(command_id, MEMO_POSITION, memo.to_json())])
+def find(connection: Connection, command_id: str) -> StoredCommand | None:
+    """Return one command without its link key, or None if there is no such command."""
+    row = connection.execute(select(radio_commands).where(radio_commands.c.id == command_id)).first()
+    return _command_from_row(row, link_key=None) if row else None
 
 
 def any_waiting(connection: Connection) -> bool:
-    recent = select(_TABLE.id, _TABLE.relayed_at).order_by(_TABLE.created_at.desc()).limit(100).subquery()
-    return bool(
-        connection.scalar(select(func.count()).select_from(recent).where(recent.c.relayed_at.is_(None)))
+    """Return whether a recent command has yet to be relayed."""
+    newest = (
+        select(radio_commands.c.id, radio_commands.c.relayed_at)
+        .order_by(radio_commands.c.created_at.desc())
+        .limit(_NEWEST_COMMANDS)
+        .subquery()
     )
+    count_waiting = select(func.count()).select_from(newest).where(newest.c.relayed_at.is_(None))
+    return bool(connection.scalar(count_waiting))
 
 
-def claim(connection: Connection, now: datetime) -> list[tuple[str, Command]]:
-    """With their gateways. Each is handed out once, and its key is erased then, also if it has expired."""
-    rows = connection.execute(
-        select(radio_commands).where(_TABLE.relayed_at.is_(None)).with_for_update()
-    ).all()
-    claimed = []
-    for row in rows:
-        expires_at = row.created_at + COMMAND_VALID_FOR
-        changes = {"relayed_at": now, "secret": None} | ({"outcome": "expired"} if expires_at < now else {})
-        connection.execute(update(radio_commands).where(_TABLE.id == row.id).values(changes))
-        if now <= expires_at:
-            request = _REQUEST.validate_python(row.request | ({"key": row.secret} if row.secret else {}))
-            command = Command(id=row.id, connection=row.connection, expires_at=expires_at, request=request)
-            claimed.append((row.gateway_id, command))
-    return claimed
+def lock_waiting(connection: Connection) -> list[StoredCommand]:
+    """Return the commands that have yet to be relayed, with their link keys.
+
+    Their rows stay locked until the transaction ends, so that no other worker takes them too.
+    """
+    query = select(radio_commands).where(radio_commands.c.relayed_at.is_(None)).with_for_update()
+    return [_command_from_row(row, link_key=row.secret) for row in connection.execute(query)]
+
+
+def mark_relayed(connection: Connection, command_id: str, now: datetime, *, expired: bool) -> None:
+    """Record that ingest has taken a command, and erase its link key."""
+    changes: dict[str, object] = {"relayed_at": now, "secret": None}
+    if expired:
+        changes["outcome"] = "expired"
+    connection.execute(update(radio_commands).where(radio_commands.c.id == command_id).values(changes))
 
 
 def add_replies(connection: Connection, replies: Sequence[tuple[str, Reply]]) -> None:
-    """Only the gateway that a command went to can answer it."""
-    query = select(_TABLE.gateway_id, _TABLE.id).where(_TABLE.id.in_({reply.id for _, reply in replies}))
-    asked = set(map(tuple, connection.execute(query)))
-    ours = [reply for gateway_id, reply in replies if (gateway_id, reply.id) in asked]
-    insert_rows(connection, radio_findings, [(r.id, r.index, r.finding.to_json()) for r in ours if r.finding])
-    for reply in ours:
+    """Store replies, each given with the id of the gateway that sent it.
+
+    Only the gateway that a command went to can answer it. Other replies are dropped.
+    """
+    command_ids = {reply.id for _, reply in replies}
+    query = select(radio_commands.c.id, radio_commands.c.gateway_id).where(
+        radio_commands.c.id.in_(command_ids)
+    )
+    gateway_by_command = {row.id: row.gateway_id for row in connection.execute(query)}
+    accepted = [reply for gateway_id, reply in replies if gateway_by_command.get(reply.id) == gateway_id]
+
+    finding_rows = [(reply.id, reply.index, reply.finding.to_json()) for reply in accepted if reply.finding]
+    insert_rows(connection, radio_findings, finding_rows)
+    for reply in accepted:
         if reply.outcome:
-            ending = {"outcome": reply.outcome, "error": reply.error}
-            connection.execute(update(radio_commands).where(_TABLE.id == reply.id).values(ending))
+            statement = update(radio_commands).where(radio_commands.c.id == reply.id)
+            connection.execute(statement.values(outcome=reply.outcome, error=reply.error))
 
 
-def progress(connection: Connection, command_id: str, now: datetime, first: int = 0) -> Progress | None:
-    if not (row := connection.execute(select(radio_commands).where(_TABLE.id == command_id)).first()):
-        return None
-    table = radio_findings.c
-    query = select(table.position, table.json).where(table.command_id == command_id, table.position >= first)
-    findings = {
-        at: Finding.model_validate_json(text)
-        for at, text in connection.execute(query.order_by(table.position))
-    }
-    request, state, error = _REQUEST.validate_python(row.request), row.outcome, row.error
-    late = now - row.created_at - COMMAND_VALID_FOR
-    if state == "expired" or (row.relayed_at is None and late.total_seconds() > 0):
-        state, error = "expired", "It expired before it was sent on. Check that `hazecast ingest` runs."
-    elif state is None and late > duration(request):
-        state, error = (
-            "expired",
-            "The gateway did not answer. Check its uplink, and that the broker lets it read commands.",
-        )
-    return Progress(
-        row.gateway_id,
-        request,
-        row.created_at,
-        state or ("running" if row.relayed_at else "waiting"),
-        error,
-        findings,
+def findings_of(connection: Connection, command_id: str, first: int) -> dict[int, Finding]:
+    """Return a command's findings from the position `first` on, by position and in that order."""
+    columns = radio_findings.c
+    query = (
+        select(columns.position, columns.json)
+        .where(columns.command_id == command_id, columns.position >= first)
+        .order_by(columns.position)
+    )
+    return {row.position: Finding.model_validate_json(row.json) for row in connection.execute(query)}
+
+
+def add_memo(connection: Connection, command_id: str, memo: Finding) -> None:
+    """Store a note with a command, which its sender wants to read again later."""
+    insert_rows(connection, radio_findings, [(command_id, _MEMO_POSITION, memo.to_json())])
+
+
+def memo_of(connection: Connection, command_id: str) -> Finding | None:
+    """Return the note that a command's sender stored with it, if there is one."""
+    return findings_of(connection, command_id, first=_MEMO_POSITION).get(_MEMO_POSITION)
+
+
+def _command_from_row(row: Row[Any], link_key: str | None) -> StoredCommand:
+    request_fields = dict(row.request)
+    if link_key:
+        request_fields["key"] = link_key
+    return StoredCommand(
+        id=row.id,
+        gateway_id=row.gateway_id,
+        gateway_connection=row.connection,
+        author=row.author,
+        request=_REQUEST.validate_python(request_fields),
+        created_at=row.created_at,
+        relayed_at=row.relayed_at,
+        outcome=row.outcome,
+        error=row.error,
     )

@@ -1,10 +1,10 @@
-"""Messages and reports that could not be stored as readings, kept with the reason."""
+"""Messages and reports that could not be stored as readings. Each is kept whole, with the reason."""
 
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import Connection, select, update
 
@@ -13,49 +13,67 @@ from hazecast_store.db.schema import rejected
 
 
 class Rejection(NamedTuple):
+    """A message, or one report of a message, that could not be read."""
+
     received_at: datetime
     topic: str
+    # None if the content does not say which node it came from.
     node_address: str | None
     reason: str
     content: bytes
 
     @property
     def digest(self) -> str:
+        """Its key in the table, which is the same for each delivery of one content on one topic."""
         return hashlib.sha256(self.topic.encode() + self.content).hexdigest()
 
 
-_STILL_KEPT = select(*(rejected.c[name] for name in Rejection._fields)).where(rejected.c.decoded_at.is_(None))
+_SELECT_UNDECODED = select(
+    rejected.c.received_at, rejected.c.topic, rejected.c.node_address, rejected.c.reason, rejected.c.content
+).where(rejected.c.decoded_at.is_(None))
 
 
 def add(connection: Connection, rejections: Sequence[Rejection]) -> Counter[str | None]:
-    """Keeps the same content from the same topic once. Returns how many were new, by node."""
+    """Keep the rejections that are not kept already. Returns how many were new, by node address."""
     if not rejections:
         return Counter()
-    rows = sorted(((each.digest, *each) for each in rejections), key=lambda row: (row[3] or "", row[0]))
-    columns: dict[str, Any] = dict(zip(("digest", *Rejection._fields), zip(*rows, strict=True), strict=True))
+    # The counting needs the rows grouped by node, and one order keeps workers from deadlocking.
+    ordered = sorted(rejections, key=lambda rejection: (rejection.node_address or "", rejection.digest))
+    columns: dict[str, Sequence[object]] = {
+        "digest": [rejection.digest for rejection in ordered],
+        "received_at": [rejection.received_at for rejection in ordered],
+        "topic": [rejection.topic for rejection in ordered],
+        "node_address": [rejection.node_address for rejection in ordered],
+        "reason": [rejection.reason for rejection in ordered],
+        "content": [rejection.content for rejection in ordered],
+    }
     return insert_counting(connection, rejected, columns, "node_address")
 
 
 def newest(connection: Connection, limit: int, node_address: str | None = None) -> list[Rejection]:
-    query = (
-        _STILL_KEPT if node_address is None else _STILL_KEPT.where(rejected.c.node_address == node_address)
-    )
-    return [
-        Rejection(*row)
-        for row in connection.execute(query.order_by(rejected.c.received_at.desc()).limit(limit))
-    ]
+    """Return the newest rejections that are still undecoded, of all nodes or of one."""
+    query = _SELECT_UNDECODED.order_by(rejected.c.received_at.desc()).limit(limit)
+    if node_address is not None:
+        query = query.where(rejected.c.node_address == node_address)
+    return [Rejection(*row) for row in connection.execute(query)]
 
 
 def of_node(connection: Connection, address: str, after_digest: str, limit: int) -> list[Rejection]:
-    query = _STILL_KEPT.where(rejected.c.node_address == address, rejected.c.digest > after_digest)
-    return [Rejection(*row) for row in connection.execute(query.order_by(rejected.c.digest).limit(limit))]
+    """Return one page of a node's undecoded rejections, in the order of their digests."""
+    query = (
+        _SELECT_UNDECODED.where(rejected.c.node_address == address, rejected.c.digest > after_digest)
+        .order_by(rejected.c.digest)
+        .limit(limit)
+    )
+    return [Rejection(*row) for row in connection.execute(query)]
 
 
 def mark_decoded(connection: Connection, decoded: Sequence[Rejection], now: datetime) -> None:
-    """The bytes stay."""
-    theirs = rejected.c.digest.in_([each.digest for each in decoded])
-    connection.execute(update(rejected).where(theirs).values(decoded_at=now))
+    """Record that these rejections have become readings after all. Their bytes stay in the table."""
+    digests = [rejection.digest for rejection in decoded]
+    connection.execute(update(rejected).where(rejected.c.digest.in_(digests)).values(decoded_at=now))
 
 
 def restate(connection: Connection, rejection: Rejection, reason: str) -> None:
+    """Replace a rejection's reason, after another attempt to decode it has failed."""
     connection.execute(update(rejected).where(rejected.c.digest == rejection.digest).values(reason=reason))

@@ -1,53 +1,43 @@
-"""Tokens for the HTTP API. Only their digests are stored; 256 random bits need no salt or slow hash."""
+"""Tokens for the HTTP API. The table has their digests, and never the tokens themselves."""
 
-import hashlib
-import secrets
-from collections.abc import Collection
-from datetime import datetime
-from typing import NamedTuple
+from sqlalchemy import Connection, Executable, delete, select
 
-from sqlalchemy import Connection, delete, select
-
-from hazecast.permissions import Scope
+from hazecast.permissions import TokenHolder
 from hazecast_store.db.bulk_insert import insert
 from hazecast_store.db.schema import tokens
 
-
-class Holder(NamedTuple):
-    name: str
-    scopes: list[str]
-    created_at: datetime
+_SELECT_HOLDERS = select(tokens.c.name, tokens.c.scopes, tokens.c.created_at)
 
 
-_SELECT = select(tokens.c.name, tokens.c.scopes, tokens.c.created_at)
+def add(connection: Connection, holder: TokenHolder, digest: str) -> bool:
+    """Store a token's digest for its holder. Returns False if the holder's name is taken."""
+    statement = (
+        insert(connection, tokens)
+        .values(name=holder.name, digest=digest, created_at=holder.created_at, scopes=" ".join(holder.scopes))
+        .on_conflict_do_nothing()
+        .returning(tokens.c.name)
+    )
+    return connection.scalar(statement) is not None
 
 
-def create(connection: Connection, name: str, scopes: Collection[Scope], now: datetime) -> str | None:
-    """None if the name is taken."""
-    token = secrets.token_urlsafe(32)
-    values = {
-        "name": name,
-        "digest": _digest(token),
-        "created_at": now,
-        "scopes": " ".join(sorted(set(scopes))),
-    }
-    statement = insert(connection, tokens).values(values).on_conflict_do_nothing()
-    return token if connection.scalar(statement.returning(tokens.c.name)) else None
-
-
-def revoke(connection: Connection, name: str) -> bool:
+def remove(connection: Connection, name: str) -> bool:
+    """Delete the token with this holder's name. Returns whether there was one."""
     return connection.execute(delete(tokens).where(tokens.c.name == name)).rowcount > 0
 
 
-def list_all(connection: Connection) -> list[Holder]:
-    rows = connection.execute(_SELECT.order_by(tokens.c.created_at))
-    return [Holder(name, scopes.split(), created_at) for name, scopes, created_at in rows]
+def list_all(connection: Connection) -> list[TokenHolder]:
+    """Return the holders of all tokens, the oldest token first."""
+    return _holders(connection, _SELECT_HOLDERS.order_by(tokens.c.created_at))
 
 
-def holder(connection: Connection, token: str) -> Holder | None:
-    row = connection.execute(_SELECT.where(tokens.c.digest == _digest(token))).first()
-    return Holder(row.name, row.scopes.split(), row.created_at) if row else None
+def find_by_digest(connection: Connection, digest: str) -> TokenHolder | None:
+    """Return the holder of the token with this digest, or None if there is no such token."""
+    matches = _holders(connection, _SELECT_HOLDERS.where(tokens.c.digest == digest))
+    return matches[0] if matches else None
 
 
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
+def _holders(connection: Connection, query: Executable) -> list[TokenHolder]:
+    return [
+        TokenHolder(name=row.name, scopes=row.scopes.split(), created_at=row.created_at)
+        for row in connection.execute(query)
+    ]

@@ -7,7 +7,8 @@ import pytest
 
 from hazecast.measurements.calibration import Correction
 from hazecast.times import HOUR
-from hazecast_ingest.calibration.regression import clock_offset_hours, fit
+from hazecast_ingest.calibration.clock_offset import clock_offset_hours
+from hazecast_ingest.calibration.regression import fit
 from tests.support.data import NODE, at, deliver, exported, listed, report, store_hours
 
 START = at("2026-06-01T00:00")

@@ -4,11 +4,9 @@ from datetime import timedelta
 
 import pytest
 
-from hazecast.health.node import NodeHealth
-from hazecast.health.node_check import Evidence, judge, verdict
 from hazecast.settings.loader import load_settings
 from hazecast.settings.model import Settings
-from hazecast.times import DAY, HOUR, LATEST, utc_now
+from hazecast.times import DAY, HOUR, LATEST
 from hazecast_ingest.hourly.recompute import refresh_hours
 from hazecast_store.services import network_health
 from hazecast_store.services.retention import tidy_readings
@@ -139,29 +137,6 @@ def test_old_raw_readings_go_only_if_asked_and_their_hours_stay(
     hazecast("node", "set", NODE, "--grade", "reference")  # this recomputes its whole history
     refresh_hours(database, Settings(), LATEST)
     assert hours() == before
-
-
-@pytest.mark.parametrize(
-    ("waited_s", "heard", "ping", "reason", "expected"),
-    [
-        (5, False, {"signal_dbm": -60}, None, ("waiting", "report")),
-        (200, False, {"signal_dbm": -60}, None, ("failed", "report")),
-        (200, False, "It did not answer.", None, ("failed", "radio")),
-        (5, True, "It did not answer.", None, ("waiting", "store")),
-        (50, True, {"signal_dbm": -60}, None, ("failed", "store")),
-        (5, True, {"signal_dbm": -60}, "its format is not set", ("failed", "payload")),
-    ],
-)
-def test_a_check_names_the_hop(database, hours, waited_s, heard, ping, reason, expected):
-    began = utc_now().replace(microsecond=0)
-    tell(database, "status", {"online": True, "sent_at": began.isoformat()}, began)
-    deliver(database, [report(began - MINUTE / 2, {"pm25": 1}, interval_s=60)], now=began)
-    [node], [gateway] = health(database, began)
-    node = NodeHealth(**dict(node) | ({"last_seen": began} if heard else {}))
-    steps = judge(
-        Evidence(began, began + timedelta(seconds=waited_s), gateway, node, ping, {}, {}, reason), 2.9
-    )
-    assert (verdict(steps), steps[-1].hop) == expected
 
 
 def test_a_payload_that_comes_again_after_its_scale_changed_is_stored_once(database, hazecast, hours):

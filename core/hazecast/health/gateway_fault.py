@@ -1,0 +1,36 @@
+"""The faults that a gateway can have, and how each is put into words."""
+
+from typing import Literal, TypeAlias
+
+from pydantic import BaseModel, ConfigDict
+
+from hazecast.i18n.catalog import ENGLISH, Language, Message
+
+GatewayFaultKind: TypeAlias = Literal["offline", "port_gone", "radio_silent", "radio", "outbox", "clock_skew"]
+
+_MESSAGES: dict[GatewayFaultKind, Message] = {
+    "offline": Message("It is offline. Check its power and its uplink to the broker, and that ingest runs."),
+    "port_gone": Message("Its serial port is gone. Check the radio's USB cable."),
+    "radio_silent": Message(
+        "Its radio answers no command. Stop the gateway and run `hazecast radio probe` there."
+    ),
+    "clock_skew": Message("Its clock is {skew_s:+.0f} s off the server's. Let both reach a time server."),
+}
+
+
+class GatewayFault(BaseModel):
+    """One thing that is wrong with a gateway. It holds facts, so that it can be told in any language."""
+
+    model_config = ConfigDict(frozen=True)
+
+    kind: GatewayFaultKind
+    # For "radio" and "outbox": the gateway's own account of the fault, which is in English.
+    detail: str | None = None
+    # For "clock_skew": how far the gateway's clock is ahead of the server's.
+    skew_s: float | None = None
+
+    def describe(self, language: Language = ENGLISH) -> str:
+        """Say what is wrong, and what to do about it."""
+        if self.detail is not None:
+            return self.detail
+        return _MESSAGES[self.kind].translate(language, skew_s=self.skew_s)

@@ -1,0 +1,139 @@
+"""Flagging periods by hand: a station's values as invalid or valid, and a node as in maintenance.
+
+Flagged readings stay stored. Callers that change something hold the "network" lock.
+"""
+
+from datetime import datetime
+from typing import Literal, NamedTuple
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import Connection
+
+from hazecast.errors import HazecastError
+from hazecast.identifiers import printable
+from hazecast.measurements.quantities import Quantity
+from hazecast.times import Period, local_text
+from hazecast_store.services import stations
+from hazecast_store.services.context import Actor
+from hazecast_store.services.nodes import get as get_node
+from hazecast_store.tables import audit_log, manual_flags, nodes
+from hazecast_store.tables.manual_flags import ManualFlag
+
+
+class Declaration(NamedTuple):
+    """A person's statement that a station's values are invalid or valid for a period."""
+
+    station_id: str
+    kind: Literal["invalid", "valid"]
+    # None means every quantity.
+    quantity: Quantity | None
+    period: Period
+    reason: str
+
+
+class StoredDeclaration(NamedTuple):
+    """The key under which a declaration was stored, and the words in which the audit log has it."""
+
+    key: int
+    description: str
+
+
+class ListedFlag(NamedTuple):
+    """A manual flag, with the address of its node or the id of its station."""
+
+    subject: str
+    flag: ManualFlag
+
+
+def declare(
+    connection: Connection, declaration: Declaration, actor: Actor, zone: ZoneInfo
+) -> StoredDeclaration:
+    """Store a declaration. It overrides the automatic checks and earlier declarations for its period."""
+    if not declaration.reason.strip():
+        raise HazecastError("Give a --reason. It is the record of why values were changed.")
+    station = stations.get(connection, declaration.station_id)
+    flag = ManualFlag(
+        kind=declaration.kind,
+        node_key=None,
+        station_key=station.key,
+        quantity=declaration.quantity,
+        since=declaration.period.start,
+        until=declaration.period.end,
+        reason=printable(declaration.reason),
+        author=actor.name,
+        created_at=actor.now,
+    )
+    key = _add(connection, flag)
+    since = local_text(declaration.period.start.replace(microsecond=0), zone)
+    until = local_text(declaration.period.end.replace(microsecond=0), zone)
+    description = f"{flag.quantity or 'all values'} at {station.id} {flag.kind} from {since} until {until}"
+    audit_log.record(connection, actor.name, f"declared {description}: {declaration.reason}", actor.now)
+    return StoredDeclaration(key, description)
+
+
+def begin_maintenance(
+    connection: Connection, address: str, since: datetime, until: datetime | None, reason: str, actor: Actor
+) -> int:
+    """Leave a node's readings out of hourly values for a period, and return the flag's key.
+
+    With `until` None, the period lasts until `end_maintenance` ends it.
+    """
+    node = get_node(connection, address)
+    flag = ManualFlag(
+        kind="maintenance",
+        node_key=node.key,
+        station_key=None,
+        quantity=None,
+        since=since,
+        until=until,
+        reason=printable(reason),
+        author=actor.name,
+        created_at=actor.now,
+    )
+    key = _add(connection, flag)
+    period = f"from {since.isoformat()}"
+    if until is not None:
+        period += f" until {until.isoformat()}"
+    action = f"set {node.address} in maintenance {period}: {flag.reason}"
+    audit_log.record(connection, actor.name, action, actor.now)
+    return key
+
+
+def end_maintenance(connection: Connection, address: str, until: datetime, actor: Actor) -> None:
+    """End every period of maintenance that a node is in at the given time."""
+    node = get_node(connection, address)
+    running = [flag for flag in manual_flags.in_force(connection, node_keys=[node.key]) if flag.covers(until)]
+    if not running:
+        raise HazecastError(
+            f"Node {node.address} is not in maintenance then. `hazecast flag list` shows the periods."
+        )
+    for flag in running:
+        manual_flags.cut_short(connection, flag, until)
+    action = f"ended the maintenance of {node.address} at {until.isoformat()}"
+    audit_log.record(connection, actor.name, action, actor.now)
+
+
+def revoke(connection: Connection, key: int, actor: Actor) -> None:
+    """Take back a declaration or a period of maintenance. It stays on record."""
+    if not manual_flags.revoke(connection, key, actor.now):
+        raise HazecastError(f"There is no mark {key} in force. `hazecast flag list` shows them.")
+    audit_log.record(connection, actor.name, f"revoked the mark {key}", actor.now)
+
+
+def list_all(connection: Connection) -> list[ListedFlag]:
+    """Return all manual flags, revoked ones too, oldest first."""
+    station_ids = {station.key: station.id for station in stations.list_all(connection)}
+    node_addresses = {node.key: node.address for node in nodes.list_all(connection)}
+    listed = []
+    for flag in manual_flags.list_all(connection):
+        if flag.node_key is not None:
+            listed.append(ListedFlag(node_addresses[flag.node_key], flag))
+        elif flag.station_key is not None:
+            listed.append(ListedFlag(station_ids[flag.station_key], flag))
+    return listed
+
+
+def _add(connection: Connection, flag: ManualFlag) -> int:
+    if flag.until is not None and flag.until <= flag.since:
+        raise HazecastError("The period ends before it begins. Check its two times.")
+    return manual_flags.add(connection, flag)

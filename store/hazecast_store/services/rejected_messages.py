@@ -1,0 +1,11 @@
+"""Reading the messages that ingest kept because it could not store them as readings."""
+
+from sqlalchemy import Connection
+
+from hazecast_store.tables import rejected_messages
+from hazecast_store.tables.rejected_messages import Rejection
+
+
+def newest(connection: Connection, limit: int) -> list[Rejection]:
+    """Return the newest rejected messages. Payloads that have been decoded since are not among them."""
+    return rejected_messages.newest(connection, limit)
