@@ -10,48 +10,68 @@ from typing import BinaryIO, Protocol, TextIO
 
 from hazecast.errors import HazecastError
 
+OWNER_ONLY = 0o600
+_AS_UMASK_ALLOWS = 0o666
+
 
 class RowWriter(Protocol):
-    def writerows(self, rows: Iterable[Iterable[object]], /) -> None: ...
+    """The part of `csv.writer` that callers use."""
+
+    def writerows(self, rows: Iterable[Iterable[object]], /) -> None:
+        """Write these rows."""
 
 
 @contextmanager
-def whole_bytes(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
-    """The file appears only when it is complete. A device or a pipe is written as it is."""
-    target = path.resolve() if path.is_file() else path
-    partial = path if path.exists() and not path.is_file() else target.with_name(f".{target.name}.part")
+def whole_bytes(path: Path, mode: int = _AS_UMASK_ALLOWS) -> Iterator[BinaryIO]:
+    """Open a binary file that appears at `path` only when the block ends without an error.
+
+    A device or a pipe, such as /dev/stdout, cannot be replaced and is written directly.
+    """
     try:
-        if partial != path:
-            partial.unlink(missing_ok=True)
-        with open(partial, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
+        is_device = path.exists() and not path.is_file()
+        with path.open("wb") if is_device else _replacing(path, mode) as stream:
             yield stream
-            if partial != path:
-                stream.flush()
-                os.fsync(stream.fileno())
-        if partial != path:
-            partial.replace(target)
     except OSError as error:
         raise HazecastError(f"Cannot write {path}: {error.strerror}. Choose another path.") from None
+
+
+@contextmanager
+def _replacing(path: Path, mode: int) -> Iterator[BinaryIO]:
+    """Write to a hidden file beside the target, and rename it once it is on disk."""
+    # A link to a file keeps pointing at that file.
+    target = path.resolve() if path.is_file() else path
+    partial = target.with_name(f".{target.name}.part")
+    # One that a killed process left would keep its old permissions.
+    partial.unlink(missing_ok=True)
+    try:
+        with open(partial, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(target)
     finally:
-        if partial != path and partial.exists():
-            partial.unlink()
+        partial.unlink(missing_ok=True)
 
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[TextIO]:
+    """Open a UTF-8 text file that appears at `path` only when it is complete."""
     with whole_bytes(path) as stream:
-        yield (text := io.TextIOWrapper(stream, "utf-8", newline=""))
-        text.detach()  # flushes, and leaves the file open to be synced
+        text = io.TextIOWrapper(stream, "utf-8", newline="")
+        yield text
+        # This flushes the text, and leaves the file open so that it can be synced.
+        text.detach()
 
 
 def write_private(path: Path, text: str) -> None:
-    """Only its owner can read it, from its first byte on."""
-    with whole_bytes(path, 0o600) as stream:
+    """Write a file that only its owner can read, from its first byte on."""
+    with whole_bytes(path, OWNER_ONLY) as stream:
         stream.write(text.encode())
 
 
 @contextmanager
 def csv_file(path: Path, header: Sequence[str]) -> Iterator[RowWriter]:
+    """Open a CSV file with this header, which appears at `path` only when it is complete."""
     with whole_file(path) as stream:
         writer = csv.writer(stream, lineterminator="\n")
         writer.writerow(header)

@@ -1,12 +1,14 @@
 """The `backup` and `restore` commands."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from hazecast.settings.loader import load_settings
-from hazecast_cli.output import note
+from hazecast_cli.output import note, progress_bars
+from hazecast_store.services.backup import restore_backup, write_backup
 
 app = typer.Typer()
 
@@ -14,17 +16,20 @@ app = typer.Typer()
 @app.command()
 def backup(file: Annotated[Path, typer.Argument(help="The zip file to write.")]) -> None:
     """Save data, models and settings as they are at one moment. The system can keep running."""
-    from hazecast_cli.archive import write_backup
-
-    rows = write_backup(load_settings(), file)
-    print(f"Wrote {rows:,} rows to {file}. It holds passwords and keys, so keep it private.")
+    with progress_bars() as bars:
+        row_count = write_backup(load_settings(), file, partial(bars.track, description="Saving"))
+    print(f"Wrote {row_count:,} rows to {file}. It holds passwords and keys, so keep it private.")
     note("Save .env and secrets/ yourself. They and the addresses of the servers are not in it.")
 
 
 @app.command()
 def restore(file: Annotated[Path, typer.Argument(help="A file from `hazecast backup`.")]) -> None:
     """Load a backup into an empty database of either kind: all of it or nothing."""
-    from hazecast_cli.archive import restore_backup
-
-    for line in restore_backup(load_settings(), file):
-        print(line)
+    with progress_bars() as bars:
+        restored = restore_backup(load_settings(), file, partial(bars.track, description="Restoring"))
+    print(f"Restored {restored.row_count:,} rows.")
+    for kept in restored.kept_files:
+        print(
+            f"{kept.name} exists and is kept. "
+            f"Take what you need from {kept.restored_as}; its timezone was {restored.timezone}."
+        )

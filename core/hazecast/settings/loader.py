@@ -1,4 +1,4 @@
-"""Loading the settings: `hazecast.toml` in the home folder, overridden by `HAZECAST_*` variables."""
+"""Loading the settings from `hazecast.toml` in the home folder and from `HAZECAST_*` variables."""
 
 import os
 from pathlib import Path
@@ -15,20 +15,24 @@ ENV_PREFIX = "HAZECAST_"
 
 
 def load_settings() -> Settings:
-    from_environment = {
-        name: value for name in Settings.model_fields if (value := os.environ.get(ENV_PREFIX + name.upper()))
-    }
+    """Read the settings. A variable wins over the file, and an empty variable counts as unset."""
+    from_environment = _read_environment()
     path = Path(from_environment.get("home", DEFAULT_HOME)).expanduser() / SETTINGS_FILE
     try:
         return Settings.model_validate(_read_file(path) | from_environment)
     except ValidationError as error:
         name = str(error.errors()[0]["loc"][0])
-        where = f"the variable {ENV_PREFIX}{name.upper()}" if name in from_environment else str(path)
-        if name not in Settings.model_fields:
-            known = ", ".join(Settings.model_fields)
-            raise HazecastError(f"{where} has the unknown setting {name!r}. Use one of: {known}.") from None
-        hint = " Use a name such as Asia/Shanghai." if name == "timezone" else ""
-        raise HazecastError(f"Bad setting, {describe_invalid(error)}.{hint} Correct it in {where}.") from None
+        source = f"the variable {_variable_name(name)}" if name in from_environment else str(path)
+        raise HazecastError(_describe_bad_setting(error, name, source)) from None
+
+
+def _variable_name(setting: str) -> str:
+    return ENV_PREFIX + setting.upper()
+
+
+def _read_environment() -> dict[str, str]:
+    values = {name: os.environ.get(_variable_name(name)) for name in Settings.model_fields}
+    return {name: value for name, value in values.items() if value}
 
 
 def _read_file(path: Path) -> dict[str, Any]:
@@ -36,3 +40,10 @@ def _read_file(path: Path) -> dict[str, Any]:
     if "home" in content:
         raise HazecastError(f"{path} cannot move its own folder. Remove 'home' and set {ENV_PREFIX}HOME.")
     return content
+
+
+def _describe_bad_setting(error: ValidationError, name: str, source: str) -> str:
+    if name not in Settings.model_fields:
+        return f"{source} has the unknown setting {name!r}. Use one of: {', '.join(Settings.model_fields)}."
+    hint = " Use a name such as Asia/Shanghai." if name == "timezone" else ""
+    return f"Bad setting, {describe_invalid(error)}.{hint} Correct it in {source}."

@@ -1,4 +1,7 @@
-"""Settings: `hazecast.toml` in the home folder, overridden by `HAZECAST_*` variables."""
+"""Every setting, with its default and its limits. docs/settings.md describes each one.
+
+The settings are grouped here by the part of the system that reads them. Users write them in one flat list.
+"""
 
 import json
 import re
@@ -6,10 +9,10 @@ import socket
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ConfigDict, Field, HttpUrl, SecretStr, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, HttpUrl, SecretStr, field_validator
 
 from hazecast.alerts.warning_rules import WarningRule, default_rules
 from hazecast.aqi import StandardChoice
@@ -23,115 +26,176 @@ DEFAULT_HOME = Path("~/.hazecast")
 LOOPBACK_HOSTS = ("127.0.0.1", "::1", "localhost")
 
 
-def _host_name() -> str:
+def _default_gateway_id() -> str:
+    """Return the host name, in the characters that a gateway's id may have."""
     return re.sub(r"[^A-Za-z0-9]+", "-", socket.gethostname()).strip("-")[:64] or "gateway"
 
 
-class Settings(BaseModel):
-    """docs/settings.md describes each one."""
+def _default_warning_rules(earlier_settings: dict[str, Any]) -> tuple[WarningRule, ...]:
+    """Return the default rules of the chosen standard, since each standard has its own scale."""
+    return default_rules(earlier_settings.get("standard", "cn"))
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
-    home: Path = DEFAULT_HOME.expanduser()
+def _split_names(value: object) -> object:
+    """Read a list of names from an environment variable, where commas or spaces separate them."""
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _parse_json(value: object) -> object:
+    """Read a list of tables from an environment variable, where it is written as JSON."""
+    return json.loads(value) if isinstance(value, str) else value
+
+
+class _Group(BaseModel):
+    """Some of the settings. Only `Settings` is ever validated, so the groups build no validator."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class _CitySettings(_Group):
+    """What every service needs to know of the city."""
+
+    city: Annotated[str, Field(max_length=100, pattern=r"^[^\x00-\x1f]*$")] = ""
     timezone: ZoneInfo = ZoneInfo("Asia/Shanghai")
     standard: StandardChoice = "cn"
+    # The disclaimer that is shown with every figure.
     notice: str = NOT_OFFICIAL.text
-    database_url: SecretStr | None = None
-    mqtt_url: SecretStr | None = None
-    gateway_id: Annotated[str, Field(pattern=GATEWAY_ID_PATTERN, default_factory=_host_name)]
-    baud: Annotated[int, Field(ge=1200, le=1_000_000)] = 9600
-    # Over 30 days of 100 nodes that report each minute.
-    outbox_max_reports: Annotated[int, Field(ge=1_000, le=1_000_000_000)] = 5_000_000
-    low_battery_v: Annotated[float, Field(ge=0, le=60)] = 2.9
-    quality_checks: bool = True
-    keep_raw_days: Annotated[int, Field(ge=35, le=36_500)] | None = None
-    ingest_group: Annotated[str, Field(pattern=GATEWAY_ID_PATTERN)] | None = None
-    api_host: str = "127.0.0.1"
-    public_reads: bool = True
-    cors_origins: tuple[str, ...] = ()
-    requests_per_minute: Annotated[int, Field(ge=1)] = 12_000
-    # Only `hazecast demo` sets it: on loopback, network details then need no token.
-    demo: bool = False
-    city: Annotated[str, Field(max_length=100, pattern=r"^[^\x00-\x1f]*$")] = ""
-    tile_url: Annotated[str, Field(pattern=r"^https?://[\w.:{}-]+/[!-~]*$")] | None = None
-    tile_credit: str = ""
-    boundary_file: Path | None = None
-    # Where it is not set, `_with_default_rules` fills it in.
-    warning_rules: Annotated[tuple[WarningRule, ...], Field(max_length=100)] = ()
-    cap_sender: Annotated[str, Field(pattern=r"^[\w.@:/-]+$", max_length=100)] = "hazecast"
-    channels: tuple[NotificationChannel, ...] = ()
-    log_format: Literal["text", "json"] = "text"
-    metrics_address: Annotated[str, Field(pattern=r"^[\w.-]+:\d{1,5}$")] | None = None
-    mqtt_ca_file: Path | None = None
     # HJ 633 allows an hourly report to be an hour late, so the next is due two hours after an hour ends.
     stale_after_minutes: Annotated[int, Field(ge=60, le=10_080)] = 120
-    retrain_every_hours: Annotated[int, Field(ge=1, le=87_600)] = 24
-    training_steps: Annotated[int, Field(ge=10, le=1_000_000)] = 1200
-    models: tuple[ModelName, ...] = ("climatology", "rnn", "stl-convlstm-gru", "auto")
-    # Three periods and a day must fit into the 30 days that a forecast is given.
-    stl_period_hours: Annotated[int, Field(ge=2, le=230)] = 24
-    open_meteo_url: HttpUrl | None = None
-    open_meteo_api_key: SecretStr | None = None
-    weather_max_age_hours: Annotated[int, Field(ge=1, le=96)] = 24
-    training_seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
 
-    @model_validator(mode="before")
-    @classmethod
-    def _with_default_rules(cls, given: object) -> object:
-        """Use the default warning rules of the chosen standard, as each standard has its own scale."""
-        if not isinstance(given, dict) or "warning_rules" in given:
-            return given
-        return given | {"warning_rules": default_rules(given.get("standard", "cn"))}
+    @property
+    def stale_after(self) -> timedelta:
+        """How long after its end an hour stops being current."""
+        return timedelta(minutes=self.stale_after_minutes)
+
+
+class _ProcessSettings(_Group):
+    """Where a process keeps its files, finds its servers and reports on itself."""
+
+    home: Path = DEFAULT_HOME.expanduser()
+    database_url: SecretStr | None = None
+    mqtt_url: SecretStr | None = None
+    mqtt_ca_file: Path | None = None
+    log_format: Literal["text", "json"] = "text"
+    metrics_address: Annotated[str, Field(pattern=r"^[\w.-]+:\d{1,5}$")] | None = None
 
     @field_validator("home")
     @classmethod
-    def _absolute(cls, home: Path) -> Path:
+    def _make_absolute(cls, home: Path) -> Path:
         return home.expanduser().absolute()
-
-    @field_validator("models", "cors_origins", mode="before")
-    @classmethod
-    def _listed(cls, names: object) -> object:
-        return names.replace(",", " ").split() if isinstance(names, str) else names
-
-    @field_validator("channels", "warning_rules", mode="before")
-    @classmethod
-    def _from_json(cls, tables: object) -> object:
-        """In a variable, a list of tables is JSON."""
-        return json.loads(tables) if isinstance(tables, str) else tables
-
-    @field_validator("channels")
-    @classmethod
-    def _named_once(cls, channels: tuple[NotificationChannel, ...]) -> tuple[NotificationChannel, ...]:
-        if len({channel.name for channel in channels}) < len(channels):
-            raise ValueError("each channel needs a name of its own")
-        return channels
-
-    @field_validator("warning_rules")
-    @classmethod
-    def _one_kind_to_a_name(cls, rules: tuple[WarningRule, ...]) -> tuple[WarningRule, ...]:
-        if len({rule.name for rule in rules}) < len({(rule.name, rule.period, rule.scope) for rule in rules}):
-            raise ValueError("rules of one name need the same period and scope")
-        return rules
 
     @field_validator("mqtt_url")
     @classmethod
-    def _broker_url(cls, url: SecretStr | None) -> SecretStr | None:
+    def _check_broker_url(cls, url: SecretStr | None) -> SecretStr | None:
         if url is not None:
             BrokerAddress.from_url(url.get_secret_value())
         return url
 
     @property
     def broker(self) -> BrokerAddress:
+        """The MQTT broker that `mqtt_url` names, or else one on this machine."""
         if self.mqtt_url is None:
             return BrokerAddress("127.0.0.1", DEFAULT_MQTT_PORT)
-        ca_file = self.mqtt_ca_file and self.home / self.mqtt_ca_file.expanduser()
-        return replace(BrokerAddress.from_url(self.mqtt_url.get_secret_value()), ca_file=ca_file)
-
-    @property
-    def stale_after(self) -> timedelta:
-        return timedelta(minutes=self.stale_after_minutes)
+        address = BrokerAddress.from_url(self.mqtt_url.get_secret_value())
+        if self.mqtt_ca_file is None:
+            return address
+        return replace(address, ca_file=self.home / self.mqtt_ca_file.expanduser())
 
     def home_file(self, name: str) -> Path:
-        """A path in the home folder, which is made on first use."""
+        """Return a path in the home folder, and make that folder if it does not exist yet."""
         self.home.mkdir(parents=True, exist_ok=True, mode=0o700)
         return self.home / name
+
+
+class _GatewaySettings(_Group):
+    """The settings of the gateway and its radio."""
+
+    gateway_id: Annotated[str, Field(pattern=GATEWAY_ID_PATTERN, default_factory=_default_gateway_id)]
+    baud: Annotated[int, Field(ge=1200, le=1_000_000)] = 9600
+    # The default holds over 30 days of 100 nodes that report each minute.
+    outbox_max_reports: Annotated[int, Field(ge=1_000, le=1_000_000_000)] = 5_000_000
+
+
+class _IngestSettings(_Group):
+    """The settings for storing and checking readings, and for fetching weather."""
+
+    low_battery_v: Annotated[float, Field(ge=0, le=60)] = 2.9
+    quality_checks: bool = True
+    keep_raw_days: Annotated[int, Field(ge=35, le=36_500)] | None = None
+    ingest_group: Annotated[str, Field(pattern=GATEWAY_ID_PATTERN)] | None = None
+    open_meteo_url: HttpUrl | None = None
+    open_meteo_api_key: SecretStr | None = None
+
+
+class _ForecasterSettings(_Group):
+    """The settings for training models and issuing forecasts."""
+
+    models: Annotated[tuple[ModelName, ...], BeforeValidator(_split_names)] = (
+        "climatology",
+        "rnn",
+        "stl-convlstm-gru",
+        "auto",
+    )
+    retrain_every_hours: Annotated[int, Field(ge=1, le=87_600)] = 24
+    training_steps: Annotated[int, Field(ge=10, le=1_000_000)] = 1200
+    training_seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    # Three periods and a day must fit into the 30 days of history that a forecast is given.
+    stl_period_hours: Annotated[int, Field(ge=2, le=230)] = 24
+    weather_max_age_hours: Annotated[int, Field(ge=1, le=96)] = 24
+
+
+class _WarningSettings(_Group):
+    """When a warning is proposed, and who is told of warnings and faults."""
+
+    warning_rules: Annotated[
+        tuple[WarningRule, ...],
+        Field(max_length=100, default_factory=_default_warning_rules),
+        BeforeValidator(_parse_json),
+    ]
+    channels: Annotated[tuple[NotificationChannel, ...], BeforeValidator(_parse_json)] = ()
+    cap_sender: Annotated[str, Field(pattern=r"^[\w.@:/-]+$", max_length=100)] = "hazecast"
+
+    @field_validator("channels")
+    @classmethod
+    def _check_names_differ(cls, channels: tuple[NotificationChannel, ...]) -> tuple[NotificationChannel, ...]:
+        if len({channel.name for channel in channels}) < len(channels):
+            raise ValueError("each channel needs a name of its own")
+        return channels
+
+    @field_validator("warning_rules")
+    @classmethod
+    def _check_levels_agree(cls, rules: tuple[WarningRule, ...]) -> tuple[WarningRule, ...]:
+        """Rules of one name are the levels of one warning, so they must look at the same figure."""
+        names = {rule.name for rule in rules}
+        kinds = {(rule.name, rule.period, rule.scope) for rule in rules}
+        if len(kinds) > len(names):
+            raise ValueError("rules of one name need the same period and scope")
+        return rules
+
+
+class _ApiSettings(_Group):
+    """The settings of the HTTP API and the dashboard."""
+
+    api_host: str = "127.0.0.1"
+    public_reads: bool = True
+    cors_origins: Annotated[tuple[str, ...], BeforeValidator(_split_names)] = ()
+    requests_per_minute: Annotated[int, Field(ge=1)] = 12_000
+    # Only `hazecast demo` sets this. On loopback, network details then need no token.
+    demo: bool = False
+    tile_url: Annotated[str, Field(pattern=r"^https?://[\w.:{}-]+/[!-~]*$")] | None = None
+    tile_credit: str = ""
+    boundary_file: Path | None = None
+
+
+class Settings(
+    _ApiSettings,
+    _WarningSettings,
+    _ForecasterSettings,
+    _IngestSettings,
+    _GatewaySettings,
+    _ProcessSettings,
+    _CitySettings,
+):
+    """All the settings of one installation."""
+
+    model_config = ConfigDict(defer_build=False)

@@ -1,4 +1,4 @@
-"""The statements whose fast or idempotent form differs between the two databases."""
+"""Inserting many rows quickly and without duplicates, which each database does in its own way."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,82 +13,101 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from hazecast_store.db.column_types import UtcTime, to_microseconds
 
-# The shortest column ends the rows, so a constant can be repeated.
+# The cells of each column, by its name. The shortest column ends the rows, so a constant can be given
+# as `itertools.repeat(value)`.
 Columns: TypeAlias = Mapping[str, Iterable[Any]]
 
 
 def insert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
-    """An INSERT that knows ON CONFLICT."""
+    """Begin an INSERT statement that can take an ON CONFLICT clause on this database."""
     return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
 
 
 def insert_rows(
     connection: Connection, table: Table, rows: Sequence[Sequence[Any]], on_conflict: str = "DO NOTHING"
 ) -> int:
-    """Rows hold every column in order. Returns how many of them were written."""
+    """Insert rows that hold every column of the table in order, and return how many were written."""
     if not rows:
         return 0
-    columns = dict(zip(table.columns.keys(), zip(*rows, strict=True), strict=True))
+    cells_by_column = zip(*rows, strict=True)
+    columns = dict(zip(table.columns.keys(), cells_by_column, strict=True))
     return insert_columns(connection, table, columns, on_conflict)
 
 
 def insert_columns(
     connection: Connection, table: Table, columns: Columns, on_conflict: str = "DO NOTHING"
 ) -> int:
-    """Returns how many rows were written."""
+    """Insert rows that are given column by column, and return how many were written."""
     if connection.dialect.name == "sqlite":
         statement = _sqlite_insert(table, columns, on_conflict)
         return connection.exec_driver_sql(statement, list(_sqlite_rows(table, columns))).rowcount
-    with _staged(connection, table, columns) as (cursor, statement):
+    with _staged_on_postgresql(connection, table, columns) as (cursor, statement):
         return cursor.execute(f"{statement} ON CONFLICT {on_conflict}").rowcount
 
 
 def insert_counting(connection: Connection, table: Table, columns: Columns, by: str) -> Counter[Any]:
-    """Counts the new rows by their value in one column, in whose order they come."""
+    """Insert the rows that are new, and count them by their value in the column `by`.
+
+    The rows must be sorted by that column.
+    """
     if connection.dialect.name == "sqlite":
-        statement, cursor = _sqlite_insert(table, columns, "DO NOTHING"), connection.connection.cursor()
-        counts: Counter[Any] = Counter()
-        for value, rows in groupby(_sqlite_rows(table, columns), itemgetter(list(columns).index(by))):
-            cursor.executemany(statement, list(rows))
-            counts[value] = cursor.rowcount
-        return +counts
-    with _staged(connection, table, columns) as (staging, statement):
-        new = f"{statement} ON CONFLICT DO NOTHING RETURNING {by}"
-        return Counter(
-            dict(staging.execute(f"WITH new AS ({new}) SELECT {by}, count(*) FROM new GROUP BY 1"))
-        )
+        return _insert_counting_on_sqlite(connection, table, columns, by)
+    with _staged_on_postgresql(connection, table, columns) as (cursor, statement):
+        new_rows = f"{statement} ON CONFLICT DO NOTHING RETURNING {by}"
+        counts = cursor.execute(f"WITH new AS ({new_rows}) SELECT {by}, count(*) FROM new GROUP BY 1")
+        return Counter(dict(counts))
 
 
-def _names(columns: Columns) -> str:
+def _insert_counting_on_sqlite(
+    connection: Connection, table: Table, columns: Columns, by: str
+) -> Counter[Any]:
+    statement = _sqlite_insert(table, columns, "DO NOTHING")
+    cursor = connection.connection.cursor()
+    value_of_row = itemgetter(list(columns).index(by))
+    counts: Counter[Any] = Counter()
+    for value, rows in groupby(_sqlite_rows(table, columns), value_of_row):
+        cursor.executemany(statement, list(rows))
+        if cursor.rowcount:
+            counts[value] += cursor.rowcount
+    return counts
+
+
+def _quoted_names(columns: Columns) -> str:
     return ", ".join(f'"{name}"' for name in columns)
 
 
 def _sqlite_insert(table: Table, columns: Columns, on_conflict: str) -> str:
-    marks = ", ".join("?" * len(columns))
-    return f"INSERT INTO {table.name} ({_names(columns)}) VALUES ({marks}) ON CONFLICT {on_conflict}"
+    placeholders = ", ".join("?" for _ in columns)
+    names = _quoted_names(columns)
+    return f"INSERT INTO {table.name} ({names}) VALUES ({placeholders}) ON CONFLICT {on_conflict}"
 
 
 def _sqlite_rows(table: Table, columns: Columns) -> Iterator[tuple[Any, ...]]:
-    stored = (
-        map(to_microseconds, cells) if isinstance(table.c[name].type, UtcTime) else cells
-        for name, cells in columns.items()
-    )
-    return zip(*stored, strict=False)
+    """Turn columns into rows for the driver. They bypass SQLAlchemy, so times are converted here."""
+    stored_columns = []
+    for name, cells in columns.items():
+        is_time = isinstance(table.c[name].type, UtcTime)
+        stored_columns.append(map(to_microseconds, cells) if is_time else cells)
+    return zip(*stored_columns, strict=False)
 
 
 @contextmanager
-def _staged(
+def _staged_on_postgresql(
     connection: Connection, table: Table, columns: Columns
 ) -> Iterator[tuple[psycopg.Cursor[Any], str]]:
-    """COPY is many times faster than INSERT but cannot skip duplicates, hence a staging table."""
-    staging, names = f"staging_{table.name}", _names(columns)
-    connection.exec_driver_sql(f"CREATE TEMP TABLE IF NOT EXISTS {staging} (LIKE {table.name})")
+    """Copy the rows into a temporary table, and give a cursor and the statement that inserts them from it.
+
+    COPY is many times faster than INSERT, but it cannot skip duplicates by itself.
+    """
+    staging_table = f"staging_{table.name}"
+    names = _quoted_names(columns)
+    connection.exec_driver_sql(f"CREATE TEMP TABLE IF NOT EXISTS {staging_table} (LIKE {table.name})")
     driver = connection.connection.driver_connection
     assert isinstance(driver, psycopg.Connection)
     with driver.cursor() as cursor:
-        with cursor.copy(f"COPY {staging} ({names}) FROM STDIN (FORMAT BINARY)") as copy:
+        with cursor.copy(f"COPY {staging_table} ({names}) FROM STDIN (FORMAT BINARY)") as copy:
             copy.set_types([table.c[name].type.compile(connection.dialect).lower() for name in columns])
             for row in zip(*columns.values(), strict=False):
                 copy.write_row(row)
-        yield cursor, f"INSERT INTO {table.name} ({names}) SELECT {names} FROM {staging}"
-        cursor.execute(f"TRUNCATE {staging}")
+        yield cursor, f"INSERT INTO {table.name} ({names}) SELECT {names} FROM {staging_table}"
+        cursor.execute(f"TRUNCATE {staging_table}")

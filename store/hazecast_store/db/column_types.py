@@ -1,4 +1,4 @@
-"""Column types that behave alike on SQLite and PostgreSQL."""
+"""How times, values and flags are written in columns, alike on SQLite and PostgreSQL."""
 
 import math
 from collections.abc import Mapping
@@ -23,14 +23,17 @@ from hazecast.measurements.quantities import Quantity, Values
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
+_SECONDS_PER_HOUR = 3600
+_MICROSECONDS_PER_HOUR = _SECONDS_PER_HOUR * 1_000_000
 
 
 def to_microseconds(moment: datetime | None) -> int | None:
-    """Fails for a datetime without a zone."""
+    """Return an instant as microseconds since 1970. A datetime without a zone is a TypeError."""
     return None if moment is None else (moment - _EPOCH) // _MICROSECOND
 
 
 def from_microseconds(count: int) -> datetime:
+    """Return the instant that is this many microseconds after 1970, in UTC."""
     return _EPOCH + count * _MICROSECOND
 
 
@@ -41,42 +44,51 @@ class UtcTime(TypeDecorator[datetime]):
     cache_ok = True
 
     def load_dialect_impl(self, dialect: Dialect) -> TypeEngine[Any]:
+        """Choose the type that the database stores."""
         return BigInteger() if dialect.name == "sqlite" else DateTime(timezone=True)
 
     def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | int | None:
+        """Convert an instant on its way into the database."""
         if value is None:
             return None
+        # This runs for PostgreSQL too, so that both refuse a datetime without a zone.
         microseconds = to_microseconds(value)
         return microseconds if dialect.name == "sqlite" else value
 
     def process_result_value(self, value: datetime | int | None, dialect: Dialect) -> datetime | None:
-        if isinstance(value, int):
-            return from_microseconds(value)
-        return value and value.astimezone(UTC)
+        """Convert a stored instant to UTC."""
+        if value is None:
+            return None
+        return from_microseconds(value) if isinstance(value, int) else value.astimezone(UTC)
 
 
 def to_cells(values: Values, quantities: tuple[Quantity, ...]) -> list[float | None]:
-    """SQLite would store NaN as NULL and PostgreSQL as NaN, so neither gets one."""
+    """Return one cell for each quantity, with None where it has no value.
+
+    A NaN is refused, because SQLite would store it as NULL and PostgreSQL as NaN.
+    """
     if not math.isfinite(sum(values.values())):
         raise ValueError(f"{values} is not finite")
     return list(map(values.get, quantities))
 
 
 def from_cells(cells: list[float | None], quantities: tuple[Quantity, ...]) -> Values:
+    """Return the values of the cells that are not empty, by quantity."""
     return {quantity: cell for quantity, cell in zip(quantities, cells, strict=True) if cell is not None}
 
 
 def to_pairs(by_quantity: Mapping[Quantity, str]) -> str | None:
-    """Like "pm25:stuck o3:incomplete"."""
+    """Write one word for each quantity into one cell, like "pm25:stuck o3:incomplete"."""
     return " ".join(f"{name}:{word}" for name, word in by_quantity.items()) if by_quantity else None
 
 
 def from_pairs(text: str | None) -> dict[Any, Any]:
+    """Read a cell that `to_pairs` wrote."""
     return dict(pair.split(":") for pair in text.split()) if text else {}
 
 
 def hours_since(connection: Connection, time: ColumnElement[datetime], start: datetime) -> ColumnElement[int]:
-    """For times that are whole hours after `start`."""
+    """Return SQL for the number of hours from `start` to a column of times, which are whole hours later."""
     if connection.dialect.name == "sqlite":
-        return (type_coerce(time, BigInteger) - to_microseconds(start)) // 3_600_000_000
-    return cast((func.date_part("epoch", time) - start.timestamp()) / 3600, Integer)
+        return (type_coerce(time, BigInteger) - to_microseconds(start)) // _MICROSECONDS_PER_HOUR
+    return cast((func.date_part("epoch", time) - start.timestamp()) / _SECONDS_PER_HOUR, Integer)

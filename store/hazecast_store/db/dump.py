@@ -1,12 +1,12 @@
-"""Every row of a database as plain JSON, and back into either kind of database.
+"""Reading every row of a database as plain JSON values, and loading them into either kind of database.
 
-Tables are taken as the database describes them, so a copy made at an older schema can be loaded at that
-schema and then migrated.
+Tables are taken as the database describes them, so a copy that was made at an older schema can be loaded at
+that schema and then migrated.
 """
 
 import base64
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeAlias
 
 from sqlalchemy import JSON, Column, Connection, DateTime, Integer, LargeBinary, MetaData, Table, func, select
 
@@ -15,74 +15,92 @@ from hazecast_store.db.bulk_insert import insert_columns
 from hazecast_store.db.column_types import from_microseconds, to_microseconds
 from hazecast_store.db.schema import metadata
 
-# They describe the running installation, not its data.
-_LEFT_OUT = ("alembic_version", "heartbeats", "revisions")
+# These describe the running installation, and not its data.
+_TABLES_LEFT_OUT = ("alembic_version", "heartbeats", "revisions")
+_ROWS_PER_BATCH = 2_000
 
-Rows = list[list[Any]]
+Rows: TypeAlias = Sequence[Sequence[Any]]
+_Converter: TypeAlias = Callable[[Any], Any]
 
 
 def tables(connection: Connection) -> dict[str, Table]:
-    """Each after those that it refers to."""
-    found = MetaData()
-    found.reflect(connection, only=lambda name, _: name in metadata.tables)
-    return {table.name: table for table in found.sorted_tables if table.name not in _LEFT_OUT}
+    """Return the tables that hold data, by name. Each comes after those that it refers to."""
+    reflected = MetaData()
+    reflected.reflect(connection, only=lambda name, _: name in metadata.tables)
+    return {table.name: table for table in reflected.sorted_tables if table.name not in _TABLES_LEFT_OUT}
 
 
 def read_rows(connection: Connection, table: Table) -> Iterator[Rows]:
-    """In batches. Times are microseconds since 1970, and bytes are base64."""
-    writers = [_writer(column) for column in table.columns]
-    size = 1 if "parameters" in table.columns else 2_000  # one model may have megabytes
-    for batch in connection.execute(select(table), execution_options={"yield_per": size}).partitions():
-        yield [
-            [
-                cell if cell is None or not write else write(cell)
-                for write, cell in zip(writers, row, strict=True)
-            ]
-            for row in batch
-        ]
+    """Read a table in batches of rows. Times become microseconds since 1970, and bytes become base64."""
+    encoders = [_encoder(column) for column in table.columns]
+    # The parameters of one model may have megabytes.
+    batch_size = 1 if "parameters" in table.columns else _ROWS_PER_BATCH
+    result = connection.execute(select(table), execution_options={"yield_per": batch_size})
+    for batch in result.partitions():
+        yield _rows_of(_converted_columns(batch, encoders))
 
 
 def require_empty(connection: Connection) -> None:
-    if used := [
-        name
-        for name, table in tables(connection).items()
-        if connection.execute(select(table).limit(1)).first()
-    ]:
+    """Refuse a database in which any table has a row."""
+    used_tables = []
+    for name, table in tables(connection).items():
+        if connection.execute(select(table).limit(1)).first():
+            used_tables.append(name)
+    if used_tables:
         raise HazecastError(
-            f"The database holds data already (in {', '.join(used[:3])}). "
-            "Restore into a new one: set another "
-            "HAZECAST_HOME or database_url."
+            f"The database holds data already (in {', '.join(used_tables[:3])}). "
+            "Restore into a new one: set another HAZECAST_HOME or database_url."
         )
 
 
-def write_rows(connection: Connection, table: Table, names: list[str], batches: Iterable[Rows]) -> int:
-    readers, count = [_reader(table.c[name]) for name in names], 0
+def write_rows(connection: Connection, table: Table, column_names: list[str], batches: Iterable[Rows]) -> int:
+    """Load the batches that `read_rows` gave into a table, and return the number of rows."""
+    decoders = [_decoder(table.c[name]) for name in column_names]
+    has_json = any(isinstance(column.type, JSON) for column in table.columns)
+    row_count = 0
     for batch in batches:
-        columns = {
-            name: [cell if cell is None or not read else read(cell) for cell in cells]
-            for name, read, cells in zip(names, readers, zip(*batch, strict=True), strict=True)
-        }
-        if any(isinstance(column.type, JSON) for column in table.columns):
-            connection.execute(
-                table.insert(),
-                [dict(zip(names, row, strict=True)) for row in zip(*columns.values(), strict=True)],
-            )
+        columns = _converted_columns(batch, decoders)
+        if has_json:
+            # The fast path bypasses SQLAlchemy, which is what serialises JSON.
+            records = [dict(zip(column_names, row, strict=True)) for row in _rows_of(columns)]
+            connection.execute(table.insert(), records)
         else:
-            insert_columns(connection, table, columns)
-        count += len(batch)
-    if connection.dialect.name == "postgresql" and "key" in table.c and isinstance(table.c.key.type, Integer):
-        newest = select(func.max(table.c.key)).scalar_subquery()
-        connection.execute(select(func.setval(func.pg_get_serial_sequence(table.name, "key"), newest)))
-    return count
+            insert_columns(connection, table, dict(zip(column_names, columns, strict=True)))
+        row_count += len(batch)
+    _continue_keys(connection, table)
+    return row_count
 
 
-def _writer(column: Column[Any]) -> Callable[[Any], Any] | None:
+def _continue_keys(connection: Connection, table: Table) -> None:
+    """Make PostgreSQL count on from the highest loaded key. SQLite does that by itself."""
+    has_counted_key = "key" in table.c and isinstance(table.c.key.type, Integer)
+    if connection.dialect.name == "postgresql" and has_counted_key:
+        highest_key = select(func.max(table.c.key)).scalar_subquery()
+        connection.execute(select(func.setval(func.pg_get_serial_sequence(table.name, "key"), highest_key)))
+
+
+def _converted_columns(rows: Rows, converters: list[_Converter | None]) -> list[Sequence[Any]]:
+    """Turn rows into columns, and convert the cells of each column that has a converter."""
+    columns: list[Sequence[Any]] = []
+    for convert, cells in zip(converters, zip(*rows, strict=True), strict=True):
+        if convert is None:
+            columns.append(cells)
+        else:
+            columns.append([None if cell is None else convert(cell) for cell in cells])
+    return columns
+
+
+def _rows_of(columns: list[Sequence[Any]]) -> Rows:
+    return list(zip(*columns, strict=True))
+
+
+def _encoder(column: Column[Any]) -> _Converter | None:
     if isinstance(column.type, LargeBinary):
         return lambda cell: base64.b64encode(cell).decode()
     return to_microseconds if isinstance(column.type, DateTime) else None
 
 
-def _reader(column: Column[Any]) -> Callable[[Any], Any] | None:
+def _decoder(column: Column[Any]) -> _Converter | None:
     if isinstance(column.type, LargeBinary):
         return base64.b64decode
     return from_microseconds if isinstance(column.type, DateTime) else None

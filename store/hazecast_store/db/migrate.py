@@ -1,4 +1,4 @@
-"""Bringing a fresh or older database up to date."""
+"""Bringing a new database, or one of an older release, up to date."""
 
 from pathlib import Path
 
@@ -12,25 +12,34 @@ from hazecast_store.db.engine import Connection, Database
 
 
 def migrate(database: Database) -> None:
+    """Run the migrations that the database lacks, in one transaction. Several processes may try at once."""
     with database.read() as connection:
         current = revision_of(connection)
-    if current != require_known(current, f"The database at {database}"):
-        with database.write(lock="migrate") as connection:  # Alembic reads the revision again under the lock
-            upgrade(connection, "head")
+    if current == newest_revision():
+        return
+    require_known(current, f"The database at {database}")
+    with database.write(lock="migrate") as connection:
+        # Alembic reads the revision again, now under the lock.
+        upgrade(connection, "head")
 
 
 def revision_of(connection: Connection) -> str | None:
+    """Return the schema revision of a database, or None if Hazecast has never opened it."""
     return MigrationContext.configure(connection).get_current_revision()
 
 
-def require_known(revision: str | None, of_what: str) -> str | None:
-    """Returns the newest revision."""
-    scripts = ScriptDirectory.from_config(_config())
-    if revision is not None and revision not in {script.revision for script in scripts.walk_revisions()}:
+def newest_revision() -> str | None:
+    """Return the schema revision that this release works with."""
+    return ScriptDirectory.from_config(_config()).get_current_head()
+
+
+def require_known(revision: str | None, holder: str) -> None:
+    """Refuse a revision from a later release. `holder` names the database or the backup that has it."""
+    scripts = ScriptDirectory.from_config(_config()).walk_revisions()
+    if revision is not None and revision not in {script.revision for script in scripts}:
         raise HazecastError(
-            f"{of_what} has schema {revision}, which this release does not know. Upgrade Hazecast."
+            f"{holder} has schema {revision}, which this release does not know. Upgrade Hazecast."
         )
-    return scripts.get_current_head()
 
 
 def reshape_empty(connection: Connection, revision: str) -> None:
@@ -38,22 +47,20 @@ def reshape_empty(connection: Connection, revision: str) -> None:
 
     A backup is loaded at the schema that it was made at. The caller holds the "migrate" lock.
     """
-    config = _config()
-    config.attributes["connection"] = connection
     if (revision_of(connection) or "") > revision:
-        command.downgrade(config, revision)
+        command.downgrade(_config(connection), revision)
     else:
-        command.upgrade(config, revision)
+        upgrade(connection, revision)
 
 
 def upgrade(connection: Connection, revision: str) -> None:
-    """The caller holds the "migrate" lock."""
-    config = _config()
-    config.attributes["connection"] = connection
-    command.upgrade(config, revision)
+    """Run the migrations up to a revision, or to "head". The caller holds the "migrate" lock."""
+    command.upgrade(_config(connection), revision)
 
 
-def _config() -> Config:
-    config = Config()
-    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+def _config(connection: Connection | None = None) -> Config:
+    config = Config(attributes={"connection": connection})
+    # Alembic would read a percent sign in the path as the beginning of a variable.
+    folder = str(Path(__file__).with_name("migrations")).replace("%", "%%")
+    config.set_main_option("script_location", folder)
     return config
