@@ -157,7 +157,9 @@ class _WarningSettings(_Group):
 
     @field_validator("channels")
     @classmethod
-    def _check_names_differ(cls, channels: tuple[NotificationChannel, ...]) -> tuple[NotificationChannel, ...]:
+    def _check_names_differ(
+        cls, channels: tuple[NotificationChannel, ...]
+    ) -> tuple[NotificationChannel, ...]:
         if len({channel.name for channel in channels}) < len(channels):
             raise ValueError("each channel needs a name of its own")
         return channels

@@ -1,8 +1,8 @@
 """Writing and restoring a backup, which is one zip file.
 
-    manifest.json        the format, the schema revision, and each table's columns and number of rows
-    tables/NAME.jsonl    the rows of one table, with one batch of rows on each line
-    home/                the settings and the user's other files
+manifest.json        the format, the schema revision, and each table's columns and number of rows
+tables/NAME.jsonl    the rows of one table, with one batch of rows on each line
+home/                the settings and the user's other files
 """
 
 import json
