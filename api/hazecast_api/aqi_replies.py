@@ -12,6 +12,7 @@ from hazecast.aqi import STANDARDS
 from hazecast.aqi.area_aqi import AreaPeriodAqi
 from hazecast.aqi.standard import Index, IndexStatus, StandardName
 from hazecast.geo.station import Station
+from hazecast.i18n.catalog import CHINESE
 from hazecast.measurements.flags import Basis, Flag
 from hazecast.measurements.quantities import UNITS, Pollutant, Quantity
 from hazecast.times import Period
@@ -99,8 +100,8 @@ def headline_fields(context: Context, index: IndexSummary, period: Period | None
         "standard": index.standard,
         "aqi": index.aqi,
         "level": category.level if category else None,
-        "category": category.name[context.language] if category else None,
-        "category_zh": category.name["zh"] if category else None,
+        "category": category.name.translate(context.language) if category else None,
+        "category_zh": category.name.translate(CHINESE) if category else None,
         "colour": category.colour if category else None,
         "primary": list(index.primary),
         "status": index.status,
@@ -187,8 +188,8 @@ def _index_fields(context: Context, index: Index, period: Period | None) -> _Ind
         )
     return {
         **headline_fields(context, index, period),
-        "advice": index.category.advice[context.language] if index.category else None,
-        "advice_zh": index.category.advice["zh"] if index.category else None,
+        "advice": index.category.advice.translate(context.language) if index.category else None,
+        "advice_zh": index.category.advice.translate(CHINESE) if index.category else None,
         "pollutants": pollutants,
         "missing": list(index.missing),
         "not_monitored": list(index.not_monitored),

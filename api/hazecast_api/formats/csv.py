@@ -1,83 +1,126 @@
-"""Replies as CSV and as GeoJSON."""
+"""Replies as CSV, for spreadsheets."""
 
 import csv
 import io
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from typing import TypeAlias
 
 from fastapi import Response
 
 from hazecast.csv_escape import as_text
 from hazecast.measurements.quantities import AMBIENT, POLLUTANTS, UNITS, Quantity, Values
 from hazecast.times import Period
-from hazecast_api.schemas.aqi import CityHistory, Headline, StationAqi, StationHistory, StationPeriod
-from hazecast_api.schemas.forecasts import StationForecast
+from hazecast_api.schemas.aqi import (
+    CityHistory,
+    Headline,
+    IndexReply,
+    StationAqi,
+    StationHistory,
+    StationPeriod,
+)
+from hazecast_api.schemas.forecasts import ForecastHour, StationForecast
 
-_HEADLINE = ("start", "end", "standard", "aqi", "category", "primary", "status")
+# The cells of one line by the names of their columns, in the order of the columns.
+Row: TypeAlias = Mapping[str, object]
 
-Row = Mapping[str, object]
+# The fields of the reply `Headline` that every table of indices begins with.
+_HEADLINE_COLUMNS = ("start", "end", "standard", "aqi", "category", "primary", "status")
 
 
 def csv_of(rows: Sequence[Row], header: Iterable[str] | None = None) -> Response:
+    """Return rows as a CSV reply. Without a `header`, the names in the first row are the headings."""
+    if header is None:
+        header = rows[0].keys() if rows else ()
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(header or (rows[0] if rows else ()))
-    writer.writerows(map(_cell, row.values()) for row in rows)
+    writer.writerow(header)
+    for row in rows:
+        writer.writerow([_cell(value) for value in row.values()])
     return Response(text.getvalue(), media_type="text/csv")
 
 
 def current_row(station: StationAqi) -> Row:
-    labels = {"colour": station.colour, "stale": station.stale, "simulated": station.simulated}
-    values = {str(name): station.values.get(name) for name in POLLUTANTS}
-    return {"id": station.id, "name": station.name, **_headline(station), **values, **labels}
+    """Return the row for a station's newest hour."""
+    return {
+        "id": station.id,
+        "name": station.name,
+        **_headline_cells(station),
+        **_value_cells(station.values, POLLUTANTS),
+        "colour": station.colour,
+        "stale": station.stale,
+        "simulated": station.simulated,
+    }
 
 
-def history_csv(history: StationHistory | CityHistory, spans: Sequence[Period]) -> Response:
-    """Hours of a station give their hourly values. Days and the city give the means behind the index."""
+def history_csv(history: StationHistory | CityHistory, periods: Sequence[Period]) -> Response:
+    """Return one page of history, whose hours or days are `periods`. The next page's cursor is a header."""
     quantities: Sequence[Quantity] = AMBIENT if isinstance(history, StationHistory) else POLLUTANTS
-    rows = []
-    for period, span in zip(history.periods, spans, strict=True):
-        values: Values = {name: each.value for name, each in period.pollutants.items()}
-        if isinstance(period, StationPeriod) and not span.is_day:
-            values = period.values
-        rows.append(
-            {
-                **_headline(period),
-                **{str(name): values.get(name) for name in quantities},
-                "simulated": history.simulated,
-            }
-        )
-    response = csv_of(rows, [*_HEADLINE, *(f"{name} ({UNITS[name]})" for name in quantities), "simulated"])
+    rows = [
+        {
+            **_headline_cells(reply),
+            **_value_cells(_history_values(reply, period), quantities),
+            "simulated": history.simulated,
+        }
+        for reply, period in zip(history.periods, periods, strict=True)
+    ]
+    value_headings = [f"{quantity} ({UNITS[quantity]})" for quantity in quantities]
+    response = csv_of(rows, header=[*_HEADLINE_COLUMNS, *value_headings, "simulated"])
     if history.next_cursor:
         response.headers["X-Next-Cursor"] = history.next_cursor
     return response
 
 
 def forecast_csv(forecast: StationForecast) -> Response:
-    labels = {name: getattr(forecast, name) for name in ("model", "issued_at", "stale", "simulated")}
+    """Return a station's forecast hours. Every row repeats what is said of the whole forecast."""
     rows = [
         {
-            **_headline(hour),
-            **{f"{name}_{level}": q for name, band in hour.pollutants.items() for level, q in band},
-            **labels,
+            **_headline_cells(hour),
+            **_quantile_cells(hour),
+            "model": forecast.model,
+            "issued_at": forecast.issued_at,
+            "stale": forecast.stale,
+            "simulated": forecast.simulated,
         }
         for hour in forecast.hours
     ]
     return csv_of(rows)
 
 
-def _headline(period: Headline) -> Row:
-    return {name: getattr(period, name) for name in _HEADLINE}
+def _headline_cells(headline: Headline) -> Row:
+    return {column: getattr(headline, column) for column in _HEADLINE_COLUMNS}
+
+
+def _value_cells(values: Values, quantities: Sequence[Quantity]) -> Row:
+    return {quantity: values.get(quantity) for quantity in quantities}
+
+
+def _history_values(reply: IndexReply, period: Period) -> Values:
+    """Return a station's hourly values. A day or the city has none, and gives the means behind its index."""
+    if isinstance(reply, StationPeriod) and not period.is_day:
+        return reply.values
+    return {pollutant: index.value for pollutant, index in reply.pollutants.items()}
+
+
+def _quantile_cells(hour: ForecastHour) -> Row:
+    cells = {}
+    for pollutant, band in hour.pollutants.items():
+        cells[f"{pollutant}_q10"] = band.q10
+        cells[f"{pollutant}_q50"] = band.q50
+        cells[f"{pollutant}_q90"] = band.q90
+    return cells
 
 
 def _cell(value: object) -> object:
+    """Write a value as JSON would, apart from a list of pollutants. The writer leaves None empty."""
     match value:
         case bool():
-            return str(value).lower()
+            return "true" if value else "false"
         case datetime():
             return value.isoformat()
         case list():
             return "+".join(value)
         case str():
             return as_text(value)
-    return value
+        case _:
+            return value

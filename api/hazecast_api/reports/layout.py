@@ -1,236 +1,213 @@
-"""A report as tables, and those as a page to print or as a workbook."""
+"""What a report shows: its title, its notes, and the columns of its tables."""
 
-import io
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
-from hazecast.aqi.categories import CHINA
-from hazecast.i18n.catalog import Language
+from hazecast.aqi.categories import CHINA, Category
+from hazecast.aqi.standard import IndexStatus
+from hazecast.i18n.catalog import Language, Message
 from hazecast.i18n.disclaimers import translate_disclaimer
-from hazecast.measurements.quantities import POLLUTANTS, UNITS
-from hazecast_api.reports.figures import DayFigures, PlaceFigures, Report
+from hazecast.measurements.quantities import POLLUTANTS, UNITS, Pollutant
+from hazecast_api.reports.tables import ColouredAqi, Column, Share, Table, make_table
+from hazecast_api.schemas.reports import DayFigures, PlaceFigures, PollutantFigures, Report
 
-_NAMES = {"pm25": "PM2.5", "pm10": "PM10", "so2": "SO₂", "no2": "NO₂", "co": "CO", "o3": "O₃ 8 h"}
-_CHINESE = {
-    "Air quality report": "环境空气质量报告",
-    "so far": "（截至目前）",
-    "City": "全市",
-    "Place": "站点",
-    "Day": "日期",
-    "Month": "月份",
-    "Category": "类别",
-    "Primary": "首要污染物",
-    "Status": "数据状态",
-    "Summary": "概况",
-    "Pollutants": "污染物",
-    "Daily AQI": "日AQI",
-    "Days": "天数",
-    "Valid days": "有效天数",
-    "Good days": "优良天数",
-    "Good share": "优良率",
-    "Heavy days": "重污染天数",
-    "Pollutant": "污染物",
-    "Mean": "均值",
-    "Percentile": "百分位",
-    "At percentile": "百分位浓度",
-    "Daily limit": "日限值",
-    "Days over": "超标天数",
-    "Hours over": "超标小时数",
-    "Annual limit": "年限值",
-    "Over annual limit": "年均值超标",
-    "Valid hours": "小时有效率",
-    "Enough data": "满足有效性",
-    "yes": "是",
-    "no": "否",
-    "complete": "完整",
-    "limited": "部分项目未监测",
-    "partial": "缺项",
-    "withheld": "缺项，不发布",
-    "unavailable": "无数据",
-    "SIMULATED DATA.": "【模拟数据】",
-    "Made": "生成时间",
-}
-_METHOD = {
-    "en": "AQI under HJ 633 and grade 2 limits of GB 3095, each in the edition in force on the day. "
+_TITLE = Message("{city} Air quality report {period}")
+_TITLE_SO_FAR = Message("{city} Air quality report {period} so far")
+_SIMULATED = Message("SIMULATED DATA.", context="report")
+_MADE = Message("Made {time}", context="report")
+_METHOD = Message(
+    "AQI under HJ 633 and grade 2 limits of GB 3095, each in the edition in force on the day. "
     "A day needs 20 valid hours, a month 27 valid days (February 25), and a year 324. "
     "The city is the mean of its stations. Good days have an AQI up to 100 and lack no monitored pollutant. "
-    "An empty cell is missing, not zero.",
-    "zh": "AQI按HJ 633计算，限值为GB 3095二级标准，均采用当日有效的版本。"
-    "日均值需20个有效小时，月均值需27个有效日"
-    "（二月25个），年均值需324个有效日。全市值为各站点均值。缺少监测项目的日期不计为优良天。空格表示缺测，不是零。",
+    "An empty cell is missing, not zero."
+)
+
+_PLACE = Message("Place", context="report")
+_VALID_DAYS = Message("Valid days", context="report")
+_DAILY_AQI = Message("Daily AQI", context="report")
+_STATUSES: dict[IndexStatus, Message] = {
+    "complete": Message("complete", context="report"),
+    "limited": Message("limited", context="report"),
+    "partial": Message("partial", context="report"),
+    "withheld": Message("withheld", context="report"),
+    "unavailable": Message("unavailable", context="report"),
 }
+_POLLUTANT_NAMES: dict[Pollutant, str] = {
+    "pm25": "PM2.5",
+    "pm10": "PM10",
+    "so2": "SO₂",
+    "no2": "NO₂",
+    "co": "CO",
+    "o3": "O₃ 8 h",
+}
+_CATEGORIES_BY_LEVEL = {category.level: category for category in CHINA}
+_DAYS_IN_LONGEST_MONTH = 31
 
 
-class Graded(NamedTuple):
-    aqi: int
-    level: int
+class _DayRow(NamedTuple):
+    place: PlaceFigures
+    figures: DayFigures
 
 
-class Share(float):
-    pass
+class _MonthRow(NamedTuple):
+    place: PlaceFigures
+    month: str
+    aqi_by_day: Mapping[int, ColouredAqi | None]
 
 
-class Sheet(NamedTuple):
-    title: str
-    header: Sequence[str]
-    rows: list[Sequence[object]]
-    is_calendar: bool = False
+class _PollutantRow(NamedTuple):
+    place: PlaceFigures
+    pollutant: Pollutant
+    figures: PollutantFigures
 
 
-def as_html(report: Report, language: Language) -> str:
-    from jinja2 import Environment
-
-    def shown(cell: object) -> str:
-        if isinstance(cell, Graded | Share):
-            return str(cell.aqi) if isinstance(cell, Graded) else f"{cell:.1%}"
-        return "" if cell is None else f"{cell:g}" if isinstance(cell, float) else str(cell)
-
-    template = Environment(autoescape=True).from_string(
-        Path(__file__).with_name("report.html").read_text("utf-8")
-    )
-    title, notes = _heading(report, language)
-    sheets = list(_sheets(report, language))
-    return template.render(
-        title=title, notes=notes, sheets=sheets, shown=shown, language=language, categories=CHINA
-    )
+def title(report: Report, language: Language) -> str:
+    """Return the report's title."""
+    message = _TITLE if report.is_over else _TITLE_SO_FAR
+    return message.translate(language, city=report.city, period=report.period).strip()
 
 
-def as_workbook(report: Report, language: Language) -> bytes:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.styles import Font, PatternFill
-    from openpyxl.utils import get_column_letter
-
-    workbook, bold = Workbook(write_only=True), Font(bold=True)
-    title, notes = _heading(report, language)
-    for sheet in _sheets(report, language, for_workbook=True):
-        page = workbook.create_sheet(sheet.title)
-        page.freeze_panes = f"B{len(notes) + 4}"
-        for column in range(len(sheet.header)):
-            page.column_dimensions[get_column_letter(column + 1)].width = 15 if column else 26
-        for number, row in enumerate([[title], *zip(notes), [], sheet.header, *sheet.rows]):
-            cells = [WriteOnlyCell(page, each.aqi if isinstance(each, Graded) else each) for each in row]  # type: ignore[arg-type]
-            for cell, value in zip(cells, row, strict=True):
-                if isinstance(value, str):
-                    cell.data_type = "s"  # a name that begins with = stays text
-                if isinstance(value, Share):
-                    cell.number_format = "0.0%"
-                if isinstance(value, Graded):
-                    cell.fill = PatternFill("solid", fgColor=CHINA[value.level - 1].colour[1:])
-                    cell.font = Font(color="FFFFFF" if value.level > 3 else "000000")
-                if number in (0, len(notes) + 2):
-                    cell.font = bold
-            page.append(cells)
-    content = io.BytesIO()
-    workbook.save(content)
-    return content.getvalue()
+def notes(report: Report, language: Language) -> list[str]:
+    """Return the two lines under the title: how far the figures can be trusted, and how they were made."""
+    status = []
+    if report.simulated:
+        status.append(_SIMULATED.translate(language))
+    if report.notice:
+        status.append(translate_disclaimer(report.notice, language))
+    status.append(_MADE.translate(language, time=f"{report.made_at:%Y-%m-%d %H:%M %z}"))
+    return [" ".join(status), _METHOD.translate(language)]
 
 
-def _in(language: Language, text: str) -> str:
-    return _CHINESE.get(text, text) if language == "zh" else text
+def tables(report: Report, language: Language, *, days_as_calendar: bool) -> list[Table]:
+    """Return the report's tables. As a calendar, the days of a month take one row, so a year fits a page."""
+    if report.kind == "day":
+        return [_daily_table(report, language), _pollutant_table(report, language)]
+    days = _calendar_table(report, language) if days_as_calendar else _daily_table(report, language)
+    return [_summary_table(report, language), days, _pollutant_table(report, language)]
 
 
-def _heading(report: Report, language: Language) -> tuple[str, list[str]]:
-    words = [
-        report.city,
-        _in(language, "Air quality report"),
-        report.period,
-        "" if report.is_over else _in(language, "so far"),
+def _summary_table(report: Report, language: Language) -> Table:
+    def days_in(category: Category) -> Column[PlaceFigures]:
+        return Column(category.name, lambda place: place.days_by_level[category.level])
+
+    columns: list[Column[PlaceFigures]] = [
+        Column(_PLACE, _place_name),
+        Column(Message("Days", context="report"), lambda place: len(place.days)),
+        Column(_VALID_DAYS, lambda place: place.valid_days),
+        Column(Message("Good days", context="report"), lambda place: place.good_days),
+        Column(Message("Good share", context="report"), _good_share),
+        Column(Message("Heavy days", context="report"), lambda place: place.heavy_days),
+        *(days_in(category) for category in CHINA),
     ]
-    status = [
-        _in(language, "SIMULATED DATA.") if report.simulated else "",
-        translate_disclaimer(report.notice, language),
+    return make_table(Message("Summary", context="report"), columns, report.places, report.kind, language)
+
+
+def _daily_table(report: Report, language: Language) -> Table:
+    def value_of(pollutant: Pollutant) -> Column[_DayRow]:
+        return Column(_name_with_unit(pollutant), lambda row: row.figures.values.get(pollutant))
+
+    columns: list[Column[_DayRow]] = [
+        Column(_PLACE, lambda row: _place_name(row.place)),
+        Column(Message("Day", context="report"), lambda row: row.figures.day),
+        Column("AQI", lambda row: _coloured_aqi(row.figures)),
+        Column(Message("Category", context="report"), lambda row: _category_name(row.figures)),
+        Column(Message("Primary", context="report"), lambda row: _primary_names(row.figures)),
+        *(value_of(pollutant) for pollutant in POLLUTANTS),
+        Column(Message("Status", context="report"), lambda row: _STATUSES[row.figures.status]),
     ]
-    made = f"{_in(language, 'Made')} {report.made_at:%Y-%m-%d %H:%M %z}"
-    return " ".join(filter(None, words)), [" ".join(filter(None, [*status, made])), _METHOD[language]]
+    rows: list[_DayRow] = []
+    for place in report.places:
+        rows.extend(_DayRow(place, day) for day in place.days)
+    return make_table(_DAILY_AQI, columns, rows, report.kind, language)
 
 
-def _sheets(report: Report, language: Language, *, for_workbook: bool = False) -> Iterator[Sheet]:
-    def said(*texts: str) -> list[str]:
-        return [_in(language, text) for text in texts]
+def _calendar_table(report: Report, language: Language) -> Table:
+    def aqi_on(day_of_month: int) -> Column[_MonthRow]:
+        return Column(str(day_of_month), lambda row: row.aqi_by_day.get(day_of_month))
 
-    def name(place: PlaceFigures) -> str:
-        return place.name if place.id else _in(language, "City")
-
-    def graded(day: DayFigures) -> Graded | None:
-        return None if day.aqi is None or day.level is None else Graded(day.aqi, day.level)
-
-    def day_row(place: PlaceFigures, day: DayFigures) -> list[object]:
-        category = day.level and CHINA[day.level - 1].name[language]
-        primary = ", ".join(_NAMES[each] for each in day.primary)
-        return [
-            name(place),
-            day.day,
-            graded(day),
-            category,
-            primary,
-            *map(day.values.get, POLLUTANTS),
-            *said(day.status),
-        ]
-
-    def truth(holds: bool | None) -> str | None:
-        return None if holds is None else _in(language, "yes" if holds else "no")
-
-    if report.kind != "day":
-        header = [
-            *said("Place", "Days", "Valid days", "Good days", "Good share", "Heavy days"),
-            *(c.name[language] for c in CHINA),
-        ]
-        rows: list[Sequence[object]] = [
-            [
-                name(p),
-                len(p.days),
-                p.valid_days,
-                p.good_days,
-                None if p.good_days is None else Share(p.good_days / p.valid_days),
-                p.heavy_days,
-                *p.days_by_level.values(),
-            ]
-            for p in report.places
-        ]
-        yield Sheet(_in(language, "Summary"), header, rows)
-    if report.kind == "day" or for_workbook:
-        header = [*said("Place", "Day"), "AQI", *said("Category", "Primary")]
-        header += [*(f"{_NAMES[each]} ({UNITS[each]})" for each in POLLUTANTS), *said("Status")]
-        yield Sheet(
-            _in(language, "Daily AQI"),
-            header,
-            [day_row(place, day) for place in report.places for day in place.days],
-        )
-    else:  # a month to a row, so that a year fits on a page
-        months: dict[tuple[int, int], list[object]] = {}
-        for at, place in enumerate(report.places):
-            for day in place.days:
-                row = months.setdefault((at, day.day.month), [name(place), f"{day.day:%Y-%m}", *[None] * 31])
-                row[1 + day.day.day] = graded(day)
-        header = [*said("Place", "Month"), *map(str, range(1, 32))]
-        yield Sheet(_in(language, "Daily AQI"), header, list(months.values()), is_calendar=True)
-    header = said(
-        "Place", "Pollutant", "Mean", "Percentile", "At percentile", "Daily limit", "Days over", "Hours over"
-    )
-    header += said("Annual limit", "Over annual limit", "Valid days", "Valid hours", "Enough data")
-    rows = [
-        [
-            *(
-                name(place),
-                f"{_NAMES[pollutant]} ({UNITS[pollutant]})",
-                own.mean,
-                own.percentile,
-                own.at_percentile,
-            ),
-            *(
-                own.daily_limit,
-                own.days_over_limit,
-                own.hours_over_limit,
-                own.annual_limit,
-            ),
-            *(truth(own.over_annual_limit), own.valid_days),
-            *(None if own.valid_hours_share is None else Share(own.valid_hours_share), truth(own.complete)),
-        ]
-        for place in report.places
-        for pollutant, own in place.pollutants.items()
+    columns: list[Column[_MonthRow]] = [
+        Column(_PLACE, lambda row: _place_name(row.place)),
+        Column(Message("Month", context="report"), lambda row: row.month),
+        *(aqi_on(day_of_month) for day_of_month in range(1, _DAYS_IN_LONGEST_MONTH + 1)),
     ]
-    left_out = {"day": (3, 4, 8, 9), "month": (8, 9), "year": ()}[report.kind]
-    header, *kept = ([cell for at, cell in enumerate(row) if at not in left_out] for row in (header, *rows))  # type: ignore[assignment]
-    yield Sheet(_in(language, "Pollutants"), header, list(kept))
+    rows: list[_MonthRow] = []
+    for place in report.places:
+        months: dict[str, dict[int, ColouredAqi | None]] = defaultdict(dict)
+        for figures in place.days:
+            months[f"{figures.day:%Y-%m}"][figures.day.day] = _coloured_aqi(figures)
+        rows.extend(_MonthRow(place, month, aqi_by_day) for month, aqi_by_day in months.items())
+    return replace(make_table(_DAILY_AQI, columns, rows, report.kind, language), is_calendar=True)
+
+
+def _pollutant_table(report: Report, language: Language) -> Table:
+    columns: list[Column[_PollutantRow]] = [
+        Column(_PLACE, lambda row: _place_name(row.place)),
+        Column(Message("Pollutant", context="report"), lambda row: _name_with_unit(row.pollutant)),
+        Column(Message("Mean", context="report"), lambda row: row.figures.mean),
+        Column(
+            Message("Percentile", context="report"),
+            lambda row: row.figures.percentile,
+            periods=("month", "year"),
+        ),
+        Column(
+            Message("At percentile", context="report"),
+            lambda row: row.figures.at_percentile,
+            periods=("month", "year"),
+        ),
+        Column(Message("Daily limit", context="report"), lambda row: row.figures.daily_limit),
+        Column(Message("Days over", context="report"), lambda row: row.figures.days_over_limit),
+        Column(Message("Hours over", context="report"), lambda row: row.figures.hours_over_limit),
+        Column(
+            Message("Annual limit", context="report"), lambda row: row.figures.annual_limit, periods=("year",)
+        ),
+        Column(
+            Message("Over annual limit", context="report"),
+            lambda row: _yes_or_no(row.figures.over_annual_limit),
+            periods=("year",),
+        ),
+        Column(_VALID_DAYS, lambda row: row.figures.valid_days),
+        Column(Message("Valid hours", context="report"), lambda row: _valid_hours_share(row.figures)),
+        Column(Message("Enough data", context="report"), lambda row: _yes_or_no(row.figures.complete)),
+    ]
+    rows: list[_PollutantRow] = []
+    for place in report.places:
+        rows.extend(_PollutantRow(place, name, figures) for name, figures in place.pollutants.items())
+    return make_table(Message("Pollutants", context="report"), columns, rows, report.kind, language)
+
+
+def _place_name(place: PlaceFigures) -> Message | str:
+    return Message("City", context="report") if place.id is None else place.name
+
+
+def _name_with_unit(pollutant: Pollutant) -> str:
+    return f"{_POLLUTANT_NAMES[pollutant]} ({UNITS[pollutant]})"
+
+
+def _primary_names(day: DayFigures) -> str:
+    return ", ".join(_POLLUTANT_NAMES[pollutant] for pollutant in day.primary)
+
+
+def _coloured_aqi(day: DayFigures) -> ColouredAqi | None:
+    if day.aqi is None or day.level is None:
+        return None
+    return ColouredAqi(day.aqi, _CATEGORIES_BY_LEVEL[day.level])
+
+
+def _category_name(day: DayFigures) -> Message | None:
+    return None if day.level is None else _CATEGORIES_BY_LEVEL[day.level].name
+
+
+def _good_share(place: PlaceFigures) -> Share | None:
+    return None if place.good_days is None else Share(place.good_days / place.valid_days)
+
+
+def _valid_hours_share(figures: PollutantFigures) -> Share | None:
+    return None if figures.valid_hours_share is None else Share(figures.valid_hours_share)
+
+
+def _yes_or_no(answer: bool | None) -> Message | None:
+    if answer is None:
+        return None
+    return Message("yes", context="report") if answer else Message("no", context="report")

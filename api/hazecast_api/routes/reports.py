@@ -1,4 +1,4 @@
-"""Analyses and reports of past data."""
+"""The routes for analyses and compliance reports of past data."""
 
 from typing import Annotated, Any, Literal
 
@@ -6,69 +6,115 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import HTMLResponse
 
 from hazecast.errors import HazecastError
-from hazecast.geo.station import Station
+from hazecast.i18n.catalog import Language
 from hazecast.times import DAY, HOUR, Period, hour_start
 from hazecast_api.context import Context
 from hazecast_api.dependencies import RequestContext
 from hazecast_api.middleware.response_cache import changes_at
-from hazecast_api.reports import analysis, figures, layout
-from hazecast_store.services import stations
+from hazecast_api.reports.html import as_html
+from hazecast_api.reports.reply import report_reply
+from hazecast_api.schemas.analysis import Analysis, Sector, Spread
+from hazecast_api.schemas.reports import Report
+from hazecast_store.services import analysis, areas, compliance, stations
 
-# Stations times days. `hazecast report` has no limit.
-MAX_REPORT_STATION_DAYS, MAX_ANALYSIS_STATION_DAYS = 40_000, 100_000
+# The most stations times days that one request may ask for. `hazecast report` has no such limit.
+MAX_REPORT_STATION_DAYS = 40_000
+MAX_ANALYSIS_STATION_DAYS = 100_000
+_MAX_ANALYSIS_DAYS = 1100
+
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _REPORT_FORMS: dict[int | str, dict[str, Any]] = {200: {"content": {"text/html": {}, _XLSX: {}}}}
-_Station = Annotated[str | None, Query(description="By default the city.")]
+# The page has its own style, and may neither run nor fetch anything.
+_PAGE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+
+_StationId = Annotated[str | None, Query(description="By default the city.")]
 
 router = APIRouter(tags=["history"])
-
-
-def _chosen(context: Context, station_id: str | None, days: int, limit: int) -> list[Station]:
-    known = (
-        stations.list_all(context.connection)
-        if station_id is None
-        else [stations.get(context.connection, station_id)]
-    )
-    if len(known) * days > limit:
-        raise HazecastError(
-            f"That is over {limit} station days. Ask for one station, or for a shorter period."
-        )
-    return known
 
 
 @router.get("/analysis", summary="Analysis")
 def get_analysis(
     context: RequestContext,
     response: Response,
-    station: _Station = None,
-    days: Annotated[int, Query(ge=1, le=1100)] = 90,
-) -> analysis.Analysis:
+    station: _StationId = None,
+    days: Annotated[int, Query(ge=1, le=_MAX_ANALYSIS_DAYS)] = 90,
+) -> Analysis:
     """The daily cycle, pollution by wind direction, and correlations, from the last days' valid hours."""
-    hour = hour_start(context.now, context.settings.timezone)
-    changes_at(response, hour + HOUR)
-    return analysis.analyse(
-        context, _chosen(context, station, days, MAX_ANALYSIS_STATION_DAYS), Period(hour - days * DAY, hour)
-    )
+    this_hour = hour_start(context.now, context.settings.timezone)
+    span = Period(this_hour - days * DAY, this_hour)
+    if station is None:
+        city = areas.city(context.connection)
+        _check_size(len(city.stations) * days, MAX_ANALYSIS_STATION_DAYS)
+        patterns = analysis.patterns_of_area(context, city, span)
+    else:
+        patterns = analysis.patterns_of_station(context, stations.get(context.connection, station), span)
+    changes_at(response, this_hour + HOUR)
+    return _analysis_reply(context, patterns)
 
 
-@router.get("/report", summary="Report", response_model=figures.Report, responses=_REPORT_FORMS)
+@router.get("/report", summary="Report", response_model=Report, responses=_REPORT_FORMS)
 def get_report(
     context: RequestContext,
     period: Annotated[
         str | None,
         Query(max_length=10, description="A day, month or year. By default yesterday.", examples=["2026-03"]),
     ] = None,
-    station: _Station = None,
+    station: _StationId = None,
     form: Annotated[Literal["json", "html", "xlsx"], Query(alias="format")] = "json",
-) -> figures.Report | Response:
-    """Of the city and each station, under China's standards as they stood on each date."""
-    chosen = figures.ReportPeriod.parse(period, context.local(context.now).date())
-    known = _chosen(context, station, len(chosen.days), MAX_REPORT_STATION_DAYS)
-    report = figures.make_report(context, known, chosen, with_city=station is None)
+) -> Report | Response:
+    """The figures of the city and each station, under China's standards as they stood on each date."""
+    report_period = compliance.read_period(context, period)
+    if station is None:
+        city = areas.city(context.connection)
+        _check_size(len(city.listed_stations) * len(report_period.days), MAX_REPORT_STATION_DAYS)
+        report = compliance.report_of_area(context, city, report_period)
+    else:
+        report = compliance.report_of_station(
+            context, stations.get(context.connection, station), report_period
+        )
+    reply = report_reply(report)
     if form == "html":
-        policy = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:"}
-        return HTMLResponse(layout.as_html(report, context.language), headers=policy)
+        page = as_html(reply, context.language)
+        return HTMLResponse(page, headers={"Content-Security-Policy": _PAGE_POLICY})
     if form == "xlsx":
-        name = {"Content-Disposition": f'attachment; filename="air-quality-{report.period}.xlsx"'}
-        return Response(layout.as_workbook(report, context.language), headers=name, media_type=_XLSX)
-    return report
+        return _workbook_download(reply, context.language)
+    return reply
+
+
+def _check_size(station_days: int, limit: int) -> None:
+    if station_days > limit:
+        raise HazecastError(
+            f"That is over {limit} station days. Ask for one station, or for a shorter period."
+        )
+
+
+def _workbook_download(report: Report, language: Language) -> Response:
+    # This loads openpyxl, which would slow down the start of the API.
+    from hazecast_api.reports.xlsx import as_workbook
+
+    headers = {"Content-Disposition": f'attachment; filename="air-quality-{report.period}.xlsx"'}
+    return Response(as_workbook(report, language), headers=headers, media_type=_XLSX)
+
+
+def _analysis_reply(context: Context, patterns: analysis.Patterns) -> Analysis:
+    cycle = {}
+    for pollutant, hours_of_day in patterns.daily_cycle.items():
+        cycle[pollutant] = [_spread_reply(quartiles) for quartiles in hours_of_day]
+    return Analysis(
+        start=context.local(patterns.span.start),
+        end=context.local(patterns.span.end),
+        hours=patterns.hour_count,
+        cycle=cycle,
+        rose=[
+            Sector(direction=sector.direction_deg, hours=sector.hour_count, means=sector.means)
+            for sector in patterns.wind_rose
+        ],
+        correlations=patterns.correlations,
+        **context.labels(patterns.simulated),
+    )
+
+
+def _spread_reply(quartiles: analysis.Quartiles | None) -> Spread | None:
+    if quartiles is None:
+        return None
+    return Spread(q25=quartiles.lower, q50=quartiles.median, q75=quartiles.upper)

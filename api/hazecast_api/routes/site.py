@@ -7,7 +7,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from hazecast.aqi.standard import Category
+from hazecast.aqi.categories import Category
 from hazecast.errors import HazecastError
 from hazecast.i18n.catalog import Language
 from hazecast.permissions import Scope
@@ -63,7 +63,10 @@ def read_boundary(settings: Settings) -> bytes | None:
     if settings.boundary_file is None:
         return None
     path = settings.home / settings.boundary_file.expanduser()
-    shape = _read_json(path)
+    try:
+        shape = _read_json(path)
+    except OSError as error:
+        raise HazecastError(f"{path} cannot be read: {error.strerror}. Check boundary_file.") from None
     if not (isinstance(shape, dict) and "type" in shape):
         raise HazecastError(f"{path} is not GeoJSON of up to {MAX_BOUNDARY_MB} MB. Check boundary_file.")
     return json.dumps(shape).encode()
@@ -84,5 +87,5 @@ def _category_reply(category: Category, language: Language) -> CategoryReply:
         level=category.level,
         highest_aqi=None if math.isinf(category.highest_aqi) else int(category.highest_aqi),
         colour=category.colour,
-        name=category.name[language],
+        name=category.name.translate(language),
     )

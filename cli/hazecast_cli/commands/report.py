@@ -1,4 +1,4 @@
-"""The `report` command."""
+"""The `report` command, which writes a compliance report to a file."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,9 +7,16 @@ import typer
 
 from hazecast.atomic_write import whole_bytes
 from hazecast.errors import HazecastError
-from hazecast.i18n.catalog import Language
+from hazecast.i18n.catalog import ENGLISH, Language
+from hazecast_api.reports.html import as_html
+from hazecast_api.reports.reply import report_reply
+from hazecast_api.schemas.reports import Report
 from hazecast_cli.output import note
 from hazecast_cli.session import reading
+from hazecast_store.services import areas, compliance, stations
+from hazecast_store.services.compliance import ComplianceReport
+
+_SUFFIXES = (".html", ".xlsx", ".json")
 
 app = typer.Typer()
 
@@ -23,34 +30,36 @@ def report(
         Path | None, typer.Option(help="An .html, .xlsx or .json file. Default: air-quality-PERIOD.html.")
     ] = None,
     station: Annotated[str | None, typer.Option(help="Default: the city and every station.")] = None,
-    language: Language = "en",
+    language: Language = ENGLISH,
 ) -> None:
     """A day, month or year: daily AQI, good days, exceedances, percentiles and completeness."""
-    from hazecast_api.context import Context
-    from hazecast_api.reports import figures, layout
-    from hazecast_store.services import stations
-
-    if out and out.suffix.lower() not in (".html", ".xlsx", ".json"):
+    if out is not None and out.suffix.lower() not in _SUFFIXES:
         raise HazecastError("End the name in --out with .html, .xlsx or .json.")
+    compliance_report = _make_report(period, station)
+    period_name = compliance_report.period.name
+    if not compliance_report.has_data:
+        note(f"Warning: no station has a valid day in {period_name}.")
+    path = out or Path(f"air-quality-{period_name}.html")
+    with whole_bytes(path) as stream:
+        stream.write(_file_content(report_reply(compliance_report), path.suffix.lower(), language))
+    note(f"Wrote {path}")
+
+
+def _make_report(typed_period: str | None, station_id: str | None) -> ComplianceReport:
     with reading() as session:
-        context = Context(session.connection, session.settings, session.now, session.settings.standard)
-        chosen = figures.ReportPeriod.parse(period, context.local(context.now).date())
-        known = (
-            [stations.get(session.connection, station)] if station else stations.list_all(session.connection)
-        )
-        made = figures.make_report(context, known, chosen, with_city=not station)
-    if not any(day.values for place in made.places for day in place.days):
-        note(f"Warning: no station has a valid day in {made.period}.")
-    out = out or Path(f"air-quality-{made.period}.html")
-    with whole_bytes(out) as stream:
-        if out.suffix.lower() == ".xlsx":
-            stream.write(layout.as_workbook(made, language))
-        else:
-            stream.write(
-                (
-                    made.model_dump_json()
-                    if out.suffix.lower() == ".json"
-                    else layout.as_html(made, language)
-                ).encode()
-            )
-    note(f"Wrote {out}")
+        period = compliance.read_period(session.view, typed_period)
+        if station_id:
+            station = stations.get(session.connection, station_id)
+            return compliance.report_of_station(session.view, station, period)
+        return compliance.report_of_area(session.view, areas.city(session.connection), period)
+
+
+def _file_content(reply: Report, suffix: str, language: Language) -> bytes:
+    if suffix == ".xlsx":
+        # This loads openpyxl, which the other forms do not need.
+        from hazecast_api.reports.xlsx import as_workbook
+
+        return as_workbook(reply, language)
+    if suffix == ".json":
+        return reply.model_dump_json().encode()
+    return as_html(reply, language).encode()

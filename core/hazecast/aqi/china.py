@@ -1,29 +1,28 @@
-"""China's HJ 633-2012 and HJ 633-2026."""
+"""China's AQI, in its two editions: HJ 633-2012 and HJ 633-2026."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
+from datetime import datetime, timedelta, timezone
 from decimal import ROUND_HALF_EVEN, Decimal
-from itertools import pairwise
 from typing import TypeAlias
 
 from hazecast.aqi import categories
-from hazecast.aqi.standard import (
-    AveragingTime,
-    Hours,
-    Means,
-    Standard,
-    SubIndex,
-    eight_hour_means,
-    highest,
-    mean,
-)
+from hazecast.aqi.means import Hours, eight_hour_means, highest, mean
+from hazecast.aqi.standard import AveragingTime, Means, OptionalMeans, Standard, SubIndex
 from hazecast.measurements.quantities import Pollutant
 
-Table: TypeAlias = dict[tuple[Pollutant, AveragingTime], tuple[int, ...]]
+BEIJING_TIME = timezone(timedelta(hours=8))
+# HJ 633-2026 and GB 3095-2026 apply to the hours and days that start from this instant. In the data of the
+# China National Environmental Monitoring Centre (CNEMC), the hour that ended then has the old table.
+EDITION_2026_FROM = datetime(2026, 3, 1, tzinfo=BEIJING_TIME)
+
+# Each row has the concentrations at which a pollutant's index reaches the values of INDEX_STEPS.
+Breakpoints: TypeAlias = dict[tuple[Pollutant, AveragingTime], tuple[int, ...]]
 
 INDEX_STEPS = (0, 50, 100, 150, 200, 300, 400, 500)
-# HJ 633-2012 table 1, in µg/m³ (CO in mg/m³).
-BREAKPOINTS_2012: Table = {
+# HJ 633-2012, table 1, in µg/m³ (CO in mg/m³). The rows of hourly SO2 and of 8 h ozone end early.
+BREAKPOINTS_2012: Breakpoints = {
     ("pm25", "24h"): (0, 35, 75, 115, 150, 250, 350, 500),
     ("pm10", "24h"): (0, 50, 150, 250, 350, 420, 500, 600),
     ("so2", "24h"): (0, 50, 150, 475, 800, 1600, 2100, 2620),
@@ -35,90 +34,126 @@ BREAKPOINTS_2012: Table = {
     ("o3", "8h"): (0, 100, 160, 215, 265, 800),
     ("o3", "1h"): (0, 160, 200, 300, 400, 800, 1000, 1200),
 }
-# HJ 633-2026 table 3 lowers the two particle breakpoints at index 100.
-BREAKPOINTS_2026: Table = BREAKPOINTS_2012 | {
+# HJ 633-2026, table 3. It differs only in the two particle breakpoints at index 100.
+BREAKPOINTS_2026: Breakpoints = BREAKPOINTS_2012 | {
     ("pm25", "24h"): (0, 35, 60, 115, 150, 250, 350, 500),
     ("pm10", "24h"): (0, 50, 120, 250, 350, 420, 500, 600),
 }
 
-# GB 3095 and HJ 663: what makes a day valid.
+# Under GB 3095, a daily mean needs this many valid hours.
 MIN_HOURS_IN_DAY = 20
+# Under HJ 663, a day's highest 8 h mean of ozone needs this many valid windows, unless it is over the limit.
 MIN_OZONE_WINDOWS = 14
 OZONE_8H_LIMIT_UG_M3 = 160
 
+_WHOLE = Decimal(1)
+_TENTH = Decimal("0.1")
 
-def rounded(pollutant: Pollutant, value: Decimal) -> Decimal:
-    """As results are published and compared: half to even (GB/T 8170), to an integer, or a tenth for CO."""
-    return value.quantize(Decimal("0.1" if pollutant == "co" else 1), ROUND_HALF_EVEN)
+
+def rounded(pollutant: Pollutant, concentration: Decimal) -> Decimal:
+    """Round a concentration as it is published and compared: to an integer, or to a tenth for CO.
+
+    A half goes to the even neighbour, as GB/T 8170 prescribes.
+    """
+    return concentration.quantize(_TENTH if pollutant == "co" else _WHOLE, ROUND_HALF_EVEN)
 
 
 class _China(Standard):
+    """What the two editions have in common."""
+
     categories = categories.CHINA
     top_aqi = INDEX_STEPS[-1]
+    # Under the 2012 edition, a very high hour of SO2 takes its index from the 24 h mean.
     rolling = ("so2",)
     primary_above = 50
-    breakpoints: Table
+    breakpoints: Breakpoints
 
     def across_stations(self, concentrations: Sequence[Decimal]) -> Decimal:
+        """Return the mean of the stations, which is a city's concentration under HJ 663."""
         return sum(concentrations, Decimal(0)) / len(concentrations)
 
     def main_period(self, pollutant: Pollutant, *, daily: bool) -> AveragingTime:
+        """Return 1 h for an hour. A day has 24 h means, and for ozone the highest 8 h mean."""
         if not daily:
             return "1h"
         return "8h" if pollutant == "o3" else "24h"
 
-    def hourly_means(self, pollutant: Pollutant, hours: Hours) -> dict[AveragingTime, Decimal | None]:
+    def hourly_means(self, pollutant: Pollutant, hours: Hours) -> OptionalMeans:
+        """Return the hour's own value, and for SO2 also the mean of the last 24 hours."""
         if pollutant in self.rolling:
             return {"1h": hours[-1], "24h": mean(hours, MIN_HOURS_IN_DAY)}
         return {"1h": hours[-1]}
 
-    def daily_means(
-        self, pollutant: Pollutant, day: Hours, after: Hours
-    ) -> dict[AveragingTime, Decimal | None]:
+    def daily_means(self, pollutant: Pollutant, day: Hours, after: Hours) -> OptionalMeans:
+        """Return the day's mean or, for ozone, its highest 8 h mean and hour. No window crosses midnight."""
         if pollutant != "o3":
             return {"24h": mean(day, MIN_HOURS_IN_DAY)}
         windows = eight_hour_means(day)
-        exceeded = (highest(windows) or 0) > OZONE_8H_LIMIT_UG_M3
-        peak = highest(windows, at_least=1 if exceeded else MIN_OZONE_WINDOWS)
-        return {"8h": peak, "1h": None if peak is None else highest(day)}
+        peak = highest(windows)
+        if peak is not None and peak <= OZONE_8H_LIMIT_UG_M3:
+            peak = highest(windows, at_least=MIN_OZONE_WINDOWS)
+        if peak is None:
+            return {"8h": None, "1h": None}
+        return {"8h": peak, "1h": highest(day)}
+
+    def _row(self, pollutant: Pollutant, period: AveragingTime) -> tuple[int, ...]:
+        """Return a row of breakpoints. Particles have only a daily row, which serves their hours too."""
+        if pollutant in ("pm25", "pm10"):
+            return self.breakpoints[pollutant, "24h"]
+        return self.breakpoints[pollutant, period]
 
     def _look_up(self, pollutant: Pollutant, period: AveragingTime, concentration: Decimal) -> SubIndex:
-        """Past the end of a row the index stays at the row's last step."""
-        row = self.breakpoints[pollutant, "24h" if pollutant in ("pm25", "pm10") else period]
-        for (low, high), (index_low, index_high) in zip(pairwise(row), pairwise(INDEX_STEPS), strict=False):
-            if concentration <= high:
-                rise = (index_high - index_low) * (concentration - low) / (high - low)
-                return SubIndex(index_low + math.ceil(rise), period)
-        return SubIndex(INDEX_STEPS[len(row) - 1], period)
+        """Interpolate between two breakpoints, and round up. Past a row's end, the index rises no more."""
+        row = self._row(pollutant, period)
+        upper = bisect_left(row, concentration, lo=1)
+        lower = upper - 1
+        if upper == len(row):
+            return SubIndex(INDEX_STEPS[lower], period)
+        index_range = INDEX_STEPS[upper] - INDEX_STEPS[lower]
+        rise = index_range * (concentration - row[lower]) / (row[upper] - row[lower])
+        return SubIndex(INDEX_STEPS[lower] + math.ceil(rise), period)
 
 
 class China2012(_China):
-    """Hourly values follow CNEMC's published practice: the six 1 h means, and no rolling means."""
+    """HJ 633-2012. Hours follow what CNEMC publishes: the six 1 h means, without the text's rolling means."""
 
     name = "cn-2012"
     breakpoints = BREAKPOINTS_2012
 
     def sub_index(self, pollutant: Pollutant, means: Means, *, daily: bool) -> SubIndex | None:
+        """Look up the main mean unrounded. Where its row ends early, another mean takes over."""
         period = self.main_period(pollutant, daily=daily)
         if period not in means:
             return None
-        past_its_row = means[period] > 800
-        if (pollutant, period) == ("so2", "1h") and past_its_row and "24h" in means:
-            period = "24h"
-        found = self._look_up(pollutant, period, means[period])
-        if daily and pollutant == "o3" and "1h" in means:
-            peak = self._look_up("o3", "1h", means["1h"])
-            return peak if past_its_row or peak.value > found.value else found
-        return found
+        if pollutant == "so2" and period == "1h" and "24h" in means and self._is_past_row("so2", "1h", means):
+            return self._look_up("so2", "24h", means["24h"])
+        if pollutant == "o3" and period == "8h" and "1h" in means:
+            return self._daily_ozone(means)
+        return self._look_up(pollutant, period, means[period])
+
+    def _daily_ozone(self, means: Means) -> SubIndex:
+        """Choose between the day's highest 8 h mean and its highest hour. Both count in this edition."""
+        by_window = self._look_up("o3", "8h", means["8h"])
+        by_hour = self._look_up("o3", "1h", means["1h"])
+        if self._is_past_row("o3", "8h", means) or by_hour.value > by_window.value:
+            return by_hour
+        return by_window
+
+    def _is_past_row(self, pollutant: Pollutant, period: AveragingTime, means: Means) -> bool:
+        return means[period] > self._row(pollutant, period)[-1]
 
 
 class China2026(_China):
+    """HJ 633-2026."""
+
     name = "cn-2026"
     breakpoints = BREAKPOINTS_2026
     lowest_aqi = 1
-    withheld_up_to = 100  # clause 5.3.1
+    # Clause 5.3.1 allows an index with a pollutant missing only if the others show pollution.
+    withheld_up_to = 100
 
     def sub_index(self, pollutant: Pollutant, means: Means, *, daily: bool) -> SubIndex | None:
+        """Round the main mean, and look it up."""
         period = self.main_period(pollutant, daily=daily)
         if period not in means:
             return None

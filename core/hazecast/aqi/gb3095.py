@@ -1,91 +1,114 @@
-"""Statistics of a month or a year under GB 3095 and HJ 663, against the limits in force on each date."""
+"""China's air-quality limits (GB 3095), and the statistics that are held against them (HJ 663)."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from datetime import date
+from collections.abc import Collection, Mapping, Sequence
+from datetime import date, datetime
 from decimal import Decimal
 from typing import NamedTuple
 
 from hazecast.aqi.categories import GOOD_UP_TO
-from hazecast.aqi.china import rounded
+from hazecast.aqi.china import BEIJING_TIME, EDITION_2026_FROM, OZONE_8H_LIMIT_UG_M3, rounded
 from hazecast.aqi.standard import Index
 from hazecast.measurements.quantities import Pollutant
 
-MIN_DAYS_IN_YEAR, MIN_DAYS_IN_MONTH, MIN_DAYS_IN_FEBRUARY = 324, 27, 25
+# Under GB 3095, an annual mean needs this many valid days in all, and in every month.
+MIN_DAYS_IN_YEAR = 324
+MIN_DAYS_IN_MONTH = 27
+MIN_DAYS_IN_FEBRUARY = 25
+_FEBRUARY = 2
+# Under HJ 663, a year is also judged by this percentile of its daily values.
 PERCENTILES: dict[Pollutant, int] = {"pm25": 95, "pm10": 95, "so2": 98, "no2": 98, "co": 95, "o3": 90}
+FINAL_LIMITS_FROM = datetime(2031, 1, 1, tzinfo=BEIJING_TIME)
 
 
 class AirQualityLimits(NamedTuple):
-    """Grade 2, which applies to cities. For ozone, `day` is for the highest 8 h mean."""
+    """One pollutant's limits of grade 2, which applies to cities, in µg/m³ (CO in mg/m³)."""
 
     year: int | None
+    # For ozone, this limits the day's highest 8 h mean.
     day: int
     hour: int | None
 
 
-_2012: dict[Pollutant, AirQualityLimits] = {
-    "pm25": AirQualityLimits(35, 75, None),
-    "pm10": AirQualityLimits(70, 150, None),
-    "so2": AirQualityLimits(60, 150, 500),
-    "no2": AirQualityLimits(40, 80, 200),
-    "co": AirQualityLimits(None, 4, 10),
-    "o3": AirQualityLimits(None, 160, 200),
+# GB 3095-2012, table 1.
+LIMITS_2012: Mapping[Pollutant, AirQualityLimits] = {
+    "pm25": AirQualityLimits(year=35, day=75, hour=None),
+    "pm10": AirQualityLimits(year=70, day=150, hour=None),
+    "so2": AirQualityLimits(year=60, day=150, hour=500),
+    "no2": AirQualityLimits(year=40, day=80, hour=200),
+    "co": AirQualityLimits(year=None, day=4, hour=10),
+    "o3": AirQualityLimits(year=None, day=OZONE_8H_LIMIT_UG_M3, hour=200),
 }
-_2026: dict[Pollutant, AirQualityLimits] = _2012 | {
-    "pm25": AirQualityLimits(30, 60, None),
-    "pm10": AirQualityLimits(60, 120, None),
+# GB 3095-2026, the transitional limits of its table of basic pollutants. They hold until the end of 2030.
+TRANSITIONAL_LIMITS_2026: Mapping[Pollutant, AirQualityLimits] = {
+    **LIMITS_2012,
+    "pm25": AirQualityLimits(year=30, day=60, hour=None),
+    "pm10": AirQualityLimits(year=60, day=120, hour=None),
 }
-_2031: dict[Pollutant, AirQualityLimits] = _2026 | {
-    "pm25": AirQualityLimits(25, 50, None),
-    "pm10": AirQualityLimits(50, 100, None),
-    "so2": AirQualityLimits(20, 50, 150),
-    "no2": AirQualityLimits(30, 50, 200),
+# GB 3095-2026, the final limits of the same table.
+FINAL_LIMITS_2026: Mapping[Pollutant, AirQualityLimits] = {
+    **TRANSITIONAL_LIMITS_2026,
+    "pm25": AirQualityLimits(year=25, day=50, hour=None),
+    "pm10": AirQualityLimits(year=50, day=100, hour=None),
+    "so2": AirQualityLimits(year=20, day=50, hour=150),
+    "no2": AirQualityLimits(year=30, day=50, hour=200),
 }
 
 
-class Statistics(NamedTuple):
-    valid_days: int
-    # Of the daily values.
-    mean: Decimal | None
-    percentile: Decimal | None
-    days_over_limit: int
-    enough_days: bool
+def limits_at(start: datetime) -> Mapping[Pollutant, AirQualityLimits]:
+    """Return the limits for the hour or day that begins at `start`."""
+    if start >= FINAL_LIMITS_FROM:
+        return FINAL_LIMITS_2026
+    if start >= EDITION_2026_FROM:
+        return TRANSITIONAL_LIMITS_2026
+    return LIMITS_2012
 
 
-def limits_on(day: date) -> Mapping[Pollutant, AirQualityLimits]:
-    """GB 3095-2012, then the transitional and the final limits of GB 3095-2026."""
-    return _2031 if day >= date(2031, 1, 1) else _2026 if day >= date(2026, 3, 1) else _2012
+def is_over_limit(pollutant: Pollutant, concentration: Decimal, limit: int) -> bool:
+    """Tell whether a concentration exceeds a limit once it is rounded as it would be published."""
+    return rounded(pollutant, concentration) > limit
 
 
 def daily_value(index: Index, pollutant: Pollutant) -> Decimal | None:
-    return index.inputs.get(pollutant, {}).get("8h" if pollutant == "o3" else "24h")
+    """Return the value of a day that the daily limit applies to, from the day's Chinese index."""
+    means = index.inputs.get(pollutant, {})
+    return means.get("8h" if pollutant == "o3" else "24h")
 
 
 def counted_aqi(index: Index) -> int | None:
-    """With a pollutant missing, a day is known to be polluted if its index says so, but never to be good."""
-    return None if index.aqi is None or (index.missing and index.aqi <= GOOD_UP_TO) else index.aqi
+    """Return a day's AQI if the day counts as valid.
+
+    With a pollutant missing, the others can show that a day was polluted, but never that it was good.
+    """
+    if index.aqi is None:
+        return None
+    if index.missing and index.aqi <= GOOD_UP_TO:
+        return None
+    return index.aqi
 
 
-def statistics(pollutant: Pollutant, days: Mapping[date, Index], months: Sequence[int]) -> Statistics:
-    """`months` are those of the period: one, or all twelve."""
-    values = {
-        day: value for day, index in days.items() if (value := daily_value(index, pollutant)) is not None
-    }
-    by_month = Counter(day.month for day in values)
-    enough = all(
-        by_month[month] >= (MIN_DAYS_IN_FEBRUARY if month == 2 else MIN_DAYS_IN_MONTH) for month in months
-    )
-    ordered = sorted(values.values())
-    return Statistics(
-        len(values),
-        rounded(pollutant, sum(ordered, Decimal(0)) / len(ordered)) if ordered else None,
-        rounded(pollutant, percentile(ordered, PERCENTILES[pollutant])) if ordered else None,
-        sum(rounded(pollutant, value) > limits_on(day)[pollutant].day for day, value in values.items()),
-        enough and (len(months) == 1 or len(values) >= MIN_DAYS_IN_YEAR),
-    )
+def is_month_complete(valid_days: Collection[date], month: int) -> bool:
+    """Tell whether a month has enough valid days. They are all of one year."""
+    days_by_month = Counter(day.month for day in valid_days)
+    needed = MIN_DAYS_IN_FEBRUARY if month == _FEBRUARY else MIN_DAYS_IN_MONTH
+    return days_by_month[month] >= needed
+
+
+def is_year_complete(valid_days: Collection[date]) -> bool:
+    """Tell whether a year has enough valid days, in all and in each month."""
+    if len(valid_days) < MIN_DAYS_IN_YEAR:
+        return False
+    return all(is_month_complete(valid_days, month) for month in range(1, 13))
 
 
 def percentile(ordered: Sequence[Decimal], percent: int) -> Decimal:
-    """Linear between the two values around rank 1 + (n − 1) p, as in HJ 663."""
-    below, rest = divmod((len(ordered) - 1) * percent, 100)
-    return ordered[below] + (ordered[below + 1] - ordered[below]) * rest / 100 if rest else ordered[below]
+    """Return a percentile of values that are given in rising order.
+
+    As in HJ 663, it lies on the line between the two values around the rank 1 + (n − 1) p.
+    """
+    position, hundredths = divmod((len(ordered) - 1) * percent, 100)
+    below = ordered[position]
+    if hundredths == 0:
+        return below
+    above = ordered[position + 1]
+    return below + (above - below) * hundredths / 100

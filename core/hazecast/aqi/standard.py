@@ -1,122 +1,146 @@
-"""What all standards share: concentrations by averaging period go in, an index comes out."""
+"""What all AQI standards share: concentrations by averaging time go in, and an index comes out.
+
+A standard works in three steps. It averages hourly values in the ways it prescribes (`hourly_means` and
+`daily_means`). It looks up a sub-index for each pollutant (`sub_index`). The highest sub-index is the AQI,
+unless a missing pollutant forbids one (`index`). Only the first two steps differ between standards.
+"""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from math import inf
 from typing import Literal, NamedTuple, TypeAlias
 
-from hazecast.i18n.catalog import Language
+from hazecast.aqi.categories import Category
+from hazecast.aqi.means import Hours
 from hazecast.measurements.quantities import POLLUTANTS, Pollutant
 
 StandardName: TypeAlias = Literal["cn-2012", "cn-2026", "us-2024", "eu-2024"]
-# In a daily index, "1h" and "8h" are the day's highest such mean.
+# In a daily index, "1h" and "8h" stand for the day's highest such mean.
 AveragingTime: TypeAlias = Literal["1h", "8h", "24h", "nowcast"]
+# docs/aqi.md explains each of these, under "When pollutants are absent".
 IndexStatus: TypeAlias = Literal["complete", "limited", "partial", "withheld", "unavailable"]
 
-# One pollutant's concentrations in its own unit, and those of all pollutants.
+# One pollutant's concentrations, in its own unit.
 Means: TypeAlias = dict[AveragingTime, Decimal]
+# The same, with None for a mean that had too few valid hours.
+OptionalMeans: TypeAlias = dict[AveragingTime, Decimal | None]
+# The concentrations of all pollutants.
 Inputs: TypeAlias = dict[Pollutant, Means]
-# Consecutive hourly values, oldest first.
-Hours: TypeAlias = Sequence[Decimal | None]
 
-
-class Category(NamedTuple):
-    level: int
-    highest_aqi: float
-    colour: str
-    name: dict[Language, str]
-    advice: dict[Language, str]
+_ZERO = Decimal(0)
 
 
 class SubIndex(NamedTuple):
+    """One pollutant's index, and the averaging time of the concentration that it was looked up from."""
+
     value: int
     period: AveragingTime
 
 
 @dataclass(frozen=True)
 class Index:
+    """The AQI of one hour or day, with all that it rests on."""
+
     standard: StandardName
     status: IndexStatus
+    # These two are None if the status is "withheld" or "unavailable".
     aqi: int | None
     category: Category | None
+    # The pollutants whose sub-index is the AQI.
     primary: tuple[Pollutant, ...]
     inputs: Inputs
     sub_indices: dict[Pollutant, SubIndex]
+    # Each pollutant of the standard that has no sub-index is in one of these two.
     missing: tuple[Pollutant, ...]
     not_monitored: tuple[Pollutant, ...]
 
 
 class Standard(ABC):
+    """One edition of a rule for turning concentrations into an index."""
+
     name: StandardName
     categories: Sequence[Category]
     pollutants: tuple[Pollutant, ...] = POLLUTANTS
-    # Those whose means for an hour read earlier hours too.
+    # The pollutants whose means for an hour read earlier hours too.
     rolling: tuple[Pollutant, ...] = ()
+    # Where the scale begins.
     lowest_aqi = 0
     # No concentration gives an index above this.
     top_aqi: float = inf
+    # A primary pollutant is named only above this index. By default one is always named.
     primary_above = -1
-    # With a pollutant missing, an index up to this is withheld.
+    # With a pollutant missing, an index up to this is withheld. By default none is.
     withheld_up_to = -1
 
     @abstractmethod
     def main_period(self, pollutant: Pollutant, *, daily: bool) -> AveragingTime:
-        """The mean that a concentration stands for when nothing says otherwise."""
+        """Return the averaging time that a concentration has when nothing says otherwise."""
 
     @abstractmethod
-    def hourly_means(self, pollutant: Pollutant, hours: Hours) -> dict[AveragingTime, Decimal | None]:
-        """The means for the last of `hours`. There are 24 for a rolling pollutant."""
+    def hourly_means(self, pollutant: Pollutant, hours: Hours) -> OptionalMeans:
+        """Return the means for the last of `hours`. For a rolling pollutant, 24 hours are given."""
 
     @abstractmethod
-    def daily_means(
-        self, pollutant: Pollutant, day: Hours, after: Hours
-    ) -> dict[AveragingTime, Decimal | None]:
-        """The means for a day. `after` holds the seven hours that follow it."""
+    def daily_means(self, pollutant: Pollutant, day: Hours, after: Hours) -> OptionalMeans:
+        """Return the means for a day. `after` holds the seven hours that follow it."""
 
     @abstractmethod
     def sub_index(self, pollutant: Pollutant, means: Means, *, daily: bool) -> SubIndex | None:
-        """Concentrations are never negative here."""
+        """Return a pollutant's index, or None if the mean that it needs is absent. No mean is negative."""
 
     def across_stations(self, concentrations: Sequence[Decimal]) -> Decimal:
-        """A city's concentration, from those of its stations."""
+        """Return an area's concentration from those of its stations. By default it is the highest."""
         return max(concentrations)
 
     def category(self, aqi: int) -> Category:
-        return next(each for each in self.categories if aqi <= each.highest_aqi)
+        """Return the category that an index falls in."""
+        return next(category for category in self.categories if aqi <= category.highest_aqi)
 
     def index(self, inputs: Inputs, monitored: Collection[Pollutant], *, daily: bool) -> Index:
-        sub_indices = {}
-        for pollutant in self.pollutants:
-            means = {period: max(mean, Decimal(0)) for period, mean in inputs.get(pollutant, {}).items()}
-            if found := self.sub_index(pollutant, means, daily=daily):
-                sub_indices[pollutant] = found
+        """Return the index of an hour or a day. An absent pollutant is missing if it is `monitored`."""
+        sub_indices = self._sub_indices(inputs, daily=daily)
         absent = [pollutant for pollutant in self.pollutants if pollutant not in sub_indices]
         missing = tuple(pollutant for pollutant in absent if pollutant in monitored)
         not_monitored = tuple(pollutant for pollutant in absent if pollutant not in monitored)
-        highest = max((each.value for each in sub_indices.values()), default=None)
-        evidence = (inputs, sub_indices, missing, not_monitored)
+        highest = max((sub_index.value for sub_index in sub_indices.values()), default=None)
+        status = self._status(highest, missing, not_monitored)
+        aqi = None
+        if highest is not None and status != "withheld":
+            aqi = max(highest, self.lowest_aqi)
+        return Index(
+            standard=self.name,
+            status=status,
+            aqi=aqi,
+            category=None if aqi is None else self.category(aqi),
+            primary=self._primary(aqi, sub_indices),
+            inputs=inputs,
+            sub_indices=sub_indices,
+            missing=missing,
+            not_monitored=not_monitored,
+        )
+
+    def _sub_indices(self, inputs: Inputs, *, daily: bool) -> dict[Pollutant, SubIndex]:
+        sub_indices = {}
+        for pollutant in self.pollutants:
+            # A small negative concentration is an instrument's noise, and counts as zero.
+            means = {period: max(mean, _ZERO) for period, mean in inputs.get(pollutant, {}).items()}
+            sub_index = self.sub_index(pollutant, means, daily=daily)
+            if sub_index is not None:
+                sub_indices[pollutant] = sub_index
+        return sub_indices
+
+    def _status(
+        self, highest: int | None, missing: Sequence[Pollutant], not_monitored: Sequence[Pollutant]
+    ) -> IndexStatus:
         if highest is None:
-            return Index(self.name, "unavailable", None, None, (), *evidence)
-        if missing and highest <= self.withheld_up_to:
-            return Index(self.name, "withheld", None, None, (), *evidence)
-        status: IndexStatus = "partial" if missing else "limited" if not_monitored else "complete"
-        aqi = max(highest, self.lowest_aqi)
-        primary = tuple(name for name, each in sub_indices.items() if each.value == aqi > self.primary_above)
-        return Index(self.name, status, aqi, self.category(aqi), primary, *evidence)
+            return "unavailable"
+        if missing:
+            return "withheld" if highest <= self.withheld_up_to else "partial"
+        return "limited" if not_monitored else "complete"
 
-
-def mean(hours: Hours, at_least: int = 1) -> Decimal | None:
-    valid = [value for value in hours if value is not None]
-    return sum(valid, Decimal(0)) / len(valid) if len(valid) >= at_least else None
-
-
-def highest(hours: Hours, at_least: int = 1) -> Decimal | None:
-    valid = [value for value in hours if value is not None]
-    return max(valid) if len(valid) >= at_least else None
-
-
-def eight_hour_means(hours: Hours) -> Hours:
-    """Every window that lies within `hours`. China and the US both ask for six valid hours of eight."""
-    return [mean(hours[first : first + 8], at_least=6) for first in range(len(hours) - 7)]
+    def _primary(self, aqi: int | None, sub_indices: Mapping[Pollutant, SubIndex]) -> tuple[Pollutant, ...]:
+        if aqi is None or aqi <= self.primary_above:
+            return ()
+        return tuple(pollutant for pollutant, sub_index in sub_indices.items() if sub_index.value == aqi)

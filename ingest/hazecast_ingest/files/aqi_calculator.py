@@ -56,7 +56,7 @@ class AqiTable:
             }
             index = self._standard.index(inputs, monitored, daily=self._daily)
             self.statuses[index.status] += 1
-            result = [str(index.aqi), index.category.name[language]] if index.category else ["", ""]
+            result = [str(index.aqi), index.category.name.translate(language)] if index.category else ["", ""]
             yield [*map(as_text, cells), *result, "+".join(index.primary)]
 
     def unread(self) -> list[str]:

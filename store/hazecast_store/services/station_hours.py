@@ -1,9 +1,7 @@
 """Loading the hourly values that the observed AQI of stations is computed from."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
-
-from sqlalchemy import Connection
 
 from hazecast.aqi.monitoring import monitored_pollutants, monitoring_window
 from hazecast.aqi.standard import Index
@@ -34,7 +32,7 @@ class StationHours:
         self.station = station
         self.hours = hours
         self._view = view
-        self._series = {**earlier_values, **{start: hour.values for start, hour in hours.items()}}
+        self.series = {**earlier_values, **{start: hour.values for start, hour in hours.items()}}
         self._sensed_hours: dict[Pollutant, list[datetime]] = {}
         for pollutant in POLLUTANTS:
             starts = [
@@ -47,7 +45,7 @@ class StationHours:
     def index(self, period: Period) -> Index:
         """Return the station's index for an hour or a day of the span."""
         monitored = monitored_pollutants(self._sensed_hours, period)
-        return period_index(self._view.standard(period.start), self._series, period, monitored)
+        return period_index(self._view.standard(period.start), self.series, period, monitored)
 
 
 def load(view: StoreView, stations: Sequence[Station], span: Period) -> Iterator[StationHours]:
@@ -59,15 +57,6 @@ def load(view: StoreView, stations: Sequence[Station], span: Period) -> Iterator
     group_size = max(_STATION_HOURS_PER_GROUP // hours_per_station, 1)
     for first in range(0, len(stations), group_size):
         yield from _load_group(view, stations[first : first + group_size], loaded_span)
-
-
-def monitored_by_station(
-    connection: Connection, station_keys: Collection[int], period: Period
-) -> dict[int, list[Pollutant]]:
-    """Return, by key, the pollutants that each station monitors in an hour or a day."""
-    window = monitoring_window(period)
-    last_sensed = hourly_values.last_sensed(connection, station_keys, window.start, window.end)
-    return {key: list(last_sensed.get(key, {})) for key in station_keys}
 
 
 def _load_group(view: StoreView, stations: Sequence[Station], span: Period) -> Iterator[StationHours]:

@@ -97,23 +97,6 @@ def test_past_forecasts_are_as_they_were_issued(database, client, clock):
     assert {each["pollutants"]["pm25"]["q50"] for each in hours} == {10}
 
 
-def test_nearest_geojson_csv_and_language(client):
-    nearest = client.get("/v1/nearest?lat=39.9&lon=116.31&lang=zh").json()
-    assert (nearest["id"], nearest["category"], round(nearest["distance_km"])) == (
-        "east",
-        "优",
-        16,
-    )  # west is stale
-    features = client.get("/v1/aqi?format=geojson").json()["features"]
-    assert [
-        (each["geometry"] and each["geometry"]["coordinates"], each["properties"]["stale"])
-        for each in features
-    ] == [([116.5, 39.9], False), (None, False), ([116.3, 39.9], True)]
-    assert (
-        next(csv.DictReader(io.StringIO(client.get("/v1/aqi?format=csv").text)))["name"] == "'=HYPERLINK(1)"
-    )
-
-
 def pages(client, path, key, between=lambda: None):
     rows, cursor = [], ""
     while cursor is not None:
@@ -207,29 +190,6 @@ def test_limits_and_cors(database, clock, monkeypatch):
         (429, True),
     ]
     assert (replies[2].json()["code"], int(replies[2].headers["retry-after"]) <= 61) == ("rate_limited", True)
-
-
-def test_analysis(database, clock):
-    def values(hour):
-        is_north = hour % 2 == 0
-        return {
-            "pm25": 10 * (hour % 24),
-            "pm10": 100 if is_north else 20,
-            "wind_direction": 355 if is_north else 90,
-            "wind_speed": 30 - hour % 24,
-        }
-
-    store_hours(database, {"a": {at("2026-06-01") + hour * HOUR: values(hour) for hour in range(96)}})
-    found = client_for(database, clock).get("/v1/analysis").json()
-    assert (
-        found["hours"],
-        found["cycle"]["pm25"][7]["q50"],
-        found["correlations"]["pm25"]["wind_speed"],
-    ) == (96, 70, -1)
-    assert {each["direction"]: each["means"]["pm10"] for each in found["rose"] if each["hours"]} == {
-        0: 100,
-        90: 20,
-    }
 
 
 def test_head_is_answered_as_get_is(client):

@@ -1,0 +1,217 @@
+"""Patterns in past hours: the daily cycle, pollution by wind direction, and correlations.
+
+An area is analysed as the mean of its stations, under every standard. This is not always the series behind
+its index (`aqi.area_aqi`): the US and European indices take the highest station, whose values would jump
+from one site to another and hide the pattern.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations_with_replacement
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hazecast.geo.station import Station, any_simulated
+from hazecast.measurements.quantities import AMBIENT, POLLUTANTS, Pollutant, Quantity
+from hazecast.measurements.wind import direction_of
+from hazecast.times import HOUR, Period, hours_between
+from hazecast_store.services.areas import Area
+from hazecast_store.services.context import StoreView
+from hazecast_store.tables import hourly_arrays
+
+WIND_SECTORS = 16
+# In less wind than this, a direction says nothing about where the air came from.
+CALM_BELOW_M_S = 0.5
+MIN_HOURS_FOR_MEAN = 3
+MIN_HOURS_FOR_CORRELATION = 48
+_DECIMALS = 2
+_HOURS_IN_DAY = 24
+_CORRELATED: tuple[Quantity, ...] = (
+    *POLLUTANTS,
+    "temperature",
+    "humidity",
+    "dew_point",
+    "pressure",
+    "wind_speed",
+)
+
+# One value for each hour of the span. It is NaN where there is none.
+HourlyFloats: TypeAlias = NDArray[np.float64]
+Correlations: TypeAlias = dict[Quantity, dict[Quantity, float | None]]
+
+
+class Quartiles(NamedTuple):
+    """The values that a quarter, a half and three quarters of some hours lie below."""
+
+    lower: float
+    median: float
+    upper: float
+
+
+class WindSector(NamedTuple):
+    """The hours in which the wind came from one direction."""
+
+    direction_deg: float
+    hour_count: int
+    # A pollutant with too few of those hours is left out.
+    means: dict[Pollutant, float]
+
+
+@dataclass(frozen=True)
+class Patterns:
+    """What the valid hours of a span show. A quantity without any such hour is left out."""
+
+    span: Period
+    # How many hours have a value of any pollutant.
+    hour_count: int
+    # For each local hour of the day, from 0. It is None where there are too few values.
+    daily_cycle: dict[Pollutant, list[Quartiles | None]]
+    # This is empty if no wind was measured.
+    wind_rose: list[WindSector]
+    # Spearman's coefficient for each pair. It is None with too few hours, or if one of the two never varies.
+    correlations: Correlations
+    simulated: bool
+
+
+def patterns_of_area(view: StoreView, area: Area, span: Period) -> Patterns:
+    """Return the patterns in the mean of an area's stations. The span is of whole hours."""
+    return _patterns(view, area.stations, span)
+
+
+def patterns_of_station(view: StoreView, station: Station, span: Period) -> Patterns:
+    """Return the patterns at one station. The span is of whole hours."""
+    return _patterns(view, [station], span)
+
+
+def _patterns(view: StoreView, stations: Sequence[Station], span: Period) -> Patterns:
+    series = _mean_of_stations(view, stations, span)
+    pollutants = {pollutant: series[pollutant] for pollutant in POLLUTANTS if _has_values(series[pollutant])}
+    correlated = {quantity: series[quantity] for quantity in _CORRELATED if _has_values(series[quantity])}
+    hour_of_day = np.array([view.local(start).hour for start in hours_between(span.start, span.end)])
+    has_no_pollutant = np.isnan([series[pollutant] for pollutant in POLLUTANTS]).all(axis=0)
+    return Patterns(
+        span=span,
+        hour_count=int(np.count_nonzero(~has_no_pollutant)),
+        daily_cycle={name: _daily_cycle(values, hour_of_day) for name, values in pollutants.items()},
+        wind_rose=_wind_rose(series["wind_direction"], series["wind_speed"], pollutants),
+        correlations=_correlations(correlated),
+        simulated=any_simulated(stations),
+    )
+
+
+class _RunningMean:
+    """The mean of arrays that are added one at a time. In each cell, NaN counts for nothing."""
+
+    def __init__(self, *shape: int) -> None:
+        self._total = np.zeros(shape)
+        self._count = np.zeros(shape)
+
+    def add(self, values: NDArray[np.float64]) -> None:
+        is_valid = ~np.isnan(values)
+        self._total += np.where(is_valid, values, 0)
+        self._count += is_valid
+
+    def mean(self) -> NDArray[np.float64]:
+        return self._total / np.where(self._count > 0, self._count, np.nan)
+
+
+def _mean_of_stations(
+    view: StoreView, stations: Sequence[Station], span: Period
+) -> dict[Quantity, HourlyFloats]:
+    """Average the stations hour by hour. They are loaded one at a time, so a large city fits in memory."""
+    hour_count = (span.end - span.start) // HOUR
+    values = _RunningMean(hour_count, len(AMBIENT))
+    # Directions are averaged as unit vectors, so that 350° and 10° give north.
+    east = _RunningMean(hour_count)
+    north = _RunningMean(hour_count)
+    for station in stations:
+        arrays = hourly_arrays.load(view.connection, [station.key], span.start, span.end, AMBIENT)
+        [station_values] = arrays.values
+        [angles] = np.radians(arrays.values_of("wind_direction"))
+        values.add(station_values)
+        east.add(np.sin(angles))
+        north.add(np.cos(angles))
+    series = dict(zip(AMBIENT, values.mean().T, strict=True))
+    series["wind_direction"] = _directions(east.mean(), north.mean())
+    return series
+
+
+def _directions(east: HourlyFloats, north: HourlyFloats) -> HourlyFloats:
+    """Return the direction of each hour's mean vector, or NaN where there is none or the winds cancel."""
+    directions = np.full(len(east), np.nan)
+    has_wind = ~np.isnan(east)
+    vectors = zip(east[has_wind].tolist(), north[has_wind].tolist(), strict=True)
+    # The conversion to float turns None into NaN.
+    directions[has_wind] = np.array([direction_of(*vector) for vector in vectors], np.float64)
+    return directions
+
+
+def _daily_cycle(values: HourlyFloats, hour_of_day: NDArray[np.int64]) -> list[Quartiles | None]:
+    cycle: list[Quartiles | None] = []
+    for hour in range(_HOURS_IN_DAY):
+        valid = _without_gaps(values[hour_of_day == hour])
+        if len(valid) < MIN_HOURS_FOR_MEAN:
+            cycle.append(None)
+        else:
+            lower, median, upper = np.percentile(valid, [25, 50, 75]).round(_DECIMALS).tolist()
+            cycle.append(Quartiles(lower, median, upper))
+    return cycle
+
+
+def _wind_rose(
+    direction_deg: HourlyFloats, speed_m_s: HourlyFloats, pollutants: Mapping[Pollutant, HourlyFloats]
+) -> list[WindSector]:
+    windy_direction_deg = np.where(speed_m_s < CALM_BELOW_M_S, np.nan, direction_deg)
+    if not _has_values(windy_direction_deg):
+        return []
+    # Each sector is centred on its direction, so the first one reaches to both sides of north.
+    sector_width_deg = 360 / WIND_SECTORS
+    sector_of_hour = np.floor(windy_direction_deg / sector_width_deg + 0.5) % WIND_SECTORS
+    rose = []
+    for sector in range(WIND_SECTORS):
+        in_sector = sector_of_hour == sector
+        means = {}
+        for pollutant, values in pollutants.items():
+            valid = _without_gaps(values[in_sector])
+            if len(valid) >= MIN_HOURS_FOR_MEAN:
+                means[pollutant] = round(float(valid.mean()), _DECIMALS)
+        rose.append(WindSector(sector * sector_width_deg, int(in_sector.sum()), means))
+    return rose
+
+
+def _correlations(series: Mapping[Quantity, HourlyFloats]) -> Correlations:
+    correlations: Correlations = {quantity: {} for quantity in series}
+    for one, other in combinations_with_replacement(series, 2):
+        coefficient = _rank_correlation(series[one], series[other])
+        correlations[one][other] = coefficient
+        correlations[other][one] = coefficient
+    return correlations
+
+
+def _rank_correlation(one: HourlyFloats, other: HourlyFloats) -> float | None:
+    """Return Spearman's coefficient over the hours that both series have."""
+    in_both = ~np.isnan(one) & ~np.isnan(other)
+    if in_both.sum() < MIN_HOURS_FOR_CORRELATION:
+        return None
+    one_ranks = _ranks(one[in_both])
+    other_ranks = _ranks(other[in_both])
+    if one_ranks.std() == 0 or other_ranks.std() == 0:
+        return None
+    return round(float(np.corrcoef(one_ranks, other_ranks)[0, 1]), _DECIMALS)
+
+
+def _ranks(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Return the rank of each value, from 1. Equal values share the mean of their ranks."""
+    _, group_of_value, group_sizes = np.unique(values, return_inverse=True, return_counts=True)
+    mean_ranks = np.cumsum(group_sizes) - (group_sizes - 1) / 2
+    return np.asarray(mean_ranks[group_of_value], np.float64)
+
+
+def _has_values(values: HourlyFloats) -> bool:
+    return not np.isnan(values).all()
+
+
+def _without_gaps(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    return values[~np.isnan(values)]

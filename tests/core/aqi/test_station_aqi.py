@@ -1,0 +1,31 @@
+import random
+
+import pytest
+
+from hazecast.aqi import standard_for
+from hazecast.aqi.station_aqi import hour_indices, period_index
+from hazecast.measurements.quantities import POLLUTANTS
+from hazecast.times import DAY, Period, hours_between
+from tests.support.aqi import A_DAY, index_of_series
+from tests.support.data import CLEAN_AIR, at, steady
+
+
+def test_a_float_counts_as_the_decimal_that_was_written():
+    assert index_of_series("cn-2012", steady(A_DAY.start, 24, {"co": 2.2})).aqi == 55
+
+
+@pytest.mark.parametrize("choice", ["cn", "us-2024", "eu-2024"])
+def test_a_run_of_hours_has_the_indices_of_its_single_hours(choice):
+    chance = random.Random(0)
+    span = Period(at("2026-02-28T12:00"), at("2026-03-01T12:00"))
+    series = {}
+    for start in hours_between(span.start - DAY, span.end):
+        present = [pollutant for pollutant in POLLUTANTS if chance.random() < 0.9]
+        series[start] = {pollutant: CLEAN_AIR[pollutant] * chance.randint(1, 20) for pollutant in present}
+
+    together = hour_indices(lambda start: standard_for(choice, start), series, span, POLLUTANTS)
+
+    assert list(together) == [
+        period_index(standard_for(choice, start), series, Period.hour(start), POLLUTANTS)
+        for start in hours_between(span.start, span.end)
+    ]

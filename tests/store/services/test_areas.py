@@ -1,0 +1,55 @@
+"""The area alone decides which stations count. Here the city lists two stations that do not."""
+
+from dataclasses import replace
+
+import pytest
+
+from hazecast.geo.station import Place
+from hazecast.times import DAY, HOUR
+from hazecast_store.services import areas
+from tests.support.api import Clock, client_for
+from tests.support.data import at, steady, store_hours
+
+MIDNIGHT = at("2026-06-10")
+
+
+@pytest.fixture
+def get(database, monkeypatch):
+    store_hours(database, {Place("counted", None, 40, 116): steady(MIDNIGHT - DAY, 24, {"pm25": 35})})
+    # These two are the majority, and are an hour ahead.
+    dirty_hours = steady(MIDNIGHT - DAY, 25, {"pm25": 250, "so2": 9})
+    store_hours(database, {"listed-1": dirty_hours, "listed-2": dirty_hours}, simulated=True)
+    whole_city = areas.city
+
+    def city_of_one_station(connection):
+        city = whole_city(connection)
+        return replace(city, stations=tuple(station for station in city.stations if station.id == "counted"))
+
+    monkeypatch.setattr(areas, "city", city_of_one_station)
+    client = client_for(database, Clock(MIDNIGHT + HOUR))
+    return lambda path: client.get(path).json()
+
+
+def test_the_current_index_and_its_hour_rest_on_the_areas_stations(get):
+    reply = get("/v1/aqi")
+    city = reply["city"]
+    assert (city["aqi"], city["stations"], city["simulated"]) == (50, 1, False)
+    assert city["end"] == "2026-06-10T00:00:00+08:00"
+    assert [station["aqi"] for station in reply["stations"]] == [50, 300, 300]
+
+
+def test_history_rests_on_the_areas_stations(get):
+    history = get("/v1/history?period=day&start=2026-06-09")
+    [day] = history["periods"]
+    assert (day["aqi"], day["stations"], history["simulated"]) == (50, 1, False)
+
+
+def test_a_report_lists_every_station_and_its_city_rests_on_the_areas(get):
+    report = get("/v1/report")
+    assert [place["days"][0]["aqi"] for place in report["places"]] == [50, 50, 300, 300]
+    assert report["simulated"]
+
+
+def test_the_analysis_rests_on_the_areas_stations(get):
+    analysis = get("/v1/analysis")
+    assert (analysis["hours"], list(analysis["cycle"]), analysis["simulated"]) == (24, ["pm25"], False)

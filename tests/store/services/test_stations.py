@@ -1,0 +1,71 @@
+import pytest
+
+from hazecast.errors import HazecastError
+from hazecast.geo.station import Place
+from hazecast.times import LATEST
+from hazecast_store.services import stations
+from hazecast_store.services.context import Actor
+from hazecast_store.tables import audit_log, recompute_queue
+from tests.support.data import at
+
+ENGINEER = Actor("an engineer", at("2026-06-01"))
+
+
+@pytest.fixture
+def connection(any_database, database):
+    with database.write("network") as opened:
+        yield opened
+
+
+def audited(connection):
+    return [(entry.author, entry.action) for entry in audit_log.newest(connection, 10)]
+
+
+def queued_station_keys(connection):
+    return {dirty.station_key for dirty in recompute_queue.pending(connection, LATEST, 100).values()}
+
+
+def test_adding_a_station_is_audited(connection):
+    stations.add_or_change(connection, "Roof", ENGINEER, latitude=39.9, longitude=116.4)
+    assert audited(connection) == [("an engineer", "saved the station Roof at 39.9, 116.4")]
+
+
+def test_a_refused_station_leaves_nothing_behind(connection):
+    with pytest.raises(HazecastError, match="swapped"):
+        stations.add_or_change(connection, "roof", ENGINEER, latitude=116.4, longitude=39.9)
+    assert stations.list_all(connection) == []
+    assert audited(connection) == []
+
+
+def test_a_change_keeps_the_ids_spelling_and_what_it_does_not_give(connection):
+    stations.add_or_change(connection, "Roof", ENGINEER, latitude=39.9, longitude=116.4)
+    station = stations.add_or_change(connection, "ROOF", ENGINEER, name="The roof")
+    assert (station.id, station.name, station.coordinates) == ("Roof", "The roof", (39.9, 116.4))
+    assert stations.list_all(connection) == [station]
+
+
+def test_places_of_one_station_are_merged_and_saving_them_again_changes_nothing(connection):
+    places = [Place("a", name="Park"), Place("A", latitude=40, longitude=116)]
+    saved = stations.save_all(connection, places)
+    [station] = set(saved.stations.values())
+    assert (station.id, station.name, station.coordinates, saved.changed) == ("a", "Park", (40, 116), True)
+    assert not stations.save_all(connection, places).changed
+
+
+@pytest.mark.parametrize(("typed", "message"), [("dongsy", "Did you mean 'dongsi'"), ("\0", "no station")])
+def test_an_unknown_id_is_named_with_the_closest_one(connection, typed, message):
+    stations.save_all(connection, [Place("dongsi")])
+    with pytest.raises(stations.UnknownStationError, match=message):
+        stations.get(connection, typed)
+
+
+def test_moving_a_station_queues_it_and_the_neighbour_that_it_leaves(connection):
+    places = [Place("mover", None, 40, 116), Place("left", None, 40, 116.1), Place("far", None, 20, 100)]
+    mover, left, _ = stations.save_all(connection, places).stations.values()
+    assert stations.neighbours_of(connection, left) == [mover]
+
+    stations.save_all(connection, [Place("mover", name="Only a new name")])
+    assert queued_station_keys(connection) == set()
+
+    stations.save_all(connection, [Place("mover", None, 30, 110)])
+    assert queued_station_keys(connection) == {mover.key, left.key}
