@@ -46,7 +46,7 @@ def add_copies(settings: Settings, panel: Panel, numbers: range) -> None:
                 ).T.tolist()
                 place = Place(f"copy-{number}", None, latitude, longitude)
                 columns = dict(zip(AMBIENT, cells, strict=True))
-                importer.add_blocks(
+                importer.add_batches(
                     [ReadingBatch(place, 3600, starts, columns, range(len(starts)), simulated=True)]
                 )
         refresh_hours(database, settings, panel.end)

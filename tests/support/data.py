@@ -38,7 +38,7 @@ def store_hours(database, city, *, simulated=False, checked=False, grade="refere
         importer = Importer(connection, "test", at("2026-01-01"))
         for place, hours in city.items():
             block = ReadingBatch.from_rows(place if isinstance(place, Place) else Place(place), 3600, hours)
-            importer.add_blocks([replace(block, simulated=simulated, grade=grade)])
+            importer.add_batches([replace(block, simulated=simulated, grade=grade)])
     refresh_hours(database, Settings(quality_checks=checked), LATEST)
 
 

@@ -1,4 +1,4 @@
-"""The `aqi` command."""
+"""The `aqi` command. It needs no database, so it also runs on the base install."""
 
 import csv
 import shutil
@@ -10,14 +10,23 @@ from typing import Annotated
 import typer
 
 from hazecast.aqi import STANDARDS
-from hazecast.aqi.standard import StandardName
+from hazecast.aqi.standard import AveragingTime, StandardName
 from hazecast.i18n.catalog import Language
-from hazecast_cli.commands.imports import Encoding
+from hazecast_cli.file_options import EncodingOption
 from hazecast_cli.output import note
+from hazecast_ingest.files.aqi_calculator import AqiTable, ConcentrationColumn
+from hazecast_ingest.files.formats.archives import first_table_in
 
 app = typer.Typer()
 
-_PERIOD_NAMES = {"1h": "1 h mean", "8h": "8 h mean", "24h": "24 h mean", "nowcast": "NowCast"}
+_MEAN_NAMES: dict[AveragingTime, str] = {
+    "1h": "1 h mean",
+    "8h": "8 h mean",
+    "24h": "24 h mean",
+    "nowcast": "NowCast",
+}
+# A larger result waits in a temporary file.
+_MAX_BYTES_IN_MEMORY = 10_000_000
 
 
 @app.command()
@@ -25,28 +34,32 @@ def aqi(
     file: Annotated[Path, typer.Argument(help="A table with columns such as pm25, pm10, co or 'o3 (ppb)'.")],
     standard: Annotated[StandardName, typer.Option()],
     daily: Annotated[bool, typer.Option("--daily", help="Rows are days, not hours.")] = False,
-    language: Annotated[Language, typer.Option(help="Of the category.")] = "en",
-    encoding: Encoding = None,
+    language: Annotated[Language, typer.Option(help="The language of the category.")] = "en",
+    encoding: EncodingOption = None,
 ) -> None:
     """Print a table of concentrations with aqi, category and primary added. Rows are independent."""
-    from hazecast_ingest.files.aqi_calculator import AqiTable
-    from hazecast_ingest.files.formats.archives import first_source
-
-    # Nothing is printed until every row is read, so that an error leaves no half table behind.
-    with (
-        first_source(file) as source,
-        SpooledTemporaryFile(10_000_000, "w+", encoding="utf-8", newline="") as spool,
-    ):
+    with first_table_in(file) as source:
         table = AqiTable(source, STANDARDS[standard], daily=daily, encoding=encoding)
-        csv.writer(spool, lineterminator="\n").writerows(table.rows(language))
-        spool.seek(0)
-        shutil.copyfileobj(spool, sys.stdout)
-    peak = {True: "highest ", False: ""}
-    columns = (
-        f"{name} as the {peak[daily and period != '24h']}{_PERIOD_NAMES[period]}"
-        for name, period, *_ in table.columns
-    )
+        _print_whole_table(table, language)
+    columns = [_describe_column(column, daily=daily) for column in table.columns]
     note(f"Read {', '.join(columns)}.")
     if unread := table.unread():
         note(f"Not read: {', '.join(unread)}.")
-    note(f"Rows: {', '.join(f'{count} {status}' for status, count in table.statuses.items()) or 'none'}.")
+    counts = [f"{count} {status}" for status, count in table.status_counts.items()]
+    note(f"Rows: {', '.join(counts) or 'none'}.")
+
+
+def _print_whole_table(table: AqiTable, language: Language) -> None:
+    """Print nothing until every row has been read, so that an error leaves no half table behind."""
+    with SpooledTemporaryFile(_MAX_BYTES_IN_MEMORY, "w+", encoding="utf-8", newline="") as spool:
+        csv.writer(spool, lineterminator="\n").writerows(table.rows(language))
+        spool.seek(0)
+        shutil.copyfileobj(spool, sys.stdout)
+
+
+def _describe_column(column: ConcentrationColumn, *, daily: bool) -> str:
+    mean_name = _MEAN_NAMES[column.averaging_time]
+    # A daily index takes the day's highest of any mean that is shorter than the day.
+    if daily and column.averaging_time != "24h":
+        mean_name = f"highest {mean_name}"
+    return f"{column.pollutant} as the {mean_name}"

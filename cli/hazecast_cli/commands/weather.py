@@ -9,7 +9,7 @@ from hazecast.geo.station import CITY_KEY
 from hazecast.measurements.weather import CREDITS, OPEN_METEO
 from hazecast.settings.loader import load_settings
 from hazecast.times import local_text, parse_time, parse_zone, utc_now
-from hazecast_cli.commands.imports import DateOrder, Encoding, Stamp
+from hazecast_cli.file_options import DateOrderOption, EncodingOption, StampOption
 
 app = typer.Typer()
 weather_app = typer.Typer(no_args_is_help=True)
@@ -39,12 +39,12 @@ def import_weather(
     timezone: Annotated[
         str | None, typer.Option(help="Of stamps without an offset. Default: the city's.")
     ] = None,
-    stamp: Stamp = "start",
-    date_order: DateOrder = None,
-    encoding: Encoding = None,
+    stamp: StampOption = "start",
+    date_order: DateOrderOption = None,
+    encoding: EncodingOption = None,
 ) -> None:
     """Store a weather forecast, an archive of them, or past weather: the whole file or nothing."""
-    from hazecast_ingest.files.formats.archives import first_source
+    from hazecast_ingest.files.formats.archives import first_table_in
     from hazecast_ingest.files.options import ReadOptions
     from hazecast_ingest.weather.file_reader import read_weather
     from hazecast_store.connect import open_database
@@ -52,8 +52,11 @@ def import_weather(
     from hazecast_store.tables import weather
 
     settings = load_settings()
-    zone, options = settings.timezone, ReadOptions(parse_zone(timezone), stamp, station, date_order, encoding)
-    with first_source(file) as source:
+    zone = settings.timezone
+    options = ReadOptions(
+        timezone=parse_zone(timezone), stamp=stamp, station=station, date_order=date_order, encoding=encoding
+    )
+    with first_table_in(file) as source:
         by_place = read_weather(
             source, options, parse_time(issued_at, zone) if issued_at else None, utc_now(), zone
         )

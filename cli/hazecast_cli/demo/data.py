@@ -45,7 +45,7 @@ def replayed(path: Path, now: datetime, zone: ZoneInfo) -> list[ReadingBatch]:
     blocks: list[ReadingBatch] = []
     listed: dict[str, Place] = {}
     for file in find_files([path]):
-        for content in read_file(file, ReadOptions(), zone, skipped=[]):
+        for content in read_file(file, ReadOptions(), zone):
             listed |= {place.id.casefold(): place for place in content.places}
             blocks += (block for chunk in content.chunks for block in chunk)
     if {block.interval_s for block in blocks} != {HOUR.seconds}:
@@ -67,7 +67,7 @@ def install(database: Database, history: list[ReadingBatch], now: datetime, sett
             has_ended = block.place not in playing  # then its node is never heard
             is_older = [has_ended or start < radio_from for start in block.starts]
             if any(is_older):
-                importer.add_blocks([replace(block.where(is_older), simulated=True)])
+                importer.add_batches([replace(block.where(is_older), simulated=True)])
             city.setdefault(block.place, {}).update(block.where([not older for older in is_older]).rows())
         played = nodes_for(city)
         keys = nodes.register(connection, {node.address: True for node in played})

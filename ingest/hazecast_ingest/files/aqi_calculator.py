@@ -1,99 +1,157 @@
-"""Adding the AQI to a table of independent rows of concentrations."""
+"""Adding the AQI to a table of concentrations whose rows are independent, for `hazecast aqi`."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
-from hazecast.aqi.standard import AveragingTime, IndexStatus, Inputs, Standard
+from hazecast.aqi.standard import AveragingTime, Index, IndexStatus, Inputs, Standard
 from hazecast.csv_escape import as_text
 from hazecast.errors import HazecastError
 from hazecast.i18n.catalog import Language
 from hazecast.measurements.quantities import POLLUTANTS, UNITS, Pollutant, is_possible
 from hazecast.measurements.units import Conversion, conversion
-from hazecast_ingest.files.columns.number_parser import NumberReader, plain
-from hazecast_ingest.files.formats.archives import Source
-from hazecast_ingest.files.formats.csv_table import Header, open_table
+from hazecast_ingest.files.columns.number_parser import NumberParser
+from hazecast_ingest.files.formats.cell_text import plain_text
+from hazecast_ingest.files.formats.find_header import open_table
+from hazecast_ingest.files.formats.table_source import TableSource
+from hazecast_ingest.files.headings.heading import Header
 
 ADDED_COLUMNS = ("aqi", "category", "primary")
-NOT_MONITORED = "/"  # as in HJ 633-2026
-_PERIODS: tuple[AveragingTime, ...] = ("1h", "8h", "24h", "nowcast")
-_KEYS = {f"{pollutant}{suffix}" for pollutant in POLLUTANTS for suffix in ("", *_PERIODS)}
+# HJ 633-2026 writes this for a pollutant that is not monitored, which is not the same as a missing value.
+NOT_MONITORED = "/"
+
+_AVERAGING_TIMES: tuple[AveragingTime, ...] = get_args(AveragingTime)
+_BEGINS_LIKE_POLLUTANT = re.compile(rf"({'|'.join(POLLUTANTS)})(?![a-z])|pm(25|10)")
+_MAX_UNREAD_LINES_SHOWN = 10
+# A standard is asked about made-up hours, and about a concentration that every one of its tables covers, to
+# learn which means it uses.
+_EMPTY_DAY = (None,) * 24
+_PROBE_CONCENTRATION = Decimal(500)
 
 
-class _Column(NamedTuple):
+class ConcentrationColumn(NamedTuple):
+    """A column that holds one mean of one pollutant, such as the 8-hour mean of ozone."""
+
     pollutant: Pollutant
-    period: AveragingTime
+    averaging_time: AveragingTime
     position: int
-    convert: Conversion
+    conversion: Conversion
 
 
 class AqiTable:
-    def __init__(self, source: Source, standard: Standard, *, daily: bool, encoding: str | None) -> None:
+    """A table of concentrations, and the index of each of its rows under one standard."""
+
+    def __init__(self, source: TableSource, standard: Standard, *, daily: bool, encoding: str | None) -> None:
+        """With `daily`, each row is a day and gets the daily index. Otherwise each is an hour."""
         expected = f"a column for at least one of {', '.join(POLLUTANTS)}"
         self._table = open_table(source, _has_pollutant, expected, encoding)
-        self._standard, self._daily = standard, daily
-        self.columns = list(self._find_columns())
-        self.statuses: Counter[IndexStatus] = Counter()
+        self._standard = standard
+        self._daily = daily
+        self.columns: list[ConcentrationColumn] = []
+        for pollutant in standard.pollutants:
+            self.columns += self._find_columns(pollutant)
+        self._numbers = NumberParser(self._table, [column.position for column in self.columns])
+        # How many of the rows so far have an index of each status.
+        self.status_counts: Counter[IndexStatus] = Counter()
 
     def rows(self, language: Language) -> Iterator[list[str]]:
-        """The header, then each row. A column that the file already has under an added name is renamed."""
-        names = [each.text + ("_input" if each.key in ADDED_COLUMNS else "") for each in self._table.headings]
-        yield [*map(as_text, names), *ADDED_COLUMNS]
-        numbers = NumberReader(self._table, [column.position for column in self.columns])
+        """Yield the header and then each row, with the added columns. No cell can be taken for a formula."""
+        yield [*map(as_text, self._input_headings()), *ADDED_COLUMNS]
         for line, cells in self._table.rows(keep_full_rows=True):
-            inputs: Inputs = {}
-            for pollutant, period, position, convert in self.columns:
-                try:
-                    number = numbers.read(cells[position])
-                except HazecastError as error:
-                    raise self._table.error(line, error) from None
-                if number is not None and is_possible(pollutant, float(value := convert.apply(number))):
-                    inputs.setdefault(pollutant, {})[period] = value
-            monitored = {
-                each.pollutant for each in self.columns if plain(cells[each.position]) != NOT_MONITORED
-            }
-            index = self._standard.index(inputs, monitored, daily=self._daily)
-            self.statuses[index.status] += 1
-            result = [str(index.aqi), index.category.name.translate(language)] if index.category else ["", ""]
-            yield [*map(as_text, cells), *result, "+".join(index.primary)]
+            try:
+                index = self._index_of(cells)
+            except HazecastError as error:
+                raise self._table.error(line, error) from None
+            self.status_counts[index.status] += 1
+            yield [*map(as_text, cells), *_added_cells(index, language)]
 
     def unread(self) -> list[str]:
-        """Columns that seem to hold a pollutant but were not used, and lines of prose."""
-        used = {column.position for column in self.columns}
-        like = re.compile(rf"({'|'.join(POLLUTANTS)})(?![a-z])|pm(25|10)")
-        names = [
-            each.text
-            for at, each in enumerate(self._table.headings)
-            if at not in used and like.match(each.key)
+        """List the columns that seem to hold a pollutant but were not used, and the first skipped lines."""
+        used_positions = {column.position for column in self.columns}
+        unread_columns = [
+            heading.text
+            for position, heading in enumerate(self._table.headings)
+            if position not in used_positions and _BEGINS_LIKE_POLLUTANT.match(heading.key)
         ]
-        return [*names, *(f"line {line}" for line in sorted(self._table.skipped)[:10])]
+        skipped_lines = sorted(self._table.report.skipped_lines)[:_MAX_UNREAD_LINES_SHOWN]
+        return [*unread_columns, *(f"line {line}" for line in skipped_lines)]
 
-    def _find_columns(self) -> Iterator[_Column]:
-        standard, daily = self._standard, self._daily
-        for pollutant in standard.pollutants:
-            main = standard.main_period(pollutant, daily=daily)
-            keys = {period: [pollutant + period, *[pollutant] * (period == main)] for period in _PERIODS}
-            found = {
-                period: at for period in _PERIODS if (at := self._table.position(*keys[period])) is not None
-            }
-            if found and not standard.sub_index(pollutant, dict.fromkeys(found, Decimal(500)), daily=daily):
-                raise self._table.error(
-                    self._table.header_line,
-                    f"the {'daily' if daily else 'hourly'} {standard.name} index needs the {main} value of "
-                    f"{pollutant}. {'Leave out' if daily else 'Add'} --daily, or rename the column.",
-                )
-            hours = [None] * 24
-            used = (
-                standard.daily_means(pollutant, hours, hours)
-                if daily
-                else standard.hourly_means(pollutant, hours)
-            )
-            for period in filter(used.__contains__, found):
-                unit = self._table.headings[found[period]].unit or UNITS[pollutant]
-                yield _Column(pollutant, period, found[period], conversion(pollutant, unit))
+    def _input_headings(self) -> list[str]:
+        """Return the table's headings. One that has the name of an added column is renamed."""
+        return [
+            f"{heading.text}_input" if heading.key in ADDED_COLUMNS else heading.text
+            for heading in self._table.headings
+        ]
+
+    def _index_of(self, cells: Sequence[str]) -> Index:
+        inputs: Inputs = {}
+        monitored: set[Pollutant] = set()
+        for column in self.columns:
+            cell = cells[column.position]
+            if plain_text(cell) != NOT_MONITORED:
+                monitored.add(column.pollutant)
+            number = self._numbers.parse(cell)
+            if number is None:
+                continue
+            concentration = column.conversion.apply(number)
+            # An impossible concentration, such as -999, is a missing one.
+            if is_possible(column.pollutant, float(concentration)):
+                inputs.setdefault(column.pollutant, {})[column.averaging_time] = concentration
+        return self._standard.index(inputs, monitored, daily=self._daily)
+
+    def _find_columns(self, pollutant: Pollutant) -> Iterator[ConcentrationColumn]:
+        """Yield the columns of a pollutant that the standard uses."""
+        positions = self._positions_by_averaging_time(pollutant)
+        if positions:
+            self._require_usable_mean(pollutant, positions)
+        if self._daily:
+            used_means = self._standard.daily_means(pollutant, _EMPTY_DAY, _EMPTY_DAY)
+        else:
+            used_means = self._standard.hourly_means(pollutant, _EMPTY_DAY)
+        for averaging_time, position in positions.items():
+            if averaging_time in used_means:
+                unit = self._table.headings[position].unit or UNITS[pollutant]
+                yield ConcentrationColumn(pollutant, averaging_time, position, conversion(pollutant, unit))
+
+    def _positions_by_averaging_time(self, pollutant: Pollutant) -> dict[AveragingTime, int]:
+        """Find columns such as "o3_8h". A bare "o3" is the mean that the standard mainly asks for."""
+        main_time = self._standard.main_period(pollutant, daily=self._daily)
+        positions = {}
+        for averaging_time in _AVERAGING_TIMES:
+            keys = [pollutant + averaging_time]
+            if averaging_time == main_time:
+                keys.append(pollutant)
+            position = self._table.find_column(*keys)
+            if position is not None:
+                positions[averaging_time] = position
+        return positions
+
+    def _require_usable_mean(self, pollutant: Pollutant, averaging_times: Collection[AveragingTime]) -> None:
+        """Refuse a table whose means of a pollutant give no sub-index, so that none is silently ignored."""
+        probe_means = dict.fromkeys(averaging_times, _PROBE_CONCENTRATION)
+        if self._standard.sub_index(pollutant, probe_means, daily=self._daily):
+            return
+        main_time = self._standard.main_period(pollutant, daily=self._daily)
+        kind = "daily" if self._daily else "hourly"
+        remedy = "Leave out" if self._daily else "Add"
+        raise self._table.error(
+            self._table.header_line,
+            f"the {kind} {self._standard.name} index needs the {main_time} value of {pollutant}. "
+            f"{remedy} --daily, or rename the column.",
+        )
 
 
 def _has_pollutant(header: Header) -> bool:
-    return not _KEYS.isdisjoint(header.keys)
+    for pollutant in POLLUTANTS:
+        if header.has_any([pollutant, *(pollutant + averaging_time for averaging_time in _AVERAGING_TIMES)]):
+            return True
+    return False
+
+
+def _added_cells(index: Index, language: Language) -> list[str]:
+    """Return the cells under ADDED_COLUMNS, which are empty for a row without an index."""
+    if index.category is None:
+        return ["", "", ""]
+    return [str(index.aqi), index.category.name.translate(language), "+".join(index.primary)]

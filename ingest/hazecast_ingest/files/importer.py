@@ -1,8 +1,6 @@
-"""Storing what files hold. Each file is one transaction, and importing it again changes nothing."""
+"""Storing what a file holds. Each file is one transaction, and importing it again changes nothing."""
 
-from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -11,41 +9,73 @@ from zoneinfo import ZoneInfo
 from hazecast.errors import HazecastError
 from hazecast.geo.station import Place, Station
 from hazecast.identifiers import folded
-from hazecast.measurements.flags import Flags, Grade
-from hazecast.measurements.quantities import POLLUTANTS, Quantity, Values
+from hazecast.measurements.flags import Grade
+from hazecast.measurements.quantities import POLLUTANTS, Quantity
 from hazecast.measurements.reading_batch import ReadingBatch
-from hazecast.times import HOUR
-from hazecast_ingest.files.measurement_reader import CalibratedBlock
+from hazecast.times import HOUR, Period
+from hazecast_ingest.files.batch_builder import CalibratedBatch
+from hazecast_ingest.files.duplicate_values import DuplicateFilter
+from hazecast_ingest.files.import_outcome import ImportOutcome
 from hazecast_ingest.files.options import ReadOptions
 from hazecast_ingest.files.reader import read_file
-from hazecast_ingest.hourly.import_precedence import resolve_superseded
-from hazecast_store.db.engine import Connection
+from hazecast_ingest.hourly.recompute import frozen_notice
+from hazecast_store.db.engine import Connection, Database
+from hazecast_store.services import imports as import_service
 from hazecast_store.services import stations
+from hazecast_store.services.context import Actor
 from hazecast_store.tables import imports, nodes, readings, recompute_queue
+from hazecast_store.tables.readings import ImportedBatch, StoredReading
+from hazecast_store.tables.recompute_queue import DirtyRange
 
-# More rows than this that contradict others, and more than this share, mean that a column was not understood.
-MAX_CONFLICTS, MAX_CONFLICT_SHARE = 20, 0.2
-
-
-@dataclass
-class Outcome:
-    stations: set[str] = field(default_factory=set)
-    # Of values: "new", "corrected", "already stored" and "flagged".
-    counts: Counter[str] = field(default_factory=Counter)
-    conflict_lines: list[int] = field(default_factory=list)
-    # For each table: how it was read as a whole, and each column.
-    understood_as: list[tuple[str, list[str]]] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
-    changed_places: bool = False
-    key: int | None = None
-
-    @property
-    def changed_values(self) -> int:
-        return self.counts["new"] + self.counts["corrected"]
+# A file is refused if the rows that contradict others are more than this many and more than this share.
+# That usually means that its column of stations was not recognised.
+MAX_CONFLICTS = 20
+MAX_CONFLICT_SHARE = 0.2
+# A batch is scattered if its times span more than this many intervals for each of its rows.
+_SCATTERED_INTERVALS_PER_ROW = 2
 
 
-class _Kind(NamedTuple):
-    """What decides the node that holds a block."""
+def import_file(
+    database: Database,
+    path: Path,
+    options: ReadOptions,
+    city_zone: ZoneInfo,
+    by: Actor,
+    *,
+    dry_run: bool = False,
+    on_progress: Callable[[int], None] = lambda value_count: None,
+) -> ImportOutcome:
+    """Store a whole file or nothing of it, and record that in the audit log.
+
+    The file's hours are only queued, so the caller refreshes the hourly values when its files are done.
+    `on_progress` is told after each chunk how many values have been read.
+    """
+    # A file's name may have bytes that are not text, which the database would refuse.
+    file_name = path.name.encode(errors="replace").decode()
+    with database.write(lock="network") as connection:
+        importer = Importer(connection, file_name, by.now)
+        outcome = importer.outcome
+        for content in read_file(path, options, city_zone, importer.stored_interval):
+            importer.add_places(content.places)
+            for batches in content.chunks:
+                importer.add_batches(batches)
+                on_progress(outcome.counts.total)
+            outcome.reports.append(content.report)
+        if not outcome.station_ids:
+            raise HazecastError(
+                f"{path} has a header but no values that Hazecast knows. Check that it is the whole file."
+            )
+        outcome.frozen_notice = frozen_notice(connection, city_zone)
+        if outcome.changed_anything and not dry_run:
+            import_service.record_in_audit_log(connection, file_name, by)
+        else:
+            connection.rollback()
+            outcome.key = None
+    return outcome
+
+
+class _NodeChoice(NamedTuple):
+    """What decides which import node holds a batch."""
 
     place: Place
     grade: Grade
@@ -53,182 +83,138 @@ class _Kind(NamedTuple):
     is_calibrated: bool
 
 
-class Importer:
-    """Writes one file's content through an open transaction, which holds the "network" lock.
+def _node_choice(batch: ReadingBatch) -> _NodeChoice:
+    return _NodeChoice(batch.place, batch.grade, batch.simulated, isinstance(batch, CalibratedBatch))
 
-    Values that are stored already are stored again, so that undoing the earlier import leaves this one whole.
-    The caller rolls back an import that changes nothing.
+
+class Importer:
+    """Writes the stations and readings of one import through a transaction that holds the "network" lock.
+
+    Every reading belongs to a node. Imported ones belong to an import node, which stands in for the station's
+    instrument and is made when it is first needed.
     """
 
-    def __init__(self, connection: Connection, source: str, now: datetime) -> None:
-        self._connection, self._source, self._now = connection, source, now
-        self._node_keys: dict[_Kind, int] = {}
-        self._earlier_nodes: dict[str, int] | None = None
-        self._rows = 0
-        self.outcome = Outcome()
+    def __init__(self, connection: Connection, file_name: str, now: datetime) -> None:
+        self._connection = connection
+        self._file_name = file_name
+        self._now = now
+        self._node_keys: dict[_NodeChoice, int] = {}
+        # The keys of the import nodes by their folded address. They are loaded when first needed.
+        self._earlier_node_keys: dict[str, int] | None = None
+        self._row_count = 0
+        self.outcome = ImportOutcome()
 
     def add_places(self, places: Iterable[Place]) -> dict[Place, Station]:
-        saved, changed = stations.save_all(self._connection, list(places))
-        self.outcome.stations |= {station.id for station in saved.values()}
-        self.outcome.changed_places |= changed
-        return saved
+        """Add or update the stations of these places, and return them."""
+        saved = stations.save_all(self._connection, list(places))
+        self.outcome.station_ids.update(station.id for station in saved.stations.values())
+        if saved.changed:
+            self.outcome.changed_stations = True
+        return saved.stations
 
-    def add_blocks(self, blocks: Sequence[ReadingBatch]) -> None:
-        if not blocks:
+    def add_batches(self, batches: Sequence[ReadingBatch]) -> None:
+        """Store batches, none of which is empty, with their stations, and queue their hours."""
+        if not batches:
             return
-        connection, outcome = self._connection, self.outcome
-        key = outcome.key = outcome.key or imports.begin(connection, self._source, self._now)
-        self._add_nodes(blocks)
-        first, last = min(min(each.starts) for each in blocks), max(max(each.starts) for each in blocks)
-        node_keys = [self._node_keys[_kind(block)] for block in blocks]
-        occupied = readings.nodes_with_any(connection, set(node_keys), first, last + timedelta.resolution)
-        plain: list[readings.ImportedBatch] = []
-        for node_key, block in zip(node_keys, blocks, strict=True):
-            self._rows += len(block.starts)
+        if self.outcome.key is None:
+            self.outcome.key = imports.add(self._connection, self._file_name, self._now)
+        node_keys = self._nodes_for(batches)
+        period = _period_of_starts(batches)
+        self._store(batches, node_keys, period, self.outcome.key)
+
+        dirty = DirtyRange(node_keys=set(node_keys), station_key=None, first=period.start, last=period.end)
+        recompute_queue.mark(self._connection, [dirty])
+        imports.set_changed_values(self._connection, self.outcome.key, self.outcome.counts.changed)
+        self._refuse_many_conflicts()
+
+    def stored_interval(self, batch: ReadingBatch, quantity: Quantity, hour: datetime) -> timedelta | None:
+        """Return the interval that earlier imports last gave a quantity at a batch's station in an hour."""
+        if self._earlier_node_keys is None:
+            import_nodes = nodes.of_kind(self._connection, nodes.NodeKind.IMPORT)
+            self._earlier_node_keys = {folded(node.address): node.key for node in import_nodes}
+        node_key = self._earlier_node_keys.get(folded(nodes.import_address(batch.place.id, batch.grade)))
+        if node_key is None:
+            return None
+        earlier = [
+            reading
+            for reading in readings.between(self._connection, [node_key], hour, hour + HOUR)
+            if quantity in reading.values and imports.import_of(reading.entry) != self.outcome.key
+        ]
+        if not earlier:
+            return None
+        last = max(earlier, key=lambda reading: (imports.import_of(reading.entry), reading.interval_s))
+        return timedelta(seconds=last.interval_s)
+
+    def _nodes_for(self, batches: Sequence[ReadingBatch]) -> list[int]:
+        """Return the key of each batch's import node."""
+        choices = [_node_choice(batch) for batch in batches]
+        new_choices = [choice for choice in dict.fromkeys(choices) if choice not in self._node_keys]
+        if new_choices:
+            self._add_nodes(new_choices)
+        node_keys = [self._node_keys[choice] for choice in choices]
+        for batch, node_key in zip(batches, node_keys, strict=True):
+            if isinstance(batch, CalibratedBatch):
+                pollutants = [pollutant for pollutant in POLLUTANTS if pollutant in batch.columns]
+                import_service.mark_calibrated(self._connection, node_key, pollutants, self._now)
+        return node_keys
+
+    def _add_nodes(self, choices: Sequence[_NodeChoice]) -> None:
+        station_of = self.add_places(choice.place for choice in choices)
+        uncalibrated = [choice for choice in choices if not choice.is_calibrated]
+        wanted = [(station_of[choice.place], choice.grade, choice.simulated) for choice in uncalibrated]
+        self._node_keys.update(zip(uncalibrated, nodes.import_nodes(self._connection, wanted), strict=True))
+        for choice in choices:
+            if choice.is_calibrated:
+                self._node_keys[choice] = import_service.calibrated_node(
+                    self._connection, station_of[choice.place], simulated=choice.simulated
+                )
+
+    def _store(
+        self, batches: Sequence[ReadingBatch], node_keys: Sequence[int], period: Period, import_key: int
+    ) -> None:
+        """Write the batches. Most overlap nothing, and are written together without a look at each row."""
+        connection = self._connection
+        nodes_with_readings = readings.nodes_with_any(connection, set(node_keys), period.start, period.end)
+        unwritten: list[ImportedBatch] = []
+        for node_key, batch in zip(node_keys, batches, strict=True):
+            self._row_count += len(batch.starts)
             stored = []
-            if node_key in occupied:
-                readings.add_imported(connection, plain)
-                plain, stored = [], self._stored_at(node_key, block)
-            if stored or len(set(block.starts)) < len(block.starts):
-                block, entries = self._beside_stored(stored, block, key)
-                readings.add_imported(connection, [readings.ImportedBatch(node_key, entries, block)])
+            if node_key in nodes_with_readings:
+                # The look-up has to see the batches before this one.
+                readings.add_imported(connection, unwritten)
+                unwritten = []
+                stored = self._stored_at_times_of(batch, node_key)
+            repeats_a_time = len(set(batch.starts)) < len(batch.starts)
+            if stored or repeats_a_time:
+                batch, entries = DuplicateFilter(batch, stored, import_key).rows_to_store(self.outcome)
             else:
-                outcome.counts["new"] += block.count_values()
-                plain.append(readings.ImportedBatch(node_key, [key] * len(block.starts), block))
-            outcome.counts["flagged"] += block.count_flagged()
-            occupied.add(node_key)
-        readings.add_imported(connection, plain)
-        recompute_queue.mark(
-            connection, [recompute_queue.DirtyRange(set(node_keys), None, first, last + timedelta.resolution)]
-        )
-        imports.finish(connection, key, outcome.changed_values)
-        if len(outcome.conflict_lines) > max(MAX_CONFLICTS, MAX_CONFLICT_SHARE * self._rows):
+                entries = [imports.entry_for(import_key)] * len(batch.starts)
+                self.outcome.counts.new += batch.count_values()
+            self.outcome.counts.flagged += batch.count_flagged()
+            unwritten.append(ImportedBatch(node_key, entries, batch))
+            nodes_with_readings.add(node_key)
+        readings.add_imported(connection, unwritten)
+
+    def _stored_at_times_of(self, batch: ReadingBatch, node_key: int) -> list[StoredReading]:
+        period = _period_of_starts([batch])
+        span_s = (max(batch.starts) - period.start).total_seconds()
+        # Each chunk of an unsorted file spans all the others. Reading that whole span every time would make
+        # the import quadratic, so such times are looked up one by one.
+        if span_s > _SCATTERED_INTERVALS_PER_ROW * len(batch.starts) * batch.interval_s:
+            return list(readings.at_times(self._connection, node_key, set(batch.starts)))
+        return list(readings.between(self._connection, [node_key], period.start, period.end))
+
+    def _refuse_many_conflicts(self) -> None:
+        lines = self.outcome.conflict_lines
+        if len(lines) > max(MAX_CONFLICTS, MAX_CONFLICT_SHARE * self._row_count):
             raise HazecastError(
-                f"{self._source}, line {outcome.conflict_lines[0]} and "
-                f"{len(outcome.conflict_lines) - 1} more give other "
-                "values for a time that an earlier row has. "
-                "If the file holds several stations, head their column 'station'."
+                f"{self._file_name}, line {lines[0]} and {len(lines) - 1} more give other values for a time "
+                "that an earlier row has. If the file holds several stations, head their column 'station'."
             )
 
-    def stored_interval(self, block: ReadingBatch, quantity: Quantity, hour: datetime) -> timedelta | None:
-        """Of the last earlier import that gave the block's station this quantity in the hour."""
-        if self._earlier_nodes is None:
-            known = nodes.list_all(self._connection)
-            self._earlier_nodes = {folded(node.address): node.key for node in known if node.is_import}
-        address = nodes.import_address(block.place.id, block.grade)
-        if (node_key := self._earlier_nodes.get(folded(address))) is None:
-            return None
-        found = [
-            (imports.import_of(row.entry), row.interval_s)
-            for row in readings.between(self._connection, [node_key], hour, hour + HOUR)
-            if quantity in row.values and imports.import_of(row.entry) != self.outcome.key
-        ]
-        return timedelta(seconds=max(found)[1]) if found else None
 
-    def _add_nodes(self, blocks: Sequence[ReadingBatch]) -> None:
-        connection, keys = self._connection, self._node_keys
-        if unseen := [kind for kind in dict.fromkeys(map(_kind, blocks)) if kind not in keys]:
-            saved = self.add_places(kind.place for kind in unseen)
-            plain = [kind for kind in unseen if not kind.is_calibrated]
-            wanted = [(saved[kind.place], kind.grade, kind.simulated) for kind in plain]
-            keys |= dict(zip(plain, nodes.import_nodes(connection, wanted), strict=True))
-            for kind in (kind for kind in unseen if kind.is_calibrated):
-                keys[kind] = imports.calibrated_node(connection, saved[kind.place], simulated=kind.simulated)
-        for block in blocks:
-            if isinstance(block, CalibratedBlock):
-                names = [name for name in POLLUTANTS if name in block.columns]
-                imports.mark_calibrated(connection, keys[_kind(block)], names, self._now)
-
-    def _stored_at(self, node_key: int, block: ReadingBatch) -> list[readings.StoredReading]:
-        """Each chunk of an unsorted file spans all the others, so its times are looked up one by one."""
-        first, last = min(block.starts), max(block.starts)
-        if (last - first).total_seconds() > 2 * len(block.starts) * block.interval_s:
-            return list(readings.at_times(self._connection, node_key, set(block.starts)))
-        return list(readings.between(self._connection, [node_key], first, last + timedelta.resolution))
-
-    def _beside_stored(
-        self, stored: Sequence[readings.StoredReading], block: ReadingBatch, key: int
-    ) -> tuple[ReadingBatch, list[int]]:
-        """The rows that this file has not given yet, with their entries."""
-        earlier = resolve_superseded(row for row in stored if imports.import_of(row.entry) != key)
-        given: dict[datetime, list[tuple[Values, Flags]]] = defaultdict(list)
-        for row in stored:
-            if imports.import_of(row.entry) == key:
-                given[row.observed_at].append((row.values, row.flags))
-        # A conflict stands as its mean, so its own values are looked up as they were stored.
-        disputed = {start for (start, _), row in earlier.items() if "conflict" in row.flags.values()}
-        conflicting = {
-            (row.observed_at, *item)
-            for row in stored
-            if row.observed_at in disputed
-            for item in row.values.items()
-        }
-        repeated = Counter(block.starts)
-        keep, entries, counts = [], [], self.outcome.counts
-        for line, (start, values), flags in zip(
-            block.lines, block.rows(), block.flags or [{}] * len(block.lines), strict=True
-        ):
-            twins = given[start]
-            fresh = [item for item in values.items() if not any(item in twin.items() for twin, _ in twins)]
-            keep.append(bool(fresh))
-            if not fresh:
-                continue
-            if any(
-                name in twin and name not in flags and name not in marks
-                for name, _ in fresh
-                for twin, marks in twins
-            ):
-                self.outcome.conflict_lines.append(line)
-            entries.append(key + len(twins) * imports.TWIN_STEP)
-            twins.append((values, flags))
-            known = earlier.get((start, block.interval_s))
-            for name, value in fresh:
-                if known is None or name not in known.values:
-                    counts["new"] += 1
-                else:
-                    is_same = (known.values[name], known.flags.get(name)) == (value, flags.get(name))
-                    is_same |= flags.get(name) == "sentinel" or (
-                        (start, name, value) in conflicting and repeated[start] > 1
-                    )
-                    counts["already stored" if is_same else "corrected"] += 1
-        return block.where(keep), entries
-
-
-def _kind(block: ReadingBatch) -> _Kind:
-    return _Kind(block.place, block.grade, block.simulated, isinstance(block, CalibratedBlock))
-
-
-def import_file(
-    connection: Connection,
-    path: Path,
-    options: ReadOptions,
-    city_zone: ZoneInfo,
-    now: datetime,
-    progress: Callable[[int], None] = lambda _: None,
-) -> Outcome:
-    """`progress` is told how many values have been read."""
-    importer = Importer(connection, path.name.encode(errors="replace").decode(), now)
-    outcome = importer.outcome
-    contents = read_file(path, options, city_zone, outcome.skipped, importer.stored_interval)
-    for table, places, chunks, describe in contents:
-        importer.add_places(places)
-        for blocks in chunks:
-            importer.add_blocks(blocks)
-            progress(outcome.changed_values + outcome.counts["already stored"])
-        outcome.understood_as.append(describe())
-        lines_by_reason = defaultdict(list)
-        for line, reason in sorted(table.skipped.items()):
-            lines_by_reason[reason].append(line)
-        outcome.skipped += [
-            f"{table.source.name}, {listed_lines(lines)}: {why}" for why, lines in lines_by_reason.items()
-        ]
-    if not outcome.stations:
-        raise HazecastError(
-            f"{path} has a header but no values that Hazecast knows. Check that it is the whole file."
-        )
-    return outcome
-
-
-def listed_lines(lines: Sequence[int], shown: int = 10) -> str:
-    more = f" and {len(lines) - shown:,} more" if len(lines) > shown else ""
-    return f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:shown]))}{more}"
+def _period_of_starts(batches: Sequence[ReadingBatch]) -> Period:
+    """Return the shortest period that holds the start of every row."""
+    first = min(min(batch.starts) for batch in batches)
+    last = max(max(batch.starts) for batch in batches)
+    return Period(first, last + timedelta.resolution)

@@ -1,4 +1,4 @@
-"""What the user says about a file."""
+"""The options with which a user says how a file is to be read."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,31 +8,33 @@ from hazecast.errors import HazecastError
 from hazecast.measurements.flags import Grade
 from hazecast.measurements.quantities import AMBIENT, Quantity
 from hazecast.measurements.units import conversion
-from hazecast_ingest.files.columns.header_names import QUANTITY_BY_KEY
-from hazecast_ingest.files.columns.layouts import Layout, Stamp
-from hazecast_ingest.files.formats.csv_table import key_of
-from hazecast_ingest.files.timestamps.parser import DateOrder
+from hazecast_ingest.files.headings.header_names import QUANTITY_BY_KEY
+from hazecast_ingest.files.headings.heading import heading_key
+from hazecast_ingest.files.layouts.layout import DateOrder, Layout, Stamp
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """None leaves it to the file and its layout."""
+    """What the user says about a file. An option overrides the file's layout, and None leaves it in force."""
 
     timezone: ZoneInfo | None = None
     stamp: Stamp | None = None
+    # The id under which the file's one station is stored.
     station: str | None = None
     date_order: DateOrder | None = None
     encoding: str | None = None
-    # For columns that name none.
+    # The units of columns that name none.
     units: Mapping[Quantity, str] = field(default_factory=dict)
     grade: Grade | None = None
-    # The user's own, which are tried first.
+    # The user's own layouts, which are tried before the shipped ones.
     layouts: Sequence[Layout] = ()
 
 
-def parse_unit(text: str) -> tuple[Quantity, str]:
+def parse_unit_option(text: str) -> tuple[Quantity, str]:
+    """Read a value of `--unit`, such as "co=mg/m3", as a quantity and one of its units."""
     name, _, unit = text.partition("=")
-    if not unit or (quantity := QUANTITY_BY_KEY.get(key_of(name))) is None:
+    quantity = QUANTITY_BY_KEY.get(heading_key(name))
+    if quantity is None or not unit:
         raise HazecastError(f"Write --unit like co=mg/m3, with one of: {', '.join(AMBIENT)}.")
-    conversion(quantity, unit)
+    conversion(quantity, unit)  # This refuses an unknown unit before any file is read.
     return quantity, unit

@@ -7,16 +7,17 @@ from zoneinfo import ZoneInfo
 
 from hazecast.errors import HazecastError
 from hazecast.measurements.quantities import WEATHER, Quantity
+from hazecast.measurements.sampling_interval import is_daily
 from hazecast.measurements.weather import WeatherHour, checked_hour
 from hazecast.times import HOUR
-from hazecast_ingest.files.columns.number_parser import NumberReader
-from hazecast_ingest.files.columns.value_parser import Flagged, Measure
-from hazecast_ingest.files.formats.archives import Source
-from hazecast_ingest.files.formats.csv_table import Header, open_table
+from hazecast_ingest.files.columns.number_parser import NumberParser
+from hazecast_ingest.files.columns.value_parser import FlaggedValue, ValueParser
+from hazecast_ingest.files.formats.find_header import open_table
+from hazecast_ingest.files.formats.table_source import TableSource
+from hazecast_ingest.files.headings.heading import Header
 from hazecast_ingest.files.options import ReadOptions
+from hazecast_ingest.files.timestamps.date_parser import TimestampParser
 from hazecast_ingest.files.timestamps.localize import Localizer
-from hazecast_ingest.files.timestamps.parser import StampReader
-from hazecast_ingest.files.timestamps.sampling_interval import is_daily
 
 MAX_ROWS = 2_000_000
 _TIME_KEYS = ("start", "time", "datetime")
@@ -24,26 +25,26 @@ _QUANTITY_BY_KEY: dict[str, Quantity] = {name.replace("_", ""): name for name in
 
 
 def read_weather(
-    source: Source, options: ReadOptions, issued_at: datetime | None, now: datetime, city_zone: ZoneInfo
+    source: TableSource, options: ReadOptions, issued_at: datetime | None, now: datetime, city_zone: ZoneInfo
 ) -> dict[str | None, list[WeatherHour]]:
     """By station id, with None for the whole city. Without an issue time, it is issued now."""
     expected = f"a column named time, and one or more of {', '.join(WEATHER)}"
     table = open_table(source, _is_header, expected, options.encoding)
     positions = {
-        at: name for key, name in _QUANTITY_BY_KEY.items() if (at := table.position(key)) is not None
+        at: name for key, name in _QUANTITY_BY_KEY.items() if (at := table.find_column(key)) is not None
     }
-    numbers = NumberReader(table, list(positions))
+    numbers = NumberParser(table, list(positions))
     try:
         measures = {
-            at: Measure(table.headings[at].text, name, table.headings[at].unit, numbers)
+            at: ValueParser(table.headings[at].text, name, table.headings[at].unit, numbers)
             for at, name in positions.items()
         }
     except HazecastError as error:
         raise table.error(table.header_line, error) from None
     time_at, issue_at, station_at = (
-        table.position(*_TIME_KEYS),
-        table.position("issuedat"),
-        table.position("station"),
+        table.find_column(*_TIME_KEYS),
+        table.find_column("issuedat"),
+        table.find_column("station"),
     )
     assert time_at is not None  # the header has one
     if (issue_at is not None and issued_at) or (station_at is not None and options.station):
@@ -51,7 +52,7 @@ def read_weather(
             f"{source.name} has a column for what --issued-at or --station gives. Leave out the option."
         )
     wall_times = {
-        at: lru_cache(10_000)(StampReader(table, at, options.date_order).read)
+        at: lru_cache(10_000)(TimestampParser(table, at, options.date_order).parse)
         for at in (time_at, issue_at)
         if at is not None
     }
@@ -66,15 +67,15 @@ def read_weather(
                 issued = (
                     issued_at or now
                     if issue_at is None
-                    else zoner.instant(wall_times[issue_at](cells[issue_at]), line)
+                    else zoner.to_utc(wall_times[issue_at](cells[issue_at]), line)
                 )
-                start = zoner.instant(wall_times[time_at](cells[time_at]), (station, issued)) - HOUR * (
+                start = zoner.to_utc(wall_times[time_at](cells[time_at]), (station, issued)) - HOUR * (
                     options.stamp == "end"
                 )
                 values = {
                     each.quantity: value
                     for at, each in measures.items()
-                    if (value := each[cells[at]]) is not None and not isinstance(value, Flagged)
+                    if (value := each.parse(cells[at])) is not None and not isinstance(value, FlaggedValue)
                 }
                 yield line, station, checked_hour(start, issued, values, now, city_zone)
             except HazecastError as error:

@@ -201,7 +201,7 @@ def test_a_logger_without_a_fixed_pace_covers_the_time_between_its_samples(
 ):
     rows = {START + timedelta(minutes=each): {"pm25": 10} for each in minutes}
     with database.write(lock="network") as connection:
-        Importer(connection, "test", START).add_blocks([ReadingBatch.from_rows(Place("a"), 300, rows)])
+        Importer(connection, "test", START).add_batches([ReadingBatch.from_rows(Place("a"), 300, rows)])
     refresh_hours(database, Settings(), LATEST)
     assert [row["value"] for row in exported(hazecast, tmp_path)] == [value]
 

@@ -1,1 +1,1 @@
-"""Understanding the columns of a table, and the values in them."""
+"""Reading the columns of a table: stations, numbers, units and marks of validity."""

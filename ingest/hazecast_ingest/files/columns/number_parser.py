@@ -1,81 +1,105 @@
-"""Numbers as people write them. Where a comma or a point could mean two things, the file must settle it."""
+"""Reading numbers as people write them, with a decimal point or comma and with thousands separators.
+
+Where a comma or a point could mean two things, as in 1,234, another number in the file must settle it.
+"""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import cached_property
 
 from hazecast.errors import HazecastError
+from hazecast_ingest.files.columns.missing_values import MISSING_TEXTS
+from hazecast_ingest.files.formats.cell_text import plain_text
 from hazecast_ingest.files.formats.csv_table import Table
 
-MISSING = frozenset(
-    {"", "na", "n/a", "n.a.", "nan", "null", "none", "no data", "nr", "缺测", "缺失", "无", "无数据"}
-    | {"-", "--", "---", "—", "——", "–", "/", "\\"}
-    # Under a detection limit that is not given, which is not zero.
-    | {"nd", "n.d.", "bdl", "未检出"}
-    | {"#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#null!", "#name?"}
-)
 MAX_MAGNITUDE = Decimal("1e15")
 
-# For each decimal mark: plain digits, or thousands set off by the other mark, a space or an apostrophe.
-_PATTERNS = {
-    mark: re.compile(
-        rf"[+-]?((\d+|[1-9]\d{{0,2}}([{other} '’]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d{{1,3}})?",
-        re.ASCII,
-    )
-    for mark, other in (".,", ",.")
+
+def _number_pattern(decimal_mark: str, thousands_mark: str) -> re.Pattern[str]:
+    """Make the pattern of a number. A space or an apostrophe may also set off its thousands."""
+    grouped_digits = rf"[1-9]\d{{0,2}}([{thousands_mark} '’]\d{{3}})+"
+    with_whole_part = rf"(\d+|{grouped_digits})([{decimal_mark}]\d*)?"
+    fraction_alone = rf"[{decimal_mark}]\d+"
+    exponent = r"e[+-]?\d{1,3}"
+    return re.compile(rf"[+-]?({with_whole_part}|{fraction_alone})({exponent})?", re.ASCII)
+
+
+_PATTERN_BY_DECIMAL_MARK = {
+    ".": _number_pattern(decimal_mark=".", thousands_mark=","),
+    ",": _number_pattern(decimal_mark=",", thousands_mark="."),
 }
-# Nearly every cell: a whole number, or one whose point cannot set off thousands.
-_UNMISTAKABLE = re.compile(r"-?\d{1,12}(\.(\d{1,2}|\d{4,20}))?", re.ASCII)
+# Nearly every cell is a whole number, or has a point that is not followed by exactly three digits.
+_UNAMBIGUOUS_NUMBER = re.compile(r"-?\d{1,12}(\.(\d{1,2}|\d{4,20}))?", re.ASCII)
 
 
-def plain(cell: str) -> str:
-    return unicodedata.normalize("NFKC", cell).strip().casefold().replace("−", "-")
+def possible_numbers(text: str) -> dict[str, Decimal]:
+    """Return what a text means under each decimal mark that it fits.
+
+    "12,5" fits only the comma, "1,234" fits both marks with different meanings, and "oops" fits neither.
+    """
+    number_by_mark = {}
+    for mark, pattern in _PATTERN_BY_DECIMAL_MARK.items():
+        if pattern.fullmatch(text):
+            without_thousands_marks = re.sub(rf"[^\d{mark}e+-]", "", text)
+            number_by_mark[mark] = Decimal(without_thousands_marks.replace(",", "."))
+    return number_by_mark
 
 
-def readings_of(text: str) -> dict[str, Decimal]:
-    """What the text means under each decimal mark that it fits."""
-    return {
-        mark: Decimal(re.sub(rf"[^\d{mark}e+-]", "", text).replace(",", "."))
-        for mark, pattern in _PATTERNS.items()
-        if pattern.fullmatch(text)
-    }
+def parse_coordinate(cell: str) -> float | None:
+    """Read a latitude or a longitude in decimal degrees. None is a missing one."""
+    text = plain_text(cell).removesuffix("°")
+    if text in MISSING_TEXTS:
+        return None
+    number_by_mark = possible_numbers(text)
+    if not number_by_mark:
+        raise HazecastError(f"{cell[:40]!r} is not a coordinate. Write decimal degrees, such as 39.929.")
+    # No coordinate is in the thousands, so the smaller meaning is the right one.
+    return float(min(number_by_mark.values(), key=abs))
 
 
-class NumberReader:
-    def __init__(self, table: Table, positions: Sequence[int]) -> None:
+class NumberParser:
+    """Reads the numbers of one table, which are taken to share one decimal mark."""
+
+    def __init__(self, table: Table, number_positions: Sequence[int]) -> None:
+        """`number_positions` are the columns that are searched if the decimal mark is in doubt."""
         self._table = table
-        self._positions = positions
+        self._number_positions = number_positions
 
-    def read(self, cell: str) -> Decimal | None:
-        if _UNMISTAKABLE.fullmatch(cell):
+    def parse(self, cell: str) -> Decimal | None:
+        """Read one cell. None is a missing value."""
+        if _UNAMBIGUOUS_NUMBER.fullmatch(cell):
             return Decimal(cell)
-        text = plain(cell)
-        if text in MISSING:
+        text = plain_text(cell)
+        if text in MISSING_TEXTS:
             return None
-        meanings = readings_of(text)
-        if not meanings or min(map(abs, meanings.values())) >= MAX_MAGNITUDE:
+        number_by_mark = possible_numbers(text)
+        numbers = set(number_by_mark.values())
+        if not any(abs(number) < MAX_MAGNITUDE for number in numbers):
             raise HazecastError(
                 f"{cell[:40]!r} is not a number. Correct it, or leave it empty if it is missing."
             )
-        if len(set(meanings.values())) == 1:
-            return meanings.popitem()[1]
+        if len(numbers) == 1:
+            return numbers.pop()
         if self._decimal_mark is not None:
-            return meanings[self._decimal_mark]
-        if "." in text and self._table.separator != ";":  # a comma is the decimal mark only on evidence
-            return meanings["."]
+            return number_by_mark[self._decimal_mark]
+        # Without other evidence a point is the decimal mark, but semicolons speak for a decimal comma.
+        if "." in text and self._table.separator != ";":
+            return number_by_mark["."]
         raise HazecastError(
-            f"{cell!r} could be {meanings['.']} or {meanings[',']}, and no other number in the file settles "
-            "which. Save it without thousands separators and with commas between the columns."
+            f"{cell!r} could be {number_by_mark['.']} or {number_by_mark[',']}, and no other number in the "
+            "file settles which. Save it without thousands separators and with commas between the columns."
         )
 
     @cached_property
     def _decimal_mark(self) -> str | None:
-        """The mark that the first telling number uses, such as the comma in 12,5."""
+        """The mark of the table's first number that fits only one, such as the comma of 12,5."""
         for _, cells in self._table.rows():
-            for position in self._positions:
+            for position in self._number_positions:
                 cell = cells[position]
-                if ("." in cell or "," in cell) and len(meanings := readings_of(plain(cell))) == 1:
-                    return meanings.popitem()[0]
+                if "." not in cell and "," not in cell:
+                    continue
+                fitting_marks = list(possible_numbers(plain_text(cell)))
+                if len(fitting_marks) == 1:
+                    return fitting_marks[0]
         return None

@@ -1,95 +1,124 @@
-"""Cells of one quantity, read into that quantity's unit."""
+"""Reading the cells of one quantity as values in that quantity's own unit."""
 
-import math
 import re
-from collections.abc import Collection, Sequence
-from decimal import Decimal
+from collections.abc import Collection
+from functools import lru_cache
+from typing import Self
 
 from hazecast.errors import HazecastError
-from hazecast.measurements.flags import SENTINELS, Flag
+from hazecast.measurements.flags import Flag
 from hazecast.measurements.quantities import UNITS, Quantity
 from hazecast.measurements.units import Conversion, conversion
-from hazecast_ingest.files.columns.header_names import COMPASS_DEGREES
-from hazecast_ingest.files.columns.number_parser import MISSING, NumberReader, plain
+from hazecast_ingest.files.columns.missing_values import MISSING_TEXTS, is_sentinel
+from hazecast_ingest.files.columns.number_parser import NumberParser
+from hazecast_ingest.files.columns.wind_parser import (
+    BEAUFORT,
+    COMPASS_DEGREES,
+    MAX_FORCE,
+    VAGUE_FORCES,
+    beaufort_speed_m_s,
+)
+from hazecast_ingest.files.formats.cell_text import plain_text
 
-BEAUFORT = "Beaufort"
-# A column repeats few distinct texts, so remembering them is most of the reader's speed.
-_REMEMBERED_CELLS = 50_000
-# Taiwan puts a sign behind an invalid value or in its place, and mainland platforms a code in brackets.
-_MARKED = re.compile(r"(.*?) ?(?:[#*]|(?<![a-z])[xa]|\((?!n\))[a-z]{1,3}\))")
-# A limit of the instrument, and no measurement.
-_BOUND = re.compile(r"[<>≤≥]=? ?(.+)")
-_FORCE = re.compile(r"(\d\d?)(?:\.0)?(?:[-~](\d\d?))?级?")
+# A column repeats few distinct texts, so remembering their values is most of the reader's speed.
+_CACHED_CELLS = 50_000
+# A converted value is rounded, so that the endless digits of a factor such as 5/9 do not show.
+_CONVERTED_DECIMALS = 9
+_NO_CONVERSION = Conversion()
+
+# Taiwan puts #, *, x or A behind an invalid value or in its place. Mainland platforms put a code in brackets.
+_MARKED_INVALID = re.compile(r"(?P<number>.*?) ?(?:[#*]|(?<![a-z])[xa]|\((?!n\))[a-z]{1,3}\))")
+# The one code in brackets that means valid. It is "normal" in China's protocol HJ 212.
+_NORMAL_CODE = "(n)"
+# A value such as "<2" is a limit of the instrument, and not a measurement.
+_BEYOND_LIMIT = re.compile(r"[<>≤≥]=? ?(?P<number>.+)")
 
 
-class Flagged(float):
-    """A value that its source does not stand by."""
+class FlaggedValue(float):
+    """A value that its source does not stand by.
+
+    It is a float, so that a column of values stays a plain list and only the rare flagged value costs more.
+    """
 
     flag: Flag
 
-    def __new__(cls, value: float, flag: Flag) -> "Flagged":
+    def __new__(cls, value: float, flag: Flag) -> Self:
+        """Attach a flag to a value."""
         flagged = super().__new__(cls, value)
         flagged.flag = flag
         return flagged
 
 
-class Measure(dict[str, float | None]):
-    """Indexed by a cell's text. None is missing."""
+class ValueParser:
+    """Reads cells that hold one quantity in one unit.
+
+    `parse(cell)` returns the value in the quantity's own unit, a `FlaggedValue`, or None for a missing one.
+    """
 
     def __init__(
         self,
         label: str,
         quantity: Quantity,
         unit: str | None,
-        numbers: NumberReader,
+        numbers: NumberParser,
         sentinels: Collection[float] = (),
     ) -> None:
-        super().__init__()
-        self.label, self.quantity, self.unit = label, quantity, unit or UNITS[quantity]
-        self._numbers, self._sentinels = numbers, sentinels
-        self._convert = Conversion() if unit == BEAUFORT else conversion(quantity, self.unit)
+        """`label` names the column in errors. Without a unit, the cells are in the quantity's own."""
+        self.quantity = quantity
+        self.unit = unit or UNITS[quantity]
+        # Whether any cell so far was flagged. While none was, nobody needs to search the values for flags.
         self.has_flagged = False
+        self.parse = lru_cache(_CACHED_CELLS)(self._parse_new_cell)
+        self._label = label
+        self._numbers = numbers
+        self._sentinels = sentinels
+        self._conversion = _NO_CONVERSION if unit == BEAUFORT else conversion(quantity, self.unit)
 
-    def __missing__(self, cell: str) -> float | None:
+    def _parse_new_cell(self, cell: str) -> float | None:
         try:
-            value = self._read(cell)
+            value = self._parse_words_or_number(cell)
         except HazecastError as error:
-            raise HazecastError(f"in column {self.label!r}, {error}") from None
-        self.has_flagged |= isinstance(value, Flagged)
-        if len(self) < _REMEMBERED_CELLS:
-            self[cell] = value
+            raise HazecastError(f"in column {self._label!r}, {error}") from None
+        if isinstance(value, FlaggedValue):
+            self.has_flagged = True
         return value
 
-    def _read(self, cell: str) -> float | None:
-        text = plain(cell)
+    def _parse_words_or_number(self, cell: str) -> float | None:
+        text = plain_text(cell)
         if self.quantity == "wind_direction" and text in COMPASS_DEGREES:
             return COMPASS_DEGREES[text]
         if self.unit == BEAUFORT:
-            if text in ("微风", "<3级", "≤3级"):  # anything from calm to force 3
+            if text in VAGUE_FORCES:
                 return None
-            if (force := _FORCE.fullmatch(text)) and int(force[1]) <= 17:
-                return _beaufort_m_s([int(each) for each in force.groups() if each])
+            speed_m_s = beaufort_speed_m_s(text)
+            if speed_m_s is not None:
+                return speed_m_s
         if self.quantity == "humidity" and text.endswith("%"):
-            cell = text = text.removesuffix("%")
-        marked = None if text in MISSING else _MARKED.fullmatch(text) or _BOUND.fullmatch(text)
-        number = self._numbers.read(
-            marked[1] if marked else text.removesuffix("(n)") if text.endswith(")") else cell
-        )
+            without_sign = text.removesuffix("%")
+            return self._parse_number(without_sign, without_sign)
+        return self._parse_number(cell, text)
+
+    def _parse_number(self, cell: str, text: str) -> float | None:
+        """Read a cell, given with its plain text, as a number that may carry a mark."""
+        if text in MISSING_TEXTS:
+            return None
+        marked = _MARKED_INVALID.fullmatch(text) or _BEYOND_LIMIT.fullmatch(text)
+        if marked:
+            number = self._numbers.parse(marked["number"])
+        elif text.endswith(")"):
+            number = self._numbers.parse(text.removesuffix(_NORMAL_CODE))
+        else:
+            number = self._numbers.parse(cell)
         if number is None:
             return None
-        # Only a negative sentinel is sure before conversion: 9999 µg/m³ of CO is real.
-        if float(number) in self._sentinels or (number < 0 and float(number) in SENTINELS):
-            return Flagged(float(number), "sentinel")
+
+        value = float(number)
+        if is_sentinel(value, self.unit, self._sentinels):
+            return FlaggedValue(value, "sentinel")
         if self.unit == BEAUFORT:
             raise HazecastError(
-                f"{cell[:40]!r} is no wind force from 0 to 17. For a speed, rename the column."
+                f"{cell[:40]!r} is no wind force from 0 to {MAX_FORCE}. For a speed, rename the column."
             )
-        value = float(number if self._convert == Conversion() else round(self._convert.apply(number), 9))
-        if number == Decimal(99999) and self.unit != "Pa":
-            return Flagged(float(number), "sentinel")
-        return Flagged(value, "source") if marked else value
-
-
-def _beaufort_m_s(forces: Sequence[int]) -> float:
-    """The scale's defining relation, at the middle of a range such as 3-4."""
-    return round(0.836 * math.pow(sum(forces) / len(forces), 1.5), 1)
+        if self._conversion != _NO_CONVERSION:
+            value = float(round(self._conversion.apply(number), _CONVERTED_DECIMALS))
+        return FlaggedValue(value, "source") if marked else value

@@ -1,127 +1,184 @@
-"""The sheets of an xlsx workbook, as CSV for the one table reader."""
+"""Converting the sheets of an xlsx workbook to CSV, so that they are read like any other table."""
 
 import csv
 import re
 import warnings
 import zipfile
+import zlib
+from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date, datetime, time, timedelta
+from datetime import datetime, time, timedelta
 from decimal import Decimal
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO, Any
+from typing import IO, Any, NamedTuple, TypeAlias
 
 from hazecast.errors import HazecastError
+from hazecast_ingest.files.formats.table_source import MEGABYTE, TableSource
 
-# Unpacked. A sheet with all of Excel's million rows and ten columns has about 350 MB.
-MAX_WORKBOOK_BYTES = 500_000_000
-# These are held in memory.
-MAX_SHARED_STRINGS_BYTES = 100_000_000
+# This limits the unpacked size. A sheet with all of Excel's million rows and ten columns has about 350 MB.
+MAX_WORKBOOK_BYTES = 500 * MEGABYTE
+# openpyxl holds a workbook's shared strings in memory.
+MAX_SHARED_STRINGS_BYTES = 100 * MEGABYTE
 MAX_COLUMNS = 5_000
 MAX_ROWS = 1_048_576
-_MERGED = re.compile(rb"mergeCell ref=.([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})")
-# A per cent sign in quotes or behind a backslash is only shown, and scales nothing.
-_SHOWN_ONLY = re.compile(r'"[^"]*"|\\.')
+
+# What zipfile, the XML parser and openpyxl raise for a file that is not a sound workbook.
+_DAMAGE_ERRORS = (
+    zipfile.BadZipFile, zlib.error, EOFError, OSError, LookupError, ValueError, SyntaxError, TypeError,
+)  # fmt: skip
+_MERGED_RANGE_TAG = re.compile(
+    rb"mergeCell ref=.(?P<column>[A-Z]{1,3})(?P<first_row>\d{1,7}):[A-Z]{1,3}(?P<last_row>\d{1,7})"
+)
+_XML_READ_BYTES = 2**20
+_MAX_TAG_BYTES = 200
+# In a number format, text in quotes or behind a backslash is only shown. A % there scales nothing.
+_LITERAL_IN_FORMAT = re.compile(r'"[^"]*"|\\.')
+# Excel counts days from this year, so a time of 24:00 or more without a date comes as a day in it.
+_EXCEL_FIRST_YEAR = 1900
+_HALF_SECOND = timedelta(milliseconds=500)
+
+# openpyxl publishes no types for the sheets and cells of a workbook that is read as a stream.
+_Sheet: TypeAlias = Any
+_Cell: TypeAlias = Any
 
 
-def sheets_in(name: str, content: IO[bytes]) -> Iterator[tuple[str, Path]]:
-    """Each sheet's title and file. A formula counts as its last computed value."""
-    import openpyxl  # slow to load, and most imports need none
+class _MergedRange(NamedTuple):
+    """Cells that are merged down one column, from a first row that is kept elsewhere."""
+
+    position: int
+    last_row: int
+
+
+def sheets_in(name: str, content: IO[bytes]) -> Iterator[TableSource]:
+    """Yield each sheet as a table, which can be opened until the next one is asked for.
+
+    A formula counts as its last computed value.
+    """
+    import openpyxl  # It is slow to load, and most imports do not need it.
 
     try:
-        sizes = {each.filename: each.file_size for each in zipfile.ZipFile(content).infolist()}
-        if (
-            sum(sizes.values()) > MAX_WORKBOOK_BYTES
-            or sizes.get("xl/sharedStrings.xml", 0) > MAX_SHARED_STRINGS_BYTES
-        ):
-            raise HazecastError(
-                f"{name} is over the limit of {MAX_WORKBOOK_BYTES // 10**6} MB unpacked. Save it as CSV."
-            )
-        with warnings.catch_warnings(action="ignore"):  # about styles
+        _check_unpacked_size(name, content)
+        # openpyxl warns of styles and extensions that it does not know, which do not matter here.
+        with warnings.catch_warnings(action="ignore"):
             workbook = openpyxl.load_workbook(content, read_only=True, data_only=True)
         with TemporaryDirectory() as folder:
-            path = Path(folder, "sheet.csv")
+            csv_path = Path(folder, "sheet.csv")
             for sheet in workbook.worksheets:
-                sheet.reset_dimensions()  # many writers state a wrong size
-                with (
-                    path.open("w", encoding="utf-8", newline="") as stream,
-                    warnings.catch_warnings(action="ignore"),
-                ):
-                    writer, width = csv.writer(stream), 0
-                    for number, row in enumerate(_rows(sheet)):
-                        if number > MAX_ROWS or len(row) > MAX_COLUMNS:
-                            raise HazecastError(
-                                f"{name} is over the limit of {MAX_COLUMNS} columns, or of Excel's rows. "
-                                "Split it."
-                            )
-                        width = max(width, len(row))
-                        writer.writerow([*map(_text, row), *[""] * (width - len(row))])
-                yield sheet.title, path
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, TypeError, OSError) as error:
+                with warnings.catch_warnings(action="ignore"):
+                    _write_csv(name, sheet, csv_path)
+                yield TableSource(f"{name}, sheet {sheet.title}", lambda: csv_path.open("rb"), is_sheet=True)
+    except _DAMAGE_ERRORS as error:
         raise HazecastError(
             f"{name} is damaged, protected by a password or no xlsx workbook "
             f"({type(error).__name__}). Save it again."
         ) from None
 
 
-def _rows(sheet: Any) -> Iterator[list[object]]:
-    """A station or a date that is merged down several rows is in each of them."""
-    merges = _merged_down(sheet)
-    carried: dict[int, tuple[int, object]] = {}
-    for number, cells in enumerate(sheet.iter_rows(), 1):
-        row = list(map(_value, cells))
-        for column, (last, value) in carried.items():
-            if number <= last:
-                row += [None] * (column + 1 - len(row))
-                row[column] = value
-        for column, last in merges.get(number, []):
-            # A number further right is a mean of those rows, and no reading of each.
-            if column < len(row) and not (column and isinstance(row[column], int | float)):
-                carried[column] = last, row[column]
-        yield row
+def _check_unpacked_size(name: str, content: IO[bytes]) -> None:
+    size_by_part = {part.filename: part.file_size for part in zipfile.ZipFile(content).infolist()}
+    shared_strings_bytes = size_by_part.get("xl/sharedStrings.xml", 0)
+    if sum(size_by_part.values()) > MAX_WORKBOOK_BYTES or shared_strings_bytes > MAX_SHARED_STRINGS_BYTES:
+        raise HazecastError(
+            f"{name} is over the limit of {MAX_WORKBOOK_BYTES // MEGABYTE} MB unpacked. Save it as CSV."
+        )
 
 
-def _merged_down(sheet: Any) -> dict[int, list[tuple[int, int]]]:
-    """By first row, the column and the last row. Reading a sheet as a stream, openpyxl does not tell."""
+def _write_csv(name: str, sheet: _Sheet, csv_path: Path) -> None:
+    """Write a sheet with one line for each row, so that messages can give the row's number as its line."""
+    sheet.reset_dimensions()  # Many programs that write workbooks state a wrong size.
+    width = 0
+    with csv_path.open("w", encoding="utf-8", newline="") as stream:
+        writer = csv.writer(stream)
+        for index, values in enumerate(_sheet_rows(sheet)):
+            if index > MAX_ROWS or len(values) > MAX_COLUMNS:
+                raise HazecastError(
+                    f"{name} is over the limit of {MAX_COLUMNS} columns, or of Excel's rows. Split it."
+                )
+            # A sheet does not store the empty cells at the end of a row.
+            width = max(width, len(values))
+            _pad(values, width)
+            writer.writerow([_as_text(value) for value in values])
+
+
+def _pad(values: list[object], width: int) -> None:
+    values.extend([None] * (width - len(values)))
+
+
+def _sheet_rows(sheet: _Sheet) -> Iterator[list[object]]:
+    """Yield the values of each row. A station or a date that is merged down several rows is in each."""
+    ranges_by_first_row = _merged_ranges(sheet)
+    open_ranges: dict[_MergedRange, object] = {}
+    for row_number, cells in enumerate(sheet.iter_rows(), start=1):
+        values = [_shown_value(cell) for cell in cells]
+        for merged, value in list(open_ranges.items()):
+            if row_number > merged.last_row:
+                del open_ranges[merged]
+            else:
+                _pad(values, merged.position + 1)
+                values[merged.position] = value
+        for merged in ranges_by_first_row.get(row_number, []):
+            if merged.position < len(values) and _holds_for_each_row(merged, values[merged.position]):
+                open_ranges[merged] = values[merged.position]
+        yield values
+
+
+def _holds_for_each_row(merged: _MergedRange, value: object) -> bool:
+    """Tell whether a merged value is to be repeated. A number is a mean, unless it is a leading id."""
+    return merged.position == 0 or not isinstance(value, int | float)
+
+
+def _merged_ranges(sheet: _Sheet) -> dict[int, list[_MergedRange]]:
+    """Return the merged ranges by their first row.
+
+    openpyxl does not report them for a sheet that is read as a stream, so the sheet's XML is searched.
+    """
     from openpyxl.utils import column_index_from_string
 
-    merges: dict[int, list[tuple[int, int]]] = {}
+    ranges_by_first_row = defaultdict(list)
     with sheet._get_source() as stream:
-        rest = b""
-        while part := stream.read(2**20):
-            tags, _, rest = (rest + part).rpartition(b">")
-            for letters, first, last in _MERGED.findall(tags):
-                column = column_index_from_string(letters.decode()) - 1
-                merges.setdefault(int(first), []).append((column, int(last)))
-            rest = rest[-200:]
-    return merges
+        unfinished_tag = b""
+        while xml := stream.read(_XML_READ_BYTES):
+            whole_tags, _, rest = (unfinished_tag + xml).rpartition(b">")
+            unfinished_tag = rest[-_MAX_TAG_BYTES:]
+            for match in _MERGED_RANGE_TAG.finditer(whole_tags):
+                position = column_index_from_string(match["column"].decode()) - 1
+                merged = _MergedRange(position, last_row=int(match["last_row"]))
+                ranges_by_first_row[int(match["first_row"])].append(merged)
+    return ranges_by_first_row
 
 
-def _value(cell: Any) -> object:
-    """A cell that shows 45% holds 0.45."""
+def _shown_value(cell: _Cell) -> object:
+    """Return a cell's value. A cell that shows 45% holds 0.45, and is returned as "45%"."""
     value: object = cell.value
-    if (
-        type(value) in (int, float)
-        and "%" in (shown := cell.number_format or "")
-        and "%" in _SHOWN_ONLY.sub("", shown)
-    ):
+    if type(value) not in (int, float):
+        return value
+    number_format = cell.number_format or ""
+    if "%" in number_format and "%" in _LITERAL_IN_FORMAT.sub("", number_format):
         return f"{Decimal(str(value)) * 100}%"
     return value
 
 
-def _text(cell: object) -> str:
-    """Times are rounded to the second: filling a series down in Excel gives 00:59:59.998."""
-    half_second = timedelta(milliseconds=500)
-    match cell:
+def _as_text(value: object) -> str:
+    """Write a value on one line. Times are rounded to the second, as filling down gives 00:59:59.998."""
+    match value:
         case None:
             return ""
-        case datetime() if cell.year > 1900:
-            return (cell + half_second).isoformat(" ", "seconds")
-        case datetime():  # 24:00 in a cell that is formatted as a time
-            return f"{24 + cell.hour}:{cell:%M:%S}"
+        case datetime() if value.year > _EXCEL_FIRST_YEAR:
+            return (value + _HALF_SECOND).isoformat(" ", "seconds")
+        case datetime():
+            return f"{24 + value.hour}:{value:%M:%S}"
         case time():
-            return _text(datetime.combine(date.min, cell) - datetime.min)  # noqa: DTZ901
+            since_midnight = timedelta(
+                hours=value.hour, minutes=value.minute, seconds=value.second, microseconds=value.microsecond
+            )
+            return _as_clock_time(since_midnight)
         case timedelta():
-            minutes, seconds = divmod(round(cell.total_seconds()), 60)
-            return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
-    return " ".join(str(cell).splitlines())
+            return _as_clock_time(value)
+    return " ".join(str(value).splitlines())
+
+
+def _as_clock_time(since_midnight: timedelta) -> str:
+    total_minutes, seconds = divmod(round(since_midnight.total_seconds()), 60)
+    hours, minutes = divmod(total_minutes, 60)
+    return f"{hours:02}:{minutes:02}:{seconds:02}"

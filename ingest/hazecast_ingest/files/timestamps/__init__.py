@@ -1,1 +1,1 @@
-"""Understanding the dates and times of a table."""
+"""Reading the dates and times of a table, and the period that each value stands for."""

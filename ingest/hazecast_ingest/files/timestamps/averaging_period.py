@@ -1,156 +1,191 @@
-"""From a block of stamped rows to blocks of periods, each block with one interval."""
+"""Working out the period that each value stands for: when it starts, and how long it is.
+
+The rules that tell an interval from the steps between timestamps are in core's `sampling_interval`. This
+module applies them to each quantity of a station, with what earlier chunks and earlier imports have shown.
+"""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
-from itertools import compress
 from typing import TypeAlias
 from zoneinfo import ZoneInfo
 
 from hazecast.errors import HazecastError
+from hazecast.measurements import sampling_interval
 from hazecast.measurements.quantities import Quantity
 from hazecast.measurements.reading_batch import ReadingBatch
 from hazecast.times import HOUR, hour_start
-from hazecast_ingest.files.columns.layouts import Stamp
 from hazecast_ingest.files.formats.csv_table import Table
-from hazecast_ingest.files.timestamps import sampling_interval
+from hazecast_ingest.files.layouts.layout import Stamp
+from hazecast_ingest.files.read_report import Assumptions
+from hazecast_ingest.files.timestamps.daily_values import refuse_daily_columns
+from hazecast_ingest.files.timestamps.time_column import INSTANTS_UP_TO
 
-# Samples this close together are instants, and which end they mark moves no hour by much.
-INSTANTS_UP_TO = timedelta(minutes=5)
-# So many values a day apart are no accident of a gappy series.
-SURELY_DAILY_ROWS = 5
-# A shorter period may cross an hour's end, and counts for the hour in which it starts.
+# Periods of this length or more must be in step with the city's hours. A shorter one may cross the end of an
+# hour, and counts for the hour in which it starts.
 _IN_STEP_FROM = timedelta(minutes=30)
+# The offsets of all time zones are multiples of this.
 _ZONE_STEP = timedelta(minutes=15)
+# Moving a timestamp back by this much puts one that ends an hour into that hour.
+_JUST_BEFORE_S = 0.5
 
-# The interval of what earlier imports gave for a block's place and a quantity, in the hour from a time.
+# Given a batch, a quantity and the start of an hour, this returns the interval that earlier imports gave to
+# that quantity at the batch's station in that hour.
 StoredInterval: TypeAlias = Callable[[ReadingBatch, Quantity, datetime], timedelta | None]
-
-
-class DailyValuesError(HazecastError):
-    """The table is sound, but holds days."""
-
-
-def daily_error(table: Table, line: int) -> DailyValuesError:
-    why = "there is one row a day, and daily values cannot be stored as hours. Export hourly values instead."
-    return DailyValuesError(str(table.error(line, why)))
+_Columns: TypeAlias = dict[Quantity, list[float | None]]
 
 
 class PeriodReader:
-    def __init__(self, table: Table, city_zone: ZoneInfo, stored: StoredInterval, *, is_raw: bool) -> None:
-        """`is_raw` is for readings as nodes sent them, which keep to no hour."""
-        self._table, self._city_zone, self._stored, self._is_raw = table, city_zone, stored, is_raw
-        self._last: dict[tuple[str, Quantity], timedelta] = {}
-        self._seen: set[timedelta] = set()
+    """Gives periods to the batches of one table.
 
-    def describe(self) -> str:
-        return f"periods of {', '.join(str(each.seconds) for each in sorted(self._seen or [HOUR])[:5])} s"
+    It takes "stamped" batches, whose `starts` are still the file's timestamps and whose interval is not set.
+    """
 
-    def blocks(
-        self, stamped: ReadingBatch, stamp: Stamp | None, stated: timedelta | None
+    def __init__(
+        self,
+        table: Table,
+        city_zone: ZoneInfo,
+        stored_interval: StoredInterval,
+        assumptions: Assumptions,
+        *,
+        is_raw_export: bool,
+    ) -> None:
+        """A raw export has readings as radio nodes sent them, and those keep to no hour."""
+        self._table = table
+        self._city_zone = city_zone
+        self._stored_interval = stored_interval
+        self._assumptions = assumptions
+        self._is_raw_export = is_raw_export
+        # The interval with which each series ended in the chunks so far, by station id and quantity.
+        self._last_intervals: dict[tuple[str, Quantity], timedelta] = {}
+
+    def split_by_interval(
+        self, stamped: ReadingBatch, stamp: Stamp | None, stated_length: timedelta | None
     ) -> Iterator[ReadingBatch]:
-        """The starts of `stamped` are the file's stamps."""
-        if not (stamped.starts and stamped.columns):
+        """Yield a finished batch for each interval that the values of a stamped batch have."""
+        if not stamped.starts or not stamped.columns:
             return
-        origin = hour_start(stamped.starts[0], self._city_zone)
-        if not stated:
-            self._refuse_daily_columns(stamped)
-        if stated or _is_hourly(stamped.starts):
-            self._last |= {(stamped.place.id, name): stated or HOUR for name in stamped.columns}
-            yield self._periods(stamped, stated or HOUR, stamp, origin)
+        first_hour = hour_start(stamped.starts[0], self._city_zone)
+        if not stated_length:
+            refuse_daily_columns(self._table, stamped)
+        if stated_length or sampling_interval.is_hourly(stamped.starts):
+            interval = stated_length or HOUR
+            for quantity in stamped.columns:
+                self._last_intervals[stamped.place.id, quantity] = interval
+            yield self._with_periods(stamped, interval, stamp, first_hour)
             return
-        # An hour-ending stamp counts for the hour before it.
-        origin_s = origin.timestamp() + 0.5 * (stamp == "end")
-        hours = [int((each.timestamp() - origin_s) // HOUR.seconds) for each in stamped.starts]
-        parts: dict[timedelta, dict[Quantity, list[float | None]]] = defaultdict(dict)
-        for name, cells in stamped.columns.items():
-            rows = [row for row, cell in enumerate(cells) if cell is not None]
-            found = self._intervals(stamped, name, rows, hours, origin) if rows else []
-            for interval in set(found):
-                parts[interval][name] = [None] * len(cells)
-            for row, interval in zip(rows, found, strict=True):
-                parts[interval][name][row] = cells[row]
-        for interval, columns in parts.items():
-            flags = [
-                {
-                    name: flag
-                    for name, flag in own.items()
-                    if name in columns and columns[name][row] is not None
-                }
-                for row, own in enumerate(stamped.flags)
-            ]
-            part = replace(stamped, columns=columns, flags=flags).without_empty_rows()
-            yield self._periods(part, interval, stamp, origin)
+        for interval, columns in self._columns_by_interval(stamped, stamp, first_hour).items():
+            yield self._with_periods(_with_only(stamped, columns), interval, stamp, first_hour)
+
+    def _columns_by_interval(
+        self, stamped: ReadingBatch, stamp: Stamp | None, first_hour: datetime
+    ) -> dict[timedelta, _Columns]:
+        """For each interval, return the batch's columns with only the values that have that interval."""
+        hour_numbers = _hour_numbers(stamped.starts, stamp, first_hour)
+        columns_by_interval: dict[timedelta, _Columns] = defaultdict(dict)
+        for quantity, values in stamped.columns.items():
+            rows = [row for row, value in enumerate(values) if value is not None]
+            if not rows:
+                continue
+            times = [stamped.starts[row] for row in rows]
+            hours = [hour_numbers[row] for row in rows]
+            nearby_interval = self._nearby_interval(stamped, quantity, hours, first_hour)
+            intervals = self._intervals(stamped, times, hours, nearby_interval)
+            # A lone row tells nothing about the rows that follow it.
+            if len(stamped.starts) > 1 or nearby_interval:
+                self._last_intervals[stamped.place.id, quantity] = intervals[-1]
+            for interval in set(intervals):
+                columns_by_interval[interval][quantity] = [None] * len(values)
+            for row, interval in zip(rows, intervals, strict=True):
+                columns_by_interval[interval][quantity][row] = values[row]
+        return columns_by_interval
+
+    def _nearby_interval(
+        self, stamped: ReadingBatch, quantity: Quantity, hours: Sequence[int], first_hour: datetime
+    ) -> timedelta | None:
+        """Return the interval that a series had in the last chunk, or has in the store near these hours."""
+        if last_interval := self._last_intervals.get((stamped.place.id, quantity)):
+            return last_interval
+        for hour in dict.fromkeys((min(hours), max(hours), min(hours) - 1)):
+            if stored_interval := self._stored_interval(stamped, quantity, first_hour + hour * HOUR):
+                return stored_interval
+        return None
 
     def _intervals(
         self,
         stamped: ReadingBatch,
-        name: Quantity,
-        rows: Sequence[int],
+        times: Sequence[datetime],
         hours: Sequence[int],
-        origin: datetime,
+        nearby_interval: timedelta | None,
     ) -> list[timedelta]:
-        """Of the rows in which the quantity has a value."""
-        times, own_hours = [stamped.starts[row] for row in rows], [hours[row] for row in rows]
-        edges = (
-            origin + hour * HOUR for hour in (*sorted({min(own_hours), max(own_hours)}), min(own_hours) - 1)
-        )
-        known = self._last.get((stamped.place.id, name)) or next(
-            filter(None, (self._stored(stamped, name, start) for start in edges)), None
-        )
-        if found := sampling_interval.by_runs(times, own_hours):
-            if known and any(each != known and sampling_interval.is_near(each, known) for each in set(found)):
-                found = [known if sampling_interval.is_near(each, known) else each for each in found]
-        else:
-            inferred = sampling_interval.own_pace(times) or sampling_interval.usual_interval(stamped.starts)
-            interval = sampling_interval.reconciled(times, inferred, known) if known else inferred
-            found = [interval or min(self._seen, default=HOUR)] * len(times)
-        if len(stamped.starts) > 1 or known:  # a lone row tells nothing of those that follow
-            self._last[stamped.place.id, name] = found[-1]
-        return found
+        """Return an interval for each of the times at which one quantity has a value."""
+        intervals = sampling_interval.intervals_from_runs(times, hours)
+        if intervals:
+            return _snapped_to(nearby_interval, intervals) if nearby_interval else intervals
+        # The series is too short or too uneven to have a run, so all its values get one interval.
+        interval = sampling_interval.steady_pace(times) or sampling_interval.usual_interval(stamped.starts)
+        if nearby_interval:
+            interval = sampling_interval.reconcile_intervals(times, interval, nearby_interval)
+        if interval is None:
+            interval = min(self._assumptions.intervals, default=HOUR)
+        return [interval] * len(times)
 
-    def _periods(
-        self, block: ReadingBatch, interval: timedelta, stamp: Stamp | None, origin: datetime
+    def _with_periods(
+        self, stamped: ReadingBatch, interval: timedelta, stamp: Stamp | None, first_hour: datetime
     ) -> ReadingBatch:
-        self._seen.add(interval)
+        """Set the interval of a batch, and move its timestamps to the starts of their periods."""
+        self._assumptions.intervals.add(interval)
         if stamp is None and interval > INSTANTS_UP_TO:
             raise HazecastError(
                 f"{self._table.source.name} does not say which end of each period its stamps mark. Add "
                 "--stamp end if 01:00 stands for the hour from 00:00, as in China's official data, "
                 "or else --stamp start."
             )
-        if interval >= _IN_STEP_FROM and not (self._is_raw and block.grade == "sensor"):
-            self._refuse_out_of_step(block, interval, origin)
-        starts = [each - interval for each in block.starts] if stamp == "end" else block.starts
-        return replace(block, starts=starts, interval_s=interval.seconds)
+        if interval >= _IN_STEP_FROM:
+            self._refuse_out_of_step(stamped, interval, first_hour)
+        starts = [end - interval for end in stamped.starts] if stamp == "end" else stamped.starts
+        return replace(stamped, starts=starts, interval_s=interval.seconds)
 
-    def _refuse_out_of_step(self, block: ReadingBatch, interval: timedelta, origin: datetime) -> None:
-        lags_s = [(each - origin).seconds % interval.seconds for each in block.starts]
-        # A sensor reports when it is ready. Only a steady lag of whole quarters speaks of a wrong zone.
-        is_free = len(set(lags_s)) > 1 or lags_s[0] % _ZONE_STEP.seconds
-        if not (block.grade == "sensor" and is_free) and (line := next(compress(block.lines, lags_s), None)):
-            raise self._table.error(
-                line,
-                f"its period of {interval.seconds} s is out of step with the hours of {self._city_zone}. "
-                "Set timezone (or HAZECAST_TIMEZONE) to the city's zone, or give the file's with --timezone. "
-                "For samples that a sensor took at its own pace, add --grade sensor.",
-            )
-
-    def _refuse_daily_columns(self, stamped: ReadingBatch) -> None:
-        for name, cells in stamped.columns.items():
-            if SURELY_DAILY_ROWS <= len(cells) - cells.count(None) <= len(cells) / 10:
-                own = stamped.where([cell is not None for cell in cells])
-                if sampling_interval.is_daily(own.starts):
-                    raise self._table.error(
-                        own.lines[0],
-                        f"{name} has one value a day at {own.place.id}, and daily values cannot be stored as "
-                        "hours. Remove them from the file.",
-                    )
+    def _refuse_out_of_step(self, stamped: ReadingBatch, interval: timedelta, first_hour: datetime) -> None:
+        """Refuse periods that straddle the city's hours, which usually means that a time zone is wrong."""
+        lags_s = [(instant - first_hour).seconds % interval.seconds for instant in stamped.starts]
+        if not any(lags_s):
+            return
+        if stamped.grade == "sensor":
+            # A sensor reports when it is ready. Only a steady lag of whole quarters points to a wrong zone.
+            points_to_zone = len(set(lags_s)) == 1 and lags_s[0] % _ZONE_STEP.seconds == 0
+            if self._is_raw_export or not points_to_zone:
+                return
+        line = next(line for line, lag_s in zip(stamped.lines, lags_s, strict=True) if lag_s)
+        raise self._table.error(
+            line,
+            f"its period of {interval.seconds} s is out of step with the hours of {self._city_zone}. "
+            "Set timezone (or HAZECAST_TIMEZONE) to the city's zone, or give the file's with --timezone. "
+            "For samples that a sensor took at its own pace, add --grade sensor.",
+        )
 
 
-def _is_hourly(times: Sequence[datetime]) -> bool:
-    """Nearly every block, and much faster to tell than by its runs."""
-    if len({(each.minute, each.second) for each in times}) > 1:
-        return False
-    return sampling_interval.steps_of(times[:500]).count(HOUR) >= sampling_interval.RUN_STEPS
+def _hour_numbers(instants: Sequence[datetime], stamp: Stamp | None, first_hour: datetime) -> list[int]:
+    """Return the hour that each timestamp counts for. The hour that starts at `first_hour` is number 0."""
+    origin_s = first_hour.timestamp()
+    if stamp == "end":
+        origin_s += _JUST_BEFORE_S
+    return [int((instant.timestamp() - origin_s) // HOUR.seconds) for instant in instants]
+
+
+def _snapped_to(target: timedelta, intervals: Sequence[timedelta]) -> list[timedelta]:
+    """Replace the intervals that are near the target by the target, so that a series keeps one interval."""
+    near_target = {interval for interval in set(intervals) if sampling_interval.is_near(interval, target)}
+    return [target if interval in near_target else interval for interval in intervals]
+
+
+def _with_only(batch: ReadingBatch, columns: Mapping[Quantity, Sequence[float | None]]) -> ReadingBatch:
+    """Return a batch with a part of its values, and with only the rows and the flags that these have."""
+    flags = []
+    for row, row_flags in enumerate(batch.flags):
+        kept = [
+            quantity for quantity in row_flags if quantity in columns and columns[quantity][row] is not None
+        ]
+        flags.append({quantity: row_flags[quantity] for quantity in kept})
+    return replace(batch, columns=columns, flags=flags).without_empty_rows()

@@ -1,136 +1,184 @@
-"""The stamp of each row of a table, as an instant in UTC."""
+"""Reading the time columns of a table of measurements, which gives an instant in UTC for each row."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from datetime import datetime, time, timedelta
-from functools import lru_cache, partial
-from operator import add
+from collections.abc import Callable, Hashable, Sequence
+from datetime import datetime, timedelta
+from functools import cache
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from hazecast.times import HOUR, MINUTE
-from hazecast_ingest.files.columns.layouts import Layout
-from hazecast_ingest.files.columns.quantity_columns import Cells, pick, rows_by
-from hazecast_ingest.files.formats.csv_table import Table, key_of
+from hazecast.measurements.sampling_interval import usual_interval
+from hazecast.times import HOUR
+from hazecast_ingest.files.formats.chunk import Chunk
+from hazecast_ingest.files.formats.csv_table import Table
+from hazecast_ingest.files.headings.heading import heading_key
+from hazecast_ingest.files.layouts.layout import Layout, Stamp
 from hazecast_ingest.files.options import ReadOptions
-from hazecast_ingest.files.timestamps import parser
-from hazecast_ingest.files.timestamps.averaging_period import INSTANTS_UP_TO, SURELY_DAILY_ROWS, daily_error
+from hazecast_ingest.files.read_report import Assumptions
+from hazecast_ingest.files.timestamps.daily_values import DailyRowsCheck, daily_table_error, has_time_of_day
+from hazecast_ingest.files.timestamps.date_parser import TimestampParser
 from hazecast_ingest.files.timestamps.localize import Localizer
-from hazecast_ingest.files.timestamps.sampling_interval import is_daily, usual_interval
-from hazecast_ingest.files.timestamps.time_ranges import span_lengths, span_start
+from hazecast_ingest.files.timestamps.rounding import round_up_length, round_up_stamps
+from hazecast_ingest.files.timestamps.split_dates import join_date_and_time, parse_day, parse_hour
+from hazecast_ingest.files.timestamps.time_ranges import range_lengths, range_start
+
+# Samples this close together count as instants: which end of its period a stamp marks moves no hour by much.
+INSTANTS_UP_TO = timedelta(minutes=5)
+# The day on which the clocks go forward.
+_SHORTEST_DAY = 23 * HOUR
+# So many of the rows must agree on a length. A change of the clocks spoils a row or two.
+_MIN_AGREEING_SHARE = 0.99
+
+
+class ChunkTimes(NamedTuple):
+    """What the time columns say of the rows of one chunk."""
+
+    # The timestamp of each row, in UTC.
+    instants: list[datetime]
+    # Which end of its period each timestamp marks. None means that nothing says so.
+    stamp: Stamp | None
+    # The length of the periods, if the rows give both ends and agree on it.
+    stated_length: timedelta | None
 
 
 class TimeReader:
-    def __init__(self, table: Table, layout: Layout, options: ReadOptions) -> None:
-        self._table, self._layout = table, layout
+    """Reads the times of one table, chunk by chunk."""
+
+    def __init__(self, table: Table, layout: Layout, options: ReadOptions, assumptions: Assumptions) -> None:
+        self._table = table
+        self._layout = layout
+        self._assumptions = assumptions
         self._zone = options.timezone or layout.timezone
-        self.time_at = [at for key in layout.time if (at := table.position(key)) is not None]
-        self._end_at = table.position(layout.end) if layout.end else None
-        self._stamps, self._last_stamps = (
-            parser.StampReader(table, self.time_at[at], options.date_order or layout.date_order, self._zone)
-            for at in (0, -1)
-        )
-        self._zoners: dict[ZoneInfo | None, Localizer] = {}
-        self._has_spans = self._has_hours = False
-        self.stamp = "start" if layout.end else options.stamp or layout.stamp
-        # The length of the periods, if the rows last read state one.
-        self.stated: timedelta | None = None
+        self._stamp: Stamp | None = "start" if layout.end else options.stamp or layout.stamp
 
-    @property
-    def positions(self) -> set[int | None]:
-        return {*self.time_at, self._end_at}
+        # There are one, two or four. The last one has the time of day.
+        self._positions = [
+            position for position in map(table.find_column, layout.time) if position is not None
+        ]
+        self.time_of_day_position = self._positions[-1]
+        self._end_position = table.find_column(layout.end)
+        date_order = options.date_order or layout.date_order
+        self._first_column_parser = TimestampParser(table, self._positions[0], date_order, self._zone)
+        self._last_column_parser = TimestampParser(table, self._positions[-1], date_order, self._zone)
 
-    def describe(self) -> str:
-        zones = ", ".join(str(zone or "their own offsets") for zone in self._zoners)
-        standard = " (standard time)" if self._layout.standard_time else ""
-        return f"stamps in {zones}{standard} at the {self.stamp or 'start'}"
+        self._localizers: dict[ZoneInfo | None, Localizer] = {}
+        self._daily_check = DailyRowsCheck(table)
+        self._is_first_chunk = True
+        self._has_ranges = False
+        self._stated_length: timedelta | None = None
 
-    def instants(
-        self, lines: Sequence[int], cells: Cells, stations: Sequence[str], series: Sequence[object]
+    def used_positions(self) -> set[int | None]:
+        """Return the positions of all the columns that this reader uses."""
+        return {*self._positions, self._end_position}
+
+    def read(self, chunk: Chunk, stations: Sequence[str], series_keys: Sequence[Hashable]) -> ChunkTimes:
+        """Read the times of the next chunk.
+
+        `stations` has the station of each row. `series_keys` tells apart the rows that may share a time,
+        which is needed for the hour that comes twice when the clocks go back.
+        """
+        # Many rows share a timestamp. The cache lasts for one chunk, so that it cannot grow with the file.
+        parse_timestamp = cache(self._first_column_parser.parse)
+        time_cells = self._take_ranges_apart(chunk)
+        wall_times = self._read_wall_times(chunk, time_cells, parse_timestamp)
+        if self._end_position is not None:
+            ends = self._table.parse_columns(chunk.lines, parse_timestamp, chunk.columns[self._end_position])
+            self._stated_length = self._agreed_length(Counter(map(_time_between, wall_times, ends)), chunk)
+        if self._stated_length and _are_close_samples(wall_times, self._stated_length):
+            self._stated_length = None
+        # This comes before the zone is asked for, because no option could make hours of days.
+        if self._stated_length is None:
+            self._daily_check.check(chunk.lines, wall_times, stations)
+
+        localizer = self._localizer_for(stations, chunk)
+        instants = localizer.all_to_utc(wall_times)
+        if instants is None:
+            instants = self._table.parse_columns(chunk.lines, localizer.to_utc, wall_times, series_keys)
+        self._is_first_chunk = False
+        self._assumptions.stamps_mark_end = self._stamp == "end"
+        return ChunkTimes(round_up_stamps(instants, self._stamp), self._stamp, self._stated_length)
+
+    def _take_ranges_apart(self, chunk: Chunk) -> Sequence[str]:
+        """Return the cells with the time of day. Of ranges, return the starts and remember the length."""
+        cells = chunk.columns[self.time_of_day_position]
+        # The first chunk decides whether the table has ranges.
+        if not (self._is_first_chunk or self._has_ranges):
+            return cells
+        lengths = range_lengths(dict.fromkeys(cells))
+        if not lengths:
+            return cells
+        self._has_ranges = True
+        self._stamp = "start"
+        self._stated_length = self._agreed_length(Counter(lengths), chunk)
+        return [range_start(cell) for cell in cells]
+
+    def _read_wall_times(
+        self, chunk: Chunk, time_cells: Sequence[str], parse_timestamp: Callable[[str], datetime]
     ) -> list[datetime]:
-        """`series` tells apart the rows that share a time, for the hour that comes twice."""
-        read = partial(self._table.read_column, lines)
-        *date, last = (cells[position] for position in self.time_at)
-        read_stamp = lru_cache(None)(self._stamps.read)
-        if (self._has_spans or not self._zoners) and (lengths := span_lengths(dict.fromkeys(last))):
-            self._has_spans, self.stamp, last = True, "start", list(map(span_start, last))
-            self._state(Counter(lengths), lines[0])
-        if len(date) == 3:
-            walls = list(map(add, read(parser.read_day, *date), read(parser.read_hour, last)))
-        elif date:
-            on_day = partial(parser.on_day, read_stamp=self._last_stamps.read)
-            walls = read(lambda day, time: on_day(read_stamp(day), time), date[0], last)
-        else:
-            walls = read(read_stamp, last)
-            if not self._zoners and not any(map(parser.has_time, last, walls)):
-                raise daily_error(self._table, lines[0])
-        if self._end_at is not None:
-            self._state(self._lengths(lines, walls, cells[self._end_at], read_stamp), lines[0])
-        if self.stated and self.stated <= INSTANTS_UP_TO and _are_close(walls):
-            self.stated = None
-        # Before the zone is asked for, since no option makes hours of days.
-        if self.stated is None:
-            self._refuse_days(lines, walls, stations)
+        """Read each row's time as it is written, from one, two or four columns."""
+        table = self._table
+        date_columns = [chunk.columns[position] for position in self._positions[:-1]]
+        match date_columns:
+            case [years, months, days]:
+                midnights = table.parse_columns(chunk.lines, parse_day, years, months, days)
+                hours = table.parse_columns(chunk.lines, parse_hour, time_cells)
+                return [midnight + hour for midnight, hour in zip(midnights, hours, strict=True)]
+            case [dates]:
+
+                def parse_pair(date_cell: str, time_cell: str) -> datetime:
+                    day = parse_timestamp(date_cell)
+                    return join_date_and_time(day, time_cell, self._last_column_parser.parse)
+
+                return table.parse_columns(chunk.lines, parse_pair, dates, time_cells)
+        wall_times = table.parse_columns(chunk.lines, parse_timestamp, time_cells)
+        if self._is_first_chunk and not any(map(has_time_of_day, time_cells, wall_times)):
+            raise daily_table_error(table, chunk.lines[0])
+        return wall_times
+
+    def _agreed_length(self, lengths: Counter[timedelta], chunk: Chunk) -> timedelta | None:
+        """Return the length that the rows state. If they state several, the steps between them decide."""
+        [(usual_length, count)] = lengths.most_common(1)
+        if max(lengths) >= _SHORTEST_DAY:
+            raise daily_table_error(self._table, chunk.lines[0])
+        if usual_length > HOUR:
+            raise self._table.error(
+                chunk.lines[0], "its periods are longer than an hour. Export hourly values."
+            )
+        if usual_length <= timedelta(0) or count < _MIN_AGREEING_SHARE * lengths.total():
+            return None
+        return round_up_length(usual_length)
+
+    def _localizer_for(self, stations: Sequence[str], chunk: Chunk) -> Localizer:
         zones = {self._zone_of(station) for station in set(stations)}
         if len(zones) > 1:
-            raise self._table.error(lines[0], "its stations are in several zones. Import a file for each.")
+            raise self._table.error(
+                chunk.lines[0], "its stations are in several zones. Import a file for each."
+            )
         zone = zones.pop()
-        zoner = self._zoners.setdefault(zone, Localizer(zone, standard_time=self._layout.standard_time))
-        return self._rounded(zoner.steady_instants(walls) or read(zoner.instant, walls, series))
-
-    def _lengths(
-        self,
-        lines: Sequence[int],
-        walls: Sequence[datetime],
-        ends: Sequence[str],
-        read_stamp: Callable[[str], datetime],
-    ) -> Counter[timedelta]:
-        return Counter(
-            end - wall if end.tzinfo and wall.tzinfo else end.replace(tzinfo=None) - wall.replace(tzinfo=None)
-            for wall, end in zip(walls, self._table.read_column(lines, read_stamp, ends), strict=True)
-        )
-
-    def _state(self, lengths: Counter[timedelta], line: int) -> None:
-        """Periods of several lengths state none, and are told by their steps."""
-        usual, count = lengths.most_common(1)[0]
-        if max(lengths) >= 23 * HOUR:
-            raise daily_error(self._table, line)
-        if usual > HOUR:
-            raise self._table.error(line, "its periods are longer than an hour. Export hourly values.")
-        # Some write 00:59 for the end of the hour from 00:00, and a change of the clocks spoils a row or two.
-        minutes = -(-usual // MINUTE)
-        is_stated = minutes > 0 and count >= 0.99 * lengths.total()
-        self.stated = (minutes + (minutes % 5 == 4)) * MINUTE if is_stated else None
-
-    def _refuse_days(self, lines: Sequence[int], walls: Sequence[datetime], stations: Sequence[str]) -> None:
-        """Beside stations with hours, one whose few rows are a day apart has only lost the other hours."""
-        daily = []
-        for rows in rows_by(stations).values():
-            own = {wall.replace(tzinfo=None) for wall in set(pick(walls, rows[:500]))}
-            if is_daily(own):
-                daily.append((lines[rows[0]], own))
-            elif len(own) > 1:
-                self._has_hours = True
-        if not self._has_hours and (daily or is_daily(wall.replace(tzinfo=None) for wall in walls)):
-            raise daily_error(self._table, daily[0][0] if daily else lines[0])
-        for line, own in daily:
-            if len(own) >= SURELY_DAILY_ROWS or all(wall.time() == time() for wall in own):
-                why = "this station has daily values, which cannot be stored as hours. Remove its rows."
-                raise self._table.error(line, why)
-
-    def _rounded(self, instants: list[datetime]) -> list[datetime]:
-        """00:59:59 is the end of an hour, or 01:00 as a spreadsheet has filled it down."""
-        if self.stamp == "end" and all(each.minute % 15 == 14 and not each.second for each in instants):
-            return [each + MINUTE for each in instants]
-        marks = {(each.minute % 5, each.second) for each in instants}
-        if (4, 59) not in marks or not marks <= {(0, 0), (4, 59)}:
-            return instants
-        return [each.replace(microsecond=0) + timedelta(seconds=bool(each.second)) for each in instants]
+        if zone not in self._localizers:
+            self._localizers[zone] = Localizer(zone, standard_time=self._layout.standard_time)
+            self._assumptions.zones.append(zone)
+        return self._localizers[zone]
 
     def _zone_of(self, station: str) -> ZoneInfo | None:
-        known = (zone for zone, names in self._layout.station_timezones.items() if key_of(station) in names)
-        return self._zone or next(known, None)
+        if self._zone:
+            return self._zone
+        for zone, station_keys in self._layout.station_timezones.items():
+            if heading_key(station) in station_keys:
+                return zone
+        return None
 
 
-def _are_close(walls: Sequence[datetime]) -> bool:
-    """Each of such samples stands for the time until the next, however briefly it was taken."""
-    return (usual_interval(wall.replace(tzinfo=None) for wall in walls) or HOUR) <= INSTANTS_UP_TO
+def _time_between(start: datetime, end: datetime) -> timedelta:
+    """Subtract two times. If only one of them has an offset, both are taken as wall-clock times."""
+    if start.tzinfo and end.tzinfo:
+        return end - start
+    return end.replace(tzinfo=None) - start.replace(tzinfo=None)
+
+
+def _are_close_samples(wall_times: Sequence[datetime], stated_length: timedelta) -> bool:
+    """Tell whether each sample stands for the time until the next, however briefly it was taken."""
+    if stated_length > INSTANTS_UP_TO:
+        return False
+    step = usual_interval(wall_time.replace(tzinfo=None) for wall_time in wall_times)
+    return step is not None and step <= INSTANTS_UP_TO

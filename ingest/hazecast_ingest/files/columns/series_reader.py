@@ -1,0 +1,189 @@
+"""Reading all the columns of values in a chunk of rows, each with its unit and its marks of validity."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from hazecast.measurements.quantities import Quantity
+from hazecast_ingest.files.columns.companion_columns import find_companions
+from hazecast_ingest.files.columns.number_parser import NumberParser
+from hazecast_ingest.files.columns.quantity_columns import QuantityNames, ValueColumn, find_value_columns
+from hazecast_ingest.files.columns.title_units import title_units
+from hazecast_ingest.files.columns.unit_column import unit_in_cell
+from hazecast_ingest.files.columns.unit_precedence import choose_unit
+from hazecast_ingest.files.columns.validity_marks import MarkReader
+from hazecast_ingest.files.columns.value_parser import ValueParser
+from hazecast_ingest.files.formats.chunk import Chunk, group_rows, select_rows
+from hazecast_ingest.files.formats.csv_table import Table
+from hazecast_ingest.files.headings.heading import Heading
+from hazecast_ingest.files.layouts.layout import Layout
+
+
+class Series(NamedTuple):
+    """The values of one quantity in some rows of a chunk."""
+
+    quantity: Quantity
+    # None is a missing value.
+    values: list[float | None]
+    # If this is false, none of the values is a FlaggedValue.
+    may_have_flags: bool
+    # The row of each value. None means that there is a value for every row.
+    rows: Sequence[int] | None
+    # The station that heads the column. None means that each value belongs to the station of its row.
+    station: str | None
+
+
+class _RowGroup(NamedTuple):
+    """The rows in which a column holds one quantity in one unit."""
+
+    # What messages call these cells.
+    label: str
+    quantity: Quantity
+    # The unit that the rows themselves state.
+    unit: str | None
+    # None is every row.
+    rows: Sequence[int] | None
+
+
+class SeriesReader:
+    """Reads the values of one table, chunk by chunk."""
+
+    def __init__(self, table: Table, layout: Layout, option_units: Mapping[Quantity, str]) -> None:
+        self._table = table
+        self._layout = layout
+        self._option_units = option_units
+        self._title_units = title_units(table.title_lines)
+        self._names = QuantityNames(layout)
+        self._parameter_position = table.find_column(layout.parameter)
+        self._unit_position = table.find_column(layout.unit)
+        self._columns = find_value_columns(table, layout)
+        self._companions = {column: find_companions(table, layout, column) for column in self._columns}
+        number_positions = [column.position for column in self._columns if column.item is None]
+        self._numbers = NumberParser(table, number_positions)
+        # The parsers are kept from chunk to chunk, by label, quantity and stated unit, for their caches.
+        self._parsers: dict[tuple[str, Quantity, str | None], ValueParser] = {}
+        # The stations that head a column. Most tables have none.
+        self.column_stations = [column.station for column in self._columns if column.station]
+
+    def used_positions(self) -> set[int | None]:
+        """Return the positions of all the columns that this reader uses."""
+        positions = {self._parameter_position}
+        for column, companions in self._companions.items():
+            positions |= {column.position, companions.marks, companions.units, *companions.status}
+        return positions
+
+    def read(self, chunk: Chunk) -> Iterator[Series]:
+        """Yield a series for each column of values, or several if its rows differ in quantity or unit."""
+        groups_by_parameter = self._group_by_parameter(chunk)
+        for column in self._columns:
+            companions = self._companions[column]
+            marks = None if companions.marks is None else chunk.columns[companions.marks]
+            if column.quantity is None:
+                groups = groups_by_parameter
+            elif companions.status:
+                marks, units = _split_statuses([chunk.columns[position] for position in companions.status])
+                groups = [
+                    _RowGroup(self._label(column), column.quantity, unit, rows)
+                    for unit, rows in group_rows(units).items()
+                ]
+            else:
+                groups = self._group_by_unit(chunk, column, column.quantity)
+            cells = _value_cells(chunk, column)
+            for group in groups:
+                yield self._read_group(chunk, column, group, cells, marks)
+
+    def _read_group(
+        self,
+        chunk: Chunk,
+        column: ValueColumn,
+        group: _RowGroup,
+        cells: Sequence[str],
+        marks: Sequence[str] | None,
+    ) -> Series:
+        lines = select_rows(chunk.lines, group.rows)
+        with self._table.errors_at(lines[0]):
+            parser = self._parser_for(group.label, group.quantity, group.unit or column.unit)
+        values = self._table.parse_columns(lines, parser.parse, select_rows(cells, group.rows))
+        has_invalid_marks = False
+        if marks is not None:
+            mark_reader = MarkReader(self._table, self._layout, self._companions[column].marks)
+            has_invalid_marks = mark_reader.flag_values(values, select_rows(marks, group.rows), lines)
+        return Series(
+            quantity=group.quantity,
+            values=values,
+            may_have_flags=parser.has_flagged or has_invalid_marks,
+            rows=group.rows,
+            station=column.station,
+        )
+
+    def _group_by_parameter(self, chunk: Chunk) -> list[_RowGroup]:
+        """Group the rows of a long table by the quantity and the unit that they name."""
+        if self._parameter_position is None:
+            return []
+        parameters = chunk.columns[self._parameter_position]
+        units = [""] * len(parameters) if self._unit_position is None else chunk.columns[self._unit_position]
+        groups = []
+        for (parameter, unit), rows in group_rows(zip(parameters, units, strict=True)).items():
+            if named := self._names.look_up(Heading.parse(parameter)):
+                groups.append(_RowGroup(parameter, named.quantity, unit.strip() or named.unit, rows))
+            else:
+                self._table.report.note_unread_parameter(parameter.strip())
+        return groups
+
+    def _group_by_unit(self, chunk: Chunk, column: ValueColumn, quantity: Quantity) -> list[_RowGroup]:
+        """Group the rows of a wide table's column by the unit that stands beside them."""
+        label = self._label(column)
+        units_position = self._companions[column].units
+        if column.unit or units_position is None:
+            return [_RowGroup(label, quantity, unit=None, rows=None)]
+        sharing_quantities = [
+            other.quantity
+            for other, companions in self._companions.items()
+            if other.quantity and companions.units == units_position
+        ]
+        return [
+            _RowGroup(label, quantity, unit_in_cell(cell, quantity, sharing_quantities), rows)
+            for cell, rows in group_rows(chunk.columns[units_position]).items()
+        ]
+
+    def _label(self, column: ValueColumn) -> str:
+        if column.station:
+            return "each station's column"
+        heading_text = self._table.headings[column.position].text
+        return heading_text if column.item is None else f"{heading_text}[{column.item}]"
+
+    def _parser_for(self, label: str, quantity: Quantity, stated_unit: str | None) -> ValueParser:
+        key = (label, quantity, stated_unit)
+        if key not in self._parsers:
+            unit = choose_unit(
+                quantity,
+                stated_unit=stated_unit,
+                option_units=self._option_units,
+                layout_units=self._layout.units,
+                title_units=self._title_units,
+            )
+            self._parsers[key] = ValueParser(label, quantity, unit, self._numbers, self._layout.sentinels)
+            self._table.report.note_column(label, f"{quantity} in {unit}")
+        return self._parsers[key]
+
+
+def _value_cells(chunk: Chunk, column: ValueColumn) -> Sequence[str]:
+    """Return the text of a column's value in each row."""
+    cells = chunk.columns[column.position]
+    if column.item is None:
+        return cells
+    return [_item_or_empty(cell.split(","), column.item) for cell in cells]
+
+
+def _split_statuses(status_columns: Sequence[Sequence[str]]) -> tuple[list[str], list[str]]:
+    """Return the mark and the unit of each row, from statuses such as "V ugm-3 (BAM)"."""
+    marks = []
+    units = []
+    for status_cells in zip(*status_columns, strict=True):
+        words = " ".join(status_cells).split()
+        marks.append(_item_or_empty(words, 0))
+        units.append(_item_or_empty(words, 1))
+    return marks, units
+
+
+def _item_or_empty(items: Sequence[str], index: int) -> str:
+    return items[index] if index < len(items) else ""

@@ -1,0 +1,122 @@
+"""Telling which station the rows of a table of measurements belong to."""
+
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from hazecast.errors import HazecastError
+from hazecast.geo.station import Place, checked_place
+from hazecast_ingest.files.columns.number_parser import parse_coordinate
+from hazecast_ingest.files.formats.cell_text import plain_text
+from hazecast_ingest.files.formats.chunk import Chunk
+from hazecast_ingest.files.formats.csv_table import Table
+from hazecast_ingest.files.headings import header_names
+from hazecast_ingest.files.layouts.layout import Layout
+
+
+class StationReader:
+    """Reads the stations of one table.
+
+    A table names them in a column, in its headings, in a title line or in the name of its file. The text that
+    it has for a station is called its label here. The station's id is made from the label, unless `--station`
+    gives one.
+    """
+
+    def __init__(
+        self, table: Table, layout: Layout, option_station: str | None, *, has_station_headings: bool
+    ) -> None:
+        self._table = table
+        self._layout = layout
+        self._option_station = option_station
+        self._place_by_label: dict[str, Place] = {}
+
+        self.id_position = self._find_column(layout.station, header_names.STATION_ID_KEYS)
+        self._name_position = self._find_column(layout.station_name, header_names.STATION_NAME_KEYS)
+        if self._name_position == self.id_position:
+            self._name_position = None
+        self._latitude_position = table.find_column(*header_names.LATITUDE_KEYS)
+        self._longitude_position = table.find_column(*header_names.LONGITUDE_KEYS)
+
+        self._is_named_in_table = self.id_position is not None or has_station_headings
+        self._only_label = "" if self._is_named_in_table else self._label_outside_table()
+
+    def used_positions(self) -> set[int | None]:
+        """Return the positions of all the columns that this reader uses."""
+        return {self.id_position, self._name_position, self._latitude_position, self._longitude_position}
+
+    def labels(self, chunk: Chunk) -> Sequence[str]:
+        """Return the label of each row's station. It is empty where the stations head the columns."""
+        if self.id_position is None:
+            return [self._only_label] * len(chunk.lines)
+        return chunk.columns[self.id_position]
+
+    def require_station(self) -> None:
+        """Refuse the table if nothing says where it was measured."""
+        if not self._is_named_in_table and not self._only_label:
+            raise HazecastError(f"{self._table.source.name} names no station. Give one with --station.")
+
+    def place_of_row(self, label: str, chunk: Chunk, row: int) -> Place:
+        """Return the station of a row. Its name and coordinates are those of the first row that it has."""
+        return self.place(
+            label,
+            chunk.lines[row],
+            name=chunk.cell(self._name_position, row),
+            latitude=chunk.cell(self._latitude_position, row),
+            longitude=chunk.cell(self._longitude_position, row),
+        )
+
+    def place(
+        self, label: str, line: int, *, name: str = "", latitude: str = "", longitude: str = ""
+    ) -> Place:
+        """Return the station with this label, which is made from the given cells when it is first seen."""
+        if label not in self._place_by_label:
+            with self._table.errors_at(line):
+                self._place_by_label[label] = self._new_place(label, name, latitude, longitude)
+        return self._place_by_label[label]
+
+    def _new_place(self, label: str, name: str | None, latitude_cell: str, longitude_cell: str) -> Place:
+        if self._option_station:
+            if any(plain_text(earlier) != plain_text(label) for earlier in self._place_by_label):
+                raise HazecastError("the file holds several stations. Leave out --station.")
+            station_id = self._option_station
+            name = None
+        else:
+            station_id = self._id_in(label)
+        if self._layout.title_station:
+            latitude_cell = self._title_value("latitude")
+            longitude_cell = self._title_value("longitude")
+        latitude = parse_coordinate(latitude_cell)
+        longitude = parse_coordinate(longitude_cell)
+        if latitude is None or longitude is None:
+            return checked_place(station_id, name)
+        return checked_place(station_id, name, latitude, longitude)
+
+    def _id_in(self, label: str) -> str:
+        pattern = self._layout.station_pattern
+        if pattern and (match := pattern.fullmatch(label.strip())):
+            label = match[1]
+        # An id is used in URLs, so it cannot have a slash.
+        return label.replace("/", "-")
+
+    def _title_value(self, key: str) -> str:
+        values = self._table.header.titles.get(key)
+        return values[0] if values else ""
+
+    def _find_column(self, layout_key: str | None, usual_keys: Sequence[str]) -> int | None:
+        if layout_key:
+            return self._table.find_column(layout_key)
+        return self._table.find_column(*usual_keys)
+
+    def _label_outside_table(self) -> str:
+        """Return the one station that the option, the file's name or the title gives. It may be empty."""
+        table_name = self._table.source.name
+        title_key = self._layout.title_station or ""
+        if len(set(self._table.header.titles.get(title_key, []))) > 1:
+            raise HazecastError(
+                f"{table_name} has several stations side by side. Export one station to a file."
+            )
+        if self._option_station:
+            return self._option_station
+        file_pattern = self._layout.file_station
+        if file_pattern and (match := file_pattern.match(PurePath(table_name).name)):
+            return match[1]
+        return self._title_value(title_key)

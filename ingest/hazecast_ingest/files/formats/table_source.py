@@ -1,0 +1,68 @@
+"""The bytes of one table, wherever they are kept, and the errors for damaged or oversized ones."""
+
+import bz2
+import gzip
+import lzma
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import IO, Any
+
+from hazecast.errors import HazecastError
+
+MEGABYTE = 1_000_000
+MAX_TABLE_BYTES = 2_000 * MEGABYTE
+
+DECOMPRESSOR_BY_SUFFIX: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
+
+
+@dataclass(frozen=True)
+class TableSource:
+    """A file, a member of an archive or a sheet of a workbook, which holds one table.
+
+    It can be opened more than once, so that a reader may look ahead without holding the table in memory.
+    """
+
+    # The name by which messages refer to the table.
+    name: str
+    # This opens the bytes as they are stored, which may be compressed.
+    open_stored: Callable[[], IO[bytes]]
+    # A sheet has been converted to CSV in UTF-8, and its cells cannot have slipped out of their columns.
+    is_sheet: bool = False
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """Open the table's bytes, and decompress them if its name says that they are compressed."""
+        decompress = DECOMPRESSOR_BY_SUFFIX.get(PurePosixPath(self.name.lower()).suffix)
+        with reporting_damage(self.name), self.open_stored() as stream:
+            if decompress and not self.is_sheet:
+                yield decompress(stream)
+            else:
+                yield stream
+
+
+def check_size(name: str, size_bytes: int, limit_bytes: int) -> None:
+    """Refuse a file that is over a limit."""
+    if size_bytes > limit_bytes:
+        raise HazecastError(
+            f"{name} is over the limit of {limit_bytes // MEGABYTE} MB. Split it into smaller files."
+        )
+
+
+@contextmanager
+def reporting_damage(name: str) -> Iterator[None]:
+    """Turn the errors that the decompressors raise for a damaged file into one message for the user."""
+    try:
+        yield
+    except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, OSError) as error:
+        # gzip and bz2 report damage as an OSError without a number. One with a number is about the disk.
+        if isinstance(error, OSError) and error.errno:
+            raise
+        raise HazecastError(f"{name} is damaged or cut short ({error}). Download or copy it again.") from None

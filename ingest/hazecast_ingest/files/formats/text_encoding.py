@@ -1,0 +1,53 @@
+"""Reading a table's bytes as lines of text.
+
+The encoding is never guessed. It is UTF-8, unless the user or the table's layout names another.
+"""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+from hazecast.errors import HazecastError
+from hazecast_ingest.files.formats.table_source import MAX_TABLE_BYTES, MEGABYTE, TableSource
+
+MAX_LINE_CHARS = 1_000_000
+
+
+@contextmanager
+def open_lines(
+    source: TableSource, encoding: str | None, errors: Literal["strict", "replace"] = "strict"
+) -> Iterator[Iterator[str]]:
+    """Open a table as lines with their line endings. `errors` has the meaning that it has in `open`."""
+    # utf-8-sig is UTF-8 that may begin with the byte-order mark which Excel writes.
+    codec = "utf-8-sig" if encoding in (None, "utf-8") else encoding
+    with source.open() as stream:
+        try:
+            text = io.TextIOWrapper(stream, encoding=codec, errors=errors, newline="")
+        except LookupError:
+            raise HazecastError(f"{encoding!r} is not an encoding. Try gb18030, cp1252 or utf-16.") from None
+        try:
+            yield _lines_within_limits(text, source.name)
+        except UnicodeError:
+            raise wrong_encoding_error(source, encoding) from None
+
+
+def wrong_encoding_error(source: TableSource, encoding: str | None) -> HazecastError:
+    """Make the error for a table that is not in the encoding in which it was read."""
+    return HazecastError(
+        f"{source.name} is not {encoding or 'utf-8'} text. Save it as CSV UTF-8, or name its encoding: "
+        "--encoding gb18030 (Chinese Windows), cp1252 (Western Windows) or utf-16."
+    )
+
+
+def _lines_within_limits(text: io.TextIOBase, name: str) -> Iterator[str]:
+    """Yield the lines while counting their size, because a compressed file does not tell its true size."""
+    total_chars = 0
+    while line := text.readline(MAX_LINE_CHARS):
+        total_chars += len(line)
+        if len(line) == MAX_LINE_CHARS or total_chars > MAX_TABLE_BYTES:
+            raise HazecastError(
+                f"{name} is over the limit of {MAX_TABLE_BYTES // MEGABYTE} MB, or of {MAX_LINE_CHARS} "
+                "characters in a line. Check that it is a table, and split it."
+            )
+        yield line

@@ -1,0 +1,1 @@
+"""What the headings of a table say: the names of its columns, and their units."""

@@ -1,0 +1,96 @@
+"""The usual names of columns, in English and Chinese.
+
+Names are written as heading keys, which have only lower-case letters and digits: "PM2.5" is "pm25". Where a
+table has several names of one list, the earlier name wins. A name that only one publisher uses belongs in
+that publisher's layout.
+"""
+
+import re
+
+from hazecast.measurements.quantities import Quantity
+
+# Wind under these names is a force on the Beaufort scale, and not a speed.
+BEAUFORT_KEYS = ("风级", "风力", "风力等级", "windlevel", "windforce")
+_KEYS_BY_QUANTITY: dict[Quantity, tuple[str, ...]] = {
+    "pm25": ("pm25", "pm251h", "细颗粒物", "细颗粒物pm25", "pm25细颗粒物", "細懸浮微粒"),
+    "pm10": ("pm10", "pm101h", "可吸入颗粒物", "可吸入颗粒物pm10", "颗粒物pm10", "懸浮微粒"),
+    "so2": ("so2", "so21h", "sulphurdioxide", "sulfurdioxide", "二氧化硫"),
+    "no2": ("no2", "no21h", "nitrogendioxide", "二氧化氮"),
+    "co": ("co", "co1h", "carbonmonoxide", "一氧化碳"),
+    "o3": ("o3", "o31h", "ozone", "臭氧", "臭氧1小时"),
+    "temperature": ("temperature", "temp", "airtemp", "airtemperature", "温度", "气温", "溫度"),
+    "dew_point": ("dewpoint", "dewp", "露点", "露点温度"),
+    "humidity": ("humidity", "rh", "humi", "relativehumidity", "湿度", "相对湿度", "相對濕度"),
+    "pressure": ("pressure", "pres", "airpressure", "气压", "大气压"),
+    "wind_speed": ("windspeed", "ws", "wspm", "风速", "風速", *BEAUFORT_KEYS),
+    "wind_direction": ("winddirection", "winddir", "wd", "风向", "風向"),
+    "precipitation": ("precipitation", "rain", "rainfall", "降水量", "降雨量", "雨量", "降水"),
+}
+QUANTITY_BY_KEY: dict[str, Quantity] = {
+    key: quantity for quantity, keys in _KEYS_BY_QUANTITY.items() for key in keys
+}
+# Words such as "hourly mean concentration" may follow a quantity's name and change nothing. Words for a daily
+# or an 8-hour mean are left out on purpose, because such a mean is not a reading.
+_NEUTRAL_SUFFIX = re.compile(
+    r"(1小时|小时|hourly)?(实时|监测|质量|平均|均)?(浓度|concentration|conc)?(均值|值|value)?$"
+)
+
+# The columns that say where a row was measured.
+STATION_CODE_KEYS = (
+    "stationid", "stationcode", "siteid", "sitecode",
+    "站点编码", "站点编号", "站点代码", "监测点编码", "监测点编号", "点位编码", "点位编号", "站号",
+)  # fmt: skip
+STATION_ID_KEYS = (
+    *STATION_CODE_KEYS,
+    "station", "code", "site", "location", "stationname", "sitename",
+    "站点", "站点名称", "监测点", "监测点名称", "监测站", "监测站点", "监测点位", "点位", "点位名称", "站名",
+)  # fmt: skip
+STATION_NAME_KEYS = (
+    "stationname",
+    "sitename",
+    "station",
+    "site",
+    "站点名称",
+    "监测点名称",
+    "点位名称",
+    "名称",
+)
+LATITUDE_KEYS = ("latitude", "lat", "纬度")
+LONGITUDE_KEYS = ("longitude", "lon", "lng", "long", "经度")
+
+# The columns that say when it was measured.
+START_KEYS = ("start", "starttime", "from", "fromdate", "开始时间")
+END_KEYS = ("end", "endtime", "to", "todate", "结束时间")
+_DATE_KEYS = ("date", "日期")
+_TIME_OF_DAY_KEYS = ("time", "hour", "时间", "小时", "时", "时刻", "时次", "时段")
+_TIMESTAMP_KEYS = ("datetime", "timestamp", "utc", "datetimeutc", "timeutc", "timepoint")
+# These may head a whole timestamp or only a part of one, so they are tried last.
+_VAGUE_TIME_KEYS = ("time", "date", "时间", "监测时间", "数据时间", "日期时间", "发布时间", "日期")
+# Each entry is a set of columns that give the time together.
+TIME_KEY_SETS: tuple[tuple[str, ...], ...] = (
+    *((key,) for key in (*START_KEYS, *END_KEYS)),
+    *((date_key, time_key) for date_key in _DATE_KEYS for time_key in _TIME_OF_DAY_KEYS),
+    *((key,) for key in _TIMESTAMP_KEYS),
+    ("year", "month", "day", "hour"),
+    ("年", "月", "日", "时"),
+    *((key,) for key in _VAGUE_TIME_KEYS),
+)
+
+# The columns of a long table, which has a row for each value.
+PARAMETER_KEYS = (
+    "parameter", "quantity", "pollutant", "variable", "species", "污染物", "监测项目", "因子", "项目",
+)  # fmt: skip
+VALUE_KEYS = ("value", "concentration", "浓度", "数值", "监测值", "值")
+UNIT_KEYS = ("unit", "units", "单位")
+
+# The columns that mark values as valid or invalid. What "true" means there depends on the heading.
+IS_VALID_KEYS = ("valid", "isvalid", "是否有效")
+DEGREE_OF_VALIDITY_KEYS = ("validity", "有效性")
+IS_FLAGGED_KEYS = ("flag", "flags", "flagged", "invalid")
+_STATUS_KEYS = ("qc", "qcflag", "status", "标识", "标记", "标志", "数据标识", "数据标记", "状态")
+VALIDITY_KEYS = (*IS_VALID_KEYS, *DEGREE_OF_VALIDITY_KEYS, *IS_FLAGGED_KEYS, *_STATUS_KEYS)
+
+
+def quantity_named(key: str) -> Quantity | None:
+    """Return the quantity that a heading with this key usually holds, if there is one."""
+    return QUANTITY_BY_KEY.get(key) or QUANTITY_BY_KEY.get(_NEUTRAL_SUFFIX.sub("", key))

@@ -1,0 +1,49 @@
+"""What importing one file did."""
+
+from dataclasses import dataclass, field
+
+from hazecast_ingest.files.read_report import ReadReport
+
+
+@dataclass
+class ValueCounts:
+    """How many of a file's values were new, corrected or stored already."""
+
+    new: int = 0
+    corrected: int = 0
+    already_stored: int = 0
+    # These are among the three above. They are invalid at their source or out of range.
+    flagged: int = 0
+
+    @property
+    def changed(self) -> int:
+        """The number of values that made a difference to the store."""
+        return self.new + self.corrected
+
+    @property
+    def total(self) -> int:
+        """The number of all values."""
+        return self.changed + self.already_stored
+
+
+@dataclass
+class ImportOutcome:
+    """What importing one file did, or in a dry run would have done."""
+
+    # The key under which `hazecast imports undo` takes it back. It is None if no readings were stored.
+    key: int | None = None
+    station_ids: set[str] = field(default_factory=set)
+    # Whether a station was added, renamed or moved.
+    changed_stations: bool = False
+    counts: ValueCounts = field(default_factory=ValueCounts)
+    # The lines that give other values for a time that an earlier line of the file has.
+    conflict_lines: list[int] = field(default_factory=list)
+    # How each of the file's tables was read.
+    reports: list[ReadReport] = field(default_factory=list)
+    # A notice that some hours cannot follow the import, because their raw radio readings have been deleted.
+    frozen_notice: str | None = None
+
+    @property
+    def changed_anything(self) -> bool:
+        """Whether the file told the store anything that it did not know."""
+        return self.changed_stations or self.counts.changed > 0

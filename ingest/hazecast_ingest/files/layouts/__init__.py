@@ -1,0 +1,1 @@
+"""Layouts, which declare what is particular to the tables of one publisher."""

@@ -1,0 +1,122 @@
+"""The keys that a layout may declare, and the test of whether it fits a table."""
+
+import re
+from typing import Annotated, Literal, Self, TypeAlias
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from hazecast.errors import HazecastError
+from hazecast.measurements.flags import Grade
+from hazecast.measurements.quantities import Quantity
+from hazecast.times import parse_zone
+from hazecast_ingest.files.headings.heading import Header, heading_key
+
+# Which end of its period a timestamp marks.
+Stamp: TypeAlias = Literal["start", "end"]
+# Whether the day or the month comes first in a date such as 01/02/2024.
+DateOrder: TypeAlias = Literal["dmy", "mdy"]
+
+# The name of the layout that is made up for a table which no declared layout fits.
+GENERAL_LAYOUT_NAME = "general"
+
+
+def _check_station_pattern(pattern: re.Pattern[str]) -> re.Pattern[str]:
+    """Require one group in the pattern, and make it ignore letter case."""
+    if pattern.groups != 1:
+        raise ValueError("the pattern needs one group in brackets, which is the station")
+    return re.compile(pattern.pattern, re.IGNORECASE)
+
+
+def _parse_zone_name(given: object) -> object:
+    """Accept the same names of zones as `--timezone` does."""
+    if not isinstance(given, str):
+        return given
+    try:
+        return parse_zone(given)
+    except HazecastError as error:
+        raise ValueError(str(error).rstrip(".")) from None
+
+
+_Zone = Annotated[ZoneInfo, BeforeValidator(_parse_zone_name)]
+_HeadingKey = Annotated[str, AfterValidator(heading_key)]
+_StationPattern = Annotated[re.Pattern[str], AfterValidator(_check_station_pattern)]
+
+
+class Layout(BaseModel):
+    """What is particular to one publisher's tables. docs/import.md describes each key for users."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: str
+
+    # How such a table is recognised. `marks` are headings that must all be there.
+    marks: tuple[_HeadingKey, ...] = ()
+    any_marks: tuple[_HeadingKey, ...] = ()
+    title_marks: tuple[_HeadingKey, ...] = ()
+    unless: tuple[_HeadingKey, ...] = ()
+    spelling: re.Pattern[str] | None = None
+
+    encoding: str | None = None
+    grade: Grade = "reference"
+
+    # When each row was measured.
+    time: Annotated[tuple[_HeadingKey, ...], Field(min_length=1, max_length=4)]
+    end: _HeadingKey | None = None
+    date_order: DateOrder | None = None
+    timezone: _Zone | None = None
+    station_timezones: dict[_Zone, tuple[_HeadingKey, ...]] = {}
+    standard_time: bool = False
+    stamp: Stamp | None = None
+
+    # Where it was measured.
+    station: _HeadingKey | None = None
+    station_name: _HeadingKey | None = None
+    station_pattern: _StationPattern | None = None
+    title_station: _HeadingKey | None = None
+    file_station: _StationPattern | None = None
+    station_columns: _StationPattern | None = None
+    station_quantity: Quantity | None = None
+
+    # What was measured, and in which unit.
+    columns: dict[str, Quantity] = {}
+    units: dict[Quantity, str] = {}
+    parameter: _HeadingKey | None = None
+    value: _HeadingKey | None = None
+    unit: _HeadingKey | None = None
+
+    # Which values the publisher calls invalid.
+    validity: _HeadingKey | None = None
+    status_after: _HeadingKey | None = None
+    valid_marks: tuple[str, ...] = ()
+    own_flags: bool = False
+    sentinels: frozenset[float] = frozenset()
+
+    @model_validator(mode="after")
+    def _check_combinations(self) -> Self:
+        if len(self.time) == 3:
+            raise ValueError("time takes one column, or date and time, or year, month, day and hour")
+        names_quantities = bool(self.parameter or self.station_quantity)
+        names_value_columns = bool(self.value or self.station_columns)
+        if names_quantities != names_value_columns:
+            raise ValueError("parameter or station_quantity goes together with value or station_columns")
+        return self
+
+    def fits(self, header: Header) -> bool:
+        """Tell whether a table with this header is in this layout."""
+        if not header.keys.issuperset(self._required_keys()) or header.has_any(self.unless):
+            return False
+        if self.any_marks and not header.has_any(self.any_marks):
+            return False
+        if not all(key in header.titles for key in self.title_marks):
+            return False
+        headings = header.headings
+        if self.spelling and not all(self.spelling.fullmatch(heading.text.strip()) for heading in headings):
+            return False
+        if self.station_columns:
+            return any(self.station_columns.fullmatch(heading.label) for heading in headings)
+        return True
+
+    def _required_keys(self) -> list[str]:
+        named_columns = (self.end, self.station, self.parameter, self.value, self.unit, self.validity)
+        return [*self.marks, *self.time, *(key for key in named_columns if key)]

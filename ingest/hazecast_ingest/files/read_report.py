@@ -1,0 +1,116 @@
+"""The record of how a table was read: what was assumed, what was not read and what was skipped.
+
+Every table has one `ReadReport`. A reader that settles something which the file leaves open, or that leaves
+something out, notes it there. The sentences that tell the user are all made in this module.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+from enum import StrEnum
+from zoneinfo import ZoneInfo
+
+from hazecast.measurements.flags import Grade
+from hazecast.times import HOUR
+
+_MAX_LINES_SHOWN = 10
+_MAX_UNREAD_SHOWN = 20
+_MAX_INTERVALS_SHOWN = 5
+
+
+class SkipReason(StrEnum):
+    """Why a line or a whole table was left out, in the words that the user sees."""
+
+    NOTE = "a note"
+    SUMMARY = "a summary or a note"
+    REMARK = "only a remark beside the table"
+    NO_STATION_ID = "no station id"
+    UNKNOWN_HEADER = "no header that Hazecast knows"
+    DAILY_VALUES = "daily values, which cannot be stored as hours"
+
+
+@dataclass
+class Assumptions:
+    """The terms on which a table of measurements was read, which come from its layout and the options."""
+
+    layout_name: str
+    grade: Grade
+    # The zones of the timestamps. None stands for timestamps that carry their own offset from UTC.
+    zones: list[ZoneInfo | None] = field(default_factory=list)
+    ignores_summer_time: bool = False
+    stamps_mark_end: bool = False
+    intervals: set[timedelta] = field(default_factory=set)
+
+    def describe(self) -> str:
+        """Put the assumptions into words that follow "read as"."""
+        zones = ", ".join(str(zone or "their own offsets") for zone in self.zones)
+        if self.ignores_summer_time:
+            zones += " (standard time)"
+        marked_end = "end" if self.stamps_mark_end else "start"
+        shortest_intervals = sorted(self.intervals or [HOUR])[:_MAX_INTERVALS_SHOWN]
+        seconds = ", ".join(str(interval.seconds) for interval in shortest_intervals)
+        return (
+            f"the {self.layout_name} layout of {self.grade} data, "
+            f"with stamps in {zones} at the {marked_end} of periods of {seconds} s"
+        )
+
+
+@dataclass
+class ReadReport:
+    """How one table was read. It is complete once all the table's rows have been read."""
+
+    table_name: str
+    # A station list needs no assumptions.
+    assumptions: Assumptions | None = None
+    # What each column was taken for, such as "PM2.5 as pm25 in µg/m³".
+    column_meanings: list[str] = field(default_factory=list)
+    unread_columns: list[str] = field(default_factory=list)
+    # The names in a long table's parameter column that are no quantity. The dict is used as an ordered set.
+    unread_parameters: dict[str, None] = field(default_factory=dict)
+    skipped_lines: dict[int, SkipReason] = field(default_factory=dict)
+    # This is set if the whole table was left out.
+    table_skip_reason: SkipReason | None = None
+
+    def note_column(self, heading: str, meaning: str) -> None:
+        """Record what a column was taken for."""
+        self.column_meanings.append(f"{heading} as {meaning}")
+
+    def note_unread_parameter(self, name: str) -> None:
+        """Record that the rows of a long table with this parameter were not read."""
+        self.unread_parameters[name] = None
+
+    def skip_line(self, line: int, reason: SkipReason) -> None:
+        """Record that a line was left out, wholly or in part."""
+        self.skipped_lines[line] = reason
+
+    def describe(self) -> str:
+        """Say how the table was read as a whole, in words that follow "read as"."""
+        if self.assumptions is None:
+            return "a station list"
+        description = self.assumptions.describe()
+        unread = [*self.unread_columns, *self.unread_parameters]
+        if unread:
+            description += f"; not read: {', '.join(unread[:_MAX_UNREAD_SHOWN])}"
+        return description
+
+    def describe_skips(self) -> list[str]:
+        """Say what was skipped, with one entry for each reason, in words that follow "skipped"."""
+        if self.table_skip_reason:
+            return [f"{self.table_name}: {self.table_skip_reason}"]
+        lines_by_reason = defaultdict(list)
+        for line, reason in sorted(self.skipped_lines.items()):
+            lines_by_reason[reason].append(line)
+        return [
+            f"{self.table_name}, {describe_lines(lines)}: {reason}"
+            for reason, lines in lines_by_reason.items()
+        ]
+
+
+def describe_lines(lines: Sequence[int]) -> str:
+    """List the first of some line numbers, as in "line 3" or "lines 3, 7"."""
+    noun = "lines" if len(lines) > 1 else "line"
+    description = f"{noun} {', '.join(map(str, lines[:_MAX_LINES_SHOWN]))}"
+    if len(lines) > _MAX_LINES_SHOWN:
+        description += f" and {len(lines) - _MAX_LINES_SHOWN:,} more"
+    return description

@@ -1,0 +1,81 @@
+"""Listing and undoing imports, and the records that an import keeps besides its readings.
+
+Whoever imports or undoes an import holds the "network" lock.
+"""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from hazecast.errors import HazecastError
+from hazecast.geo.station import Station
+from hazecast.measurements.calibration import Calibration, Correction
+from hazecast.measurements.quantities import Pollutant
+from hazecast.times import EARLIEST
+from hazecast_store.services.context import Actor
+from hazecast_store.tables import audit_log, calibrations, imports, nodes, placements, recompute_queue
+from hazecast_store.tables.imports import Import
+
+# The author of the calibrations that `mark_calibrated` adds.
+CALIBRATION_AUTHOR = "import"
+
+
+def list_all(connection: Connection) -> list[Import]:
+    """Return every import, oldest first. Those that were undone are included."""
+    return imports.list_all(connection)
+
+
+def undo(connection: Connection, keys: Sequence[int], by: Actor) -> int:
+    """Remove the readings of imports, record that in the audit log, and return the number of readings.
+
+    The values that these imports had superseded count again. The stations that they added stay.
+    """
+    removed_count = 0
+    for key in dict.fromkeys(keys):
+        if not imports.mark_undone(connection, key, by.now):
+            raise HazecastError(f"There is no import {key} to undo. `hazecast imports list` shows them.")
+        recompute_queue.mark(connection, imports.ranges_of_readings(connection, key))
+        removed_count += imports.delete_readings(connection, key)
+    audit_log.record(connection, by.name, f"undid the import {', '.join(map(str, keys))}", by.now)
+    return removed_count
+
+
+def record_in_audit_log(connection: Connection, file_name: str, by: Actor) -> None:
+    """Record who imported a file, in the transaction that stores it."""
+    audit_log.record(connection, by.name, f"imported {file_name}", by.now)
+
+
+def calibrated_node(connection: Connection, station: Station, *, simulated: bool) -> int:
+    """Return the key of the import node for a station's values that came calibrated, adding it if it is new.
+
+    They have a node of their own, so that a calibration of the station's raw imports does not apply to them.
+    """
+    address = nodes.calibrated_import_address(station.id)
+    node_key = nodes.register(connection, {address: simulated}, nodes.NodeKind.IMPORT)[address]
+    placements.place_for_all_time(connection, {node_key: station.key})
+    return node_key
+
+
+def mark_calibrated(
+    connection: Connection, node_key: int, pollutants: Iterable[Pollutant], now: datetime
+) -> None:
+    """Give a node a calibration that changes nothing, so that its hourly values count as calibrated."""
+    already_marked = {
+        calibration.quantity
+        for calibration in calibrations.of_nodes(connection, [node_key])
+        if not calibration.revoked_at
+    }
+    for pollutant in sorted(set(pollutants) - already_marked):
+        identity = Calibration(
+            key=0,  # The database chooses the key.
+            node_key=node_key,
+            quantity=pollutant,
+            since=EARLIEST,
+            correction=Correction(form="line"),
+            note="calibrated before it was imported",
+            author=CALIBRATION_AUTHOR,
+            created_at=now,
+            revoked_at=None,
+        )
+        calibrations.add(connection, identity)

@@ -1,0 +1,83 @@
+"""The shipped layouts, on made-up tables and on the publishers' real files."""
+
+import pytest
+
+from hazecast.errors import HazecastError
+from tests.support.data import at, exported
+from tests.support.tables import BEIJING_TABLE
+
+
+def test_beijing_stamps_end_the_hour_and_co_is_converted(any_database, hazecast, write, tmp_path):
+    hazecast("import", write(BEIJING_TABLE))
+    rows = exported(hazecast, tmp_path)
+    assert list(rows[4].values()) == [
+        "Roof",
+        "2020-01-12T23:00:00+08:00",
+        "2020-01-13T00:00:00+08:00",
+        "co",
+        "1.2",
+        "mg/m³",
+        "",
+    ]
+    assert [row["value"] for row in rows if row["quantity"] == "wind_direction"] == ["337.5", "90.0"]
+    assert [row["value"] for row in rows if row["quantity"] == "pm25"] == ["12.5"]
+
+
+@pytest.mark.parametrize("header", ["date,site,code,PM2.5", "date,site,code,pm25", "Date,Site,Code,no2"])
+def test_a_date_and_a_code_do_not_make_a_file_british(read, header):
+    with pytest.raises(HazecastError, match="--timezone"):
+        read(f"{header}\n2024-01-01 01:00,东四,1003A,35\n", timezone=None)
+
+
+def test_real_beijing(hazecast, real_data, stored):
+    hazecast("import", real_data / "beijing" / "PRSA_Data_Dongsi_20130301-20160229.csv.gz")
+    values = stored()
+    assert len(values) == 310_226
+    assert values["Dongsi", "2013-02-28T23:00:00+08:00", "co"] == "0.3"
+
+
+# Each with the options that it needs, its count of valid values, and one value with the start of its period.
+@pytest.mark.parametrize(
+    ("pattern", "options", "quantity", "count", "station", "start", "value"),
+    [
+        ("exports/china_sites*", "", "pm25", 7570, "1001A", "2016-12-31T16:00", 406),
+        ("exports/china_sites*", "", "co", None, "1001A", "2016-12-31T16:00", 5.3),
+        ("exports/shenyang_stations*", "", "pm25", 302, "小河沿", "2020-04-01T23:00", 68),
+        ("exports/openaq_beng*", "", "pm25", 108, "BTM Layout, Bengaluru - CPCB", "2020-11-05T13:45", 25.13),
+        ("exports/openaq_expl*", "", "pm25", 22, "1214597", "2025-11-12T00:00", 7),
+        ("exports/openair*", "", "pm25", 399, "CLL2", "2018-01-01T00:00", 9),
+        ("exports/ukair*", "", "no2", 8737, "Dundee Mains Loan", "2024-01-01T23:00", 2.61267),
+        ("exports/stateair*", "", "pm25", 7949, "Shenyang", "2014-12-31T16:00", 37),
+        ("exports/airnow*", "", "pm25", 799, "Chennai", "2019-12-31T19:30", 15),
+        ("exports/*sds011*", "", "pm25", 566, "3659/sensor", "2023-01-01T00:02:05", 10.5),
+        ("exports/159965*", "", "pm25", 399, "159965/sensor", "2023-06-17T03:40", 38.695),
+        (
+            "exports/cpcb*",
+            "",
+            "pm25",
+            7889,
+            "BWSSB Kadabesanahalli, Bengaluru - CPCB",
+            "2020-03-31T18:30",
+            9.46,
+        ),
+        ("exports/taiwan*", "", "pm25", 83, "14", "2023-12-31T16:00", 58),
+        ("exports/AirQualityUCI*", "--stamp start", "no2", 7715, "AirQualityUCI", "2004-03-10T17:00", 113),
+        ("shenyang/*", "", "pm25", 24_388 + 21_680 + 24_627, "US Post", None, None),
+    ],
+)
+def test_real_exports(
+    hazecast, real_data, tmp_path, monkeypatch, pattern, options, quantity, count, station, start, value
+):
+    monkeypatch.setenv("HAZECAST_TIMEZONE", "Asia/Kolkata" if start and start.endswith(":30") else "UTC")
+    hazecast("import", *real_data.glob(pattern), *options.split())
+    valid = [
+        row
+        for row in exported(hazecast, tmp_path, "--raw")
+        if row["quantity"] == quantity and row["flags"] in ("", "conflict")
+    ]
+    values = {at(row["time"]): float(row["value"]) for row in valid if row["node"] == f"import:{station}"}
+    assert count in (None, len(valid))
+    if start:
+        assert values[at(f"{start}Z")] == value
+    else:
+        assert len(values) == 21_680

@@ -1,0 +1,40 @@
+"""Exports, and importing them back."""
+
+import pytest
+
+from tests.support.data import exported
+from tests.support.tables import A_AT_ONE, A_AT_TWO, CHINA_HOUR_ENDING, CHINESE_TABLE, HEADER, LONG_TABLE
+
+
+@pytest.mark.parametrize("options", [[], ["--raw"]])
+def test_an_export_opens_in_excel_and_imports_back(hazecast, write, tmp_path, monkeypatch, options):
+    hazecast("import", write(CHINESE_TABLE, "a.csv"), *CHINA_HOUR_ENDING)
+    hazecast("import", write(LONG_TABLE, "b.csv"), "--grade", "sensor")
+    before = [row for row in exported(hazecast, tmp_path) if row["value"]]
+    hazecast("export", "--out", tmp_path / "out.csv", *options)
+    assert (tmp_path / "out.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+    monkeypatch.setenv("HAZECAST_HOME", str(tmp_path / "another"))
+    hazecast("import", tmp_path / "out.csv")
+    assert [row for row in exported(hazecast, tmp_path) if row["value"]] == before
+    assert {(row["station"], row["flags"]) for row in before} == {("东四", ""), ("roof", "raw")}
+
+
+def test_a_calibrated_export_is_not_calibrated_again(hazecast, load, tmp_path, monkeypatch):
+    load(f"站点,时间,PM2.5,湿度\n{A_AT_ONE},100,50\n{A_AT_TWO},110,50\n", "--grade", "sensor")
+    hazecast("node", "calibrate", "A", "--form", "epa-2021", "--since", "2024-01-01", "--apply")
+    before = exported(hazecast, tmp_path)
+    assert (before[0]["value"], before[0]["flags"]) == ("53.84", "calibrated")
+    hazecast("export", "--out", tmp_path / "hours.csv")
+    hazecast("import", tmp_path / "hours.csv")
+    assert exported(hazecast, tmp_path) == before
+    monkeypatch.setenv("HAZECAST_HOME", str(tmp_path / "another"))
+    hazecast("import", tmp_path / "hours.csv")
+    assert exported(hazecast, tmp_path) == before
+
+
+def test_a_raw_export_does_not_revive_what_a_later_file_marked(hazecast, load, tmp_path, monkeypatch):
+    load(f"{HEADER}{A_AT_ONE},100\n{A_AT_TWO},110\n")
+    assert load(f"{HEADER}{A_AT_ONE},100(RM)\n{A_AT_TWO},110\n") == ["source", 110]
+    hazecast("export", "--raw", "--out", tmp_path / "raw.csv")
+    monkeypatch.setenv("HAZECAST_HOME", str(tmp_path / "another"))
+    assert load((tmp_path / "raw.csv").read_text(encoding="utf-8")) == ["source", 110]
