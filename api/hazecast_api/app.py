@@ -1,4 +1,4 @@
-"""The application: routes, middleware, probes, documentation and the dashboard's files."""
+"""Putting the application together from its routes, middleware, reference pages and dashboard."""
 
 import asyncio
 from importlib.metadata import version
@@ -8,16 +8,17 @@ from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import HTMLResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
 
 from hazecast.settings.model import Settings
 from hazecast.times import Clock, utc_now
 from hazecast_api.auth import READ
 from hazecast_api.dashboard import add_dashboard
 from hazecast_api.errors import add_problem_handlers, document_problems
-from hazecast_api.middleware import request_metrics
-from hazecast_api.middleware.rate_limit import RequestLimits
-from hazecast_api.middleware.response_cache import Caching
+from hazecast_api.middleware.body_limit import BodyLimit
+from hazecast_api.middleware.head_requests import HeadAsGet
+from hazecast_api.middleware.rate_limit import RateLimit
+from hazecast_api.middleware.request_metrics import RequestMetrics
+from hazecast_api.middleware.response_cache import ResponseCache
 from hazecast_api.routes import (
     alerts,
     aqi,
@@ -38,57 +39,53 @@ from hazecast_api.routes import (
 from hazecast_store.db.engine import POOL_SIZE, Database
 
 
-class _App(FastAPI):
+class _HazecastApp(FastAPI):
     def openapi(self) -> dict[str, Any]:
+        """Return the schema, with our form of errors in place of FastAPI's."""
         if self.openapi_schema is None:
             document_problems(super().openapi())
         return super().openapi()
 
 
-class _HeadAsGet:
-    """So that HEAD has the access and the headers of GET. The server leaves out the body."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await self._app({**scope, "method": "GET"} if scope.get("method") == "HEAD" else scope, receive, send)
-
-
 def create_app(database: Database, settings: Settings, clock: Clock = utc_now) -> FastAPI:
-    app = _App(
+    """Build the API and the dashboard on an open database."""
+    app = _HazecastApp(
         title="Hazecast",
         version=version("hazecast"),
-        summary=settings.notice,  # unlike the description, this is shown as plain text
+        # The operator's text goes here because a summary is shown as plain text, and a description is not.
+        summary=settings.notice,
         description="Current air quality and 72-hour forecasts. Start with `GET /v1/aqi`.",
         docs_url=None,
         redoc_url=None,
     )
-    app.state.database, app.state.settings, app.state.clock = database, settings, clock
+    app.state.database = database
+    app.state.settings = settings
+    app.state.clock = clock
     app.state.turns = asyncio.Semaphore(POOL_SIZE)
     app.state.boundary = site.read_boundary(settings)
     add_problem_handlers(app)
-    for router in (
-        site.router,
-        stations.router,
-        aqi.router,
-        history.router,
-        readings.router,
-        forecasts.router,
-        reports.router,
-    ):
-        app.include_router(router, prefix="/v1", dependencies=[READ])
-    for router in (
-        warnings.router,
-        alerts.router,
-        nodes.router,
-        gateways.router,
-        audit.router,
-        weather.router,
-    ):
-        app.include_router(router, prefix="/v1")
-    app.add_middleware(Caching, database, settings, clock)
-    app.add_middleware(RequestLimits, settings.requests_per_minute)
+    _add_routes(app)
+    _add_middleware(app, database, settings, clock)
+    add_dashboard(app, settings.tile_url)
+    return app
+
+
+def _add_routes(app: FastAPI) -> None:
+    for air_quality in (site, stations, aqi, history, readings, forecasts, reports):
+        app.include_router(air_quality.router, prefix="/v1", dependencies=[READ])
+    # Each route of these modules names the scope that it needs.
+    for restricted in (warnings, alerts, nodes, gateways, audit, weather):
+        app.include_router(restricted.router, prefix="/v1")
+    app.include_router(health.router)
+    app.include_router(metrics.router)
+    app.get("/docs", include_in_schema=False)(_reference_page)
+
+
+def _add_middleware(app: FastAPI, database: Database, settings: Settings, clock: Clock) -> None:
+    """Add the middleware from the inside out: a request passes the last of these first."""
+    app.add_middleware(ResponseCache, database, settings, clock)
+    app.add_middleware(BodyLimit)
+    app.add_middleware(RateLimit, settings.requests_per_minute)
     if settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,
@@ -97,17 +94,12 @@ def create_app(database: Database, settings: Settings, clock: Clock = utc_now) -
             allow_headers=["Authorization", "If-None-Match"],
             expose_headers=["ETag", "Retry-After", "X-Next-Cursor"],
         )
-    app.add_middleware(request_metrics.Counting)
-    app.add_middleware(_HeadAsGet)
-    app.include_router(health.router)
-    app.include_router(metrics.router)
-    app.get("/docs", include_in_schema=False)(_docs)
-    add_dashboard(app, settings.tile_url)
-    return app
+    app.add_middleware(RequestMetrics)
+    app.add_middleware(HeadAsGet)
 
 
-def _docs() -> HTMLResponse:
-    """Served from our own files, so that it works without the internet."""
+def _reference_page() -> HTMLResponse:
+    """Serve Swagger UI from our own files, so that it works without the internet."""
     return get_swagger_ui_html(
         openapi_url="openapi.json",
         title="Hazecast API",

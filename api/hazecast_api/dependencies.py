@@ -1,4 +1,4 @@
-"""The parameters that routes share."""
+"""The parameters that routes share, and the transactions that they run in."""
 
 import re
 from collections.abc import Iterator
@@ -26,8 +26,11 @@ Time = Annotated[
         examples=["2026-03-01T08:00+08:00"],
     ),
 ]
+# The media types that a route can answer in besides JSON, for the OpenAPI schema.
 CSV_TOO: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {}}}}
 ALL_FORMS: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {}, "application/geo+json": {}}}}
+# An unescaped + in a query string arrives as a space, as in "08:00 08:00".
+_SPACE_BEFORE_OFFSET = re.compile(r"(?<=:\d\d)(\.\d+)? (?=\d\d:?\d\d$)")
 
 
 def read_context(
@@ -36,8 +39,11 @@ def read_context(
     standard: Annotated[
         StandardChoice | None, Query(description="`cn` is the edition in force at the time.")
     ] = None,
-    lang: Annotated[Language, Query(description="Of `category` and `advice`.")] = "en",
+    lang: Annotated[
+        Language, Query(description="The language of texts such as `category` and `advice`.")
+    ] = "en",
 ) -> Iterator[Context]:
+    """Open one consistent read of the store, under the standard and in the language that were asked for."""
     state = request.app.state
     with state.database.read() as connection:
         yield Context(connection, state.settings, state.clock(), standard or state.settings.standard, lang)
@@ -62,5 +68,5 @@ OneStation = Annotated[Station, Depends(_station)]
 
 
 def moment(text: str, context: Context) -> datetime:
-    # An unescaped + in a query string arrives as a space.
-    return parse_time(re.sub(r"(?<=:\d\d)(\.\d+)? (?=\d\d:?\d\d$)", r"\1+", text), context.settings.timezone)
+    """Parse a time from a query string. Without an offset it is the city's time."""
+    return parse_time(_SPACE_BEFORE_OFFSET.sub(r"\1+", text), context.settings.timezone)

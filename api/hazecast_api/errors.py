@@ -23,7 +23,11 @@ from hazecast_store.services.stations import UnknownStationError
 log = logging.getLogger(__name__)
 
 MEDIA_TYPE = "application/problem+json"
-_CODES: dict[type[Exception], tuple[int, ProblemCode]] = {
+_MAX_DETAIL_LENGTH = 2000
+_MAX_FAULTS_SHOWN = 5
+_MAX_NAME_LENGTH = 40
+# The errors of services that have a status and a code of their own. Any other is a bad request.
+_STATUS_AND_CODE: dict[type[Exception], tuple[int, ProblemCode]] = {
     UnknownNodeError: (404, "unknown_node"),
     UnknownWarningError: (404, "unknown_warning"),
     DecisionError: (409, "warning_changed"),
@@ -32,36 +36,15 @@ _CODES: dict[type[Exception], tuple[int, ProblemCode]] = {
 
 
 class ProblemError(Exception):
+    """Raised by a route to answer with this status and code."""
+
     def __init__(
         self, status: int, code: ProblemCode, detail: str, reason: ProblemReason | None = None
     ) -> None:
         super().__init__(detail)
-        self.status, self.code, self.reason = status, code, reason
-
-
-def add_problem_handlers(app: FastAPI) -> None:
-    for kind in (HazecastError, ProblemError, RequestValidationError, HTTPException):
-        app.add_exception_handler(kind, _handle)
-    app.add_exception_handler(
-        Exception,
-        lambda *_: problem(500, "internal_error", "This is a fault in Hazecast. Its log has the cause."),
-    )
-
-
-def document_problems(schema: dict[str, Any]) -> None:
-    """FastAPI would list its own form of 422, and every model under application/json."""
-    content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
-    for operation in (each for path in schema["paths"].values() for each in path.values()):
-        operation["responses"].pop("422", None)
-        operation["responses"] |= {
-            status: {"description": "A problem", "content": content} for status in ("4XX", "503")
-        }
-        if "requestBody" not in operation:
-            operation["responses"]["304"] = {"description": "The ETag in If-None-Match still holds"}
-    schemas = schema["components"]["schemas"]
-    for unused in ("HTTPValidationError", "ValidationError"):
-        schemas.pop(unused, None)
-    schemas["Problem"] = Problem.model_json_schema()
+        self.status = status
+        self.code = code
+        self.reason = reason
 
 
 def problem(
@@ -71,38 +54,70 @@ def problem(
     headers: Mapping[str, str] | None = None,
     reason: ProblemReason | None = None,
 ) -> JSONResponse:
+    """Build the reply that describes an error. No cache may keep it."""
     body = Problem(
         title=HTTPStatus(status).phrase,
         status=status,
         code=code,
         reason=reason,
-        detail=printable(detail, 2000),
+        detail=printable(detail, _MAX_DETAIL_LENGTH),
     )
-    return JSONResponse(
-        body.model_dump(), status, {"Cache-Control": "no-store", **(headers or {})}, MEDIA_TYPE
-    )
+    all_headers = {"Cache-Control": "no-store", **(headers or {})}
+    return JSONResponse(body.model_dump(), status_code=status, headers=all_headers, media_type=MEDIA_TYPE)
 
 
-def _handle(request: Request, error: Exception) -> JSONResponse:
+def add_problem_handlers(app: FastAPI) -> None:
+    """Make the application answer every exception with a problem."""
+    for expected_error in (HazecastError, ProblemError, RequestValidationError, HTTPException):
+        app.add_exception_handler(expected_error, _answer_expected_error)
+    app.add_exception_handler(Exception, _answer_bug)
+
+
+def _answer_bug(_request: Request, _error: Exception) -> JSONResponse:
+    return problem(500, "internal_error", "This is a fault in Hazecast. Its log has the cause.")
+
+
+def _answer_expected_error(_request: Request, error: Exception) -> JSONResponse:
     match error:
         case StoreUnavailableError():
-            log.error("%s", error)  # where the database is stays out of the reply
-            return problem(
-                503, "store_unavailable", "The database cannot be reached. Try again.", {"Retry-After": "5"}
-            )
+            # The message says where the database is, so it goes to the log and not to the client.
+            log.error("%s", error)
+            detail = "The database cannot be reached. Try again."
+            return problem(503, "store_unavailable", detail, {"Retry-After": "5"})
         case UnknownStationError():
             return problem(404, "unknown_station", f"{error.finding} GET /v1/stations lists the stations.")
         case ProblemError():
             challenge = {"WWW-Authenticate": "Bearer"} if error.status == 401 else None
             return problem(error.status, error.code, str(error), challenge, error.reason)
         case RequestValidationError():
-            return problem(422, "bad_request", "; ".join(_fault(**each) for each in error.errors()[:5]))
+            faults = error.errors()[:_MAX_FAULTS_SHOWN]
+            return problem(422, "bad_request", "; ".join(map(_describe_fault, faults)))
         case HTTPException():
-            return problem(
-                error.status_code, "http_error", f"{error.detail}. /docs lists the routes.", error.headers
-            )
-    return problem(*_CODES.get(type(error), (422, "bad_request")), str(error))
+            detail = f"{error.detail}. /docs lists the routes."
+            return problem(error.status_code, "http_error", detail, error.headers)
+    status, code = _STATUS_AND_CODE.get(type(error), (422, "bad_request"))
+    return problem(status, code, str(error))
 
 
-def _fault(loc: tuple[object, ...], msg: str, **_: object) -> str:
-    return f"{'.'.join(str(part)[:40] for part in loc[1:] or loc)}: {msg}"
+def _describe_fault(fault: Mapping[str, Any]) -> str:
+    """Name the field and what is wrong with it. A fault of the whole body is named "body"."""
+    part_of_request, *field_path = fault["loc"]
+    field = ".".join(str(name)[:_MAX_NAME_LENGTH] for name in field_path) or part_of_request
+    return f"{field}: {fault['msg']}"
+
+
+def document_problems(schema: dict[str, Any]) -> None:
+    """Replace FastAPI's own form of errors in the OpenAPI schema with the replies that we really give."""
+    content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    for operations in schema["paths"].values():
+        for operation in operations.values():
+            responses = operation["responses"]
+            responses.pop("422", None)
+            for status in ("4XX", "503"):
+                responses[status] = {"description": "A problem", "content": content}
+            if "requestBody" not in operation:
+                responses["304"] = {"description": "The ETag in If-None-Match still holds"}
+    components = schema["components"]["schemas"]
+    for unused in ("HTTPValidationError", "ValidationError"):
+        components.pop(unused, None)
+    components["Problem"] = Problem.model_json_schema()

@@ -10,15 +10,16 @@ from pydantic_core import to_json
 from hazecast.errors import HazecastError
 
 _T = TypeVar("_T")
-Cursor = Annotated[str | None, Query(max_length=400, description="`next_cursor` of the page before.")]
+Cursor = Annotated[str | None, Query(max_length=400, description="The `next_cursor` of the page before.")]
 
 
 def cursor_at(place: object) -> str:
-    """It names the last row of a page, not a count, so rows that arrive meanwhile shift nothing."""
+    """Encode the sort key of a page's last row. Unlike an offset, it is not shifted by new rows."""
     return base64.urlsafe_b64encode(to_json(place)).decode().rstrip("=")
 
 
 def place_of(cursor: str, kind: TypeAdapter[_T]) -> _T:
+    """Decode a cursor into the sort key that it was made from."""
     try:
         return kind.validate_json(base64.urlsafe_b64decode(cursor + "=="))
     except ValueError:

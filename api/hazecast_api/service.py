@@ -1,9 +1,9 @@
-"""The API service."""
+"""Running the API as a service: its socket, its server and its signs of life."""
 
-import itertools
 import logging
 import socket
 import threading
+import time
 from contextlib import closing, suppress
 
 import uvicorn
@@ -15,57 +15,71 @@ from hazecast.settings.model import Settings
 from hazecast.times import utc_now
 from hazecast_api.app import create_app
 from hazecast_store.connect import open_database
-from hazecast_store.db.engine import StoreUnavailableError
-from hazecast_store.tables import heartbeats
+from hazecast_store.db.engine import Database, StoreUnavailableError
+from hazecast_store.services.heartbeats import record_heartbeat
 
 log = logging.getLogger(__name__)
 
+# After a signal to stop, running requests have this long to finish.
 FINISH_REQUESTS_S = 5
+_WATCHDOG_EVERY_S = 1
+_LOOPBACK_OF_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 def listen(host: str, port: int) -> socket.socket:
+    """Open the listening socket, or say why that is not possible."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
+        # Python repeats the address in brackets.
         reason = str(error.strerror or error).partition(" (")[0]
         raise HazecastError(
             f"Cannot listen on {host} port {port}: {reason}. "
             "Choose another with --port, or check the api_host setting."
         ) from None
-    # Connections inherit it. Without it, a reply in two writes waits 40 ms for the client's acknowledgement.
+    # Connections inherit this. Without it, a reply in two writes waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
 
 def base_url(host: str, port: int) -> str:
-    """As seen from this machine."""
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    """Return the address at which this machine reaches an API that listens on `host`."""
+    host = _LOOPBACK_OF_WILDCARD.get(host, host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def run_api(settings: Settings, port: int, stop: threading.Event) -> None:
+    """Serve the API and the dashboard until `stop` is set."""
     with closing(open_database(settings)) as database, listen(settings.api_host, port) as listener:
-        app = create_app(database, settings)
         config = uvicorn.Config(
-            app, log_config=None, access_log=False, timeout_graceful_shutdown=FINISH_REQUESTS_S
+            create_app(database, settings),
+            log_config=None,
+            access_log=False,
+            timeout_graceful_shutdown=FINISH_REQUESTS_S,
         )
         server = uvicorn.Server(config)
+        _, bound_port, *_ = listener.getsockname()
+        url = base_url(settings.api_host, bound_port)
 
-        url = base_url(settings.api_host, listener.getsockname()[1])
-
-        def exit_on_stop() -> None:
-            watchdog = Watchdog()
-            for second in itertools.count():
-                if second % HEARTBEAT_EVERY.seconds == 0:
-                    with suppress(StoreUnavailableError), database.write() as connection:
-                        heartbeats.beat(connection, "api", utc_now(), url)
-                watchdog.all_is_well()
-                if stop.wait(1):
-                    break
+        def accompany_server() -> None:
+            _show_signs_of_life(database, url, stop)
             server.should_exit = True
 
-        threading.Thread(target=exit_on_stop, daemon=True).start()
+        threading.Thread(target=accompany_server, daemon=True).start()
         log.info("Serving on %s", url)
         server.run([listener])
+
+
+def _show_signs_of_life(database: Database, url: str, stop: threading.Event) -> None:
+    """Tell systemd and the store that the API runs, until `stop` is set."""
+    watchdog = Watchdog()
+    next_heartbeat_s = time.monotonic()
+    while True:
+        if time.monotonic() >= next_heartbeat_s:
+            with suppress(StoreUnavailableError):
+                record_heartbeat(database, "api", utc_now(), url)
+            next_heartbeat_s = time.monotonic() + HEARTBEAT_EVERY.total_seconds()
+        watchdog.all_is_well()
+        if stop.wait(_WATCHDOG_EVERY_S):
+            return

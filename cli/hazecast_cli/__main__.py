@@ -1,3 +1,5 @@
+"""Lets `python -m hazecast_cli` run the `hazecast` command."""
+
 from hazecast_cli.main import run
 
 if __name__ == "__main__":

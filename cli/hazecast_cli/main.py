@@ -10,16 +10,12 @@ import typer
 
 from hazecast.errors import HazecastError
 from hazecast_cli.command_index import LazyCommands
+from hazecast_cli.extras import describe_missing_extra
 from hazecast_cli.output import print_error
 from hazecast_cli.runtime.signals import stop_with_parent
 
-_EXTRAS = {
-    "server": "alembic amqtt cryptography dateutil fastapi httpx jinja2 "
-    "matplotlib numpy openpyxl psycopg sqlalchemy "
-    "starlette uvicorn",
-    "forecaster": "keras lightgbm scipy sklearn statsmodels tensorflow",
-}
-_EXTRA_OF_MODULE = {module: extra for extra, modules in _EXTRAS.items() for module in modules.split()}
+# Importing a file makes millions of small rows, which the default threshold would scan over and over.
+_GC_THRESHOLD = 50_000
 
 app = typer.Typer(
     cls=LazyCommands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
@@ -43,24 +39,26 @@ def options(
 
 
 def run() -> None:
-    gc.set_threshold(
-        50_000
-    )  # imports make millions of small rows, which the default would scan over and over
+    """Run the command line. A fault that the user can mend is printed as a message, without a traceback."""
+    gc.set_threshold(_GC_THRESHOLD)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(prog_name="hazecast")
-    except HazecastError as error:
-        message = str(error)
-    except ModuleNotFoundError as error:
-        if (extra := _EXTRA_OF_MODULE.get((error.name or "").partition(".")[0])) is None:
+    except (HazecastError, ModuleNotFoundError, OSError) as error:
+        message = _message_for(error)
+        if message is None:
             raise
-        message = (
-            f"This command needs the {extra} extra. In a clone of Hazecast, run: pip install '.[{extra}]'"
-        )
-    except OSError as error:
-        if error.filename is None:
-            raise
-        message = f"Cannot use {error.filename}: {error.strerror}. Check the path and its permissions."
-    print_error(message)
-    sys.exit(1)
+        print_error(message)
+        sys.exit(1)
+
+
+def _message_for(error: Exception) -> str | None:
+    """Return the cause and the remedy of an error, or None if it is a bug."""
+    if isinstance(error, HazecastError):
+        return str(error)
+    if isinstance(error, ModuleNotFoundError):
+        return describe_missing_extra(error)
+    if isinstance(error, OSError) and error.filename is not None:
+        return f"Cannot use {error.filename}: {error.strerror}. Check the path and its permissions."
+    return None

@@ -7,44 +7,64 @@ from typing import Annotated
 
 import typer
 from rich.console import Console
-from rich.progress import Progress, TimeElapsedColumn
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+# In a pipe there is no width to fold at, so a table gets more than it will need.
+_PIPE_WIDTH = 1000
 
 
 def note(message: str) -> None:
+    """Print a remark that is not part of the command's result."""
     print(message, file=sys.stderr, flush=True)
 
 
 def print_error(message: object) -> None:
+    """Print why a command, or one part of its work, has failed."""
     note(f"Error: {message}")
 
 
 def print_rows(rows: Sequence[Mapping[str, object]], *, as_json: bool, if_empty: str) -> None:
+    """Print rows as JSON or as a table. In place of an empty table, print the text `if_empty`."""
     if as_json:
         print(json.dumps(rows, ensure_ascii=False, indent=2))
     elif rows:
-        table = Table(box=None, pad_edge=False)
-        for name in rows[0]:
-            table.add_column(name.replace("_", " "), overflow="fold")
-        for row in rows:
-            table.add_row(*map(_cell, row.values()))
-        # No markup, so that a name stays text. In a pipe there is no width to fold at.
-        Console(
-            markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 1000
-        ).print(table)
+        _print_table(rows)
     else:
         print(if_empty)
 
 
-def _cell(value: object) -> str:
-    return "-" if value is None else "yes" if value is True else "no" if value is False else str(value)
+def _print_table(rows: Sequence[Mapping[str, object]]) -> None:
+    table = Table(box=None, pad_edge=False)
+    for name in rows[0]:
+        table.add_column(name.replace("_", " "), overflow="fold")
+    for row in rows:
+        table.add_row(*map(_cell_text, row.values()))
+    width = None if sys.stdout.isatty() else _PIPE_WIDTH
+    # Markup is off, so that a name with brackets stays text.
+    Console(markup=False, emoji=False, highlight=False, width=width).print(table)
+
+
+def _cell_text(value: object) -> str:
+    if value is None:
+        return "-"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return str(value)
 
 
 def progress_bars() -> Progress:
+    """Return a display of progress bars, which shows only on a terminal and vanishes at its end."""
     console = Console(stderr=True)
     return Progress(
-        *Progress.get_default_columns()[:3], TimeElapsedColumn(), console=console, transient=True,
-        disable=not console.is_terminal, redirect_stdout=sys.stdout.isatty(),
-    )  # fmt: skip
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeElapsedColumn(),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+        # Results that go to a file or a pipe must not be drawn above the bars instead.
+        redirect_stdout=sys.stdout.isatty(),
+    )

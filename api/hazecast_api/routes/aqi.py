@@ -10,7 +10,7 @@ from hazecast_api import aqi_replies
 from hazecast_api.context import Context
 from hazecast_api.dependencies import ALL_FORMS, OneStation, RequestContext
 from hazecast_api.formats import csv, geojson
-from hazecast_api.middleware.response_cache import changes_at
+from hazecast_api.middleware.http_caching import changes_at
 from hazecast_api.schemas.aqi import AllAqi, StationAqi
 from hazecast_store.services import areas, observed_aqi
 

@@ -11,7 +11,7 @@ from hazecast_api import outlooks, scorecard
 from hazecast_api.context import Context
 from hazecast_api.dependencies import CSV_TOO, OneStation, RequestContext, Time, moment
 from hazecast_api.formats import csv
-from hazecast_api.middleware.response_cache import changes_at
+from hazecast_api.middleware.http_caching import changes_at
 from hazecast_api.schemas import forecasts
 
 router = APIRouter(tags=["forecasts"])

@@ -10,7 +10,7 @@ from hazecast.i18n.catalog import Language
 from hazecast.times import DAY, HOUR, Period, hour_start
 from hazecast_api.context import Context
 from hazecast_api.dependencies import RequestContext
-from hazecast_api.middleware.response_cache import changes_at
+from hazecast_api.middleware.http_caching import changes_at
 from hazecast_api.reports.html import as_html
 from hazecast_api.reports.reply import report_reply
 from hazecast_api.schemas.analysis import Analysis, Sector, Spread

@@ -28,11 +28,11 @@ ProblemReason: TypeAlias = Literal["too_little_history", "not_issued"]
 
 
 class Problem(Reply):
-    """RFC 9457."""
+    """An error, in the form of RFC 9457. Programs test `code`, and people read `detail`."""
 
     title: str
     status: int
     code: ProblemCode
     reason: ProblemReason | None
-    """Why there is `no_forecast`."""
+    """Why there is no forecast, if `code` is `no_forecast`."""
     detail: str = Field(examples=["There is no station 'dongs'. Did you mean 'dongsi'?"])

@@ -10,7 +10,11 @@ from hazecast.errors import HazecastError
 from hazecast.runtime.logging import configure_logging
 from hazecast.settings.loader import load_settings
 from hazecast.times import utc_now
-from hazecast_cli.commands.serve import ApiPort, start_service
+from hazecast_cli.commands.serve import ApiPort
+from hazecast_cli.demo.run import run_demo
+from hazecast_cli.extras import require_all_extras
+from hazecast_cli.runtime.service_start import start_service
+from hazecast_store.connect import open_database
 
 app = typer.Typer()
 
@@ -22,22 +26,18 @@ def demo(
     ] = None,
     port: ApiPort = 8000,
 ) -> None:
-    """The whole system on a simulated radio network, apart from real data."""
-    from hazecast_cli.runtime.supervisor import require_all_extras
-
+    """Run the whole system on a simulated radio network, in a folder apart from real data."""
     require_all_extras()
-    from hazecast_cli.demo.run import run_demo
-
-    configure_logging("demo", (settings := load_settings()).log_format)
+    settings = load_settings()
+    configure_logging("demo", settings.log_format)
     run_demo(settings, history, port)
 
 
 @app.command(hidden=True)
 def rehearse(models: Annotated[list[str] | None, typer.Argument()] = None) -> None:
-    """For the demo: train on earlier data, and issue past forecasts."""
+    """Train on the demo's earlier data, and issue past forecasts so that it has scores to show."""
     settings, stop = start_service("rehearsal")
     from hazecast_forecaster.evaluation.hindcast import issue_hindcasts
-    from hazecast_store.connect import open_database
 
     if not settings.demo:
         raise HazecastError("This would put made-up forecasts on record. Only `hazecast demo` runs it.")

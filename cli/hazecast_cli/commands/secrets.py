@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from hazecast_cli.deploy.credentials import initialise, issue_gateway, revoke_gateway
 from hazecast_cli.output import note
 
 app = typer.Typer()
@@ -25,8 +26,6 @@ def init(
     folder: _Folder = Path(),
 ) -> None:
     """Make the passwords, a certificate authority and the broker's certificate. What exists is kept."""
-    from hazecast_cli.deploy.credentials import initialise
-
     names = initialise(folder, host or [])
     print(
         f"{folder / '.env'} and {folder / 'secrets'} are ready. "
@@ -37,8 +36,6 @@ def init(
 @secrets_app.command()
 def issue(gateway_id: _Gateway, folder: _Folder = Path()) -> None:
     """Give a gateway its own password, in place of any that it had."""
-    from hazecast_cli.deploy.credentials import issue_gateway
-
     print(issue_gateway(folder, gateway_id))
     note("Move that folder's two files into the gateway's home folder.")
 
@@ -46,7 +43,5 @@ def issue(gateway_id: _Gateway, folder: _Folder = Path()) -> None:
 @secrets_app.command()
 def revoke(gateway_id: _Gateway, folder: _Folder = Path()) -> None:
     """End a gateway's password. The broker drops its connection within seconds."""
-    from hazecast_cli.deploy.credentials import revoke_gateway
-
     revoke_gateway(folder, gateway_id)
     print(f"Revoked {gateway_id}. `hazecast gateways --forget {gateway_id}` ends its alerts.")

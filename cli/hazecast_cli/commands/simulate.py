@@ -10,8 +10,8 @@ import typer
 
 from hazecast.errors import HazecastError
 from hazecast.times import DAY, HOUR, hour_start, utc_now
-from hazecast_cli.commands.serve import start_service
 from hazecast_cli.output import note
+from hazecast_cli.runtime.service_start import start_service
 from hazecast_simulator.faults import FaultName
 
 app = typer.Typer()

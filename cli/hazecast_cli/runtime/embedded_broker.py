@@ -11,6 +11,7 @@ HOST = "127.0.0.1"
 
 
 def free_port(preferred: int = 0) -> int:
+    """Return the preferred port if it is free, and otherwise any free one."""
     try:
         with socket.create_server((HOST, preferred)) as probe:
             return int(probe.getsockname()[1])
@@ -21,11 +22,13 @@ def free_port(preferred: int = 0) -> int:
 
 
 def is_listening(port: int) -> bool:
+    """Tell whether something accepts connections on this port of the loopback address."""
     with socket.socket() as probe:
         return probe.connect_ex((HOST, port)) == 0
 
 
 def run_broker(port: int, stop: threading.Event) -> None:
+    """Serve MQTT to anonymous clients on this machine until `stop` is set."""
     from amqtt.broker import Broker
     from amqtt.errors import BrokerError
 
@@ -42,6 +45,6 @@ def run_broker(port: int, stop: threading.Event) -> None:
         await asyncio.to_thread(stop.wait)
         await broker.shutdown()
 
-    # It logs every client that goes away as an error. Our clients report their own connection.
+    # The library logs every client that goes away as an error. Our clients report their own connections.
     logging.getLogger("amqtt").setLevel(logging.CRITICAL)
     asyncio.run(serve())

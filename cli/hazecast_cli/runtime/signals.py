@@ -1,4 +1,4 @@
-"""When a long-running command stops."""
+"""Telling a long-running command when to stop."""
 
 import os
 import signal
@@ -7,17 +7,26 @@ import threading
 
 
 def stop_on_signals() -> threading.Event:
-    """Set on Ctrl-C, SIGTERM or a closed terminal."""
+    """Return an event that is set on Ctrl-C, on SIGTERM, or when the terminal closes."""
     stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # leave nohup in force
-            # From a thread of its own: the main thread may hold the event's lock when the signal comes.
-            signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
+
+    def request_stop(*_: object) -> None:
+        # The main thread may hold the event's lock when the signal interrupts it, so another sets the event.
+        threading.Thread(target=stop.set).start()
+
+    signal.signal(signal.SIGINT, request_stop)
+    signal.signal(signal.SIGTERM, request_stop)
+    runs_under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    if not runs_under_nohup:
+        signal.signal(signal.SIGHUP, request_stop)
     return stop
 
 
 def stop_with_parent() -> None:
-    """The supervisor holds our standard input open, so its end means that the supervisor was killed."""
+    """Stop this process if its supervisor is killed.
+
+    The supervisor holds our standard input open and never writes to it, so a read returns only at its death.
+    """
 
     def watch() -> None:
         os.read(sys.stdin.fileno(), 1)

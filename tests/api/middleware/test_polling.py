@@ -11,7 +11,7 @@ from prometheus_client import REGISTRY
 from hazecast.geo.station import Place
 from hazecast.settings.loader import load_settings
 from hazecast.times import DAY, HOUR
-from hazecast_api.middleware import response_cache
+from hazecast_api.middleware import http_caching, response_cache
 from hazecast_forecaster.inference.issue import Issuer
 from hazecast_store.services import observed_aqi
 from tests.support.api import Clock, client_for
@@ -59,7 +59,7 @@ def test_a_reply_is_remembered_until_the_store_or_the_hour_changes_it(
 
 def test_cache_control_tells_when_the_next_forecast_is_due(database, client, clock):
     Issuer(database, load_settings(), clock).issue_due()
-    for minutes, max_age_s in ((10, 51 * 60), (59, 120), (70, response_cache.OVERDUE_MAX_AGE_S)):
+    for minutes, max_age_s in ((10, 51 * 60), (59, 120), (70, http_caching.OVERDUE_MAX_AGE_S)):
         clock.now = NOON + timedelta(minutes=minutes)
         reply = client.get("/v1/stations/east/forecast")
         assert (reply.headers["cache-control"], reply.headers["content-encoding"]) == (

@@ -1,0 +1,114 @@
+"""The HTTP side of caching: ETag, Cache-Control and gzip for a reply that a route has made."""
+
+import gzip
+import hashlib
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from email.utils import format_datetime, parsedate_to_datetime
+from functools import cached_property
+from typing import Self, TypeAlias
+
+from fastapi import Response
+from starlette.types import Message, Send
+
+from hazecast.times import HOUR
+
+GZIP_FROM_BYTES = 1_000
+_GZIP_LEVEL = 5
+# When a change that was due has not come, clients are asked to come back this soon.
+OVERDUE_MAX_AGE_S = 15
+# A route passes this header to the middleware, which does not send it on.
+_RECHECK_HEADER = "x-recheck-s"
+
+Headers: TypeAlias = list[tuple[bytes, bytes]]
+
+
+def changes_at(response: Response, due: datetime, recheck: timedelta = 2 * HOUR) -> None:
+    """Declare that a route's reply changes only with the store or the hour, so that it may be remembered.
+
+    Clients are told that they need not ask again until `due`, or for `recheck` if that ends sooner.
+    """
+    response.headers[_RECHECK_HEADER] = str(recheck.seconds)
+    response.headers["Expires"] = format_datetime(due.astimezone(UTC), usegmt=True)
+
+
+@dataclass
+class CapturedReply:
+    """A route's whole reply, which can be sent to any number of clients."""
+
+    status: int
+    headers: Headers
+    body: bytes
+    # The Unix time that the route gave to `changes_at`, or None if it did not call that.
+    due_s: float | None
+    recheck_s: int
+
+    @classmethod
+    def from_messages(cls, messages: list[Message]) -> Self:
+        """Put a reply together from the ASGI messages that a route has sent."""
+        start, *body_parts = messages
+        headers = dict(start["headers"])
+        headers.pop(b"content-length", None)
+        expires = headers.pop(b"expires", None)
+        recheck_s = int(headers.pop(_RECHECK_HEADER.encode(), 0))
+        return cls(
+            status=start["status"],
+            headers=list(headers.items()),
+            body=b"".join(part.get("body", b"") for part in body_parts),
+            due_s=parsedate_to_datetime(expires.decode()).timestamp() if expires else None,
+            recheck_s=recheck_s,
+        )
+
+    @property
+    def may_be_remembered(self) -> bool:
+        """Whether it is a success, and its route has called `changes_at`."""
+        return self.status == 200 and self.due_s is not None
+
+    @cached_property
+    def etag(self) -> bytes:
+        """A digest of the body, in the quotes that HTTP asks for."""
+        return b'"%s"' % hashlib.blake2b(self.body, digest_size=12).hexdigest().encode()
+
+    @cached_property
+    def gzipped_body(self) -> bytes:
+        """The body, compressed when the first client accepts that."""
+        return gzip.compress(self.body, _GZIP_LEVEL, mtime=0)
+
+    def cache_control(self, now_s: float, *, is_public: bool) -> bytes:
+        """Say who may keep the reply, and for how long from the Unix time `now_s`."""
+        if self.due_s is None:
+            return b"private, no-cache"
+        max_age_s = min(int(self.due_s - now_s), self.recheck_s)
+        if max_age_s <= 0:
+            max_age_s = OVERDUE_MAX_AGE_S
+        return b"%s, max-age=%d" % (b"public" if is_public else b"private", max_age_s)
+
+
+async def send_reply(
+    send: Send, reply: CapturedReply, request_headers: dict[bytes, bytes], cache_control: bytes
+) -> None:
+    """Send a reply in the shortest form that this client accepts: as 304, compressed, or as it is."""
+    status = reply.status
+    headers = reply.headers.copy()
+    body = reply.body
+    if status == 200:
+        # The tag is weak because the plain and the compressed body share it.
+        headers.append((b"etag", b"W/" + reply.etag))
+        headers.append((b"cache-control", cache_control))
+        headers.append((b"vary", b"Accept-Encoding"))
+        if reply.etag in request_headers.get(b"if-none-match", b""):
+            status = 304
+            body = b""
+        elif len(body) >= GZIP_FROM_BYTES and _accepts_gzip(request_headers.get(b"accept-encoding", b"")):
+            headers.append((b"content-encoding", b"gzip"))
+            body = reply.gzipped_body
+    if status != 304:
+        headers.append((b"content-length", b"%d" % len(body)))
+    await send({"type": "http.response.start", "status": status, "headers": headers})
+    await send({"type": "http.response.body", "body": body})
+
+
+def _accepts_gzip(accept_encoding: bytes) -> bool:
+    """Tell whether the header names gzip, and does not refuse it with a weight of zero."""
+    return b"gzip" in accept_encoding and not re.search(rb"gzip\s*;\s*q=0(?![.\d]*[1-9])", accept_encoding)
