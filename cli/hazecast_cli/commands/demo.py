@@ -11,10 +11,8 @@ from hazecast.runtime.logging import configure_logging
 from hazecast.settings.loader import load_settings
 from hazecast.times import utc_now
 from hazecast_cli.commands.serve import ApiPort
-from hazecast_cli.demo.run import run_demo
 from hazecast_cli.extras import require_all_extras
 from hazecast_cli.runtime.service_start import start_service
-from hazecast_store.connect import open_database
 
 app = typer.Typer()
 
@@ -27,7 +25,10 @@ def demo(
     port: ApiPort = 8000,
 ) -> None:
     """Run the whole system on a simulated radio network, in a folder apart from real data."""
+    # This comes before the import, so that a newcomer is told of the extra that brings everything.
     require_all_extras()
+    from hazecast_cli.demo.run import run_demo
+
     settings = load_settings()
     configure_logging("demo", settings.log_format)
     run_demo(settings, history, port)
@@ -38,6 +39,7 @@ def rehearse(models: Annotated[list[str] | None, typer.Argument()] = None) -> No
     """Train on the demo's earlier data, and issue past forecasts so that it has scores to show."""
     settings, stop = start_service("rehearsal")
     from hazecast_forecaster.evaluation.hindcast import issue_hindcasts
+    from hazecast_store.connect import open_database
 
     if not settings.demo:
         raise HazecastError("This would put made-up forecasts on record. Only `hazecast demo` runs it.")
