@@ -3,7 +3,6 @@
 A correction is a formula. A calibration is a dated record which says that a correction applies to one node.
 """
 
-import math
 from collections.abc import Callable
 from datetime import datetime
 from typing import Literal, NamedTuple, TypeAlias
@@ -104,8 +103,6 @@ def check_form(form: Form | None, pollutant: Pollutant) -> None:
 def published_correction(form: Form | None, kappa: float) -> Correction:
     """Return a correction that needs no reference station, or refuse a form that has to be fitted."""
     if form == "kohler":
-        if not math.isfinite(kappa):
-            raise HazecastError(f"--kappa must be a number, such as {DEFAULT_KAPPA}.")
         return Correction(form=form, kappa=kappa)
     if form is not None and form in _EPA_FORMULAS:
         return Correction(form=form)

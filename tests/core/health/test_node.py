@@ -65,4 +65,5 @@ def test_nodes_are_visited_by_urgency_and_those_in_maintenance_last():
         healthy_node(),
         healthy_node(concerns=["silent"], in_maintenance=True),
     ]
-    assert sorted(reversed(in_order), key=visiting_order) == in_order
+    backwards = in_order[::-1]
+    assert sorted(backwards, key=visiting_order) == in_order

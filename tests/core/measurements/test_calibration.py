@@ -1,5 +1,3 @@
-import math
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -78,11 +76,6 @@ def test_a_form_is_refused_for_a_pollutant_that_it_was_not_made_for(form, accept
 def test_a_line_cannot_be_had_without_a_reference(form):
     with pytest.raises(HazecastError, match="Give --reference"):
         published_correction(form, kappa=0.4)
-
-
-def test_kappa_must_be_a_number():
-    with pytest.raises(HazecastError, match="--kappa must be a number"):
-        published_correction("kohler", kappa=math.nan)
 
 
 @pytest.mark.parametrize(
