@@ -111,4 +111,7 @@ def _load_translations(language: Language) -> gettext.NullTranslations:
 
 def read_catalog(path: Path) -> polib.POFile:
     """Parse a catalogue. A syntax error is an `OSError` that names the line."""
-    return polib.pofile(path.read_text("utf-8-sig"), encoding="utf-8")
+    catalog = polib.pofile(path.read_text("utf-8-sig"), encoding="utf-8")
+    # A catalogue is always UTF-8, and gettext would assume ASCII if its header did not say so.
+    catalog.metadata["Content-Type"] = "text/plain; charset=utf-8"
+    return catalog

@@ -78,7 +78,7 @@ def updated_catalog(old: polib.POFile, messages: Iterable[Message]) -> polib.POF
     catalog.metadata = old.metadata
     old_entries = {_message_of(entry): entry for entry in old if not entry.obsolete}
     for message in sorted(messages, key=lambda message: (message.text, message.context or "")):
-        entry = old_entries.get(message) or _empty_entry(message)
+        entry = old_entries[message] if message in old_entries else _empty_entry(message)
         entry.occurrences = []
         catalog.append(entry)
     return catalog
