@@ -43,7 +43,7 @@ def read_context(
         Language, Query(description="The language of texts such as `category` and `advice`.")
     ] = "en",
 ) -> Iterator[Context]:
-    """Open one consistent read of the store, under the standard and in the language that were asked for."""
+    """Open one consistent read of the store, under the requested standard and language."""
     state = request.app.state
     with state.database.read() as connection:
         yield Context(connection, state.settings, state.clock(), standard or state.settings.standard, lang)
