@@ -1,4 +1,4 @@
-"""Many readings of one place, by column. Years of history are several times faster in this form."""
+"""Many readings of one place, held by column. Years of history import several times faster in this form."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -7,67 +7,82 @@ from itertools import compress
 from typing import Self
 
 from hazecast.geo.station import Place
-from hazecast.measurements.flags import Flags, Grade, reading_flags
+from hazecast.measurements.flags import NO_FLAGS, Flags, Grade, reading_flags
 from hazecast.measurements.quantities import QUANTITIES, Quantity, Values
 
 
 @dataclass(frozen=True)
 class ReadingBatch:
+    """Readings of one place at one interval. `starts`, `lines` and each column have an entry for each row."""
+
     place: Place
     interval_s: int
     starts: Sequence[datetime]
-    # None is missing.
+    # A cell of None is a missing value.
     columns: Mapping[Quantity, Sequence[float | None]]
-    # The line of each row in its file.
+    # These are the numbers of the rows' lines in their file, for messages to the user.
     lines: Sequence[int]
-    # What the source said of each row's values. Empty if it said nothing of any.
+    # These are what the file said of each row's values. The sequence is empty if it said nothing of any.
     flags: Sequence[Flags] = ()
     grade: Grade = "reference"
     simulated: bool = False
 
     @classmethod
     def from_rows(cls, place: Place, interval_s: int, rows: Mapping[datetime, Values]) -> Self:
+        """Build a batch from values given by their start. The lines are numbered from 1."""
         present = set().union(*rows.values())
-        columns = {
-            name: [values.get(name) for values in rows.values()] for name in QUANTITIES if name in present
-        }
-        return cls(place, interval_s, list(rows), columns, range(1, len(rows) + 1))
+        columns: dict[Quantity, list[float | None]] = {}
+        for quantity in QUANTITIES:
+            if quantity in present:
+                columns[quantity] = [values.get(quantity) for values in rows.values()]
+        lines = range(1, len(rows) + 1)
+        return cls(place=place, interval_s=interval_s, starts=list(rows), columns=columns, lines=lines)
 
     def rows(self) -> Iterator[tuple[datetime, Values]]:
+        """Yield the start and the values of each row."""
         for start, *cells in zip(self.starts, *self.columns.values(), strict=True):
-            yield (
-                start,
-                {name: cell for name, cell in zip(self.columns, cells, strict=True) if cell is not None},
-            )
+            by_quantity = zip(self.columns, cells, strict=True)
+            yield start, {quantity: cell for quantity, cell in by_quantity if cell is not None}
 
     def where(self, keep: Sequence[bool]) -> Self:
+        """Return a batch of the rows for which `keep` is True."""
         if all(keep):
             return self
         return replace(
             self,
             starts=list(compress(self.starts, keep)),
-            columns={name: list(compress(cells, keep)) for name, cells in self.columns.items()},
+            columns={quantity: list(compress(cells, keep)) for quantity, cells in self.columns.items()},
             lines=list(compress(self.lines, keep)),
             flags=list(compress(self.flags, keep)),
         )
 
     def without_empty_rows(self) -> Self:
-        if any(None not in cells for cells in self.columns.values()):
+        """Return a batch of the rows that have at least one value."""
+        if not self.columns:
+            return self.where([False] * len(self.starts))
+        has_full_column = any(None not in cells for cells in self.columns.values())
+        if has_full_column:
             return self
-        empty = (None,) * len(self.columns)
-        rows = zip(*self.columns.values(), strict=True) if self.columns else [empty] * len(self.starts)
-        return self.where([row != empty for row in rows])
+        empty_row = (None,) * len(self.columns)
+        return self.where([row != empty_row for row in zip(*self.columns.values(), strict=True)])
 
     def count_values(self) -> int:
+        """Count the cells that have a value."""
         return sum(len(cells) - cells.count(None) for cells in self.columns.values())
 
     def count_flagged(self) -> int:
-        """By the source, or by the checks that need only one reading."""
-        total = sum(map(len, self.flags))
-        for name, cells in self.columns.items():
-            if bad := {
-                cell for cell in set(cells) if cell is not None and reading_flags({name: cell}, self.grade)
-            }:
-                marks = self.flags or [{}] * len(cells)
-                total += sum(cell in bad and name not in own for cell, own in zip(cells, marks, strict=True))
-        return total
+        """Count the values that the file flagged, or that the checks on one reading will flag."""
+        flagged_by_file = sum(map(len, self.flags))
+        return flagged_by_file + sum(map(self._count_flagged_by_checks_alone, self.columns))
+
+    def _count_flagged_by_checks_alone(self, quantity: Quantity) -> int:
+        cells = self.columns[quantity]
+        # Values repeat often, so each distinct one is checked once.
+        failing = {
+            cell for cell in set(cells) if cell is not None and reading_flags({quantity: cell}, self.grade)
+        }
+        if not failing:
+            return 0
+        file_flags = self.flags or [NO_FLAGS] * len(cells)
+        rows = zip(cells, file_flags, strict=True)
+        return sum(1 for cell, flags in rows if cell in failing and quantity not in flags)

@@ -1,4 +1,4 @@
-"""Conversion from the units found in files to each quantity's own unit."""
+"""Converting values from the units found in files to each quantity's own unit."""
 
 import re
 import unicodedata
@@ -8,8 +8,8 @@ from decimal import Decimal
 from hazecast.errors import HazecastError
 from hazecast.measurements.quantities import UNITS, Quantity
 
-# Molar mass over 24.465 L/mol: 25 °C and 101.325 kPa, the reference state of China and the US.
-# In µg/m³ per ppb, which is also mg/m³ per ppm.
+# These are in µg/m³ per ppb, which is also mg/m³ per ppm. Each is the gas's molar mass over 24.465 L/mol, the
+# molar volume at 25 °C and 101.325 kPa, which is the reference state of China and the US.
 MASS_PER_VOLUME: dict[Quantity, Decimal] = {
     "so2": Decimal("2.619"),
     "no2": Decimal("1.880"),
@@ -20,16 +20,26 @@ MASS_PER_VOLUME: dict[Quantity, Decimal] = {
 
 @dataclass(frozen=True)
 class Conversion:
+    """A change of unit, which adds an offset and then multiplies. By default it changes nothing."""
+
     factor: Decimal = Decimal(1)
     offset: Decimal = Decimal(0)
 
     def apply(self, value: Decimal) -> Decimal:
+        """Convert a value."""
         return (value + self.offset) * self.factor
 
 
 _SAME = Conversion()
-_OTHER_SPELLINGS: dict[str, dict[str, Conversion]] = {
-    "°C": {"c": _SAME, "degc": _SAME, "摄氏度": _SAME, "f": Conversion(Decimal(5) / 9, Decimal(-32))},
+
+# For each own unit that is not a concentration, these are the accepted units, spelt as `_normalise` does.
+_CONVERSIONS_TO: dict[str, dict[str, Conversion]] = {
+    "°C": {
+        "c": _SAME,
+        "degc": _SAME,
+        "摄氏度": _SAME,
+        "f": Conversion(factor=Decimal(5) / 9, offset=Decimal(-32)),
+    },
     "%": {"%": _SAME, "%rh": _SAME},
     "hPa": {
         "hpa": _SAME,
@@ -48,39 +58,62 @@ _OTHER_SPELLINGS: dict[str, dict[str, Conversion]] = {
         "mph": Conversion(Decimal("0.44704")),
         "knots": Conversion(Decimal(1852) / 3600),
     },
+    # A lone degree sign is normalised to the empty text.
     "°": {"": _SAME, "deg": _SAME, "degrees": _SAME, "度": _SAME},
     "mm": {"mm": _SAME, "毫米": _SAME},
     "V": {"v": _SAME, "mv": Conversion(Decimal("0.001"))},
 }
 
+# These parts of a unit's name are replaced in this order.
+_SYNONYMS = {
+    "μ": "u",
+    "微克": "ug",
+    "毫克": "mg",
+    "每": "/",
+    "立方米": "m3",
+    "ppbv": "ppb",
+    "ppmv": "ppm",
+}
+
 
 def conversion(quantity: Quantity, unit: str) -> Conversion:
-    known = _units_of(quantity)
-    try:
-        return known[_plain(unit)]
-    except KeyError:
-        raise HazecastError(
-            f"{unit!r} is not a unit of {quantity} that Hazecast knows. Use one of: "
-            f"{', '.join(filter(None, known))}."
-        ) from None
+    """Return the conversion from a unit, spelt as in a file, to the quantity's own unit."""
+    conversions = _conversions_for(quantity)
+    spelling = _normalise(unit)
+    if spelling not in conversions:
+        accepted = ", ".join(name for name in conversions if name)
+        raise HazecastError(f"{unit!r} is not a unit of {quantity} that Hazecast knows. Use one of: {accepted}.")
+    return conversions[spelling]
 
 
 def is_unit_of(quantity: Quantity, unit: str) -> bool:
-    return _plain(unit) in _units_of(quantity)
+    """Tell whether a text names a unit in which the quantity can be given."""
+    return _normalise(unit) in _conversions_for(quantity)
 
 
-def _units_of(quantity: Quantity) -> dict[str, Conversion]:
-    if UNITS[quantity] in _OTHER_SPELLINGS:
-        return _OTHER_SPELLINGS[UNITS[quantity]]
-    per_ug_m3 = Decimal("0.001") if UNITS[quantity] == "mg/m³" else Decimal(1)
-    factors = {"ug/m3": per_ug_m3, "mg/m3": per_ug_m3 * 1000}
-    if per_ppb := MASS_PER_VOLUME.get(quantity):
-        factors |= {"ppb": per_ug_m3 * per_ppb, "ppm": per_ug_m3 * per_ppb * 1000}
-    return {unit: Conversion(factor) for unit, factor in factors.items()}
+def _conversions_for(quantity: Quantity) -> dict[str, Conversion]:
+    target_unit = UNITS[quantity]
+    if target_unit in _CONVERSIONS_TO:
+        return _CONVERSIONS_TO[target_unit]
+    return _concentration_conversions(quantity)
 
 
-def _plain(unit: str) -> str:
-    text = unicodedata.normalize("NFKC", unit).casefold().replace("μ", "u")
-    text = text.replace("微克", "ug").replace("毫克", "mg").replace("每", "/").replace("立方米", "m3")
-    text = text.replace("ppbv", "ppb").replace("ppmv", "ppm")
-    return re.sub(r"g_?m-?3", "g/m3", re.sub(r"[\s°^]", "", text))
+def _concentration_conversions(pollutant: Quantity) -> dict[str, Conversion]:
+    """List the units of mass per volume and, for a gas, those of its share of the air's volume."""
+    from_ug_m3 = Decimal("0.001") if UNITS[pollutant] == "mg/m³" else Decimal(1)
+    conversions = {"ug/m3": Conversion(from_ug_m3), "mg/m3": Conversion(from_ug_m3 * 1000)}
+    if pollutant in MASS_PER_VOLUME:
+        from_ppb = from_ug_m3 * MASS_PER_VOLUME[pollutant]
+        conversions["ppb"] = Conversion(from_ppb)
+        conversions["ppm"] = Conversion(from_ppb * 1000)
+    return conversions
+
+
+def _normalise(unit: str) -> str:
+    """Reduce the spellings of a unit to one, such as "µg m-3" and "微克/立方米" to "ug/m3"."""
+    # NFKC turns superscripts into digits, "℃" into "°C", and the micro sign into the Greek letter.
+    text = unicodedata.normalize("NFKC", unit).casefold()
+    for synonym, replacement in _SYNONYMS.items():
+        text = text.replace(synonym, replacement)
+    text = re.sub(r"[\s°^]", "", text)
+    return re.sub(r"g_?m-?3", "g/m3", text)

@@ -51,12 +51,14 @@ def load(
     rows = hourly_values.plain_rows(connection, station_keys, start, end, quantities)
     if not rows:
         return arrays
-    key_column, hour_column, basis_column, *value_columns = np.array(rows, object).T
-    stations = _positions(key_column.astype(np.int64), station_keys)
-    hours = hour_column.astype(np.int64)
+    columns: list[tuple[str, type]] = [("station_key", np.int64), ("hour", np.int64), ("basis", object)]
     # The conversion to float turns the None of a missing value into NaN.
-    arrays.values[stations, hours] = np.array(value_columns, np.float64).T
-    arrays.is_reference[stations, hours] = _is_reference(basis_column.tolist(), quantities)
+    columns += [(quantity, np.float64) for quantity in quantities]
+    table = np.array(rows, columns)
+    stations = _positions(table["station_key"], station_keys)
+    hours = table["hour"]
+    arrays.values[stations, hours] = np.column_stack([table[quantity] for quantity in quantities])
+    arrays.is_reference[stations, hours] = _is_reference(table["basis"].tolist(), quantities)
     arrays.is_stored[stations, hours] = True
     return arrays
 
