@@ -22,7 +22,7 @@ from hazecast_ingest.notifications import dispatcher
 from hazecast_ingest.weather.open_meteo import poll_open_meteo
 from hazecast_store.db.engine import Database, StoreUnavailableError
 from hazecast_store.services import retention
-from hazecast_store.tables import heartbeats
+from hazecast_store.services.heartbeats import record_heartbeat
 
 log = logging.getLogger(__name__)
 
@@ -69,7 +69,7 @@ def background_loops(
         Job(partial(_tidy_readings, database, settings), every_s=HOUR.total_seconds()),
     ]
     health_jobs = [
-        Job(partial(_record_heartbeat, database), every_s=HEARTBEAT_EVERY.total_seconds()),
+        Job(partial(record_heartbeat, database, "ingest"), every_s=HEARTBEAT_EVERY.total_seconds()),
         Job(monitor.check_network, every_s=15),
         Job(monitor.check_drift, every_s=6 * HOUR.total_seconds()),
     ]
@@ -93,8 +93,3 @@ def _repeat(jobs: Sequence[Job], stop: threading.Event, clock: Clock) -> None:
 def _tidy_readings(database: Database, settings: Settings, now: datetime) -> None:
     if deleted := retention.tidy_readings(database, settings, now):
         log.info("Deleted %d raw readings older than %d days", deleted, settings.keep_raw_days)
-
-
-def _record_heartbeat(database: Database, now: datetime) -> None:
-    with database.write() as connection:
-        heartbeats.beat(connection, "ingest", now)

@@ -82,7 +82,9 @@ def conversion(quantity: Quantity, unit: str) -> Conversion:
     spelling = _normalise(unit)
     if spelling not in conversions:
         accepted = ", ".join(name for name in conversions if name)
-        raise HazecastError(f"{unit!r} is not a unit of {quantity} that Hazecast knows. Use one of: {accepted}.")
+        raise HazecastError(
+            f"{unit!r} is not a unit of {quantity} that Hazecast knows. Use one of: {accepted}."
+        )
     return conversions[spelling]
 
 

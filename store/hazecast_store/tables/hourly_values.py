@@ -151,11 +151,14 @@ def plain_rows(
 ) -> list[tuple[Any, ...]]:
     """Read rows of the station's key, the hours since `start`, the basis text, and then each quantity.
 
-    Outside this package, use `values_between` or `hourly_arrays.load`, which give these columns names.
+    The basis is None where all values rest on a reference. Outside this package, use `values_between` or
+    `hourly_arrays.load`, which give these columns names.
     """
     hour = hours_since(connection, hourly.c.start, start)
     cells = [hourly.c[quantity] for quantity in quantities]
-    query = select(hourly.c.station_key, hour, hourly.c.basis, *cells)
+    # Leaving out the commonest text spares the driver a new string for each of perhaps millions of rows.
+    basis = func.nullif(hourly.c.basis, "reference")
+    query = select(hourly.c.station_key, hour, basis, *cells)
     return _fetch_unconverted(connection, query.where(*_within(station_keys, start, end)))
 
 

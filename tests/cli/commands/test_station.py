@@ -14,3 +14,7 @@ def test_a_station_is_added_changed_and_listed(hazecast):
 def test_half_of_the_coordinates_is_refused(hazecast):
     assert "both latitude and longitude" in hazecast("station", "add", "roof", "--lat", 39.9, code=1).err
     assert listed(hazecast, "station", "list") == []
+
+
+def test_a_station_at_zero_zero_has_no_location(hazecast):
+    assert "unknown location" in hazecast("station", "add", "a", "--lat", 0, "--lon", 0).out

@@ -1,3 +1,5 @@
+"""The rule for hourly values: coverage, weights, wind, rain, and which nodes count."""
+
 from datetime import timedelta
 
 import pytest
@@ -5,13 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hazecast.measurements.flags import reading_flags
-from hazecast.measurements.hourly_mean import Hour, Reading, average_hour
+from hazecast.measurements.hourly_mean import Hour, Reading, Withheld, average_by_quantity, average_hour
 from tests.support.data import at
 
 START = at("2026-06-01T10:00")
 
 
 def series(quantity, values, *, interval_s=900, node=1, first_s=0):
+    """Make one node's readings of one quantity, evenly spaced from `first_s` seconds into the hour."""
     return [
         Reading(
             node,
@@ -80,16 +83,57 @@ def test_the_mean_does_not_depend_on_the_order_of_arrival(values, random):
 
 
 def test_a_sensor_does_not_dilute_the_reference_beside_it():
-    reference = [each._replace(basis="reference") for each in series("pm25", [10] * 4, node=2)]
+    reference = [reading._replace(basis="reference") for reading in series("pm25", [10] * 4, node=2)]
     hour = average_hour(series("pm25", [30] * 4) + reference)
     assert (hour.values, hour.basis) == ({"pm25": 10}, {"pm25": "reference"})
 
 
-@given(
-    st.sampled_from(["pm25", "wind_direction", "precipitation"]),
-    st.lists(st.integers(0, 360), min_size=3, max_size=4),
-)
-def test_the_short_way_and_the_long_way_agree(quantity, values):
-    plain = series(quantity, values)
-    mixed = [plain[0]._replace(values=plain[0].values | {"battery": 3}), *plain[1:]]
-    assert average_hour(plain).values == pytest.approx(average_hour(mixed).values, abs=2e-6)
+def test_no_readings_give_an_empty_hour():
+    assert average_hour([]) == Hour()
+
+
+def test_the_mean_of_flagged_measurements_is_withheld_and_not_lost():
+    readings = [reading._replace(flags={"pm25": "maintenance"}) for reading in series("pm25", [10, 20, 30])]
+    hour = average_hour(readings)
+    assert (hour.values, hour.flags, hour.withheld) == ({}, {"pm25": "maintenance"}, {"pm25": Withheld(20)})
+
+
+def test_flagged_winds_that_cancel_have_no_mean_to_withhold():
+    winds = series("wind_direction", [90, 270], interval_s=1800)
+    readings = [reading._replace(flags={"wind_direction": "source"}) for reading in winds]
+    assert average_hour(readings) == Hour(flags={"wind_direction": "source"})
+
+
+def test_a_flag_is_not_blamed_for_an_hour_that_would_be_incomplete_anyway():
+    assert average_hour(series("pm25", [20, -999])).flags == {"pm25": "incomplete"}
+
+
+def test_an_hour_that_is_calibrated_only_in_part_is_raw():
+    readings = series("pm25", [10] * 4)
+    calibrated = [reading._replace(calibrated={"pm25"}) for reading in readings]
+    assert average_hour(calibrated).basis == {"pm25": "calibrated"}
+    assert average_hour(readings[:1] + calibrated[1:]).basis == {"pm25": "raw"}
+
+
+@st.composite
+def readings_of_one_node(draw):
+    """Draw an hour of one node at one interval, which the fast path takes if it is covered."""
+    interval_s = draw(st.sampled_from([300, 300 / 7, 675, 900, 1800, 3600, 86_400]))
+    hour_count = max(int(3600 / interval_s), 1)
+    count = draw(st.integers(hour_count * 2 // 3, hour_count))
+    names = st.sampled_from(["pm25", "wind_direction", "precipitation", "battery"])
+    quantities = draw(st.lists(names, min_size=1, max_size=3, unique=True))
+    basis = draw(st.sampled_from(["reference", "raw"]))
+    calibrated = draw(st.sampled_from([(), ("pm25",)]))
+    numbers = st.floats(0, 360) | st.sampled_from([90.0, 270.0])
+    readings = []
+    for index in range(count):
+        observed_at = START + timedelta(seconds=index * interval_s)
+        values = {quantity: draw(numbers) for quantity in quantities}
+        readings.append(Reading(1, observed_at, interval_s, values, basis=basis, calibrated=calibrated))
+    return readings
+
+
+@given(readings_of_one_node())
+def test_the_fast_path_gives_exactly_what_the_general_rule_gives(readings):
+    assert average_hour(readings) == average_by_quantity(readings)

@@ -1,27 +1,24 @@
+"""Reports are stored once, and what cannot be stored is kept with its reason."""
+
 import json
 from datetime import timedelta
-from zoneinfo import ZoneInfo
 
 import pytest
 
 from hazecast.protocol.mqtt_messages import MAX_MESSAGE_BYTES
 from hazecast.runtime.mqtt_client import Incoming
-from hazecast.times import HOUR
+from hazecast.times import DAY, HOUR
 from hazecast_ingest.mqtt.parse import Inbox
-from hazecast_ingest.mqtt.writer import store_inbox
-from tests.support.data import NODE, at, deliver, exported, report
+from hazecast_ingest.mqtt.writer import ReportOutcomes, store_inbox
+from tests.support.data import NODE, deliver, exported, report
+from tests.support.reports import START, payload_report, quarters
 
-START = at("2026-06-01T10:00")
-OTHER = "0013A20041000002"
 pytestmark = pytest.mark.usefixtures("any_database")
-
-
-def quarters(start, *values, **more):
-    return [report(start + index * HOUR / 4, {"pm25": value}, **more) for index, value in enumerate(values)]
 
 
 @pytest.fixture
 def hours(hazecast, tmp_path):
+    """Add two stations, and return a function that lists their exported hours."""
     for station in ("east", "west"):
         hazecast("station", "add", station)
     return lambda: [
@@ -39,42 +36,6 @@ def test_late_and_repeated_reports_give_the_same_hour(database, hazecast, hours,
     assert hours() == [("east", "10:00", "30.0")]
     assert len(exported(hazecast, tmp_path, "--raw")) == 4
     assert inbox.receipts == {"roof": [[*(each["id"] for each in reports), "by-another-way"]]}
-
-
-def test_hourly_values_follow_placements_entered_afterwards(database, hazecast, hours):
-    deliver(database, quarters(START, *[10] * 4, *[20] * 4))
-    assert hours() == []
-    assert "--since 2026-06-01T10:00:00+08:00" in hazecast("node", "place", NODE, "east").out
-    hazecast("node", "place", NODE.lower(), "EAST", "--since", "2026-06-01")
-    assert hours() == [("east", "10:00", "10.0"), ("east", "11:00", "20.0")]
-    hazecast("node", "place", NODE, "west", "--since", "2026-06-01T11:00")
-    assert hours() == [("east", "10:00", "10.0"), ("west", "11:00", "20.0")]
-    assert [
-        (node["address"], node["station"]) for node in json.loads(hazecast("node", "list", "--json").out)
-    ] == [(NODE, "west")]
-    hazecast("node", "retire", NODE, "--since", "2026-06-01T10:15")
-    assert hours() == [("east", "10:00", "incomplete")]
-
-
-def test_a_swap_within_an_hour_continues_the_series(database, hazecast, hours):
-    deliver(database, quarters(START, 10, 10, 999, 999) + quarters(START, 999, 999, 30, 30, node=OTHER))
-    hazecast("node", "place", NODE, "east", "--since", "2026-06-01")
-    hazecast("node", "retire", NODE, "--since", "2026-06-01T10:30")
-    hazecast("node", "place", OTHER, "east", "--since", "2026-06-01T10:30")
-    assert hours() == [("east", "10:00", "20.0")]
-
-
-def test_an_unknown_station_changes_nothing(hazecast, hours):
-    assert "Did you mean 'east'?" in hazecast("node", "place", NODE, "eats", code=1).err
-    assert "16 hex digits" in hazecast("node", "place", "1234", "east", code=1).err
-    assert json.loads(hazecast("node", "list", "--json").out) == []
-
-
-def test_hours_are_local_in_a_half_hour_zone(database, hazecast, hours, monkeypatch):
-    monkeypatch.setenv("HAZECAST_TIMEZONE", "Asia/Kolkata")
-    hazecast("node", "place", NODE, "east", "--since", "2026-01-01")
-    deliver(database, quarters(at("2026-06-01T10:00+05:30"), 1, 2, 3, 4), zone=ZoneInfo("Asia/Kolkata"))
-    assert hours() == [("east", "10:00", "2.5")]
 
 
 def test_simulated_and_impossible_readings_are_labelled(database, hazecast, hours, tmp_path):
@@ -130,13 +91,17 @@ def test_malformed_messages_are_kept(database, hazecast):
     assert not inbox.receipts
 
 
-def test_a_swap_entered_late_keeps_the_old_nodes_later_placement(database, hazecast, hours):
-    deliver(database, quarters(START, *[10] * 12) + quarters(START, *[30] * 8, node=OTHER))
-    hazecast("node", "place", NODE, "east", "--since", "2026-06-01")
-    hazecast("node", "place", NODE, "west", "--since", "2026-06-01T12:00")
-    hazecast("node", "swap", NODE, OTHER, "--since", "2026-06-01T11:00")
-    assert sorted(hours()) == [
-        ("east", "10:00", "10.0"),
-        ("east", "11:00", "30.0"),
-        ("west", "12:00", "10.0"),
-    ]
+def test_a_simulated_payload_that_ingest_decodes_is_labelled(database, hazecast, hours, tmp_path):
+    hazecast("node", "place", NODE, "east", "--payload", "text", "--channel", "dust=pm10")
+    deliver(database, [payload_report(START, b"dust=7\n", simulated=True)])
+    [row] = exported(hazecast, tmp_path, "--raw")
+    assert (row["value"], row["flags"]) == ("7.0", "simulated")
+
+
+def test_each_report_is_counted_by_what_became_of_it(database):
+    sound = report(START, {"pm25": 5})
+    batch = {"reports": [sound, sound | {"id": "again"}, report(START + HOUR, {"radon": 1})]}
+    inbox = Inbox(START + DAY)
+    inbox.take(Incoming("hazecast/v1/roof/reports", json.dumps(batch).encode(), START + DAY))
+    assert store_inbox(database, inbox) == ReportOutcomes(stored=1, duplicate=1, rejected=1)
+    assert store_inbox(database, inbox) == ReportOutcomes(stored=0, duplicate=2, rejected=0)

@@ -1,0 +1,60 @@
+"""The routes for raw readings show the same flags as the export, and page without gaps."""
+
+from itertools import product
+
+import pytest
+
+from hazecast.times import HOUR, MINUTE
+from tests.support.api import Clock, client_for
+from tests.support.data import NODE, deliver, exported, report
+from tests.support.reports import OTHER_NODE, START
+
+
+@pytest.fixture
+def api(any_database, database, hazecast):
+    """Place the node at the station "east", and return a client whose time is ten minutes after START."""
+    hazecast("station", "add", "east")
+    hazecast("node", "place", NODE, "east", "--since", "2026-01-01")
+    return client_for(database, Clock(START + 10 * MINUTE), hazecast, "read")
+
+
+def test_the_interval_set_for_a_node_decides_whether_its_latest_reading_is_stale(database, hazecast, api):
+    deliver(database, [report(START, {"pm25": 9}, interval_s=None)])
+    hazecast("node", "set", NODE, "--interval", 60)
+    assert api.get("/v1/stations/east/latest").json()["values"]["pm25"]["stale"] is True
+
+
+def test_maintenance_hides_no_sentinel_in_the_api_or_the_export(database, hazecast, api, tmp_path):
+    hazecast("node", "maintenance", NODE, "--since", "2026-06-01")
+    deliver(database, [report(START, {"pm25": -999, "pm10": 20, "temperature": 300})])
+    expected = {"pm25": "sentinel", "pm10": "maintenance", "temperature": "out_of_range"}
+
+    latest = api.get("/v1/stations/east/latest").json()["values"]
+    [reading] = api.get("/v1/stations/east/readings").json()["readings"]
+    assert {quantity: sample["flag"] for quantity, sample in latest.items()} == expected
+    assert reading["flags"] == expected
+    assert {row["quantity"]: row["flags"] for row in exported(hazecast, tmp_path, "--raw")} == expected
+
+
+def test_pages_hold_each_reading_once_where_nodes_and_reports_share_a_time(database, hazecast, api):
+    hazecast("node", "place", OTHER_NODE, "east", "--since", "2026-01-01")
+    senders = product((START, START + MINUTE), (NODE, NODE, OTHER_NODE))
+    reports = [report(moment, {"pm25": value}, node=node) for value, (moment, node) in enumerate(senders)]
+    deliver(database, reports)
+
+    values = []
+    query = {"limit": 1}
+    for _ in reports:
+        page = api.get("/v1/stations/east/readings", params=query).json()
+        values += [reading["values"]["pm25"] for reading in page["readings"]]
+        query["cursor"] = page["next_cursor"]
+    assert sorted(values) == list(range(len(reports)))
+    assert page["next_cursor"] is None
+
+
+def test_the_battery_and_readings_from_the_future_are_not_shown(database, api):
+    deliver(database, [report(START, {"pm25": 9, "battery": 3.3}), report(START + HOUR, {"pm25": 50})])
+    latest = api.get("/v1/stations/east/latest").json()["values"]
+    readings = api.get("/v1/stations/east/readings", params={"end": "2026-06-02"}).json()["readings"]
+    assert {quantity: sample["value"] for quantity, sample in latest.items()} == {"pm25": 9}
+    assert [reading["values"] for reading in readings] == [{"pm25": 9}]

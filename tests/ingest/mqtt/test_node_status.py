@@ -1,0 +1,123 @@
+"""What the store knows of nodes and gateways from their reports and statuses."""
+
+from datetime import timedelta
+
+import pytest
+
+from hazecast.settings.loader import load_settings
+from hazecast.times import DAY, HOUR, MINUTE
+from hazecast_store.services import network_health
+from tests.support.api import Clock, client_for
+from tests.support.data import NODE, deliver, report, tell
+from tests.support.reports import START, payload_report
+
+
+def health(database, now):
+    with database.read() as connection:
+        return network_health.health(connection, load_settings(), now)
+
+
+@pytest.fixture
+def placed_node(hazecast):
+    hazecast("station", "add", "east")
+    hazecast("node", "place", NODE, "east", "--since", "2026-01-01")
+
+
+def test_a_dead_node_and_an_old_retained_status_stay_offline_across_restarts(
+    any_database, database, placed_node
+):
+    status = {
+        "online": True,
+        "sent_at": START.isoformat(),
+        "nodes": {NODE: {"heard_at": START.isoformat(), "received": 5, "lost": 2}},
+    }
+    tell(database, "status", status, START)
+    deliver(
+        database,
+        [report(START, {"pm25": 1, "battery": 2.5}, interval_s=60), report(START + DAY, {"pm25": 2})],
+        now=START,
+    )
+    [node], [gateway] = health(database, START + MINUTE)
+    assert (node.online, node.concerns, node.last_reading, gateway.online) == (
+        True,
+        ["low_battery"],
+        START,
+        True,
+    )
+    tell(database, "status", status, START + HOUR, retained=True)
+    [node], [gateway] = health(database, START + HOUR)
+    assert (node.online, node.last_seen, node.reports.lost_on_air) == (False, START, 2)
+    assert (gateway.online, gateway.last_seen, gateway.clock_skew_s) == (False, START, 0)
+
+
+def test_each_report_counts_once_and_an_old_payload_is_no_sign_of_life(any_database, database, placed_node):
+    odd = [{"pm25": 1, "radon": 1}, {"radon": 1}]
+    reports = [report(START + n * MINUTE, values) for n, values in enumerate(odd)]
+    deliver(database, [*reports, payload_report(START + 2 * MINUTE, b"?")], now=START + DAY)
+    [node], _ = health(database, START + DAY)
+    assert (node.online, node.last_seen) == (False, START + 2 * MINUTE)
+    deliver(database, [report(START, {"pm25": 1e300})], now=START + DAY)
+    [node], _ = health(database, START + DAY)
+    assert (node.reports.stored, node.reports.undecodable) == (1, 3)
+
+
+def test_a_clock_in_the_year_9999_breaks_no_later_status(database):
+    tell(database, "status", {"online": True, "sent_at": "9999-12-31T00:00Z"}, START)
+    tell(database, "status", {"online": True, "sent_at": START.isoformat()}, START + HOUR, retained=True)
+    _, [gateway] = health(database, START + HOUR)
+    assert (gateway.online, gateway.last_seen) == (False, START)
+
+
+def test_a_check_waits_for_a_new_reading_that_is_the_stations(database, hazecast):
+    def after(seconds, dated_s=None):
+        clock.now = START + timedelta(seconds=seconds)
+        tell(database, "status", {"online": True, "connection": "1"}, clock.now)
+        if dated_s is not None:
+            mean = report(START + timedelta(seconds=dated_s), {"pm25": 9}, interval_s=60)
+            deliver(database, [mean], now=clock.now)
+
+    def outcome(check_id):
+        check = api.get(f"/v1/checks/{check_id}").json()
+        return check["verdict"], check["steps"][-1]["hop"]
+
+    hazecast("station", "add", "east")
+    clock = Clock(START)
+    api = client_for(database, clock, hazecast, "operate")
+    after(0, dated_s=-25)
+    api.post(f"/v1/nodes/{NODE}/placement", json={"station": "east"})
+    first = api.post(f"/v1/nodes/{NODE}/checks").json()["id"]
+    after(15, dated_s=-15)
+    assert outcome(first) == ("waiting", "report")
+    after(75, dated_s=45)
+    assert outcome(first) == ("passed", "api")
+    assert outcome(api.post(f"/v1/nodes/{NODE}/checks").json()["id"]) == ("waiting", "report")
+
+
+def test_the_brokers_memory_brings_no_forgotten_gateway_back(database, hazecast):
+    tell(database, "status", {"online": False}, START)
+    [gateway] = health(database, START)[1]
+    hazecast("gateways", "--forget", gateway.id)
+    tell(database, "status", {"online": False}, START, retained=True)
+    assert health(database, START)[1] == []
+
+
+@pytest.mark.parametrize(
+    ("grade", "flags", "concerns"), [("reference", {}, []), ("sensor", {"pm10": "saturated"}, ["bad_values"])]
+)
+def test_only_a_sensor_is_saturated_in_a_dust_storm(
+    any_database, database, hazecast, placed_node, grade, flags, concerns
+):
+    hazecast("node", "set", NODE, "--grade", grade)
+    deliver(database, [report(START, {"pm10": 2500})], now=START)
+    [node], _ = health(database, START)
+    assert (node.flags, node.concerns) == (flags, concerns)
+
+
+def test_the_flags_of_the_last_reading_follow_a_change_of_grade(
+    any_database, database, hazecast, placed_node
+):
+    deliver(database, [report(START, {"pm10": 2500}, interval_s=60)], now=START)
+    for grade, flags in (("reference", {}), ("sensor", {"pm10": "saturated"})):
+        hazecast("node", "set", NODE, "--grade", grade)
+        [node], _ = health(database, START)
+        assert (node.flags, node.reports.stored, node.interval_s) == (flags, 1, 60)

@@ -1,0 +1,66 @@
+"""Deleting old raw readings keeps their hourly values, and freezes them."""
+
+import pytest
+
+from hazecast.settings.model import Settings
+from hazecast.times import DAY, HOUR, LATEST
+from hazecast_ingest.hourly.recompute import refresh_hours
+from hazecast_store.services.retention import tidy_readings
+from tests.support.data import NODE, deliver, exported, report, store_hours, tell
+from tests.support.reports import START, quarters
+from tests.support.series import MIDNIGHT, hourly_series
+
+
+@pytest.fixture
+def hours(hazecast, tmp_path):
+    """Place the node at a station, and return a function that lists the exported hours."""
+    hazecast("station", "add", "east")
+    hazecast("node", "place", NODE, "east", "--since", "2026-01-01")
+    return lambda: [
+        (row["start"][11:16], row["quantity"], row["value"] or row["flags"])
+        for row in exported(hazecast, tmp_path)
+    ]
+
+
+def test_old_raw_readings_go_only_if_asked_and_their_hours_stay(
+    any_database, database, hazecast, hours, tmp_path
+):
+    deliver(database, [report(START + day * DAY, {"pm25": day}, interval_s=3600) for day in (0, 50)])
+    before = hours()
+    for settings, left in ((Settings(), 2), (Settings(keep_raw_days=35), 1)):
+        tidy_readings(database, settings, START + 51 * DAY)
+        assert len(exported(hazecast, tmp_path, "--raw")) == left
+    hazecast("node", "set", NODE, "--grade", "reference")  # this recomputes its whole history
+    refresh_hours(database, Settings(), LATEST)
+    assert hours() == before
+
+
+def test_deleting_raw_readings_freezes_only_the_hours_of_radio_nodes(
+    any_database, database, hazecast, tmp_path
+):
+    def values():
+        return [row["value"] for row in exported(hazecast, tmp_path)]
+
+    store_hours(database, {"a": hourly_series("pm25", [100])})
+    hazecast("node", "place", NODE, "a", "--since", (MIDNIGHT + DAY).isoformat())
+    deliver(database, [report(MIDNIGHT + DAY, {"pm25": 7}, interval_s=3600)], now=MIDNIGHT + 2 * DAY)
+    tidy_readings(database, Settings(keep_raw_days=35), MIDNIGHT + 50 * DAY)
+    store_hours(database, {"a": hourly_series("pm25", [10])})
+    assert values() == ["10.0", "7.0"]
+    assert (hazecast("imports", "undo", 1, 2).err, values()) == ("", ["7.0"])
+    said = hazecast("node", "maintenance", NODE, "--since", MIDNIGHT.isoformat()).err
+    assert "the hours of a in which a radio node stood there" in said
+    hazecast("station", "add", "b")
+    assert "cannot move" in hazecast("node", "place", NODE, "b", "--since", MIDNIGHT.isoformat(), code=1).err
+    unheard = "node", "place", "0013A20040000099", "b", "--since", MIDNIGHT.isoformat()
+    assert "cannot move" in hazecast(*unheard, code=1).err
+    assert values() == ["7.0"]
+
+
+def test_readings_that_have_not_reached_their_hours_are_not_deleted(database, hours):
+    tell(database, "reports", {"reports": quarters(START, 1, 2, 3, 4)}, START + HOUR)
+    settings = Settings(keep_raw_days=35)
+    assert tidy_readings(database, settings, START + 50 * DAY) == 0
+    refresh_hours(database, settings, LATEST)
+    assert tidy_readings(database, settings, START + 50 * DAY) == 4
+    assert hours() == [("10:00", "pm25", "2.5")]
