@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends, Path, Request, Response
 
 from hazecast.alerts.summaries import summarise_alert, summarise_cause
 from hazecast_api.auth import READ, Officer, needs
-from hazecast_api.dependencies import RequestContext
+from hazecast_api.dependencies import RequestContext, write_context
 from hazecast_api.errors import ProblemError
 from hazecast_api.formats import cap
 from hazecast_api.pagination import Cursor
@@ -48,10 +48,9 @@ def decide(warning_id: _Id, body: PostedDecision, request: Request, officer: Off
 
     `confirm` makes a proposal public, `dismiss` declines it, and `withdraw` lifts a public warning.
     """
-    state = request.app.state
-    with state.database.write(lock="alerts") as connection:
-        alert = alerts.decide(connection, warning_id, body.decision, body.level, officer)
-    return AlertReply(**dict(summarise_alert(alert, officer.now, state.settings.timezone)))
+    with write_context(request, officer, lock="alerts") as context:
+        alert = alerts.decide(context.connection, warning_id, body.decision, body.level, officer)
+    return AlertReply(**dict(summarise_alert(alert, context.now, context.settings.timezone)))
 
 
 @router.get(

@@ -54,6 +54,15 @@ STORED_REASONS = [
         "网关roof（3个节点）自2026-01-09 08:30起离线。请检查其电源和网络。",
     ),
     (
+        {
+            "code": "gateway-fault",
+            "gateway": "roof",
+            "faults": [{"kind": "outbox", "detail": "Its disk is full.", "skew_s": None}],
+        },
+        "Gateway roof: Its disk is full.",
+        "网关roof故障：Its disk is full.",
+    ),
+    (
         {"code": "stale-forecasts", "since": SINCE},
         "No forecast has been issued since 2026-01-09 08:30. Check that `hazecast forecaster` runs.",
         "2026-01-09 08:30之后没有发布新的预报。请检查 hazecast forecaster 是否在运行。",
