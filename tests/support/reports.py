@@ -1,7 +1,9 @@
 """Reports of radio nodes for tests of ingest, around one morning."""
 
+from datetime import datetime
+
 from hazecast.times import HOUR
-from tests.support.data import NODE, at, report
+from tests.support.data import NODE, at, exported, report
 
 START = at("2026-06-01T10:00")
 OTHER_NODE = "0013A20041000002"
@@ -23,3 +25,27 @@ def payload_report(moment, payload, **fields):
         "error": "unset",
         "payload": payload.hex(),
     } | fields
+
+
+def watch_placed_node(hazecast, folder):
+    """Place NODE at the station "east". Return a function that lists each hour's time, quantity and value."""
+    hazecast("station", "add", "east")
+    hazecast("node", "place", NODE, "east", "--since", "2026-01-01")
+    return lambda: [
+        (_clock(row), row["quantity"], _value_or_flags(row)) for row in exported(hazecast, folder)
+    ]
+
+
+def watch_two_stations(hazecast, folder):
+    """Add the stations "east" and "west". Return a function that lists hours by station, time and value."""
+    hazecast("station", "add", "east")
+    hazecast("station", "add", "west")
+    return lambda: [(row["station"], _clock(row), _value_or_flags(row)) for row in exported(hazecast, folder)]
+
+
+def _clock(row):
+    return f"{datetime.fromisoformat(row['start']):%H:%M}"
+
+
+def _value_or_flags(row):
+    return row["value"] or row["flags"]

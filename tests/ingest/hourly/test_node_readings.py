@@ -11,19 +11,13 @@ from hazecast.times import HOUR, LATEST
 from hazecast_ingest.files.importer import Importer
 from hazecast_ingest.hourly.recompute import refresh_hours
 from tests.support.data import NODE, deliver, exported, report
-from tests.support.reports import START
+from tests.support.reports import START, watch_placed_node
 from tests.support.series import MIDNIGHT
 
 
 @pytest.fixture
 def hours(hazecast, tmp_path):
-    """Place the node at a station, and return a function that lists the exported hours."""
-    hazecast("station", "add", "east")
-    hazecast("node", "place", NODE, "east", "--since", "2026-01-01")
-    return lambda: [
-        (row["start"][11:16], row["quantity"], row["value"] or row["flags"])
-        for row in exported(hazecast, tmp_path)
-    ]
+    return watch_placed_node(hazecast, tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -38,7 +32,8 @@ def test_an_interval_that_no_payload_carries_is_inferred_or_given(
     database, hazecast, hours, seconds, expected
 ):
     deliver(
-        database, [report(START + timedelta(seconds=each), {"pm25": 4}, interval_s=None) for each in seconds]
+        database,
+        [report(START + timedelta(seconds=second), {"pm25": 4}, interval_s=None) for second in seconds],
     )
     assert hours() == [("10:00", "pm25", expected)]
     hazecast("node", "set", NODE, "--interval", 10)
@@ -66,7 +61,7 @@ def test_maintenance_can_be_back_dated_ended_and_taken_back(any_database, databa
 def test_a_logger_without_a_fixed_pace_covers_the_time_between_its_samples(
     database, hazecast, tmp_path, minutes, value
 ):
-    rows = {MIDNIGHT + timedelta(minutes=each): {"pm25": 10} for each in minutes}
+    rows = {MIDNIGHT + timedelta(minutes=minute): {"pm25": 10} for minute in minutes}
     with database.write(lock="network") as connection:
         Importer(connection, "test", MIDNIGHT).add_batches([ReadingBatch.from_rows(Place("a"), 300, rows)])
     refresh_hours(database, Settings(), LATEST)

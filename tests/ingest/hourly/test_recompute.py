@@ -6,21 +6,15 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from hazecast_ingest.hourly import dirty_hours
-from tests.support.data import NODE, at, deliver, exported
-from tests.support.reports import OTHER_NODE, START, quarters
+from tests.support.data import NODE, at, deliver
+from tests.support.reports import OTHER_NODE, START, quarters, watch_two_stations
 
 pytestmark = pytest.mark.usefixtures("any_database")
 
 
 @pytest.fixture
 def hours(hazecast, tmp_path):
-    """Add two stations, and return a function that lists their exported hours."""
-    for station in ("east", "west"):
-        hazecast("station", "add", station)
-    return lambda: [
-        (row["station"], row["start"][11:16], row["value"] or row["flags"])
-        for row in exported(hazecast, tmp_path)
-    ]
+    return watch_two_stations(hazecast, tmp_path)
 
 
 def test_hourly_values_follow_placements_entered_afterwards(database, hazecast, hours):

@@ -5,35 +5,30 @@ import pytest
 from hazecast.times import HOUR, MINUTE
 from hazecast_ingest.mqtt import redecode
 from tests.support.data import NODE, deliver, exported, listed
-from tests.support.reports import START, payload_report
+from tests.support.reports import START, payload_report, watch_placed_node
 
 
 @pytest.fixture
 def hours(hazecast, tmp_path):
-    """Place the node at a station, and return a function that lists the exported hours."""
-    hazecast("station", "add", "east")
-    hazecast("node", "place", NODE, "east", "--since", "2026-01-01")
-    return lambda: [
-        (row["start"][11:16], row["quantity"], row["value"] or row["flags"])
-        for row in exported(hazecast, tmp_path)
-    ]
+    return watch_placed_node(hazecast, tmp_path)
 
 
 def test_kept_payloads_are_decoded_once_the_format_is_set(any_database, database, hazecast, hours):
-    kept = [payload_report(START + 5 * n * MINUTE, b"dust=%d\n" % n) for n in range(12)] + [
-        payload_report(START - HOUR, b"booting\n")
-    ]
+    def stored_and_undecodable():
+        [node] = listed(hazecast, "node", "list")
+        return node["reports"]["stored"], node["reports"]["undecodable"]
+
+    kept = [payload_report(START + 5 * step * MINUTE, b"dust=%d\n" % step) for step in range(12)]
+    kept.append(payload_report(START - HOUR, b"booting\n"))
     deliver(database, kept)
-    assert (hours(), listed(hazecast, "node", "list")[0]["reports"]["undecodable"]) == ([], 13)
+    assert hours() == []
+    assert stored_and_undecodable() == (0, 13)
+
     said = hazecast("node", "place", NODE, "east", "--payload", "text", "--channel", "dust=pm10").out
     assert "12 kept payloads are decoded now. 1 still do not" in said
     deliver(database, [*kept, payload_report(START + HOUR, b"dust=7\n")])
-    counts = listed(hazecast, "node", "list")[0]["reports"]
-    assert (hours(), counts["stored"], counts["undecodable"]) == (
-        [("10:00", "pm10", "5.5"), ("11:00", "pm10", "incomplete")],
-        13,
-        1,
-    )
+    assert hours() == [("10:00", "pm10", "5.5"), ("11:00", "pm10", "incomplete")]
+    assert stored_and_undecodable() == (13, 1)
     assert "no value that Hazecast knows" in hazecast("rejected").out
 
 

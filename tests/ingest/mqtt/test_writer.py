@@ -10,21 +10,15 @@ from hazecast.runtime.mqtt_client import Incoming
 from hazecast.times import DAY, HOUR
 from hazecast_ingest.mqtt.parse import Inbox
 from hazecast_ingest.mqtt.writer import ReportOutcomes, store_inbox
-from tests.support.data import NODE, deliver, exported, report
-from tests.support.reports import START, payload_report, quarters
+from tests.support.data import NODE, deliver, exported, listed, report
+from tests.support.reports import START, payload_report, quarters, watch_two_stations
 
 pytestmark = pytest.mark.usefixtures("any_database")
 
 
 @pytest.fixture
 def hours(hazecast, tmp_path):
-    """Add two stations, and return a function that lists their exported hours."""
-    for station in ("east", "west"):
-        hazecast("station", "add", station)
-    return lambda: [
-        (row["station"], row["start"][11:16], row["value"] or row["flags"])
-        for row in exported(hazecast, tmp_path)
-    ]
+    return watch_two_stations(hazecast, tmp_path)
 
 
 def test_late_and_repeated_reports_give_the_same_hour(database, hazecast, hours, tmp_path):
@@ -35,7 +29,7 @@ def test_late_and_repeated_reports_give_the_same_hour(database, hazecast, hours,
     inbox = deliver(database, [*reports, reports[0] | {"id": "by-another-way"}])
     assert hours() == [("east", "10:00", "30.0")]
     assert len(exported(hazecast, tmp_path, "--raw")) == 4
-    assert inbox.receipts == {"roof": [[*(each["id"] for each in reports), "by-another-way"]]}
+    assert inbox.receipts == {"roof": [[*(sent["id"] for sent in reports), "by-another-way"]]}
 
 
 def test_simulated_and_impossible_readings_are_labelled(database, hazecast, hours, tmp_path):
@@ -64,8 +58,8 @@ def test_bad_reports_are_kept_once_with_a_reason_and_a_receipt(database, hazecas
     ]
     reports = [*bad, report(START, {"pm25": 5})]
     for _ in range(2):
-        assert deliver(database, [*reports, 17]).receipts == {"roof": [[each["id"] for each in reports]]}
-    kept = {each["content"]: each["reason"] for each in json.loads(hazecast("rejected", "--json").out)}
+        assert deliver(database, [*reports, 17]).receipts == {"roof": [[sent["id"] for sent in reports]]}
+    kept = {rejection["content"]: rejection["reason"] for rejection in listed(hazecast, "rejected")}
     assert len(kept) == len(bad) + 1
     for expected, content in zip(changes, bad, strict=True):
         assert expected in kept[json.dumps(content)]

@@ -22,23 +22,30 @@ def test_training_sees_the_stations_and_hours_that_only_later_hours_flag(databas
     assert (later.station_ids, later.hours) == (("b",), 2)
 
 
-def test_a_long_mark_looks_up_only_the_stored_hours(any_database, database, hazecast, monkeypatch):
+def test_a_long_manual_flag_looks_up_only_the_stored_hours(any_database, database, hazecast, monkeypatch):
     store_hours(database, {"a": hourly_series("pm25", range(5))})
-    asked, look_up = [], hourly_values.at
+    looked_up = []
+    look_up = hourly_values.at
+
+    def counting_look_up(connection, station_key, starts):
+        looked_up.extend(starts)
+        return look_up(connection, station_key, starts)
+
     monkeypatch.setattr(hourly_values, "STARTS_PER_QUERY", 2)
-    monkeypatch.setattr(hourly_values, "at", lambda *given: asked.extend(given[2]) or look_up(*given))
+    monkeypatch.setattr(hourly_values, "at", counting_look_up)
     hazecast("flag", "set", "a", "--since", "1990-01-01", "--until", "2099-01-01", "--reason", "indoors")
-    assert (stored_flags(database), len(asked)) == (flagged(0, 4, "pm25", "operator"), 5)
+    assert stored_flags(database) == flagged(0, 4, "pm25", "operator")
+    assert len(looked_up) == 5
 
 
 def test_verdicts_do_not_depend_on_how_the_hours_arrive(any_database, database, monkeypatch):
     monkeypatch.setattr(apply_flags, "WINDOW_STATION_HOURS", 1)
 
-    def change(hour):
+    def fault(hour):
         return during(90, 105, scaled(10, "no2"))(hour) | during(20, 20, {"pm10": 900})(hour)
 
     for first, last in ((100, 200), (0, 21), (95, 100), (21, 95)):
-        for name, hours in four_stations(change, last, first).items():
+        for name, hours in four_stations(fault, last, first).items():
             store_hours(database, {name: hours}, checked=True)
     assert stored_flags(database) == flagged(90, 105, "no2", "tenfold") | flagged(20, 20, "pm10", "spike")
 
@@ -50,9 +57,9 @@ def test_a_backtest_sees_a_value_until_the_hours_that_flag_it(database):
         checked=True,
     )
     with database.read() as connection:
-        known = stations.list_all(connection)
-        panel = load_panel(connection, known, MIDNIGHT, MIDNIGHT + 72 * HOUR, BEIJING)
-        training = load_panel(connection, known, MIDNIGHT, MIDNIGHT + 51 * HOUR, BEIJING)
+        all_stations = stations.list_all(connection)
+        panel = load_panel(connection, all_stations, MIDNIGHT, MIDNIGHT + 72 * HOUR, BEIJING)
+        training = load_panel(connection, all_stations, MIDNIGHT, MIDNIGHT + 51 * HOUR, BEIJING)
 
     def seen(origin, hour, name):
         return panel.window(MIDNIGHT + origin * HOUR, origin).values[0, hour, POLLUTANTS.index(name)]
@@ -63,34 +70,15 @@ def test_a_backtest_sees_a_value_until_the_hours_that_flag_it(database):
 
 def test_an_operator_sets_and_clears_flags_and_takes_both_back(any_database, database, hazecast):
     store_hours(database, four_stations(during(30, 30, {"pm10": 900})), checked=True)
-    hazecast(
-        "flag",
-        "clear",
-        "a",
-        "--since",
-        "2026-06-02T06:00",
-        "--until",
-        "2026-06-02T07:00",
-        "--reason",
-        "a bonfire",
-        "--quantity",
-        "pm10",
-    )
-    hazecast(
-        "flag",
-        "set",
-        "a",
-        "--since",
-        "2026-06-01T01:30",
-        "--until",
-        "2026-06-01T03:00",
-        "--reason",
-        "inlet off",
-    )
-    assert stored_flags(database) == flagged(30, 30, "pm10", "cleared", still_counts=True) | flagged(
-        1, 2, "pm25 pm10 no2", "operator"
-    )
-    assert [each["reason"] for each in listed(hazecast, "flag", "list")] == ["a bonfire", "inlet off"]
+    hour_30 = ["--since", "2026-06-02T06:00", "--until", "2026-06-02T07:00"]
+    hazecast("flag", "clear", "a", *hour_30, "--quantity", "pm10", "--reason", "a bonfire")
+    parts_of_hours_1_and_2 = ["--since", "2026-06-01T01:30", "--until", "2026-06-01T03:00"]
+    hazecast("flag", "set", "a", *parts_of_hours_1_and_2, "--reason", "inlet off")
+
+    cleared = flagged(30, 30, "pm10", "cleared", still_counts=True)
+    assert stored_flags(database) == cleared | flagged(1, 2, "pm25 pm10 no2", "operator")
+    assert [flag["reason"] for flag in listed(hazecast, "flag", "list")] == ["a bonfire", "inlet off"]
+
     for key in (1, 2):
         hazecast("flag", "revoke", key)
     assert listed(hazecast, "flag", "summary") == [

@@ -14,7 +14,7 @@ from tests.support.series import MIDNIGHT, during, flagged, four_stations, hourl
 
 
 @pytest.mark.parametrize(
-    ("change", "grade", "expected"),
+    ("fault", "grade", "expected"),
     [
         (during(30, 37, {"no2": 41}), "reference", flagged(30, 37, "no2", "stuck")),
         (during(30, 35, {"no2": 41}), "reference", {}),
@@ -47,8 +47,8 @@ from tests.support.series import MIDNIGHT, during, flagged, four_stations, hourl
         (during(30, 30, {"pm10": 9999}), "reference", flagged(30, 30, "pm10", "sentinel")),
     ],
 )
-def test_each_fault_gets_its_flag_and_a_fire_keeps_its_values(database, change, grade, expected):
-    store_hours(database, four_stations(change), checked=True, grade=grade)
+def test_each_fault_gets_its_flag_and_a_fire_keeps_its_values(database, fault, grade, expected):
+    store_hours(database, four_stations(fault), checked=True, grade=grade)
     assert (stored_flags(database), stored_flags(database, "b")) == (expected, {})
 
 
@@ -61,7 +61,7 @@ def test_a_dust_storm_that_the_neighbours_have_too_is_valid(database):
 
 
 @pytest.mark.parametrize(
-    ("around", "hours", "expected"),
+    ("neighbour_value", "hours", "expected"),
     [
         (lambda _: 999, 30, {}),
         (lambda hour: 900 + hour, 30, {}),
@@ -72,9 +72,9 @@ def test_a_dust_storm_that_the_neighbours_have_too_is_valid(database):
     ],
 )
 def test_the_top_of_the_range_stays_unless_a_neighbour_or_a_whole_day_refutes_it(
-    database, around, hours, expected
+    database, neighbour_value, hours, expected
 ):
-    others = {"b": hourly_series("pm10", map(around, range(hours)))} if around else {}
+    others = {"b": hourly_series("pm10", map(neighbour_value, range(hours)))} if neighbour_value else {}
     store_hours(database, {"a": hourly_series("pm10", [999] * hours)} | others, checked=True)
     assert stored_flags(database) == expected
 
@@ -91,27 +91,40 @@ def test_a_spike_is_a_doubt_until_coordinates_give_it_a_witness(any_database, da
         assert stored_flags(database) == flagged(1, 1, "pm25", "spike", still_counts=is_valid)
 
 
-@pytest.mark.parametrize("order", [1, -1])
-def test_each_value_has_the_limits_of_its_own_grade(any_database, database, order):
-    for name, grade in (("pm25", "reference"), ("pm10", "sensor"))[::order]:
-        store_hours(database, {"a": hourly_series(name, [30, 41, 41, 41, 41, 50])}, checked=True, grade=grade)
+@pytest.mark.parametrize("import_order", [("pm25", "pm10"), ("pm10", "pm25")])
+def test_each_value_has_the_limits_of_its_own_grade(any_database, database, import_order):
+    grades = {"pm25": "reference", "pm10": "sensor"}
+    for quantity in import_order:
+        hours = hourly_series(quantity, [30, 41, 41, 41, 41, 50])
+        store_hours(database, {"a": hours}, checked=True, grade=grades[quantity])
     assert stored_flags(database) == flagged(1, 4, "pm10", "stuck")
 
 
-@settings(max_examples=40)
-@given(st.integers(0, 10_000), st.integers(1, 99))
-def test_what_is_invalid_by_an_hour_is_what_the_hours_until_then_show(seed, cut):
+def random_faulty_stations(seed, hours):
+    """Make values of the shape [station, hour, pollutant], with many faults at the first station."""
     generator = np.random.default_rng(seed)
-    values = np.round(generator.lognormal(3.5, 0.3, (4, 100, len(POLLUTANTS))))
+    values = np.round(generator.lognormal(3.5, 0.3, (4, hours, len(POLLUTANTS))))
     for _ in range(12):
-        first, column = generator.integers(100), generator.integers(len(POLLUTANTS))
-        stretch = values[0, first : first + generator.choice([1, 3, 7, 15, 30]), column]
-        stretch[:] = [stretch * 20, stretch / 20, stretch[0], 3, 999, np.nan][generator.integers(6)]
-    values[0, generator.integers(80) :, :2] *= generator.choice([1, 10])
-    values[1:, generator.integers(100) :, 1] = generator.choice([np.nan, 999, 600])
-    is_reference = np.full(values[0].shape, seed % 2 == 0)
-    whole, so_far = (
-        judge_station(values[0, :end], is_reference[:end], values[1:, :end]) for end in (100, cut)
-    )
-    known_by_then = whole.invalid & (np.arange(100)[:, None] + whole.known_after_hours < cut)
-    assert (known_by_then[:cut] == so_far.invalid).all()
+        first_hour = generator.integers(hours)
+        length = generator.choice([1, 3, 7, 15, 30])
+        stretch = values[0, first_hour : first_hour + length, generator.integers(len(POLLUTANTS))]
+        faults = [stretch * 20, stretch / 20, stretch[0], 3, 999, np.nan]
+        stretch[:] = faults[generator.integers(len(faults))]
+    particles = [POLLUTANTS.index("pm25"), POLLUTANTS.index("pm10")]
+    values[0, generator.integers(hours) :, particles] *= generator.choice([1, 10])
+    values[1:, generator.integers(hours) :, POLLUTANTS.index("pm10")] = generator.choice([np.nan, 999, 600])
+    return values
+
+
+@settings(max_examples=40)
+@given(seed=st.integers(0, 10_000), hours_so_far=st.integers(1, 99), of_reference=st.booleans())
+def test_what_is_invalid_by_an_hour_is_what_the_hours_until_then_show(seed, hours_so_far, of_reference):
+    def judge(values):
+        return judge_station(values[0], np.full(values[0].shape, of_reference), values[1:])
+
+    values = random_faulty_stations(seed, hours=100)
+    in_hindsight = judge(values)
+    at_the_time = judge(values[:, :hours_so_far])
+    known_in_hour = np.arange(100)[:, np.newaxis] + in_hindsight.known_after_hours
+    known_by_then = in_hindsight.invalid & (known_in_hour < hours_so_far)
+    assert (known_by_then[:hours_so_far] == at_the_time.invalid).all()

@@ -7,8 +7,9 @@ from tests.support.data import listed, store_hours
 from tests.support.series import MIDNIGHT, four_stations, scaled
 
 
-def test_slow_drift_raises_a_notice_for_that_station_alone(database, hazecast):
+def test_slow_drift_raises_an_alert_for_that_station_alone(database, hazecast):
     hours = 91 * 24
     store_hours(database, four_stations(lambda hour: scaled(0.5 ** (hour / hours), "pm25")(hour), hours))
     HealthMonitor(database, load_settings(), MIDNIGHT).check_drift(MIDNIGHT + 91 * DAY)
-    assert [(each["rule"], each["subject"]) for each in listed(hazecast, "alerts")] == [("drift-pm25", "a")]
+    [alert] = listed(hazecast, "alerts")
+    assert (alert["rule"], alert["subject"]) == ("drift-pm25", "a")

@@ -7,19 +7,13 @@ from hazecast.times import DAY, HOUR, LATEST
 from hazecast_ingest.hourly.recompute import refresh_hours
 from hazecast_store.services.retention import tidy_readings
 from tests.support.data import NODE, deliver, exported, report, store_hours, tell
-from tests.support.reports import START, quarters
+from tests.support.reports import START, quarters, watch_placed_node
 from tests.support.series import MIDNIGHT, hourly_series
 
 
 @pytest.fixture
 def hours(hazecast, tmp_path):
-    """Place the node at a station, and return a function that lists the exported hours."""
-    hazecast("station", "add", "east")
-    hazecast("node", "place", NODE, "east", "--since", "2026-01-01")
-    return lambda: [
-        (row["start"][11:16], row["quantity"], row["value"] or row["flags"])
-        for row in exported(hazecast, tmp_path)
-    ]
+    return watch_placed_node(hazecast, tmp_path)
 
 
 def test_old_raw_readings_go_only_if_asked_and_their_hours_stay(
