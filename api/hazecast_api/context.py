@@ -1,10 +1,8 @@
 """What every reply is made from: one view of the store, and the language that was asked for."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from typing import TypedDict
 
-from hazecast.health.freshness import is_data_stale
 from hazecast.i18n.catalog import Language
 from hazecast_store.services.context import StoreView
 
@@ -21,10 +19,6 @@ class Context(StoreView):
     """A request's view of the store, with the language of its reply."""
 
     language: Language = "en"
-
-    def is_stale(self, end: datetime | None) -> bool:
-        """Tell whether a newer hour than the one that ended at `end` is overdue."""
-        return is_data_stale(end, self.now, self.settings.stale_after)
 
     def labels(self, simulated: bool) -> LabelFields:
         """Return the labels that go with every figure, for use as `Reply(**labels, ...)`."""

@@ -16,6 +16,7 @@ from hazecast.identifiers import printable
 from hazecast_api.schemas.problem import Problem, ProblemCode, ProblemReason
 from hazecast_store.db.engine import StoreUnavailableError
 from hazecast_store.services.alerts import UnknownWarningError
+from hazecast_store.services.issued_forecasts import NoForecastError, UnknownModelError
 from hazecast_store.services.nodes import UnknownNodeError
 from hazecast_store.services.radio_commands import GatewayUnavailableError
 from hazecast_store.services.stations import UnknownStationError
@@ -28,6 +29,7 @@ _MAX_FAULTS_SHOWN = 5
 _MAX_NAME_LENGTH = 40
 # The errors of services that have a status and a code of their own. Any other is a bad request.
 _STATUS_AND_CODE: dict[type[Exception], tuple[int, ProblemCode]] = {
+    UnknownModelError: (404, "unknown_model"),
     UnknownNodeError: (404, "unknown_node"),
     UnknownWarningError: (404, "unknown_warning"),
     DecisionError: (409, "warning_changed"),
@@ -86,6 +88,9 @@ def _answer_expected_error(_request: Request, error: Exception) -> JSONResponse:
             return problem(503, "store_unavailable", detail, {"Retry-After": "5"})
         case UnknownStationError():
             return problem(404, "unknown_station", f"{error.finding} GET /v1/stations lists the stations.")
+        case NoForecastError():
+            reason: ProblemReason = "not_issued" if error.has_data else "too_little_history"
+            return problem(404, "no_forecast", str(error), reason=reason)
         case ProblemError():
             challenge = {"WWW-Authenticate": "Bearer"} if error.status == 401 else None
             return problem(error.status, error.code, str(error), challenge, error.reason)

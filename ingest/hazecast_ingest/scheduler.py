@@ -19,7 +19,7 @@ from hazecast_ingest.alerts.monitor import HealthMonitor
 from hazecast_ingest.hourly.recompute import refresh_hours
 from hazecast_ingest.mqtt.redecode import redecode
 from hazecast_ingest.notifications import dispatcher
-from hazecast_ingest.weather.open_meteo import poll_open_meteo
+from hazecast_ingest.weather.fetch import poll_open_meteo
 from hazecast_store.db.engine import Database, StoreUnavailableError
 from hazecast_store.services import retention
 from hazecast_store.services.heartbeats import record_heartbeat

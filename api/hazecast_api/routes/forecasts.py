@@ -1,4 +1,4 @@
-"""What was forecast, and how it turned out."""
+"""The routes that tell what was forecast, and how it turned out."""
 
 from datetime import datetime
 from typing import Annotated, Literal
@@ -7,34 +7,34 @@ from fastapi import APIRouter, Depends, Query, Response
 
 from hazecast.forecast.types import HORIZON_HOURS, MODEL_NAMES, OUTLOOK_HOURS, SETTLE
 from hazecast.times import DAY, HOUR, hour_start
-from hazecast_api import outlooks, scorecard
+from hazecast_api import forecast_replies
 from hazecast_api.context import Context
 from hazecast_api.dependencies import CSV_TOO, OneStation, RequestContext, Time, moment
 from hazecast_api.formats import csv
 from hazecast_api.middleware.http_caching import changes_at
-from hazecast_api.schemas import forecasts
+from hazecast_api.schemas.forecasts import (
+    AllForecasts,
+    CityForecast,
+    PastForecasts,
+    Scorecard,
+    StationForecast,
+)
+from hazecast_store.services import areas, issued_forecasts, scorecard
 
 router = APIRouter(tags=["forecasts"])
 
-_Model = Annotated[
-    str | None, Query(description=f"{', '.join(MODEL_NAMES)}. By default auto, once it is trained.")
-]
-_Hours = Annotated[int, Query(ge=0, le=HORIZON_HOURS)]
-
 
 def _issued_by(context: RequestContext, issued_at: Time = None) -> datetime:
+    """Read the time at which the wanted forecast was served. By default that is now."""
     return moment(issued_at, context) if issued_at else context.now
 
 
 _IssuedBy = Annotated[datetime, Depends(_issued_by)]
-
-
-def _next_run(response: Response, origin: datetime) -> None:
-    changes_at(response, origin + HOUR + SETTLE)
-
-
-def _this_hour(context: Context) -> datetime:
-    return hour_start(context.now, context.settings.timezone)
+_Model = Annotated[
+    str | None,
+    Query(description=f"One of {', '.join(MODEL_NAMES)}. The default is auto, once it is trained."),
+]
+_Hours = Annotated[int, Query(ge=0, le=HORIZON_HOURS)]
 
 
 @router.get("/forecast")
@@ -44,23 +44,26 @@ def city_forecast(
     issued_by: _IssuedBy,
     model: _Model = None,
     hours: _Hours = OUTLOOK_HOURS,
-) -> forecasts.CityForecast:
-    """By hour and by local day. With `issued_at`, the forecast served at that time."""
-    forecast = outlooks.city_forecast(context, model, hours, issued_by)
-    _next_run(response, forecast.origin)
-    return forecast
+) -> CityForecast:
+    """Get the city's forecast by hour and by local day. `issued_at` gives the one served at that time."""
+    city = areas.city(context.connection)
+    forecast = issued_forecasts.of_area(context, city, model=model, issued_by=issued_by, hours=hours)
+    _cache_until_next_run(response, forecast.issued.run.origin)
+    return forecast_replies.city_forecast(context, forecast)
 
 
 @router.get("/forecasts", summary="Days of All Stations")
 def all_forecasts(
     context: RequestContext, response: Response, issued_by: _IssuedBy, model: _Model = None
-) -> forecasts.AllForecasts:
-    found = outlooks.all_forecasts(context, model, issued_by)
-    _next_run(response, found.stations[0].origin)
-    return found
+) -> AllForecasts:
+    """Get the forecast days of every station, without their hours."""
+    city = areas.city(context.connection)
+    outlooks = issued_forecasts.station_outlooks(context, city, model=model, issued_by=issued_by)
+    _cache_until_next_run(response, outlooks.run.origin)
+    return forecast_replies.all_forecasts(context, outlooks)
 
 
-@router.get("/stations/{station_id}/forecast", response_model=forecasts.StationForecast, responses=CSV_TOO)
+@router.get("/stations/{station_id}/forecast", response_model=StationForecast, responses=CSV_TOO)
 def station_forecast(
     context: RequestContext,
     station: OneStation,
@@ -69,12 +72,16 @@ def station_forecast(
     model: _Model = None,
     hours: _Hours = OUTLOOK_HOURS,
     form: Annotated[Literal["json", "csv"], Query(alias="format")] = "json",
-) -> forecasts.StationForecast | Response:
-    """Every pollutant that the station measures. With `issued_at`, the forecast served at that time."""
-    forecast = outlooks.station_forecast(context, station, model, hours, issued_by)
-    other = csv.forecast_csv(forecast) if form == "csv" else None
-    _next_run(other or response, forecast.origin)
-    return other or forecast
+) -> StationForecast | Response:
+    """Get a station's forecast of each pollutant. `issued_at` gives the one served at that time."""
+    forecast = issued_forecasts.of_station(context, station, model=model, issued_by=issued_by, hours=hours)
+    reply = forecast_replies.station_forecast(context, forecast)
+    if form == "csv":
+        table = csv.forecast_csv(reply)
+        _cache_until_next_run(table, forecast.issued.run.origin)
+        return table
+    _cache_until_next_run(response, forecast.issued.run.origin)
+    return reply
 
 
 @router.get("/stations/{station_id}/past-forecasts")
@@ -84,10 +91,12 @@ def past_forecasts(
     response: Response,
     lead: Annotated[int, Query(ge=1, le=OUTLOOK_HOURS, description="The least number of hours ahead.")] = 24,
     days: Annotated[int, Query(ge=1, le=31)] = 7,
-) -> forecasts.PastForecasts:
-    """For each past hour, what the served forecast had said of it `lead` hours ahead, as it was issued."""
-    _next_run(response, _this_hour(context))
-    return outlooks.past_forecasts(context, station, lead, _this_hour(context) - days * DAY)
+) -> PastForecasts:
+    """Get, for each past hour, what the served forecast had said of it `lead` hours ahead."""
+    this_hour = _this_hour(context)
+    past = issued_forecasts.past_forecasts(context, station, lead=lead, since=this_hour - days * DAY)
+    _cache_until_next_run(response, this_hour)
+    return forecast_replies.past_forecasts(context, station, past)
 
 
 @router.get("/scorecard", summary="Scorecard")
@@ -95,9 +104,20 @@ def get_scorecard(
     context: RequestContext,
     response: Response,
     days: Annotated[int, Query(ge=1, le=366)] = 30,
-    model: Annotated[str | None, Query(description="By default all.")] = None,
-) -> forecasts.Scorecard:
-    """How the forecasts issued in the last `days` compare with what was observed, beside persistence."""
-    outlooks.check_model(model)
-    _next_run(response, _this_hour(context))
-    return scorecard.scorecard(context, _this_hour(context) - days * DAY, model)
+    model: Annotated[str | None, Query(description="One model's name. The default is all models.")] = None,
+) -> Scorecard:
+    """Get how the forecasts of the last `days` compare with what was observed, beside persistence."""
+    this_hour = _this_hour(context)
+    city = areas.city(context.connection)
+    card = scorecard.of_area(context, city, since=this_hour - days * DAY, model=model)
+    _cache_until_next_run(response, this_hour)
+    return forecast_replies.scorecard(context, card)
+
+
+def _this_hour(context: Context) -> datetime:
+    return hour_start(context.now, context.settings.timezone)
+
+
+def _cache_until_next_run(response: Response, origin: datetime) -> None:
+    """Tell clients that the reply holds until the run that follows the one from `origin` is due."""
+    changes_at(response, origin + HOUR + SETTLE)

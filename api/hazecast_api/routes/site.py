@@ -17,8 +17,7 @@ from hazecast_api.dependencies import RequestContext
 from hazecast_api.errors import ProblemError
 from hazecast_api.formats.geojson import GEOJSON
 from hazecast_api.schemas.stations import CategoryReply, Site
-from hazecast_store.services import areas
-from hazecast_store.tables import forecasts
+from hazecast_store.services import areas, issued_forecasts
 
 MAX_BOUNDARY_MB = 20
 _BYTES_PER_MB = 1_000_000
@@ -33,7 +32,6 @@ def site(
     """The city, its zone and its standard, and the server's time."""
     settings = context.settings
     standard = context.standard(context.now)
-    _, run = forecasts.find_run(context.connection, context.now) or (0, None)
     return Site(
         city=settings.city,
         timezone=settings.timezone.key,
@@ -45,7 +43,7 @@ def site(
         tile_credit=settings.tile_credit,
         has_boundary=request.app.state.boundary is not None,
         scopes=scopes,
-        served_model=run.model if run else None,
+        served_model=issued_forecasts.served_model(context),
         **context.labels(areas.city(context.connection).simulated),
     )
 

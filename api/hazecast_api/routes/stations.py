@@ -14,8 +14,7 @@ from hazecast_api.formats import csv, geojson
 from hazecast_api.pagination import Cursor, cursor_at, place_of
 from hazecast_api.schemas.aqi import NearestAqi
 from hazecast_api.schemas.stations import StationDetail, StationReply, Stations
-from hazecast_store.services import areas, observed_aqi, stations
-from hazecast_store.tables import forecasts
+from hazecast_store.services import areas, issued_forecasts, observed_aqi, stations
 
 _MAX_STATIONS_ON_PAGE = 100_000
 # A cursor holds the id of a page's last station, in the case-folded form that stations are ordered by.
@@ -53,7 +52,7 @@ def get_station(context: RequestContext, station: OneStation) -> StationDetail:
         longitude=station.longitude,
         simulated=station.simulated,
         neighbours=[neighbour.id for neighbour in stations.neighbours_of(context.connection, station)],
-        has_forecast=forecasts.find_run(context.connection, context.now, None, station.key) is not None,
+        has_forecast=issued_forecasts.has_forecast(context, station),
     )
 
 

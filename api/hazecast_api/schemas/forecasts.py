@@ -9,24 +9,29 @@ from hazecast_api.schemas.common import Labelled, Reply
 
 
 class Band(Reply):
+    """The 10th, 50th and 90th percentile of a forecast concentration, in the pollutant's unit."""
+
     q10: float
     q50: float
     q90: float
 
 
 class ForecastHour(Headline):
-    """The AQI is that of the medians."""
+    """One forecast hour at a station. Its AQI is that of the median concentrations."""
 
     aqi_low: int | None
+    """The AQI with every pollutant at its q10. This is not a quantile of the AQI."""
     aqi_high: int | None
-    """The AQI with every pollutant at its q10, and at its q90. These are not quantiles of the AQI."""
+    """The AQI with every pollutant at its q90. This is not a quantile of the AQI."""
     pollutants: dict[Pollutant, Band] = Field(examples=[{"pm25": {"q10": 48.5, "q50": 69, "q90": 97.2}}])
 
 
 class Source(Reply):
+    """Where the forecast of one pollutant at one station came from."""
+
     model: str
     version: int
-    """0 for a model that needs no training."""
+    """The model's version. It is 0 for a model that needs no training."""
     fallback_reason: str | None
     """Why `requested_model` did not make this forecast."""
     observed_until: AwareDatetime | None
@@ -35,16 +40,18 @@ class Source(Reply):
 
 
 class ForecastDay(Headline):
-    """Under the standard that it was issued for. Today includes the hours already observed."""
+    """One local day, under the standard that it was issued for. Today includes the hours already observed."""
 
     aqi_low: int | None
     aqi_high: int | None
-    """The day's AQI lies between these four times in five. Null where the model has no daily calibration."""
+    """The day's AQI lies from `aqi_low` to this four times in five. Null without a daily calibration."""
     probability_above: dict[int, float] | None
-    """Of an AQI above 100, 150 and 200."""
+    """The probabilities of an AQI above 100, 150 and 200. Null without a daily calibration."""
 
 
 class WeatherInput(Reply):
+    """The weather forecast that the model used, or the reason why it used none."""
+
     used: bool
     """Without a weather forecast, the hours beyond the first day are little better than climatology."""
     hours: int
@@ -53,10 +60,12 @@ class WeatherInput(Reply):
     issued_at: AwareDatetime | None
     absent_reason: str | None
     credit: str | None
-    """To be shown with the forecast."""
+    """The credit that the weather's licence asks for. Show it with the forecast."""
 
 
 class Issued(Labelled):
+    """What every forecast has: who made it and when, whether it is current, and its days."""
+
     model: str
     """The model that made the forecast. Several are joined with `+`."""
     requested_model: str
@@ -72,41 +81,57 @@ class Issued(Labelled):
 
 
 class StationForecast(Issued):
+    """A station's forecast, by day and by hour."""
+
     id: str
     sources: dict[Pollutant, Source]
     hours: list[ForecastHour]
 
 
 class CityForecast(Issued):
+    """The city's forecast, by day and by hour."""
+
     hours: list[CityPeriod]
-    """From the stations' medians."""
+    """The city's index for each hour, combined from the stations' medians."""
 
 
 class StationDays(Issued):
+    """A station's forecast by day."""
+
     id: str
 
 
 class AllForecasts(Reply):
+    """The forecast days of every station that has a forecast."""
+
     stations: list[StationDays]
 
 
 class PastHour(ForecastHour):
+    """A past hour as it had been forecast, with the run that said so."""
+
     model: str
     origin: AwareDatetime
     issued_at: AwareDatetime
 
 
 class PastForecasts(Labelled):
+    """What had been forecast of a station's past hours."""
+
     id: str
     hours: list[PastHour]
     """An hour that no served forecast covered from far enough ahead is left out."""
 
 
 class ModelScores(Scores):
+    """One model's scores, and the number of its runs that they rest on."""
+
     runs: int
 
 
 class Scorecard(Labelled):
+    """How the issued forecasts compared with what was then observed."""
+
     since: AwareDatetime
     models: dict[str, ModelScores]
-    """Of the runs that were really issued from `since` on, as far as their hours are observed."""
+    """The scores of the runs that were really issued from `since` on, as far as their hours are observed."""

@@ -1,15 +1,27 @@
-"""Commands that bring in weather from outside."""
+"""The commands that bring in weather from outside."""
 
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
 import typer
 
-from hazecast.geo.station import CITY_KEY
-from hazecast.measurements.weather import CREDITS, OPEN_METEO
+from hazecast.measurements.weather import CREDITS, OPEN_METEO, WeatherByPlace
 from hazecast.settings.loader import load_settings
 from hazecast.times import local_text, parse_time, parse_zone, utc_now
 from hazecast_cli.file_options import DateOrderOption, EncodingOption, StampOption
+from hazecast_cli.session import current_actor
+from hazecast_ingest.files.formats.archives import first_table_in
+from hazecast_ingest.files.options import ReadOptions
+from hazecast_ingest.weather.fetch import fetch_weather
+from hazecast_ingest.weather.file_reader import read_weather
+from hazecast_store.connect import open_database
+from hazecast_store.services import weather
+from hazecast_store.services.weather import SavedWeather
+
+# Open-Meteo's forecast API reaches back this far.
+MAX_PAST_DAYS = 92
 
 app = typer.Typer()
 weather_app = typer.Typer(no_args_is_help=True)
@@ -18,15 +30,15 @@ app.add_typer(weather_app, name="weather", rich_help_panel="Forecasts")
 
 @weather_app.command()
 def fetch(
-    past_days: Annotated[int, typer.Option(min=0, max=92, help="Days of past weather to get too.")] = 1,
+    past_days: Annotated[
+        int, typer.Option(min=0, max=MAX_PAST_DAYS, help="Days of past weather to get too.")
+    ] = 1,
 ) -> None:
     """Get the weather from Open-Meteo now. A running ingest service does so every three hours."""
-    from hazecast_ingest.weather.open_meteo import fetch_weather
-    from hazecast_store.connect import open_database
-
     settings = load_settings()
-    new = fetch_weather(open_database(settings), settings, utc_now, past_days)
-    print(f"Stored {new:,} new hours. {CREDITS[OPEN_METEO]}")
+    with closing(open_database(settings)) as database:
+        new_hours = fetch_weather(database, settings, utc_now, past_days, current_actor())
+    print(f"Stored {new_hours:,} new hours. {CREDITS[OPEN_METEO]}")
 
 
 @weather_app.command("import")
@@ -35,37 +47,40 @@ def import_weather(
         Path, typer.Argument(help="Columns: time, weather quantities, and optionally station and issued_at.")
     ],
     issued_at: Annotated[str | None, typer.Option(help="When the forecast was issued. Default: now.")] = None,
-    station: Annotated[str | None, typer.Option(help="Default: the whole city.")] = None,
+    station: Annotated[
+        str | None, typer.Option(help="The station that it holds for. Default: the whole city.")
+    ] = None,
     timezone: Annotated[
-        str | None, typer.Option(help="Of stamps without an offset. Default: the city's.")
+        str | None, typer.Option(help="The zone of times without an offset. Default: the city's.")
     ] = None,
     stamp: StampOption = "start",
     date_order: DateOrderOption = None,
     encoding: EncodingOption = None,
 ) -> None:
     """Store a weather forecast, an archive of them, or past weather: the whole file or nothing."""
-    from hazecast_ingest.files.formats.archives import first_table_in
-    from hazecast_ingest.files.options import ReadOptions
-    from hazecast_ingest.weather.file_reader import read_weather
-    from hazecast_store.connect import open_database
-    from hazecast_store.services import stations
-    from hazecast_store.tables import weather
-
     settings = load_settings()
     zone = settings.timezone
     options = ReadOptions(
         timezone=parse_zone(timezone), stamp=stamp, station=station, date_order=date_order, encoding=encoding
     )
+    issue_time = parse_time(issued_at, zone) if issued_at else None
     with first_table_in(file) as source:
-        by_place = read_weather(
-            source, options, parse_time(issued_at, zone) if issued_at else None, utc_now(), zone
+        by_place = read_weather(source, options, issue_time, utc_now(), zone)
+    with closing(open_database(settings)) as database, database.write() as connection:
+        saved = weather.save_imported(connection, current_actor(), by_place, file.name)
+    _print_imported(by_place, saved, zone)
+
+
+def _print_imported(by_place: WeatherByPlace, saved: SavedWeather, zone: ZoneInfo) -> None:
+    """Say what was read, so that a wrong zone or a missed column is noticed."""
+    hours = [hour for place_hours in by_place.values() for hour in place_hours]
+    first = local_text(min(hour.start for hour in hours), zone)
+    last = local_text(max(hour.start for hour in hours), zone)
+    print(f"Stored {saved.new_hours:,} new hours of {len(hours):,}, which start from {first} to {last}.")
+    if saved.past_hours:
+        print(
+            f"{saved.past_hours:,} were over when they were issued, "
+            "and count as past weather, not as a forecast."
         )
-    with open_database(settings).write() as connection:
-        keys = {name: CITY_KEY if name is None else stations.get(connection, name).key for name in by_place}
-        new = sum(weather.add(connection, "file", keys[name], hours) for name, hours in by_place.items())
-    every = [hour for hours in by_place.values() for hour in hours]
-    first, last = (local_text(pick(hour.start for hour in every), zone) for pick in (min, max))
-    print(f"Stored {new:,} new hours of {len(every):,}, which start from {first} to {last}.")
-    if past := sum(hour.is_past for hour in every):
-        print(f"{past:,} were over when they were issued, and count as past weather, not as a forecast.")
-    print(f"Read: {', '.join(sorted({name for hour in every for name in hour.values})) or 'no value'}.")
+    quantities = sorted({name for hour in hours for name in hour.values})
+    print(f"Read: {', '.join(quantities) or 'no value'}.")

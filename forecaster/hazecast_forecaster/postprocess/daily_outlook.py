@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import compress
-from math import inf, isnan
+from math import isnan
 from typing import NamedTuple
 
 import numpy as np
@@ -30,8 +30,6 @@ from hazecast_forecaster.postprocess.daily_distribution import Case, DayErrors
 _DECIMALS = 4
 # A day counts as forecast with weather if this share of its hours was.
 _MIN_WEATHER_SHARE = 0.75
-# China's index ends here. The US index has no upper end.
-_HIGHEST_CHINESE_AQI = 500
 
 
 class DayIndices(NamedTuple):
@@ -113,13 +111,13 @@ def day_outlook(index: Index, day: Period, case: Case | None, errors: DayErrors 
     """Return the outlook for a day. Where `errors` covers its case, it has a range and probabilities."""
     if index.aqi is None or case is None or errors is None or not index.standard.startswith(errors.family):
         return _uncalibrated_outlook(index, day)
-    highest = _HIGHEST_CHINESE_AQI if errors.family == "cn" else inf
-    distribution = errors.distribution(case, index.aqi, highest)
+    standard = standard_for(index.standard, day.start)
+    distribution = errors.distribution(case, index.aqi, highest=standard.top_aqi)
     if distribution is None:
         return _uncalibrated_outlook(index, day)
     # The calibrated index may lie on the other side of the line above which a primary pollutant is named.
     primary = []
-    if distribution.median > standard_for(index.standard, day.start).primary_above:
+    if distribution.median > standard.primary_above:
         primary = [name for name, sub_index in index.sub_indices.items() if sub_index.value == index.aqi]
     return DayOutlook(
         start=day.start,

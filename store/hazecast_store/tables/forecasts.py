@@ -53,6 +53,9 @@ class Forecast(NamedTuple):
     quantiles: bytes
 
 
+_SERIES_COLUMNS = [forecasts.c[name] for name in Forecast._fields]
+
+
 def select_runs() -> Select[*tuple[Any, ...]]:
     """Begin a query whose rows `stored_run` reads."""
     return select(forecast_runs)
@@ -139,9 +142,23 @@ def served_runs(connection: Connection, first: datetime, last: datetime) -> list
 
 def of_run(connection: Connection, run_key: int, station_keys: Sequence[int]) -> list[Forecast]:
     """Return the series that a run has for these stations."""
-    columns = [forecasts.c[name] for name in Forecast._fields]
-    query = select(*columns).where(forecasts.c.station_key.in_(station_keys), forecasts.c.run_key == run_key)
+    query = select(*_SERIES_COLUMNS).where(
+        forecasts.c.station_key.in_(station_keys), forecasts.c.run_key == run_key
+    )
     return [Forecast(*row) for row in connection.execute(query)]
+
+
+def of_station(
+    connection: Connection, station_key: int, run_keys: Sequence[int]
+) -> dict[int, list[Forecast]]:
+    """Return, by run key, the series that these runs have for one station."""
+    query = select(forecasts.c.run_key, *_SERIES_COLUMNS).where(
+        forecasts.c.station_key == station_key, forecasts.c.run_key.in_(run_keys)
+    )
+    by_run: dict[int, list[Forecast]] = {}
+    for run_key, *cells in connection.execute(query):
+        by_run.setdefault(run_key, []).append(Forecast(*cells))
+    return by_run
 
 
 def observed_until(connection: Connection, run_key: int, station_keys: Sequence[int]) -> datetime | None:
@@ -157,3 +174,11 @@ def outlooks_of(connection: Connection, run_key: int, place_keys: Sequence[int])
     """Return the outlooks that a run has for these keys, which are those of stations or of areas."""
     query = select(outlooks).where(outlooks.c.run_key == run_key, outlooks.c.station_key.in_(place_keys))
     return {row.station_key: Outlook.model_validate_json(row.json) for row in connection.execute(query)}
+
+
+def outlooks_of_station(
+    connection: Connection, station_key: int, run_keys: Sequence[int]
+) -> dict[int, Outlook]:
+    """Return, by run key, the outlooks that these runs have for one station."""
+    query = select(outlooks).where(outlooks.c.run_key.in_(run_keys), outlooks.c.station_key == station_key)
+    return {row.run_key: Outlook.model_validate_json(row.json) for row in connection.execute(query)}

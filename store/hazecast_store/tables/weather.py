@@ -1,6 +1,6 @@
 """Weather from outside, by issue time. Forecasts stay as issued, so a backtest sees what was known when."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -14,60 +14,74 @@ from hazecast_store.db.schema import weather
 
 
 class StoredWeather(NamedTuple):
+    """One source's weather for one hour and place, as it was issued at one time."""
+
     start: datetime
-    # Or CITY_KEY.
+    # This is CITY_KEY for weather that holds for the whole city.
     station_key: int
     issued_at: datetime
     source: str
-    # In the order of WEATHER.
+    # The values, in the order of WEATHER.
     cells: list[float | None]
 
 
 def add(connection: Connection, source: str, station_key: int, hours: Iterable[WeatherHour]) -> int:
-    """Returns how many hours were new or, of past weather, corrected or completed."""
-    forecasts: list[list[object]] = []
-    past_hours: list[list[object]] = []
-    for hour in (each for each in hours if each.values):
+    """Store the hours that have a value. Return how many were new, or corrected or completed past weather."""
+    forecast_rows: list[list[object]] = []
+    past_rows: list[list[object]] = []
+    for hour in hours:
+        if not hour.values:
+            continue
         row: list[object] = [hour.start, station_key, hour.issued_at, source, *to_cells(hour.values, WEATHER)]
-        (past_hours if hour.is_past else forecasts).append(row)
-    changed = insert_rows(connection, weather, forecasts)
-    if past_hours:
-        statement = insert(connection, weather)
-        merged = {name: func.coalesce(statement.excluded[name], weather.c[name]) for name in WEATHER}
-        differs = or_(*(value.is_distinct_from(weather.c[name]) for name, value in merged.items()))
-        statement = statement.on_conflict_do_update(
-            index_elements=weather.primary_key, set_=merged, where=differs
-        )
-        rows = [dict(zip(weather.columns.keys(), row, strict=True)) for row in past_hours]
-        changed += len(connection.execute(statement.returning(weather.c.station_key), rows).all())
-    return changed
+        if hour.is_past:
+            past_rows.append(row)
+        else:
+            forecast_rows.append(row)
+    return insert_rows(connection, weather, forecast_rows) + _merge_rows(connection, past_rows)
+
+
+def _merge_rows(connection: Connection, rows: Sequence[Sequence[object]]) -> int:
+    """Insert rows, or put their values over those of stored ones. Return how many rows changed."""
+    if not rows:
+        return 0
+    statement = insert(connection, weather)
+    merged = {name: func.coalesce(statement.excluded[name], weather.c[name]) for name in WEATHER}
+    differs = or_(*(value.is_distinct_from(weather.c[name]) for name, value in merged.items()))
+    statement = statement.on_conflict_do_update(
+        index_elements=weather.primary_key, set_=merged, where=differs
+    )
+    column_names = weather.columns.keys()
+    parameters = [dict(zip(column_names, row, strict=True)) for row in rows]
+    return len(connection.execute(statement.returning(weather.c.station_key), parameters).all())
 
 
 def forecast(
     connection: Connection, start: datetime, end: datetime, issued_after: datetime
 ) -> list[StoredWeather]:
-    """For the hours from `start`, what was issued by then. The oldest issue comes first."""
+    """Return the weather for [start, end) that had been issued by `start`, the oldest issue first."""
     column = weather.c
     query = select(weather).where(
         column.start >= start, column.start < end, column.issued_at > issued_after, column.issued_at <= start
     )
-    return list(_stored(connection, query.order_by(column.issued_at, column.source)))
+    return list(_read(connection, query.order_by(column.issued_at, column.source)))
 
 
 def past(connection: Connection, start: datetime, end: datetime) -> Iterator[StoredWeather]:
-    """Each source's newest issue for each hour and place, oldest first. None is later than its hour's end."""
+    """Yield each source's newest issue for each hour and place in [start, end), the oldest issue first.
+
+    No stored issue is later than the end of its hour, so all of this was known by `end`.
+    """
     column = weather.c
     rank = func.row_number().over(
         partition_by=(column.start, column.station_key, column.source), order_by=column.issued_at.desc()
     )
     ranked = select(weather, rank.label("rank")).where(column.start >= start, column.start < end).subquery()
-    return _stored(
-        connection, select(ranked).where(ranked.c.rank == 1).order_by(ranked.c.issued_at, ranked.c.source)
-    )
+    newest = select(*(ranked.c[stored.name] for stored in weather.columns)).where(ranked.c.rank == 1)
+    return _read(connection, newest.order_by(ranked.c.issued_at, ranked.c.source))
 
 
 def count_issued(connection: Connection, start: datetime) -> int:
-    """The rows for the hours from `start` that were issued by then."""
+    """Count the rows for the hours from `start` on that had been issued by then."""
     query = select(func.count()).where(weather.c.start >= start, weather.c.issued_at <= start)
     return connection.execute(query).scalar_one()
 
@@ -75,15 +89,16 @@ def count_issued(connection: Connection, start: datetime) -> int:
 def newest_issue(
     connection: Connection, start: datetime, issued_by: datetime, source: str | None = None
 ) -> datetime | None:
-    """Of the weather for hours from `start` on."""
+    """Return the newest issue time, up to `issued_by`, of any weather for the hours from `start` on."""
     column = weather.c
     query = select(func.max(column.issued_at)).where(column.start >= start, column.issued_at <= issued_by)
-    newest: datetime | None = connection.scalar(
-        query if source is None else query.where(column.source == source)
-    )
+    if source is not None:
+        query = query.where(column.source == source)
+    newest: datetime | None = connection.scalar(query)
     return newest
 
 
-def _stored(connection: Connection, query: Executable) -> Iterator[StoredWeather]:
+def _read(connection: Connection, query: Executable) -> Iterator[StoredWeather]:
+    """Run a query that selects the table's columns in their order."""
     for start, station_key, issued_at, source, *cells in connection.execute(query):
-        yield StoredWeather(start, station_key, issued_at, source, cells[: len(WEATHER)])
+        yield StoredWeather(start, station_key, issued_at, source, cells)

@@ -1,0 +1,169 @@
+"""Turning issued forecasts and their scores into the replies of `schemas/forecasts.py`."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from hazecast.forecast.hourly_aqi import HourForecast
+from hazecast.forecast.types import DayOutlook, WeatherUse
+from hazecast.geo.station import Station
+from hazecast.measurements.quantities import UNITS, Pollutant
+from hazecast.measurements.weather import CREDITS
+from hazecast.times import Period
+from hazecast_api.aqi_replies import HeadlineFields, city_period, headline_fields
+from hazecast_api.context import Context, LabelFields
+from hazecast_api.schemas.forecasts import (
+    AllForecasts,
+    Band,
+    CityForecast,
+    ForecastDay,
+    ForecastHour,
+    ModelScores,
+    PastForecasts,
+    PastHour,
+    Scorecard,
+    Source,
+    StationDays,
+    StationForecast,
+    WeatherInput,
+)
+from hazecast_store.services import issued_forecasts
+from hazecast_store.services.issued_forecasts import (
+    AreaForecast,
+    IssuedOutlook,
+    PastForecast,
+    StationOutlooks,
+)
+from hazecast_store.services.scorecard import AreaScorecard
+
+_MODEL_SEPARATOR = "+"
+
+
+class _IssuedFields(LabelFields):
+    """The fields of the reply `Issued`."""
+
+    model: str
+    requested_model: str
+    issued_at: datetime
+    origin: datetime
+    stale: bool
+    weather: WeatherInput
+    days: list[ForecastDay]
+
+
+class _HourFields(HeadlineFields):
+    """The fields of the reply `ForecastHour`."""
+
+    aqi_low: int | None
+    aqi_high: int | None
+    pollutants: dict[Pollutant, Band]
+
+
+def station_forecast(context: Context, forecast: issued_forecasts.StationForecast) -> StationForecast:
+    """Return the reply for a station's days and hours."""
+    sources = {
+        series.quantity: Source(
+            model=series.model,
+            version=series.version,
+            fallback_reason=series.fallback_reason,
+            observed_until=context.local(series.observed_until) if series.observed_until else None,
+            unit=UNITS[series.quantity],
+        )
+        for series in forecast.series
+    }
+    return StationForecast(
+        id=forecast.station.id,
+        sources=sources,
+        hours=[ForecastHour(**_hour_fields(context, hour)) for hour in forecast.hours],
+        **_issued_fields(context, forecast.issued, simulated=forecast.station.simulated),
+    )
+
+
+def city_forecast(context: Context, forecast: AreaForecast) -> CityForecast:
+    """Return the reply for an area's days and hours."""
+    return CityForecast(
+        hours=[city_period(context, hour) for hour in forecast.hours],
+        **_issued_fields(context, forecast.issued, simulated=forecast.area.simulated),
+    )
+
+
+def all_forecasts(context: Context, outlooks: StationOutlooks) -> AllForecasts:
+    """Return the reply for the days of all stations."""
+    stations = [
+        StationDays(id=station.id, **_issued_fields(context, issued, simulated=station.simulated))
+        for station, issued in outlooks.by_station.items()
+    ]
+    return AllForecasts(stations=stations)
+
+
+def past_forecasts(context: Context, station: Station, past: Sequence[PastForecast]) -> PastForecasts:
+    """Return the reply for what had been forecast of a station's past hours."""
+    hours: list[PastHour] = []
+    for forecast in past:
+        hours += [
+            PastHour(
+                model=_MODEL_SEPARATOR.join(forecast.models),
+                origin=context.local(forecast.run.origin),
+                issued_at=context.local(forecast.run.issued_at),
+                **_hour_fields(context, hour),
+            )
+            for hour in forecast.hours
+        ]
+    return PastForecasts(id=station.id, hours=hours, **context.labels(station.simulated))
+
+
+def scorecard(context: Context, card: AreaScorecard) -> Scorecard:
+    """Return the reply for the verified scores of each model."""
+    models = {
+        name: ModelScores(
+            runs=record.runs,
+            made_by=record.scores.made_by,
+            hourly=record.scores.hourly,
+            daily=record.scores.daily,
+        )
+        for name, record in card.by_model.items()
+    }
+    return Scorecard(since=context.local(card.since), models=models, **context.labels(card.area.simulated))
+
+
+def _issued_fields(context: Context, issued: IssuedOutlook, *, simulated: bool) -> _IssuedFields:
+    return {
+        **context.labels(simulated),
+        "model": _MODEL_SEPARATOR.join(issued.models),
+        "requested_model": issued.run.model,
+        "issued_at": context.local(issued.run.issued_at),
+        "origin": context.local(issued.run.origin),
+        "stale": issued.stale,
+        "weather": _weather_input(context, issued.outlook.weather),
+        "days": [_forecast_day(context, day) for day in issued.outlook.days],
+    }
+
+
+def _hour_fields(context: Context, hour: HourForecast) -> _HourFields:
+    bands = {name: Band(q10=band.q10, q50=band.q50, q90=band.q90) for name, band in hour.quantiles.items()}
+    return {
+        **headline_fields(context, hour.index, hour.period),
+        "aqi_low": hour.aqi_low,
+        "aqi_high": hour.aqi_high,
+        "pollutants": bands,
+    }
+
+
+def _forecast_day(context: Context, day: DayOutlook) -> ForecastDay:
+    return ForecastDay(
+        aqi_low=day.aqi_low,
+        aqi_high=day.aqi_high,
+        probability_above=day.probability_above,
+        **headline_fields(context, day, Period(day.start, day.end)),
+    )
+
+
+def _weather_input(context: Context, use: WeatherUse) -> WeatherInput:
+    credits = [CREDITS[source] for source in use.sources if source in CREDITS]
+    return WeatherInput(
+        used=use.hours > 0,
+        hours=use.hours,
+        sources=list(use.sources),
+        issued_at=context.local(use.issued_at) if use.issued_at else None,
+        absent_reason=use.absent_reason,
+        credit=" ".join(credits) if credits else None,
+    )
