@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test check
+.PHONY: install demo test check check-python check-dashboard
 
 install: .venv/.installed
 
@@ -11,14 +11,27 @@ install: .venv/.installed
 	$(BIN)/pip install --constraint constraints.txt --editable '.[all,dev]'
 	@touch $@
 
+node_modules/.installed: package.json package-lock.json
+	@command -v npm >/dev/null || { echo "Checking the dashboard needs Node.js 20 or newer, with npm." >&2; exit 1; }
+	npm ci --ignore-scripts --no-audit --no-fund
+	@touch $@
+
 demo: install
 	@exec $(BIN)/hazecast demo $(ARGS)
 
 test: install
 	$(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
 
-check: install
+check: check-python check-dashboard
+
+check-python: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The dashboard's types are generated from the schema of the API as it is in this checkout.
+check-dashboard: install node_modules/.installed
+	@mkdir -p build
+	$(BIN)/python -m tests.support.openapi_schema > build/openapi.json
+	npm run check

@@ -63,10 +63,7 @@ def content_security_policy(tile_url: str | None) -> str:
         tile_origin = "/".join(tile_url.split("/")[:3])
         # A subdomain that varies, as in https://{s}.tiles.example, becomes a wildcard.
         image_sources.append(re.sub(r"\{\w+\}[\w-]*", "*", tile_origin))
-    return (
-        f"default-src 'self'; img-src {' '.join(image_sources)}; "
-        "style-src 'self' 'unsafe-inline'; base-uri 'none'"
-    )
+    return f"default-src 'self'; img-src {' '.join(image_sources)}; base-uri 'none'"
 
 
 def offered_languages(locales_folder: Path) -> list[OfferedLanguage]:

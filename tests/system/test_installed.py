@@ -64,7 +64,12 @@ def test_the_base_install_runs_the_radio_side_and_the_full_one_the_demo(
     eventually(lambda: get_json(port, "/v1/forecast"), 240)
     for path in (
         "/",
-        "/static/dashboard/app.js",
+        "/static/dashboard/main.js",
+        "/static/dashboard/components/charts/chart.js",
+        "/static/dashboard/locales/zh.json",
+        "/static/vendor/preact/hooks.js",
+        "/static/vendor/preact/LICENSE",
+        "/static/vendor/htm/htm.js",
         "/static/vendor/echarts/echarts.min.js",
         "/v1/report?format=html",
     ):

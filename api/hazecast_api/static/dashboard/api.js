@@ -1,59 +1,197 @@
-// The public API, which is all that the dashboard knows of the system.
+// The client of the public API, which is all that the dashboard knows of the system.
 
-import { h } from "./dom.js";
-import { language, t } from "./words.js";
+import { ConnectionError, HttpError } from "./lib/errors.js";
+import { currentLanguage } from "./lib/i18n.js";
+import { readStored, writeStored } from "./lib/storage.js";
+
+/** @import { paths, Problem } from "#api" */
+
+/**
+ * The JSON that a route answers with when it succeeds.
+ * @template Operation
+ * @typedef {Operation extends {responses: {200: {content: {"application/json": infer Json}}}
+ *   | {202: {content: {"application/json": infer Json}}}} ? Json : unknown} Reply
+ */
+
+/**
+ * What a route takes in its `path` and its `query`.
+ * @template Operation
+ * @typedef {Operation extends {parameters: infer Given} ? Partial<Given> : never} RouteParameters
+ */
+
+/**
+ * What a route takes as its `body`.
+ * @template Operation
+ * @typedef {Operation extends {requestBody: {content: {"application/json": infer Json}}}
+ *   ? {body: Json} : {body?: never}} RouteBody
+ */
+
+/** @typedef {{path?: object, query?: object, body?: unknown, token?: string}} RequestOptions */
 
 const TIMEOUT_MS = 30_000;
 
-export class Problem extends Error {
-  constructor(body) {
-    super(body.detail);
-    Object.assign(this, { status: body.status, code: body.code });
+/** Returns the token, or "". It lasts as long as the tab, so that none stays behind on a wall screen. */
+export function storedToken() {
+  return readStored("sessionStorage", "token") ?? "";
+}
+
+/**
+ * Keeps the token for later requests. An empty one signs out.
+ * @param {string} token
+ */
+export function storeToken(token) {
+  writeStored("sessionStorage", "token", token);
+}
+
+/**
+ * Reads a route. It rejects with a ConnectionError or an HttpError.
+ * @template {keyof paths} Route
+ * @param {Route} route As the OpenAPI schema names it, such as "/v1/stations/{station_id}".
+ * @param {RouteParameters<paths[Route]["get"]> & {token?: string}} [options]
+ * @returns {Promise<Reply<paths[Route]["get"]>>}
+ */
+export function get(route, options) {
+  return requestJson("GET", route, /** @type {RequestOptions} */ (options ?? {}));
+}
+
+/**
+ * Posts to a route. It rejects with a ConnectionError or an HttpError.
+ * @template {keyof paths} Route
+ * @param {Route} route
+ * @param {RouteParameters<paths[Route]["post"]> & RouteBody<paths[Route]["post"]>} options
+ * @returns {Promise<Reply<paths[Route]["post"]>>}
+ */
+export function post(route, options) {
+  return requestJson("POST", route, /** @type {RequestOptions} */ (options));
+}
+
+/**
+ * Saves a report as a file. It is fetched by script, because a link could not carry the token.
+ * @param {paths["/v1/report"]["get"]["parameters"]["query"]} query
+ * @param {string} fileName
+ */
+export async function downloadReport(query, fileName) {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(await request("GET", "/v1/report", { query }, (reply) => reply.blob()));
+  link.download = fileName;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), TIMEOUT_MS);
+}
+
+/**
+ * Gives null for a forecast that does not exist yet, which is no failure of the page.
+ * @template Forecast
+ * @param {Promise<Forecast>} forecastRequest
+ * @returns {Promise<Forecast | null>}
+ */
+export async function forecastOrNull(forecastRequest) {
+  try {
+    return await forecastRequest;
+  } catch (error) {
+    if (error instanceof HttpError && error.code === "no_forecast") {
+      return null;
+    }
+    throw error;
   }
 }
 
-// For this tab only, so that a token does not stay behind on a wall screen.
-export const token = () => sessionStorage.getItem("token");
-
-async function call(path, options = {}) {
-  const headers = { ...options.headers, ...(token() && { Authorization: `Bearer ${token()}` }) };
-  const reply = await fetch(`v1/${path}`, { ...options, headers, cache: "no-cache", signal: AbortSignal.timeout(TIMEOUT_MS) });
-  if (!reply.ok) throw new Problem(await reply.json());
-  return reply;
+/**
+ * Tells whether the server accepts a token, whatever its scopes.
+ * @param {string} token
+ */
+export async function isTokenAccepted(token) {
+  // Public routes ignore a bad token. A guarded one answers 401 to it, and 403 to a good one that
+  // only lacks the scope.
+  try {
+    await get("/v1/alerts", { query: { limit: 1 }, token });
+    return true;
+  } catch (error) {
+    if (error instanceof HttpError && error.needsToken) {
+      return error.code === "forbidden";
+    }
+    throw error;
+  }
 }
 
-const withQuery = (path, query) => `${path}?${new URLSearchParams({ lang: language, ...query })}`;
-
-export const get = async (path, query) => (await call(withQuery(path, query))).json();
-
-export async function post(path, body = {}) {
-  return (await call(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) })).json();
+/**
+ * @param {"GET" | "POST"} method
+ * @param {string} route
+ * @param {RequestOptions} options
+ */
+async function requestJson(method, route, options) {
+  const text = await request(method, route, options, (reply) => reply.text());
+  try {
+    return JSON.parse(text);
+  } catch {
+    // Something else answered in the server's place, such as the login page of a wireless network.
+    throw new HttpError(200, null);
+  }
 }
 
-// By fetch and not by a link, which could not carry the token.
-export async function download(path, query, name) {
-  const href = URL.createObjectURL(await (await call(withQuery(path, query))).blob());
-  h("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), TIMEOUT_MS);
+/**
+ * Sends a request and reads its reply, both within the time limit.
+ * @template Content
+ * @param {"GET" | "POST"} method
+ * @param {string} route
+ * @param {RequestOptions} options
+ * @param {(reply: Response) => Promise<Content>} read
+ */
+async function request(method, route, options, read) {
+  const url = urlOf(route, options);
+  const headers = headersOf(options);
+  const body = options.body === undefined ? null : JSON.stringify(options.body);
+  const aborter = new AbortController();
+  const timer = setTimeout(() => aborter.abort(), TIMEOUT_MS);
+  try {
+    const reply = await fetch(url, { method, headers, body, cache: "no-cache", signal: aborter.signal });
+    if (reply.ok) {
+      return await read(reply);
+    }
+    throw new HttpError(reply.status, await problemIn(reply));
+  } catch (error) {
+    throw error instanceof HttpError ? error : new ConnectionError({ timedOut: aborter.signal.aborted });
+  } finally {
+    clearTimeout(timer);
+  }
 }
 
-export function askForToken() {
-  const field = h("input", { type: "password", autocomplete: "off", "aria-label": t("Token"), pattern: "\\s*[\\w\\-]*\\s*" });
-  const keep = () => {
-    sessionStorage.setItem("token", field.value.trim());
-    dispatchEvent(new Event("refresh"));
-  };
-  const form = h(
-    "form.stack",
-    { method: "dialog", onsubmit: keep },
-    h("h2", t("Token")),
-    h("p.soft", t("Paste a token from `hazecast token create`. It is kept until this tab closes. Leave it empty to sign out.")),
-    field,
-    h("button.primary", t("Use this token")),
-  );
-  const dialog = h("dialog", { onclose: () => dialog.remove() }, form);
-  document.body.append(dialog);
-  dialog.showModal();
+/**
+ * Returns a relative address, so that the dashboard also works under a proxy's path.
+ * @param {string} route
+ * @param {RequestOptions} options
+ */
+function urlOf(route, { path = {}, query = {} }) {
+  let address = route.slice(1);
+  for (const [name, value] of Object.entries(path)) {
+    address = address.replace(`{${name}}`, encodeURIComponent(value));
+  }
+  const search = new URLSearchParams({ lang: currentLanguage().api_code });
+  for (const [name, value] of Object.entries(query)) {
+    if (value !== undefined) {
+      search.set(name, value);
+    }
+  }
+  return `${address}?${search}`;
 }
 
-export const tokenButton = () => h("button", { onclick: askForToken }, token() ? t("Change token") : t("Enter a token"));
+/** @param {RequestOptions} options */
+function headersOf({ body, token = storedToken() }) {
+  const headers = new Headers();
+  if (token) {
+    headers.set("Authorization", `Bearer ${token}`);
+  }
+  if (body !== undefined) {
+    headers.set("Content-Type", "application/json");
+  }
+  return headers;
+}
+
+/**
+ * Returns the API's account of an error, or null if the reply is another's, such as a proxy's page.
+ * @param {Response} reply
+ * @returns {Promise<Problem | null>}
+ */
+async function problemIn(reply) {
+  const isProblem = reply.headers.get("Content-Type")?.startsWith("application/problem+json");
+  return isProblem ? reply.json() : null;
+}

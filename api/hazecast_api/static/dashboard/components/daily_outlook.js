@@ -1,0 +1,80 @@
+// The card with the next days of the city or of a station.
+
+import { chanceText, weatherBasis } from "../lib/forecast_text.js";
+import { categoryOrStatus, percent, quantityList } from "../lib/format.js";
+import { t } from "../lib/i18n.js";
+import { html } from "../lib/preact.js";
+import { HEAVY_AQI } from "../lib/server_rules.js";
+import { dateTime, endMs, now, shortDate, startMs, weekday } from "../lib/time.js";
+import { Chip } from "./aqi_colours.js";
+import { Card } from "./layout.js";
+
+/** @import { CityForecast, ForecastDay, StationForecast } from "#api" */
+
+/** @typedef {CityForecast | StationForecast} Forecast */
+
+/**
+ * The daily AQI of today and the next days. The figures of a stale forecast are hidden.
+ * @param {{forecast: Forecast | null}} props
+ */
+export function DailyOutlook({ forecast }) {
+  if (forecast === null) {
+    return html`<${Card} title=${t("outlook.title")} span=${7}><p class="soft">${t("outlook.none")}</p><//>`;
+  }
+  const days = forecast.days.filter((day) => endMs(day) > now());
+  const lacksWeather = days.some((day) => !weatherBasis(forecast, day).isComplete);
+  return html`
+    <${Card} title=${t("outlook.title")} span=${7}>
+      ${forecast.stale && html`<p class="bad"><b>${t("outlook.stale")}</b></p>`}
+      <div class="days">
+        ${days.map((day) => html`<${Day} key=${day.start} forecast=${forecast} day=${day} />`)}
+      </div>
+      ${lacksWeather && html`<small class="warn">${t("outlook.weather_caution")}</small>`}
+      <small>${footnote(forecast)}</small>
+    <//>
+  `;
+}
+
+/** @param {{forecast: Forecast, day: ForecastDay}} props */
+function Day({ forecast, day }) {
+  const start = startMs(day);
+  return html`
+    <div class="day">
+      <b>${start <= now() ? t("time.today") : weekday(start)} <small>${shortDate(start)}</small></b>
+      <div><${Chip} index=${{ ...day, stale: forecast.stale }} /></div>
+      <b>${forecast.stale ? t("outlook.out_of_date") : categoryOrStatus(day)}</b>
+      ${!forecast.stale && html`<${DayDetails} forecast=${forecast} day=${day} />`}
+    </div>
+  `;
+}
+
+/** @param {{forecast: Forecast, day: ForecastDay}} props */
+function DayDetails({ forecast, day }) {
+  const { aqi_low: low, aqi_high: high } = day;
+  const heavyChance = day.probability_above?.[HEAVY_AQI];
+  const weather = weatherBasis(forecast, day);
+  return html`
+    <small>${quantityList(day.primary) || "\u00a0"}</small>
+    ${low !== null && high !== null && html`<span>${t("outlook.range", { low, high })}</span>`}
+    ${heavyChance !== undefined && html`<${HeavyChance} probability=${heavyChance} />`}
+    <small class=${weather.isComplete ? "" : "warn"}>${weather.text}</small>
+  `;
+}
+
+/** @param {{probability: number}} props */
+function HeavyChance({ probability }) {
+  return html`
+    <span>${t("outlook.heavy", { chance: chanceText(probability) })}</span>
+    <div class="meter"><i style=${{ width: percent(probability) }} /></div>
+  `;
+}
+
+/** @param {Forecast} forecast */
+function footnote(forecast) {
+  const hasRange = forecast.days.some((day) => day.aqi_low !== null);
+  return [
+    t("outlook.issued", { time: dateTime(forecast.issued_at), model: forecast.model }),
+    hasRange ? t("outlook.range_note", { heavy: HEAVY_AQI }) : t("outlook.no_range"),
+    forecast.weather.credit ?? "",
+  ].join(" ");
+}

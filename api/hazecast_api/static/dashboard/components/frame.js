@@ -1,0 +1,68 @@
+// The header and the footer around every page.
+
+import { currentLanguage, t, translateNotice } from "../lib/i18n.js";
+import { html } from "../lib/preact.js";
+import { linkTo, PAGE_NAMES } from "../lib/route.js";
+import { writeStored } from "../lib/storage.js";
+import { clockTime, toServerTime } from "../lib/time.js";
+import { TokenButton } from "./token_dialog.js";
+
+/** @import { Site } from "#api" */
+/** @import { Language } from "../lib/i18n.js" */
+/** @import { PageName } from "../lib/route.js" */
+
+/**
+ * The city's name, the navigation, the time of the last refresh, and the choice of language.
+ * @param {object} props
+ * @param {string} props.city
+ * @param {Site} [props.site]
+ * @param {PageName} props.page
+ * @param {import("../hooks/use_page_status.js").PageStatus} props.status
+ * @param {Language[]} props.languages
+ */
+export function Header({ city, site, page, status, languages }) {
+  /** @param {PageName} name */
+  const link = (name) => html`
+    <a href=${linkTo(name)} aria-current=${name === page ? "page" : null}>${t(`page.${name}`)}</a>
+  `;
+  const updatedAt = status.isCurrent && status.loadedAtMs && clockTime(toServerTime(status.loadedAtMs));
+  const otherLanguages = languages.filter((language) => language.code !== currentLanguage().code);
+  return html`
+    <header>
+      <div class="brand">${city}</div>
+      <nav>${PAGE_NAMES.map(link)}</nav>
+      <div class="tools">
+        ${site?.simulated && html`<span class="simulated">${t("frame.simulated")}</span>`}
+        ${updatedAt && html`<time class="wide-screen-only">${t("frame.updated", { time: updatedAt })}</time>`}
+        ${otherLanguages.map((language) => html`<${LanguageButton} language=${language} />`)}
+      </div>
+    </header>
+  `;
+}
+
+/**
+ * The operator's notice, the time zone, and the way to the API's documentation and to the token.
+ * @param {{site?: Site}} props
+ */
+export function Footer({ site }) {
+  return html`
+    <footer class="row spread">
+      <span>
+        ${site && `${translateNotice(site.notice)} ${t("frame.timezone", { zone: site.timezone })} `}
+        <a href="docs">API</a>
+      </span>
+      <${TokenButton} />
+    </footer>
+  `;
+}
+
+/** @param {{language: Language}} props */
+function LanguageButton({ language }) {
+  function switchLanguage() {
+    writeStored("localStorage", "language", language.code);
+    const address = new URL(location.href);
+    address.searchParams.set("lang", language.code);
+    location.replace(address);
+  }
+  return html`<button lang=${language.code} onClick=${switchLanguage}>${language.name}</button>`;
+}

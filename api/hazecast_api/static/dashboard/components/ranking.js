@@ -1,0 +1,98 @@
+// The ranking of the stations by their current index, and the stations that are silent.
+
+import { amount, categoryOrStatus, NO_VALUE, quantityList, quantityName } from "../lib/format.js";
+import { t } from "../lib/i18n.js";
+import { html, useState } from "../lib/preact.js";
+import { linkTo } from "../lib/route.js";
+import { rankStations } from "../lib/stations.js";
+import { ago, clockTime, endMs } from "../lib/time.js";
+import { Chip } from "./aqi_colours.js";
+import { Card, Table } from "./layout.js";
+
+/** @import { AllAqi, StationAqi } from "#api" */
+/** @import { RankingRow } from "../lib/stations.js" */
+
+// Laying out a thousand rows would hold up the whole page.
+const ROWS_AT_FIRST = 100;
+
+/**
+ * The card of the ranking. Silent stations come first, so that a wall screen always shows them.
+ * @param {{current: AllAqi, span: number}} props
+ */
+export function Ranking({ current, span }) {
+  const rows = rankStations(current);
+  const silent = current.stations.filter((station) => station.stale);
+  const none = html`<p class="soft">${t("ranking.none")}</p>`;
+  return html`
+    <${Card} title=${t("ranking.title")} span=${span}>
+      ${silent.length > 0 && html`<${SilentStations} stations=${silent} />`}
+      ${rows.length > 0 ? html`<${RankingTable} rows=${rows} />` : none}
+    <//>
+  `;
+}
+
+/** @param {{rows: RankingRow[]}} props */
+function RankingTable({ rows }) {
+  const [showsAll, setShowsAll] = useState(false);
+  const shown = showsAll ? rows : rows.slice(0, ROWS_AT_FIRST);
+  /** @type {import("./layout.js").Column<RankingRow>[]} */
+  const columns = [
+    { title: "#", cell: (row) => row.rank ?? NO_VALUE },
+    { title: t("common.station"), cell: stationCell },
+    { title: quantityName("aqi"), cell: (row) => html`<${Chip} index=${row.station} />` },
+    { title: t("ranking.category"), cell: (row) => categoryOrStatus(row.station) },
+    {
+      title: t("ranking.primary"),
+      kind: "wide-screen-only",
+      cell: (row) => quantityList(row.station.primary),
+    },
+    { title: quantityName("pm25"), kind: "number", cell: (row) => amount(row.station.values.pm25, "pm25") },
+  ];
+  /** @param {RankingRow} row */
+  const keyOf = (row) => row.station.id;
+  const showAll = html`
+    <button onClick=${() => setShowsAll(true)}>${t("ranking.show_all", { count: rows.length })}</button>
+  `;
+  return html`
+    <div class="scroll ranking">
+      <${Table} columns=${columns} rows=${shown} keyOf=${keyOf} />
+      ${shown.length < rows.length && showAll}
+    </div>
+  `;
+}
+
+/** @param {RankingRow} row */
+function stationCell({ station, isOlder, lacking }) {
+  const hasFlags = Object.keys(station.flags).length > 0;
+  const reservations = [];
+  if (isOlder) {
+    reservations.push(t("ranking.older", { time: clockTime(endMs(station)) }));
+  }
+  if (lacking.length > 0) {
+    reservations.push(t("ranking.lacking", { pollutants: quantityList(lacking) }));
+  }
+  return html`
+    ${stationLink(station)}
+    ${hasFlags && html`<span class="warn" title=${t("ranking.flagged")}> ⚑</span>`}
+    ${reservations.map((text) => html`<small class="warn reservation">${text}</small>`)}
+  `;
+}
+
+/** @param {{stations: StationAqi[]}} props */
+function SilentStations({ stations }) {
+  /** @param {StationAqi} station */
+  const entry = (station) => html`
+    <span key=${station.id}>${stationLink(station)} <small>${ago(station.end)}</small></span>
+  `;
+  return html`
+    <div class="scroll silent row">
+      <b class="warn">${t("ranking.silent", { count: stations.length })}</b>
+      ${stations.map(entry)}
+    </div>
+  `;
+}
+
+/** @param {StationAqi} station */
+function stationLink({ id, name }) {
+  return html`<a class="name" href=${linkTo("station", { id })}>${name}</a>`;
+}

@@ -1,0 +1,66 @@
+// Runs what a button does, and keeps its outcome to show beside the button.
+
+import { storedToken } from "../api.js";
+import { useRef, useState } from "../lib/preact.js";
+import { refreshAll } from "./use_resource.js";
+
+/**
+ * @typedef {object} Action
+ * @property {(work: () => Promise<string | void>) => Promise<void>} run The work may return a message.
+ * @property {boolean} isRunning
+ * @property {string} [message]
+ * @property {unknown} [error]
+ */
+
+/** Opens the dialog in which a token is entered. */
+export function askForToken() {
+  dispatchEvent(new Event("askfortoken"));
+}
+
+/**
+ * Returns an action that ignores further taps while it runs.
+ * @returns {Action}
+ */
+export function useAction() {
+  const [outcome, setOutcome] = useState(/** @type {Omit<Action, "run">} */ ({ isRunning: false }));
+  // State changes only with the next drawing, and a second tap can come before that.
+  const isRunning = useRef(false);
+
+  /** @type {Action["run"]} */
+  async function run(work) {
+    if (isRunning.current) {
+      return;
+    }
+    isRunning.current = true;
+    setOutcome({ isRunning: true });
+    try {
+      setOutcome({ isRunning: false, message: (await work()) ?? undefined });
+    } catch (error) {
+      setOutcome({ isRunning: false, error });
+    }
+    isRunning.current = false;
+  }
+
+  return { ...outcome, run };
+}
+
+/**
+ * Returns an action that changes something on the server. It asks for a token if there is none, and
+ * refreshes the page afterwards.
+ * @returns {Action}
+ */
+export function useWriteAction() {
+  const action = useAction();
+
+  /** @type {Action["run"]} */
+  async function run(work) {
+    if (!storedToken()) {
+      askForToken();
+      return;
+    }
+    await action.run(work);
+    refreshAll();
+  }
+
+  return { ...action, run };
+}

@@ -1,0 +1,99 @@
+// Translation. Every text that a person reads is in a catalogue in locales/, under a key.
+
+/** @typedef {keyof typeof import("../locales/en.json")} TextKey */
+/** @typedef {Record<string, string | Record<string, string>>} Catalogue A text, or its plural forms. */
+/** @typedef {{code: string, name: string, api_code: string}} Language As the server lists it. */
+
+/** The language of any text that the chosen catalogue lacks. */
+export const FALLBACK_LANGUAGE = { code: "en", name: "English", api_code: "en" };
+
+let language = FALLBACK_LANGUAGE;
+let locale = FALLBACK_LANGUAGE.code;
+/** @type {Catalogue} */
+let texts = {};
+/** @type {Catalogue} */
+let englishTexts = {};
+
+/**
+ * Returns the offered language that best meets the first wish that can be met. "zh-TW" finds "zh".
+ * @param {Language[]} offered
+ * @param {(string | null)[]} wishes Language tags, the strongest wish first.
+ */
+export function chooseLanguage(offered, wishes) {
+  const byCode = new Map(offered.map((candidate) => [candidate.code.toLowerCase(), candidate]));
+  for (const wish of wishes) {
+    const tag = (wish ?? "").toLowerCase();
+    const match = byCode.get(tag) ?? byCode.get(tag.replace(/[-_].*/, ""));
+    if (match) {
+      return match;
+    }
+  }
+  return FALLBACK_LANGUAGE;
+}
+
+/**
+ * Sets the language of all later texts.
+ * @param {Language} chosen
+ * @param {Catalogue} catalogue
+ * @param {Catalogue} english
+ */
+export function setLanguage(chosen, catalogue, english) {
+  language = chosen;
+  locale = String(catalogue["language.locale"] ?? chosen.code);
+  texts = { ...english, ...catalogue };
+  englishTexts = english;
+}
+
+/** Returns the language of the page. */
+export function currentLanguage() {
+  return language;
+}
+
+/** Returns the tag by which dates are formatted, such as "en-GB". */
+export function currentLocale() {
+  return locale;
+}
+
+/**
+ * Returns the text of a key, with each {placeholder} filled in. The value `count` chooses the plural form.
+ * @param {TextKey} key
+ * @param {Record<string, string | number>} [values]
+ */
+export function t(key, values = {}) {
+  let text = texts[key] ?? key;
+  if (typeof text !== "string") {
+    const form = new Intl.PluralRules(locale).select(Number(values.count));
+    text = text[form] ?? text.other ?? key;
+  }
+  return text.replace(/\{(\w+)\}/g, (placeholder, name) => String(values[name] ?? placeholder));
+}
+
+/**
+ * Returns the text of a key that is made from a code which the schema does not list, or else the code.
+ * @param {string} group
+ * @param {string} code
+ */
+export function translateCode(group, code) {
+  const key = `${group}.${code}`;
+  return key in texts ? t(/** @type {TextKey} */ (key)) : code;
+}
+
+/**
+ * Translates the site's notice if it is one of Hazecast's. An operator's own text is shown as it is.
+ * @param {string} notice
+ */
+export function translateNotice(notice) {
+  /** @type {TextKey[]} */
+  const keys = ["notice.unofficial", "notice.made_up", "notice.replayed"];
+  const key = keys.find((candidate) => englishTexts[candidate] === notice);
+  return key ? t(key) : notice;
+}
+
+/**
+ * Returns the text of a warning or an alert. The API has it as `text`, and translated as in `text_zh`.
+ * @param {{text: string}} alert
+ */
+export function alertText(alert) {
+  const fields = /** @type {Record<string, string>} */ (alert);
+  return fields[`text_${language.api_code}`] ?? alert.text;
+}

@@ -1,0 +1,146 @@
+// The Analysis page: the calendar of daily AQI, patterns in past hours, and reports.
+
+import { get } from "../api.js";
+import { CategoryLegend } from "../components/aqi_colours.js";
+import { CorrelationChart, DailyCycleChart, RoseChart } from "../components/charts/analysis_charts.js";
+import { CalendarChart } from "../components/charts/calendar_chart.js";
+import { loadCharts } from "../components/charts/chart.js";
+import { DayTabs, QuantityTabs, StationSelect } from "../components/controls.js";
+import { Card } from "../components/layout.js";
+import { ReportDownload } from "../components/report_download.js";
+import { Placeholder } from "../components/status.js";
+import { useResource } from "../hooks/use_resource.js";
+import { POLLUTANTS, quantityName, STANDARD_NAMES, unitOf } from "../lib/format.js";
+import { t } from "../lib/i18n.js";
+import { html } from "../lib/preact.js";
+import { choose, chosenAmong } from "../lib/route.js";
+import { findStation } from "../lib/stations.js";
+import { DAY_MS, isoDate, now } from "../lib/time.js";
+
+/** @import { PageProps } from "../lib/route.js" */
+
+/** @typedef {{stationId?: string, stationCount: number}} Subject One station, or without an id the city. */
+
+const PERIOD_DAYS = [30, 90, 365];
+const DEFAULT_PERIOD_DAYS = 90;
+const CALENDAR_DAYS = 364;
+// A large city gets fewer days, to stay well within the API's limits on stations times days.
+const CALENDAR_STATION_DAYS = 5_000;
+const ANALYSIS_STATION_DAYS = 20_000;
+
+/**
+ * The page. Its choices are a station's `id`, the pollutant (`of`) and the number of `days`.
+ * @param {PageProps} props
+ */
+export function AnalysisPage({ site, choices }) {
+  const list = useResource("stations", () => get("/v1/stations"));
+  if (!list.data) {
+    return html`<${Placeholder} resource=${list} />`;
+  }
+  const { stations } = list.data;
+  if (stations.length === 0) {
+    return html`<${Card}>${t("common.no_stations")}<//>`;
+  }
+  const askedId = choices.get("id") ?? "";
+  const station = findStation(stations, askedId);
+  const isUnknown = askedId !== "" && !station;
+  const subject = { stationId: station?.id, stationCount: station ? 1 : stations.length };
+  /** @param {string} id */
+  const onChoose = (id) => choose("id", id);
+  const figures = html`
+    <${Calendar} subject=${subject} site=${site} />
+    <${Patterns} subject=${subject} choices=${choices} />
+  `;
+  return html`
+    <div class="row spread">
+      <${StationSelect} stations=${stations} blank=${t("analysis.whole_city")} chosen=${station?.id ?? askedId}
+        onChoose=${onChoose} />
+      ${!isUnknown && html`<${ReportDownload} stationId=${station?.id} />`}
+    </div>
+    ${isUnknown ? html`<${Card}>${t("common.unknown_station", { id: askedId })}<//>` : figures}
+  `;
+}
+
+/**
+ * Returns as many of the wanted days as the limit allows, and at least one.
+ * @param {number} wantedDays
+ * @param {number} stationDayLimit
+ * @param {Subject} subject
+ */
+function daysWithin(wantedDays, stationDayLimit, subject) {
+  return Math.max(1, Math.min(wantedDays, Math.floor(stationDayLimit / subject.stationCount)));
+}
+
+/** @param {Subject} subject */
+async function loadDays(subject) {
+  const start = isoDate(now() - daysWithin(CALENDAR_DAYS, CALENDAR_STATION_DAYS, subject) * DAY_MS);
+  const query = /** @type {const} */ ({ period: "day", start });
+  const request = subject.stationId
+    ? get("/v1/stations/{station_id}/history", { path: { station_id: subject.stationId }, query })
+    : get("/v1/history", { query });
+  const [history] = await Promise.all([request, loadCharts()]);
+  return history.periods;
+}
+
+/** @param {{subject: Subject, site: import("#api").Site}} props */
+function Calendar({ subject, site }) {
+  const resource = useResource(subject.stationId ?? "", () => loadDays(subject));
+  const days = resource.data;
+  // Each day is indexed under the standard of its date, so a year can hold two.
+  const indexedDays = days?.filter((day) => day.aqi !== null) ?? [];
+  const standards = [...new Set(indexedDays.map((day) => STANDARD_NAMES[day.standard]))].join(", ");
+  const hint = standards && t("analysis.standards", { standards });
+  return html`
+    <${Card} title=${t("chart.calendar")} hint=${hint}>
+      ${days ? html`<${CalendarChart} days=${days} />` : html`<${Placeholder} resource=${resource} />`}
+      <${CategoryLegend} site=${site} />
+    <//>
+  `;
+}
+
+/** @param {{subject: Subject, choices: URLSearchParams}} props */
+function Patterns({ subject, choices }) {
+  const wantedDays = chosenAmong(choices, "days", PERIOD_DAYS) ?? DEFAULT_PERIOD_DAYS;
+  const days = daysWithin(wantedDays, ANALYSIS_STATION_DAYS, subject);
+  const resource = useResource(`${days} ${subject.stationId ?? ""}`, async () => {
+    const query = { days, station: subject.stationId };
+    const [analysis] = await Promise.all([get("/v1/analysis", { query }), loadCharts()]);
+    return analysis;
+  });
+  const analysis = resource.data;
+  const pollutants = POLLUTANTS.filter((pollutant) => analysis?.cycle[pollutant]);
+  const pollutant = chosenAmong(choices, "of", pollutants) ?? pollutants[0];
+
+  let contents = html`<${Card}><div class="chart"><${Placeholder} resource=${resource} /></div><//>`;
+  if (analysis && pollutant) {
+    contents = html`<${PatternCards} analysis=${analysis} pollutant=${pollutant} days=${days} />`;
+  } else if (analysis) {
+    contents = html`<${Card}><p class="soft">${t("analysis.too_little")}</p><//>`;
+  }
+  return html`
+    <div class="row spread">
+      <${QuantityTabs} quantities=${pollutants} chosen=${pollutant} />
+      <${DayTabs} lengths=${PERIOD_DAYS} chosen=${wantedDays} />
+    </div>
+    ${contents}
+  `;
+}
+
+/** @param {import("../components/charts/analysis_charts.js").PatternProps & {days: number}} props */
+function PatternCards({ analysis, pollutant, days }) {
+  const name = quantityName(pollutant);
+  const cycleHint = t("analysis.cycle_hint", { hours: analysis.hours, days });
+  const roseHint = t("analysis.rose_hint", { unit: unitOf(pollutant) });
+  const rose = html`<${RoseChart} analysis=${analysis} pollutant=${pollutant} />`;
+  return html`
+    <${Card} title=${t("analysis.cycle", { name })} hint=${cycleHint} span=${4}>
+      <${DailyCycleChart} analysis=${analysis} pollutant=${pollutant} />
+    <//>
+    <${Card} title=${t("analysis.rose", { name })} hint=${roseHint} span=${4}>
+      ${analysis.rose.length > 0 ? rose : html`<p class="soft">${t("analysis.too_little")}</p>`}
+    <//>
+    <${Card} title=${t("analysis.correlations")} hint=${t("analysis.correlations_hint")} span=${4}>
+      <${CorrelationChart} analysis=${analysis} />
+    <//>
+  `;
+}

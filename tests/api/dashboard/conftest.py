@@ -1,0 +1,60 @@
+import os
+import shutil
+from contextlib import closing
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from hazecast_cli.runtime.embedded_broker import free_port
+from tests.support.browser import WALL_SCREEN, Dashboard
+from tests.support.episode_city import store_episode_city
+from tests.support.processes import Services, eventually, get_json
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium")
+    if chromium is None:
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture(scope="module")
+def city_url(tmp_path_factory):
+    """One server for all the tests of a file that only read. Those that write use `served_city`."""
+    folder = tmp_path_factory.mktemp("city")
+    port = free_port()
+    with closing(Services(folder)) as services:
+        with pytest.MonkeyPatch.context() as patch:
+            for name in [name for name in os.environ if name.startswith("HAZECAST_")]:
+                patch.delenv(name)
+            patch.setenv("HAZECAST_HOME", str(folder / "home"))
+            store_episode_city(folder / "home")
+            services.start("api", "--port", port)
+        eventually(lambda: get_json(port, "/readyz"))
+        yield f"http://127.0.0.1:{port}"
+
+
+@pytest.fixture
+def open_tab(browser):
+    """Opens tabs on a server. A fault in any of them fails the test."""
+    tabs = []
+
+    def open_one(url, viewport=WALL_SCREEN, **options):
+        tabs.append(Dashboard(browser.new_page(viewport=viewport, **options), url))
+        return tabs[-1]
+
+    yield open_one
+    for tab in tabs:
+        tab.page.unroute_all(behavior="ignoreErrors")
+        tab.page.context.close()
+    assert [fault for tab in tabs for fault in tab.faults] == []
+
+
+@pytest.fixture
+def dashboard(open_tab, city_url):
+    """A wall screen on the shared city."""
+    return open_tab(city_url)

@@ -1,0 +1,136 @@
+"""The Overview page."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import PHONE, WALL_SCREEN
+
+
+def crowd_of(count):
+    """Returns an edit of /v1/aqi that puts stations close together, with one far from them."""
+
+    def edit(reply):
+        model = next(station for station in reply["stations"] if not station["stale"])
+        reply["stations"] = [
+            model
+            | {"id": f"s{number}", "name": f"Station {number}"}
+            | {"latitude": 40 + number % 4 / 100, "longitude": 116 + number // 4 / 100}
+            for number in range(count)
+        ]
+        reply["stations"][0]["latitude"] = 40.5
+
+    return edit
+
+
+def test_an_officer_publishes_lifts_by_mistake_and_publishes_again(open_tab, served_city):
+    url, _, token = served_city
+    dashboard = open_tab(url)
+    page = dashboard.open()
+    page.on("dialog", lambda dialog: dialog.accept())
+    assert page.locator(".warning").count() == 0
+    dashboard.sign_in(token)
+    dashboard.button("Publish").click()
+    expect(page.locator(".warning.public")).to_contain_text("Yellow warning")
+    dashboard.button("Lift").click()
+    expect(page.locator(".warning")).to_contain_text(["Lifted or dismissed, not public"])
+    expect(page.locator(".warning.public")).to_be_hidden()
+    dashboard.button("Publish").click()
+    expect(page.locator(".warning.public")).to_be_visible()
+    dashboard.open("station?id=centre")
+    expect(page.locator(".warning.public")).to_contain_text("Yellow warning")
+
+
+def test_a_stations_warning_has_its_name(dashboard):
+    warning = {"id": 1, "level": "red", "station": "centre", "text": "Smoke.", "text_zh": "", "until": None}
+    dashboard.edit_replies("/v1/warnings", lambda reply: reply["warnings"].append(warning))
+    page = dashboard.open()
+    name = page.locator("td a[href$='id=centre']").inner_text()
+    expect(page.locator(".warning b")).to_have_text(f"⚠ Red warning · {name}")
+    dashboard.open("station?id=evil")
+    assert page.locator(".warning").count() == 0
+
+
+def test_an_older_or_incomplete_index_is_marked_and_not_ranked(dashboard):
+    def edit(reply):
+        crowd_of(3)(reply)
+        older, incomplete, _ = reply["stations"]
+        older.update(aqi=400, start="2020-01-01T08:00:00+08:00", end="2020-01-01T09:00:00+08:00")
+        incomplete.update(aqi=120, status="partial", missing=["pm25"])
+
+    dashboard.edit_replies("/v1/aqi", edit)
+    rows = dashboard.open().locator(".ranking tbody tr")
+    expect(rows.locator("td:first-child")).to_have_text(["1", "–", "–"])
+    expect(rows).to_contain_text(["Station 2", "Older: as of 09:00", "Lacks PM2.5"])
+
+
+def test_silent_stations_are_on_a_wall_screen_without_scrolling(dashboard):
+    silent = dashboard.open().locator(".silent")
+    expect(silent).to_contain_text("Silent stations: 1")
+    expect(silent).to_be_in_viewport(ratio=1)
+
+
+def test_each_day_says_whether_it_rests_on_a_weather_forecast(dashboard):
+    def edit(forecast):
+        forecast["origin"] = forecast["days"][1]["start"]
+        forecast["days"] = forecast["days"][1:]
+        forecast["weather"].update(used=True, hours=27)
+        forecast["days"][0].update(aqi_low=150, aqi_high=280, probability_above={"150": 0.9, "200": 0.6})
+
+    dashboard.edit_replies("/v1/forecast", edit)
+    days = dashboard.open().locator(".day")
+    expect(days).to_contain_text(["With weather forecast", "Weather for 3 h only", "No weather forecast"])
+    expect(days.first).to_contain_text("Likely range 150–280")
+    expect(days.first).to_contain_text("Heavy pollution: 60%")
+
+
+def test_a_stale_forecast_shows_no_figures(dashboard):
+    dashboard.edit_replies("/v1/forecast", lambda forecast: forecast.update(stale=True))
+    page = dashboard.open()
+    assert set(page.locator(".day .chip").all_inner_texts()) == {"–"}
+
+
+@pytest.mark.parametrize("viewport", [WALL_SCREEN, PHONE])
+def test_no_chip_on_the_map_covers_another(open_tab, city_url, viewport):
+    dashboard = open_tab(city_url, viewport)
+    dashboard.edit_replies("/v1/aqi", crowd_of(14))
+    page = dashboard.open()
+    expect(page.locator(".pin .chip")).to_have_count(14)
+    for chip in page.locator(".pin .chip").all():
+        chip.click(trial=True)  # This fails if another element would take the click.
+    page.locator(".pin[href$='id=s7'] .chip").click()
+    assert page.url.endswith("#/station?id=s7")
+
+
+def test_a_refresh_keeps_the_map_view_the_ranking_and_the_focus(dashboard):
+    dashboard.edit_replies("/v1/aqi", crowd_of(120))
+    page = dashboard.open()
+    whole_city = page.locator(".leaflet-control-scale").inner_text()
+    page.get_by_role("button", name="Zoom in").click()
+    expect(page.locator(".leaflet-control-scale")).not_to_have_text(whole_city)
+    zoomed = page.locator(".leaflet-control-scale").inner_text()
+    dashboard.button("Show all 120 stations").click()
+    link = page.locator("td a[href$='id=s110']")
+    link.focus()
+    scrolled = page.locator(".ranking").evaluate("list => list.scrollTop")
+
+    dashboard.edit_replies("/v1/aqi", crowd_of(121))
+    dashboard.refresh()
+    expect(page.locator(".ranking tbody tr")).to_have_count(121)
+    expect(link).to_be_focused()
+    assert page.locator(".ranking").evaluate("list => list.scrollTop") == scrolled > 0
+    assert page.locator(".leaflet-control-scale").inner_text() == zoomed
+
+
+def test_a_large_city_is_drawn_as_dots_over_its_boundary_and_tiles(dashboard):
+    tiles = {"tile_url": "static/no-tiles/{z}/{x}/{y}.png", "tile_credit": "<b>Tiles</b>"}
+    outline = {"type": "Polygon", "coordinates": [[[116, 40], [116.5, 40], [116.5, 40.5], [116, 40]]]}
+    dashboard.edit_replies("/v1/site", lambda site: site.update(has_boundary=True, **tiles))
+    dashboard.intercept("/v1/boundary", lambda route: route.fulfill(json=outline))
+    dashboard.edit_replies("/v1/aqi", crowd_of(200))
+    page = dashboard.open()
+    expect(page.locator(".map canvas")).to_be_visible()
+    expect(page.locator(".leaflet-control-attribution")).to_have_text("<b>Tiles</b>")
+    assert page.locator(".leaflet-tile").count() > 0
+    assert page.locator(".pin").count() == 0
+    page.get_by_role("link", name="Accuracy").click()  # Taking the map down must cause no fault either.
+    expect(dashboard.card("In plain words")).to_be_visible()
