@@ -63,7 +63,12 @@ def hour_start(moment: datetime, zone: ZoneInfo) -> datetime:
 
 def hours_between(start: datetime, end: datetime) -> list[datetime]:
     """Return the starts of the hours from `start` on that are over by `end`."""
-    return [start + offset * HOUR for offset in range((end - start) // HOUR)]
+    # Every index calls this, and adding is several times faster than multiplying a timedelta.
+    starts = []
+    for _ in range((end - start) // HOUR):
+        starts.append(start)
+        start += HOUR
+    return starts
 
 
 def days_ending_between(start: datetime, end: datetime, zone: ZoneInfo) -> list[Period]:

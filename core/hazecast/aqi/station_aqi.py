@@ -58,9 +58,10 @@ def _daily_inputs(standard: Standard, series: Series, day: Period) -> Inputs:
 
 
 def _hourly_inputs(standard: Standard, series: Series, hour: Period) -> Inputs:
-    columns = _columns(series, hour.start, hour.end)
+    columns = _columns(series, hour.start, hour.end, standard.pollutants)
     # Only the pollutants with rolling means need the earlier hours.
-    columns |= _columns(series, hour.start - LOOK_BACK, hour.end, standard.rolling)
+    if standard.rolling:
+        columns |= _columns(series, hour.start - LOOK_BACK, hour.end, standard.rolling)
     return {
         pollutant: _valid_means(standard.hourly_means(pollutant, columns[pollutant]))
         for pollutant in standard.pollutants
