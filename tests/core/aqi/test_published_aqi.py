@@ -2,7 +2,7 @@
 
 import csv
 import io
-from datetime import datetime
+from datetime import UTC, datetime
 from decimal import ROUND_DOWN, Decimal
 
 import pytest
@@ -10,10 +10,12 @@ import pytest
 from hazecast.aqi import STANDARDS
 from hazecast.aqi.united_states import nowcast
 from hazecast.measurements.units import conversion
-from hazecast.times import HOUR
+from hazecast.times import HOUR, hours_between
 from tests.support.data import read_csv
 
 NAMES = {"HJ633-2012": "cn-2012", "HJ633-2026": "cn-2026", "US-EPA-2024": "us-2024"}
+CNEMC_POLLUTANTS = ("PM2.5", "PM10", "SO2", "NO2", "CO", "O3")
+US_UNITS = {"o3": "ppm", "co": "ppm", "so2": "ppb"}
 
 
 @pytest.fixture
@@ -29,22 +31,26 @@ def computed(hazecast, tmp_path):
         path = rows
         if isinstance(rows, list):
             path = tmp_path / "rows.csv"
-            path.write_text("\n".join(",".join(row) for row in [rows[0], *(each.values() for each in rows)]))
+            with path.open("w", newline="") as stream:
+                writer = csv.DictWriter(stream, rows[0].keys())
+                writer.writeheader()
+                writer.writerows(rows)
         return list(csv.DictReader(io.StringIO(hazecast("aqi", path, "--standard", *options).out)))
 
     return run
 
 
 def test_all_of_china_on_new_years_day_2017(published, computed):
+    # The file has a line for each hour and quantity, and a column for each station.
     lines = {(row["hour"], row["type"]): row for row in read_csv(published / "china_sites_20170101.csv.gz")}
-    rows = [
-        {"official": aqi}
-        | {name: lines[hour, name][station] for name in ("PM2.5", "PM10", "SO2", "NO2", "CO", "O3")}
-        for (hour, kind), line in lines.items()
-        if kind == "AQI"
-        for station, aqi in list(line.items())[3:]
-        if aqi
-    ]
+    rows = []
+    for (hour, kind), line in lines.items():
+        if kind != "AQI":
+            continue
+        for station, aqi in line.items():
+            if aqi and station not in ("date", "hour", "type"):
+                concentrations = {name: lines[hour, name][station] for name in CNEMC_POLLUTANTS}
+                rows.append({"official": aqi, **concentrations})
     results = [row for row in computed(rows, "cn-2012") if row["aqi"]]
     misses = [row for row in results if row["aqi"] != row["official"]]
     assert (len(results), len(misses)) == (25_736, 2)
@@ -61,7 +67,8 @@ def test_shenyang_in_2020(published, computed):
 
 
 def test_the_change_of_edition(published, computed):
-    old, new = (computed(published / "cnemc_hourly_2026.csv", name) for name in ("cn-2012", "cn-2026"))
+    old = computed(published / "cnemc_hourly_2026.csv", "cn-2012")
+    new = computed(published / "cnemc_hourly_2026.csv", "cn-2026")
     before = [row for row in old if row["timepoint"] == "2026-03-01T0000" and row["aqi_input"].isdigit()]
     assert [row["aqi"] == row["aqi_input"] for row in before] == [True] * 25
     after = [row for row in new if row["timepoint"] > "2026-03-01T0000"]
@@ -89,23 +96,26 @@ def test_tianjin_days(published, computed):
     ],
 )
 def test_epa_days(published, computed, name, heading):
-    source = [list(row.values()) for row in read_csv(published / f"epa_daily_{name}.csv.gz")]
-    rows = computed([{heading: row[4], "official": row[6]} for row in source], "us-2024", "--daily")
-    assert [row["aqi"] for row in rows] == [row[6] for row in source]
+    source = read_csv(published / f"epa_daily_{name}.csv.gz")
+    [value_column] = [column for column in source[0] if "concentration" in column.lower()]
+    [aqi_column] = [column for column in source[0] if "AQI" in column]
+    days = [{heading: row[value_column], "official": row[aqi_column]} for row in source]
+    rows = computed(days, "us-2024", "--daily")
+    assert [row["aqi"] for row in rows] == [day["official"] for day in days]
 
 
 def test_airnow_nowcast(published):
-    rows = read_csv(published / "airnow_nowcast_chennai_2020.csv.gz")
-    by_hour = {datetime(*(int(row[part]) for part in ("Year", "Month", "Day", "Hour"))): row for row in rows}  # noqa: DTZ001
-    raw = {hour: Decimal(row["Raw Conc."]) for hour, row in by_hour.items() if row["QC Name"] == "Valid"}
+    rows_by_hour = {}
+    for row in read_csv(published / "airnow_nowcast_chennai_2020.csv.gz"):
+        hour = datetime(int(row["Year"]), int(row["Month"]), int(row["Day"]), int(row["Hour"]), tzinfo=UTC)
+        rows_by_hour[hour] = row
+    raw = {hour: Decimal(row["Raw Conc."]) for hour, row in rows_by_hour.items() if row["QC Name"] == "Valid"}
     matches = []
-    for hour, row in by_hour.items():
-        ours = nowcast([raw.get(hour - age * HOUR) for age in range(11, -1, -1)])
-        if Decimal(row["NowCast Conc."]) >= 0:
-            matches.append(
-                ours is not None
-                and ours.quantize(Decimal("0.1"), ROUND_DOWN) == Decimal(row["NowCast Conc."])
-            )
+    for hour, row in rows_by_hour.items():
+        official = Decimal(row["NowCast Conc."])
+        if official >= 0:
+            last_12_hours = [raw.get(start) for start in hours_between(hour - 11 * HOUR, hour + HOUR)]
+            matches.append(_truncated_nowcast(last_12_hours) == official)
     assert (sum(matches), len(matches)) == (7168, 7195)
 
 
@@ -121,27 +131,38 @@ def _pairs(text):
     return dict(pair.split("=") for pair in text.split(";"))
 
 
+def _truncated_nowcast(hours):
+    value = nowcast(hours)
+    return None if value is None else value.quantize(Decimal("0.1"), ROUND_DOWN)
+
+
 def _answer(case):
-    standard, given = STANDARDS[NAMES[case["standard"]]], _pairs(case["inputs"])
+    """Our result for a worked example, in the form of its column `expected`."""
+    given = _pairs(case["inputs"])
     if case["kind"] == "nowcast":
-        value = nowcast(
-            [None if each == "NA" else Decimal(each) for each in given["pm25_oldest_first"].split()]
-        )
-        return {"nowcast": "NA" if value is None else str(value.quantize(Decimal("0.1"), ROUND_DOWN))}
-    inputs, monitored = {}, set()
+        hours = [None if text == "NA" else Decimal(text) for text in given["pm25_oldest_first"].split()]
+        value = _truncated_nowcast(hours)
+        return {"nowcast": "NA" if value is None else str(value)}
+    index = _index(STANDARDS[NAMES[case["standard"]]], given)
+    name = "iaqi" if case["kind"] == "iaqi" else "aqi"
+    answer = {name: str(index.aqi or "NA")}
+    if "primary" in case["expected"]:
+        answer["primary"] = "+".join(sorted(index.primary)) or "none"
+    return answer
+
+
+def _index(standard, given):
+    """`given` has texts by keys such as `o3_8h`. "/" is not monitored, and "NA" is missing."""
+    inputs = {}
     for key, text in given.items():
+        if text == "/":
+            continue
         pollutant, period = key.split("_")
-        monitored |= set() if text == "/" else {pollutant}
-        if text not in ("NA", "/"):
-            unit = (
-                {"o3": "ppm", "co": "ppm", "so2": "ppb"}.get(pollutant)
-                if standard.name == "us-2024"
-                else None
-            )
-            value = conversion(pollutant, unit).apply(Decimal(text)) if unit else Decimal(text)
-            inputs.setdefault(pollutant, {})[period] = value
-    index = standard.index(inputs, monitored, daily=any(not key.endswith("_1h") for key in given))
-    answer = {"iaqi" if case["kind"] == "iaqi" else "aqi": str(index.aqi or "NA")}
-    return answer | (
-        {"primary": "+".join(sorted(index.primary)) or "none"} if "primary" in case["expected"] else {}
-    )
+        means = inputs.setdefault(pollutant, {})
+        if text == "NA":
+            continue
+        means[period] = Decimal(text)
+        if standard.name == "us-2024" and pollutant in US_UNITS:
+            means[period] = conversion(pollutant, US_UNITS[pollutant]).apply(means[period])
+    is_daily = any(not key.endswith("_1h") for key in given)
+    return standard.index(inputs, monitored=inputs.keys(), daily=is_daily)
