@@ -75,7 +75,7 @@ def neighbours_of(connection: Connection, station: Station) -> list[Station]:
 def add_or_change(
     connection: Connection,
     station_id: str,
-    by: Actor,
+    actor: Actor,
     *,
     name: str | None = None,
     latitude: float | None = None,
@@ -85,7 +85,7 @@ def add_or_change(
     place = checked_place(station_id, name, latitude, longitude)
     station = save_all(connection, [place]).stations[place]
     action = f"saved the station {station.id} at {describe_location(station)}"
-    audit_log.record(connection, by.name, action, by.now)
+    audit_log.record(connection, actor.name, action, actor.now)
     return station
 
 
