@@ -1,6 +1,9 @@
-"""The Prometheus metrics: those of this process, and the state of the whole system as the store has it."""
+"""The Prometheus metrics: those of this process, and the state of the whole system as the store has it.
 
-from collections.abc import Iterator
+They are totals only. Which node or gateway has a fault is told only to tokens with the network scope.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
 from fastapi import APIRouter, Response
@@ -8,82 +11,95 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_l
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from hazecast.times import EARLIEST
 from hazecast_api.auth import READ
-from hazecast_api.context import Context
 from hazecast_api.dependencies import RequestContext
-from hazecast_store.services import alerts, network_health, notifications
-from hazecast_store.tables import forecasts, heartbeats, hourly_values, model_versions
+from hazecast_store.services import alerts, network_health, notifications, system_status
+from hazecast_store.services.context import StoreView
 
 router = APIRouter()
-
-
-class _State(Collector):
-    """Totals only. Which node or gateway it is stays behind the network scope."""
-
-    def __init__(self, context: Context) -> None:
-        self._context = context
-
-    def collect(self) -> Iterator[GaugeMetricFamily]:
-        connection, now = self._context.connection, self._context.now
-
-        def gauge(
-            name: str, meaning: str, values: dict[str, float], label: str | None = None
-        ) -> GaugeMetricFamily:
-            family = GaugeMetricFamily(f"hazecast_{name}", meaning, labels=[label] if label else [])
-            for key, value in values.items():
-                family.add_metric([key] if label else [], value)
-            return family
-
-        def age_s(moments: dict[str, datetime | None]) -> dict[str, float]:
-            return {key: (now - moment).total_seconds() for key, moment in moments.items() if moment}
-
-        nodes, gateways = network_health.health(connection, self._context.settings, now)
-        placed = [node for node in nodes if node.station]
-        for name, things in (("nodes", placed), ("gateways", gateways)):
-            online = sum(each.online for each in things)
-            yield gauge(
-                name,
-                "By state. A node counts once it is placed.",
-                {"online": online, "offline": len(things) - online},
-                "state",
-            )
-        waiting = sum(each.outbox_reports or 0 for each in gateways)
-        yield gauge("outbox_reports", "Reports that wait at gateways, as last heard.", {"": waiting})
-        yield gauge(
-            "dropped_reports",
-            "Reports that gateways had to drop.",
-            {"": sum(g.reports.dropped or 0 for g in gateways)},
-        )
-        _, until = hourly_values.pollutant_extent(connection, now) or (EARLIEST, None)
-        yield gauge("data_age_seconds", "Since the end of the newest hour with data.", age_s({"": until}))
-        _, run = forecasts.find_run(connection, now) or (0, None)
-        yield gauge(
-            "forecast_age_seconds",
-            "Since the origin of the served forecast.",
-            age_s({"": run.origin if run else None}),
-        )
-        trained = {name: each.trained_at for name, each in model_versions.latest(connection).items()}
-        yield gauge("model_age_seconds", "Since each model was last trained.", age_s({**trained}), "model")
-        beats: dict[str, datetime] = {name: each.at for name, each in heartbeats.list_all(connection).items()}
-        yield gauge(
-            "heartbeat_age_seconds",
-            "Since each service last showed that it runs.",
-            age_s({**beats}),
-            "service",
-        )
-        yield gauge(
-            "open_alerts",
-            "Operational alerts that are open.",
-            {"": len(alerts.list_open(connection, "operational"))},
-        )
-        failing = len(notifications.failing_deliveries(connection))
-        yield gauge("failing_notices", "Notices that failed and are being tried again.", {"": failing})
 
 
 @router.get("/metrics", include_in_schema=False, dependencies=[READ])
 def metrics(context: RequestContext) -> Response:
     """Return all metrics in Prometheus's text format."""
     registry = CollectorRegistry()
-    registry.register(_State(context))
+    registry.register(_SystemGauges(context))
     return Response(generate_latest() + generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
+
+
+class _SystemGauges(Collector):
+    """Reads the gauges from the store, anew for each request."""
+
+    def __init__(self, view: StoreView) -> None:
+        self._view = view
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        yield from _network_gauges(self._view)
+        yield from _age_gauges(self._view)
+        yield from _alert_gauges(self._view)
+
+
+def _network_gauges(view: StoreView) -> Iterator[GaugeMetricFamily]:
+    network = network_health.health(view.connection, view.settings, view.now)
+    nodes_online = [node.online for node in network.nodes if node.station]
+    yield _by_state("hazecast_nodes", "The nodes that are placed at a station, by state.", nodes_online)
+    gateways_online = [gateway.online for gateway in network.gateways]
+    yield _by_state("hazecast_gateways", "The gateways, by state.", gateways_online)
+    waiting = sum(gateway.outbox_reports or 0 for gateway in network.gateways)
+    yield GaugeMetricFamily(
+        "hazecast_outbox_reports", "Reports that wait at gateways, as last heard.", waiting
+    )
+    dropped = sum(gateway.reports.dropped or 0 for gateway in network.gateways)
+    yield GaugeMetricFamily("hazecast_dropped_reports", "Reports that gateways had to drop.", dropped)
+
+
+def _age_gauges(view: StoreView) -> Iterator[GaugeMetricFamily]:
+    """Yield the ages in seconds. What has never happened has no sample, since its age is not zero."""
+    times = system_status.last_activity(view.connection, view.now)
+    yield GaugeMetricFamily(
+        "hazecast_data_age_seconds",
+        "The time since the end of the newest hour with data.",
+        _age_s(times.observed_until, view.now) if times.observed_until else None,
+    )
+    yield GaugeMetricFamily(
+        "hazecast_forecast_age_seconds",
+        "The time since the origin of the served forecast.",
+        _age_s(times.forecast_origin, view.now) if times.forecast_origin else None,
+    )
+    yield _labelled(
+        "hazecast_model_age_seconds",
+        "The time since each model was last trained.",
+        label="model",
+        values={model: _age_s(trained_at, view.now) for model, trained_at in times.trained_at.items()},
+    )
+    yield _labelled(
+        "hazecast_heartbeat_age_seconds",
+        "The time since each service last showed that it runs.",
+        label="service",
+        values={service: _age_s(beat_at, view.now) for service, beat_at in times.heartbeat_at.items()},
+    )
+
+
+def _alert_gauges(view: StoreView) -> Iterator[GaugeMetricFamily]:
+    open_alerts = alerts.list_open(view.connection, "operational")
+    yield GaugeMetricFamily("hazecast_open_alerts", "Operational alerts that are open.", len(open_alerts))
+    failing = notifications.failing_deliveries(view.connection)
+    yield GaugeMetricFamily(
+        "hazecast_failing_notices", "Notices that failed and are being tried again.", len(failing)
+    )
+
+
+def _by_state(name: str, meaning: str, is_online: Sequence[bool]) -> GaugeMetricFamily:
+    counts = {"online": is_online.count(True), "offline": is_online.count(False)}
+    return _labelled(name, meaning, label="state", values=counts)
+
+
+def _labelled(name: str, meaning: str, *, label: str, values: Mapping[str, float]) -> GaugeMetricFamily:
+    family = GaugeMetricFamily(name, meaning, labels=[label])
+    for label_value, value in values.items():
+        family.add_metric([label_value], value)
+    return family
+
+
+def _age_s(moment: datetime, now: datetime) -> float:
+    return (now - moment).total_seconds()

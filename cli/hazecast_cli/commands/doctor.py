@@ -1,7 +1,9 @@
-"""Commands for whoever runs the installation: its health, its backups and its secrets."""
+"""The command that checks an installation. The checks themselves are in `diagnostics`."""
 
 import typer
 
+from hazecast_cli.diagnostics.examine import examine
+from hazecast_cli.diagnostics.finding import Finding
 from hazecast_cli.output import AsJson, print_rows
 
 app = typer.Typer()
@@ -10,16 +12,17 @@ app = typer.Typer()
 @app.command()
 def doctor(as_json: AsJson = False) -> None:
     """Check settings, database, broker, clocks, services, gateways and models. A fault gives exit code 1."""
-    from hazecast_cli.doctor import examine
-
     findings = []
-    for each in examine():
-        findings.append(each)
+    for finding in examine():
+        findings.append(finding)
         if not as_json:
-            print(
-                f"{each.state if each.state != 'failed' else 'FAIL':<8}{each.part:<12}{each.text}", flush=True
-            )
+            print(_line(finding), flush=True)
     if as_json:
-        print_rows([each._asdict() for each in findings], as_json=True, if_empty="")
-    if any(each.state == "failed" for each in findings):
+        print_rows([finding._asdict() for finding in findings], as_json=True, if_empty="")
+    if any(finding.state == "failed" for finding in findings):
         raise typer.Exit(1)
+
+
+def _line(finding: Finding) -> str:
+    label = "FAIL" if finding.state == "failed" else finding.state
+    return f"{label:<8}{finding.part:<12}{finding.text}"

@@ -61,6 +61,17 @@ class ServiceStatus:
     alive: bool
 
 
+@dataclass(frozen=True)
+class LastActivity:
+    """When each part of the system last did its work, for monitors that apply limits of their own."""
+
+    observed_until: datetime | None
+    forecast_origin: datetime | None
+    # These two are by the name of the model, and of the service.
+    trained_at: dict[str, datetime]
+    heartbeat_at: dict[Service, datetime]
+
+
 def data_status(connection: Connection, settings: Settings, now: datetime) -> DataStatus:
     """Tell how current the hourly values are."""
     extent = hourly_values.pollutant_extent(connection, now)
@@ -131,3 +142,15 @@ def running_api_url(connection: Connection, now: datetime) -> str | None:
     if beat is None or not is_service_alive("api", beat.at, now):
         return None
     return beat.detail
+
+
+def last_activity(connection: Connection, now: datetime) -> LastActivity:
+    """Return the times that the other functions here judge, without the judgement."""
+    _, observed_until = hourly_values.pollutant_extent(connection, now) or (None, None)
+    served = forecasts.find_run(connection, now)
+    return LastActivity(
+        observed_until=observed_until,
+        forecast_origin=served.run.origin if served else None,
+        trained_at={name: model.trained_at for name, model in model_versions.latest(connection).items()},
+        heartbeat_at={service: beat.at for service, beat in heartbeats.list_all(connection).items()},
+    )

@@ -1,0 +1,121 @@
+"""The checks of the whole system as the store has it: services, network, data, forecasts and alerts."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from hazecast.health.gateway import GatewayHealth
+from hazecast.health.node import NodeHealth
+from hazecast.times import HOUR, MINUTE
+from hazecast_cli.diagnostics.finding import Finding, FindingState
+from hazecast_store.services import alerts, areas, network_health, notifications, system_status
+from hazecast_store.services.context import StoreView
+from hazecast_store.services.system_status import DataStatus, ForecastStatus
+
+# An age below this is given in minutes, and any other in hours.
+_MINUTES_BELOW = 2 * HOUR
+
+
+def check_system(view: StoreView) -> Iterator[Finding]:
+    """Follow the way of the data, from the services and the network to the forecasts and the alerts."""
+    city = areas.city(view.connection)
+    network = network_health.health(view.connection, view.settings, view.now)
+    data = system_status.data_status(view.connection, view.settings, view.now)
+    forecast = system_status.forecast_status(view.connection, city, view.settings, view.now)
+
+    yield from _check_services(view)
+    yield from _check_gateways(network.gateways)
+    yield from _check_nodes(network.nodes)
+    yield _check_data(data, view.now)
+    for problem in alerts.warning_rule_problems(city, view.settings):
+        yield Finding("warnings", "warning", problem)
+    yield _check_forecast(forecast, data, view.now)
+    yield from _check_models(view)
+    yield from _check_notifications(view)
+    yield from _check_alerts(view)
+
+
+def _check_services(view: StoreView) -> Iterator[Finding]:
+    for service in system_status.service_statuses(view.connection, view.now).values():
+        fact = f"Last seen {_ago(service.last_seen, view.now)}." if service.last_seen else "It has never run."
+        if service.alive:
+            yield Finding(service.name, "ok", fact)
+        else:
+            yield Finding(service.name, "failed", f"{fact} Start `hazecast {service.name}`.")
+
+
+def _check_gateways(gateways: Sequence[GatewayHealth]) -> Iterator[Finding]:
+    if not gateways:
+        text = "None has reported. Start `hazecast gateway --serial PORT` on this broker."
+        yield Finding("gateway", "warning", text)
+    for gateway in gateways:
+        fact = f"{gateway.id}, with {gateway.nodes} nodes"
+        if gateway.outbox_reports is not None:
+            fact += f" and {gateway.outbox_reports} reports waiting"
+        if faults := gateway.describe_faults():
+            yield Finding("gateway", "failed", f"{fact}. {faults}")
+        else:
+            yield Finding("gateway", "ok", f"{fact}.")
+
+
+def _check_nodes(nodes: Sequence[NodeHealth]) -> Iterator[Finding]:
+    troubled = [node for node in nodes if node.concerns and not node.in_maintenance]
+    if troubled:
+        text = f"{len(troubled)} of {len(nodes)} need attention. See `hazecast node list`."
+        yield Finding("nodes", "warning", text)
+
+
+def _check_data(data: DataStatus, now: datetime) -> Finding:
+    remedy = "Check the nodes and their placements."
+    # A new installation has no data yet, which is no fault.
+    if data.observed_until is None:
+        return Finding("data", "warning", f"There are no hourly values. {remedy}")
+    fact = f"The newest hour ended {_ago(data.observed_until, now)}."
+    if data.stale:
+        return Finding("data", "failed", f"{fact} {remedy}")
+    return Finding("data", "ok", fact)
+
+
+def _check_forecast(forecast: ForecastStatus, data: DataStatus, now: datetime) -> Finding:
+    if forecast.run is None:
+        # Nothing can be forecast before there is data.
+        state: FindingState = "warning" if data.observed_until is None else "failed"
+        return Finding("forecast", state, "None has been issued. See the forecaster's log.")
+    fact = f"{forecast.run.model}, from {_ago(forecast.run.origin, now)}."
+    if not forecast.stale:
+        return Finding("forecast", "ok", fact)
+    if data.stale:
+        return Finding("forecast", "failed", f"{fact} It rests on old readings. Mend the data first.")
+    return Finding("forecast", "failed", f"{fact} See the forecaster's log.")
+
+
+def _check_models(view: StoreView) -> Iterator[Finding]:
+    for model in system_status.model_statuses(view.connection, view.settings, view.now):
+        remedy = f"`hazecast train --model {model.name}` trains it, or says why not."
+        if model.trained_at is None:
+            yield Finding("model", "warning", f"{model.name} is not trained. {remedy}")
+            continue
+        fact = f"{model.name} was trained {_ago(model.trained_at, view.now)}."
+        if model.overdue:
+            yield Finding("model", "failed", f"{fact} {remedy}")
+        else:
+            yield Finding("model", "ok", fact)
+
+
+def _check_notifications(view: StoreView) -> Iterator[Finding]:
+    failing = notifications.failing_deliveries(view.connection)
+    newest_errors = {delivery.channel: delivery.error for delivery in failing}
+    if newest_errors:
+        text = "; ".join(f"{channel}: {error}" for channel, error in newest_errors.items())
+        yield Finding("notices", "failed", f"{text}.")
+
+
+def _check_alerts(view: StoreView) -> Iterator[Finding]:
+    if open_alerts := alerts.list_open(view.connection, "operational"):
+        yield Finding("alerts", "warning", f"{len(open_alerts)} are open. See `hazecast alerts`.")
+
+
+def _ago(moment: datetime, now: datetime) -> str:
+    age = now - moment
+    if age < _MINUTES_BELOW:
+        return f"{age / MINUTE:.0f} min ago"
+    return f"{age / HOUR:.0f} h ago"
