@@ -1,0 +1,91 @@
+"""Weather from a file, and what a forecast then sees of it."""
+
+import numpy as np
+import pytest
+
+from hazecast.measurements.quantities import WEATHER
+from hazecast.times import DAY, HOUR
+from hazecast_forecaster.data.load import load_panel
+from hazecast_store.services import stations
+from hazecast_store.tables import weather
+from tests.support.data import BEIJING, at, steady, store_hours
+from tests.support.weather import WIND, add_three_stations, audited_weather, wind_seen
+
+NOON = at("2026-06-10T12:00")
+
+
+@pytest.fixture
+def network(database, hazecast):
+    add_three_stations(hazecast)
+
+
+def test_an_archive_gives_each_origin_what_was_known_then(
+    any_database, network, database, hazecast, tmp_path
+):
+    (tmp_path / "weather.csv").write_text(
+        "Issued at;Station;Time;Wind speed (km/h)\n"
+        "2026-06-10 08:00;;2026-06-10 12:00;3,6\n"
+        "2026-06-10 08:00;;2026-06-10 15:00;7,2\n"
+        "2026-06-10 08:00;B;2026-06-10 15:00;36\n"
+        "2026-06-10 12:30;;2026-06-10 15:00;18\n"
+    )
+    assert "Stored 4 new hours" in hazecast("weather", "import", tmp_path / "weather.csv").out
+    assert "Stored 0 new hours" in hazecast("weather", "import", tmp_path / "weather.csv").out
+    np.testing.assert_array_equal(
+        wind_seen(database, NOON)[:2, :7], [[1, 1, 1, 2, 2, 2, np.nan], [1, 1, 1, 10, 10, 10, np.nan]]
+    )
+    assert wind_seen(database, NOON + HOUR)[0, 2] == 5
+
+
+def test_past_weather_fills_what_is_not_measured_and_is_never_a_forecast(
+    any_database, database, network, hazecast, tmp_path
+):
+    store_hours(database, {"a": steady(NOON, 1, {"pm25": 5, "wind_speed": 9})})
+    (tmp_path / "past.csv").write_text("time,wind_speed\n2026-06-10 13:00,1\n2026-06-10 14:00,2\n")
+    hazecast("weather", "import", tmp_path / "past.csv", "--stamp", "end")
+    with database.read() as connection:
+        panel = load_panel(connection, stations.list_all(connection), NOON, NOON + 2 * HOUR, BEIJING)
+    assert panel.weather[:2, :, WIND].tolist() == [[9, 2], [1, 2]]
+    assert wind_seen(database, NOON) is None
+    (tmp_path / "more.csv").write_text(
+        "time,wind_speed,humidity\n2026-06-10 12:00,3,\n2026-06-10 13:00,,50\n"
+    )
+    assert "Stored 2 new" in hazecast("weather", "import", tmp_path / "more.csv").out
+    assert "Stored 0 new" in hazecast("weather", "import", tmp_path / "more.csv").out
+    with database.read() as connection:
+        panel = load_panel(connection, stations.list_all(connection), NOON, NOON + 2 * HOUR, BEIJING)
+    assert (panel.weather[1, :, WIND].tolist(), panel.weather[1, 1, WEATHER.index("humidity")]) == (
+        [3, 2],
+        50,
+    )
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("time,pressure\n2026-06-10 12:00,101300\n", "line 2: A pressure of 101300 hPa is not possible"),
+        ("time,humidity\n2026-06-10 12:30,50\n", "not the start of an hour"),
+        ("time,humidity\n2026-06-10,50\n2026-06-11,50\n", "one a day"),
+        ("time,humidity,issued_at\n2026-06-10 12:00,50,2099-01-01\n", "in the future"),
+        ("time,humidity\n2026-06-10 12:00,50\n2026-06-10 12:00,60\n", "line 3: an earlier row gives other"),
+        ("time,humidity,station\n2026-06-10 12:00,50,a\n2026-06-10 12:00,50,z\n", "no station 'z'"),
+    ],
+)
+def test_a_bad_weather_file_is_refused_whole(database, network, hazecast, tmp_path, rows, message):
+    (tmp_path / "weather.csv").write_text(rows)
+    assert message in hazecast("weather", "import", tmp_path / "weather.csv", code=1).err
+    with database.read() as connection:
+        assert list(weather.past(connection, NOON - DAY, NOON + DAY)) == []
+    assert audited_weather(hazecast) == []
+
+
+def test_an_import_leaves_an_audit_entry(network, hazecast, tmp_path):
+    (tmp_path / "office.csv").write_text("time,humidity\n2026-06-10 12:00,50\n2026-06-10 13:00,55\n")
+    hazecast("weather", "import", tmp_path / "office.csv")
+    assert audited_weather(hazecast) == ["imported 2 new hours of weather from office.csv"]
+
+
+def test_an_option_must_not_repeat_a_column(network, hazecast, tmp_path):
+    (tmp_path / "weather.csv").write_text("time,humidity,station\n2026-06-10 12:00,50,a\n")
+    error = hazecast("weather", "import", tmp_path / "weather.csv", "--station", "b", code=1).err
+    assert "Leave out the option" in error
