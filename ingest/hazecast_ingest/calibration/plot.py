@@ -1,6 +1,7 @@
 """The plot of a co-location: the series over time, and the sensor against the reference before and after."""
 
 import math
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 from zoneinfo import ZoneInfo
@@ -19,6 +20,14 @@ if TYPE_CHECKING:
 _SIZE_INCHES = (11, 7.5)
 _DOTS_PER_INCH = 110
 _LINE_WIDTH = 0.8
+# Matplotlib's own font has no Chinese, which a station's id may be. One of these is used if it is installed.
+_FALLBACK_FONTS = (
+    "Noto Sans CJK SC",
+    "Noto Sans CJK JP",
+    "WenQuanYi Zen Hei",
+    "PingFang SC",
+    "Microsoft YaHei",
+)
 
 
 class _Series(NamedTuple):
@@ -40,15 +49,26 @@ def save_plot(comparison: Comparison, zone: ZoneInfo, path: Path) -> None:
 
     figure = Figure(figsize=_SIZE_INCHES, layout="constrained")
     # A station's id is the user's text, so a dollar sign in it must not begin a formula.
-    figure.suptitle(comparison.title, parse_math=False)
+    figure.suptitle(comparison.title, parse_math=False, fontfamily=_title_fonts())
     panels = figure.subplot_mosaic([["time", "time"], ["before", "after"]])
     _draw_over_time(panels["time"], comparison, [reference, raw, calibrated], zone)
     _draw_against_reference(panels["before"], comparison, raw, comparison.before)
     _draw_against_reference(panels["after"], comparison, calibrated, comparison.after)
     try:
-        figure.savefig(path, dpi=_DOTS_PER_INCH)
+        with warnings.catch_warnings():
+            # A character that no installed font has is drawn as a box. The printed title has it in full.
+            warnings.filterwarnings("ignore", message="Glyph .* missing from")
+            figure.savefig(path, dpi=_DOTS_PER_INCH)
     except ValueError:
         raise HazecastError(f"Cannot plot to {path}. End its name with .png, .svg or .pdf.") from None
+
+
+def _title_fonts() -> list[str]:
+    """Return Matplotlib's own font, and then the fallbacks that this machine has."""
+    from matplotlib.font_manager import get_font_names
+
+    installed = get_font_names()
+    return ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed)]
 
 
 def _draw_over_time(axes: "Axes", comparison: Comparison, lines: list[_Series], zone: ZoneInfo) -> None:

@@ -75,6 +75,18 @@ def test_a_doubtful_fit_is_applied_only_by_force(database, reference_station, ha
     assert listed(hazecast, "audit")[0]["action"].startswith("calibrated pm25 of import:pole/sensor from")
 
 
+@pytest.mark.filterwarnings("error:Glyph")
+def test_stations_with_chinese_ids_get_a_plot_each(database, reference_station, hazecast, tmp_path):
+    hours = {hour: {"pm25": 2 * TRUTH[hour]} for hour in SHARED_HOURS}
+    store_hours(database, {"东四": hours, "天坛": hours}, grade="sensor")
+    for station in ("东四", "天坛"):
+        hazecast("node", "calibrate", station, "--reference", "reference")
+    assert {path.name for path in tmp_path.glob("*.png")} == {
+        "calibration-import-东四-sensor-pm25.png",
+        "calibration-import-天坛-sensor-pm25.png",
+    }
+
+
 @pytest.mark.parametrize(
     ("arguments", "reason"),
     [
