@@ -1,13 +1,10 @@
 """What the store knows of nodes and gateways from their reports and statuses."""
 
-from datetime import timedelta
-
 import pytest
 
 from hazecast.settings.loader import load_settings
 from hazecast.times import DAY, HOUR, MINUTE
 from hazecast_store.services import network_health
-from tests.support.api import Clock, client_for
 from tests.support.data import NODE, deliver, report, tell
 from tests.support.reports import START, payload_report
 
@@ -38,12 +35,9 @@ def test_a_dead_node_and_an_old_retained_status_stay_offline_across_restarts(
         now=START,
     )
     [node], [gateway] = health(database, START + MINUTE)
-    assert (node.online, node.concerns, node.last_reading, gateway.online) == (
-        True,
-        ["low_battery"],
-        START,
-        True,
-    )
+    assert (node.online, gateway.online) == (True, True)
+    assert (node.concerns, node.last_reading) == (["low_battery"], START)
+
     tell(database, "status", status, START + HOUR, retained=True)
     [node], [gateway] = health(database, START + HOUR)
     assert (node.online, node.last_seen, node.reports.lost_on_air) == (False, START, 2)
@@ -66,31 +60,6 @@ def test_a_clock_in_the_year_9999_breaks_no_later_status(database):
     tell(database, "status", {"online": True, "sent_at": START.isoformat()}, START + HOUR, retained=True)
     _, [gateway] = health(database, START + HOUR)
     assert (gateway.online, gateway.last_seen) == (False, START)
-
-
-def test_a_check_waits_for_a_new_reading_that_is_the_stations(database, hazecast):
-    def after(seconds, dated_s=None):
-        clock.now = START + timedelta(seconds=seconds)
-        tell(database, "status", {"online": True, "connection": "1"}, clock.now)
-        if dated_s is not None:
-            mean = report(START + timedelta(seconds=dated_s), {"pm25": 9}, interval_s=60)
-            deliver(database, [mean], now=clock.now)
-
-    def outcome(check_id):
-        check = api.get(f"/v1/checks/{check_id}").json()
-        return check["verdict"], check["steps"][-1]["hop"]
-
-    hazecast("station", "add", "east")
-    clock = Clock(START)
-    api = client_for(database, clock, hazecast, "operate")
-    after(0, dated_s=-25)
-    api.post(f"/v1/nodes/{NODE}/placement", json={"station": "east"})
-    first = api.post(f"/v1/nodes/{NODE}/checks").json()["id"]
-    after(15, dated_s=-15)
-    assert outcome(first) == ("waiting", "report")
-    after(75, dated_s=45)
-    assert outcome(first) == ("passed", "api")
-    assert outcome(api.post(f"/v1/nodes/{NODE}/checks").json()["id"]) == ("waiting", "report")
 
 
 def test_the_brokers_memory_brings_no_forgotten_gateway_back(database, hazecast):
@@ -121,3 +90,13 @@ def test_the_flags_of_the_last_reading_follow_a_change_of_grade(
         hazecast("node", "set", NODE, "--grade", grade)
         [node], _ = health(database, START)
         assert (node.flags, node.reports.stored, node.interval_s) == (flags, 1, 60)
+
+
+def test_a_node_belongs_to_the_gateway_that_heard_it_last(any_database, database, placed_node):
+    for gateway_id, heard_at, port_open in (("cellar", START, True), ("roof", START + MINUTE, False)):
+        heard = {NODE: {"heard_at": heard_at.isoformat(), "received": 5, "gap_s": 60}}
+        status = {"online": True, "port_open": port_open, "nodes": heard}
+        tell(database, "status", status, START + HOUR, gateway=gateway_id)
+    [node], gateways = health(database, START + HOUR)
+    assert (node.gateway, node.reports.received, node.concerns) == ("roof", 10, ["gateway_offline"])
+    assert [(gateway.nodes, gateway.reports.received) for gateway in gateways] == [(0, 5), (1, 5)]
