@@ -22,7 +22,8 @@ from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.settings.model import Settings
 from hazecast.times import HOUR
 from hazecast_forecaster.data.panel import Panel
-from hazecast_forecaster.evaluation.backtest import CSV_HEADER, csv_rows, fit_predictors, replay
+from hazecast_forecaster.evaluation.backtest import CSV_HEADER, csv_rows
+from hazecast_forecaster.evaluation.replay import fit_predictors, replay
 from hazecast_forecaster.models.base import TrainingOptions
 from hazecast_forecaster.models.registry import MODELS
 
@@ -45,9 +46,9 @@ def run_model(name: str, panel: Panel, folder: Path) -> dict[str, Scores]:
     for label, future in futures.items():
         total = ScoreSums()
         with csv_file(folder / f"{label}.csv", CSV_HEADER) as writer:
-            for origin, product, tally in replay(name, predictors, panel, ORIGINS, defaults.standard, future):
-                total += tally
-                writer.writerows(csv_rows(panel, origin, product.hourly))
+            for run in replay(name, predictors, panel, ORIGINS, defaults.standard, future):
+                total += run.sums
+                writer.writerows(csv_rows(panel, run))
         results[label] = scores_of(total)
         print(f"{label}: done after {time.perf_counter() - start_s:.0f} s", flush=True)
     return results

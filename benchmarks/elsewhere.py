@@ -15,7 +15,7 @@ from hazecast.forecast.scores import scores_of
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR
-from hazecast_forecaster.evaluation.backtest import fit_predictors, replay
+from hazecast_forecaster.evaluation.replay import fit_predictors, replay
 from hazecast_forecaster.models.base import TrainingOptions
 
 STARTS = ("2015-04-01", "2015-07-01", "2015-10-01", "2016-01-01")

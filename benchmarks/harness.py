@@ -20,7 +20,7 @@ from hazecast_cli.runtime.embedded_broker import free_port, is_listening
 from hazecast_forecaster.data.load import load_panel
 from hazecast_forecaster.data.panel import Panel
 from hazecast_store.connect import open_database
-from hazecast_store.services import stations
+from hazecast_store.services import areas
 from hazecast_store.tables import hourly_values
 
 
@@ -59,7 +59,7 @@ def imported_panel(data: Path, home: Path, *, quality_checks: bool = False) -> P
     hazecast(home, "import", data, quality_checks=str(quality_checks))
     with closing(open_database(settings := Settings(home=home))) as database, database.read() as connection:
         first, end = hourly_values.pollutant_extent(connection, utc_now())
-        return load_panel(connection, stations.list_all(connection), first, end, settings.timezone)
+        return load_panel(connection, areas.city(connection), first, end, settings.timezone)
 
 
 def before(panel: Panel, end: datetime) -> Panel:

@@ -7,8 +7,8 @@ and with `weather` also the observed weather up to the target. It shares no feat
 import lightgbm
 import numpy as np
 
-from hazecast_forecaster.data.arrays import fill_forward, mean_of_valid
-from hazecast_forecaster.data.panel import Array, Panel
+from hazecast_forecaster.data.arrays import BoolArray, FloatArray, IntArray, fill_forward, mean_of_valid
+from hazecast_forecaster.data.panel import Panel
 
 GROUPS = ((1, 1), (2, 6), (7, 24), (25, 72))
 LAGS = np.array([1, 2, 3, 6, 12, 24, 48])
@@ -39,7 +39,7 @@ class Baseline:
         )
         self._boosters: list[lightgbm.Booster] = []
 
-    def fit(self, allowed: Array) -> None:
+    def fit(self, allowed: BoolArray) -> None:
         """`allowed` says by hour whether it may be a target."""
         generator = np.random.default_rng(0)
         known = np.argwhere(allowed & ~np.isnan(self._observed) & (np.arange(len(allowed)) > 150))
@@ -52,7 +52,7 @@ class Baseline:
             )
             self._boosters.append(lightgbm.train(PARAMETERS, rows, ROUNDS))
 
-    def predict(self, station: Array, hour: Array) -> Array:
+    def predict(self, station: IntArray, hour: IntArray) -> FloatArray:
         """[sample, lead], from the given last hours."""
         columns = []
         for (first, last), booster in zip(GROUPS, self._boosters, strict=True):
@@ -61,7 +61,7 @@ class Baseline:
                 columns.append(np.maximum(base + booster.predict(table, num_threads=1), 0))
         return np.stack(columns, axis=1)
 
-    def _table(self, station: Array, hour: Array, lead: Array) -> tuple[Array, Array]:
+    def _table(self, station: IntArray, hour: IntArray, lead: IntArray) -> tuple[FloatArray, FloatArray]:
         """The rows, and what the trees add to: the last value, up to a lead of six hours."""
         now, target = self._values[station, hour], np.minimum(hour + lead, len(self._calendar) - 1)
         own = now[:, :1]

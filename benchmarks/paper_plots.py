@@ -8,8 +8,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from hazecast.measurements.quantities import AMBIENT
-from hazecast_forecaster.data.arrays import fill_forward
-from hazecast_forecaster.data.panel import Array, Panel
+from hazecast_forecaster.data.arrays import FloatArray, fill_forward
+from hazecast_forecaster.data.panel import Panel
 from hazecast_forecaster.features import stl
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ DPI = 80
 SHOWN_HOURS = 206
 
 
-def against_observed(path: Path, study: "Study", label: str, model: str, predicted: Array) -> None:
+def against_observed(path: Path, study: "Study", label: str, model: str, predicted: FloatArray) -> None:
     """The first test hours of the first station."""
     own, hours = study.test.stations == 0, study.test.last_hours - study.test.last_hours.min()
     figure = Figure((10, 2.8), layout="constrained")

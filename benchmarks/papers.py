@@ -19,12 +19,15 @@ from harness import before, beijing_time, imported_panel, print_header, print_ro
 from hazecast.aqi import STANDARDS
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.times import HOUR
-from hazecast_forecaster.data.arrays import fill_forward
-from hazecast_forecaster.data.panel import Array, Panel
+from hazecast_forecaster.data.arrays import FloatArray, fill_forward
+from hazecast_forecaster.data.panel import Panel
 from hazecast_forecaster.features import stl
-from hazecast_forecaster.features.encode import Scaling, encode
-from hazecast_forecaster.features.sampler import Query
+from hazecast_forecaster.features.encode import encode
+from hazecast_forecaster.features.query import Query
+from hazecast_forecaster.features.scaling import Scaling
+from hazecast_forecaster.features.table import FeatureTable
 from hazecast_forecaster.models.base import TrainingOptions
+from hazecast_forecaster.models.neural.architecture import OutputShape
 from hazecast_forecaster.models.neural.backend import keras
 from hazecast_forecaster.models.registry import NETWORKS
 
@@ -34,13 +37,16 @@ STL_PERIOD_HOURS = 230
 # Room for the longest window before the first sample.
 LEAD_IN_HOURS = stl.window_hours(STL_PERIOD_HOURS)
 
+# It alters the input tables that were made for a query.
+ChangeInputs = Callable[[dict[str, FeatureTable], Query], None]
+
 
 @dataclass
 class Study:
     """The last `test_hours` are the test. `series` is what to predict: [station, hour, output]."""
 
     panel: Panel
-    series: Array
+    series: FloatArray
     test_hours: int
 
     def __post_init__(self) -> None:
@@ -58,34 +64,39 @@ class Study:
         self.observed = self.series[self.test.stations, self.test.last_hours + 1]
         self.persistence = self._last[self.test.stations, self.test.last_hours]
 
-    def predict(
-        self, name: str, seed: int, change: Callable[[list[Array], Query], None] = lambda inputs, query: None
-    ) -> Array:
-        """The network learns the step from the last value. `change` may alter its inputs."""
+    def predict(self, name: str, seed: int, change: ChangeInputs | None = None) -> FloatArray:
+        """Train a network on the step from the last value, and return its forecasts of the test hours."""
         keras.utils.set_random_seed(seed)
         architecture = NETWORKS[name].architecture
         constants = architecture.constants(TrainingOptions(seed, STEPS, STL_PERIOD_HOURS))
-        chosen = np.random.default_rng(seed).integers(len(self.train.stations), size=STEPS * BATCH)
-        train = Query.plain(self.train.stations[chosen], self.train.last_hours[chosen])
-        inputs = [architecture.inputs(self.features, query, constants) for query in (train, self.test)]
-        for each, query in zip(inputs, (train, self.test), strict=True):
-            change(each, query)
+        train = self.train.take(np.random.default_rng(seed).integers(len(self.train), size=STEPS * BATCH))
+        train_tables = architecture.inputs(self.features, train, constants)
+        test_tables = architecture.inputs(self.features, self.test, constants)
+        if change:
+            change(train_tables, train)
+            change(test_tables, self.test)
         moves = (
             self.series[train.stations, train.last_hours + 1] - self._last[train.stations, train.last_hours]
         )
-        scale, hypers = np.abs(moves).mean(axis=0), architecture.defaults
-        layers = [keras.Input(each.shape[1:]) for each in inputs[0]]
-        model = keras.Model(
-            layers,
-            sum(architecture.branch(branch, layers, hypers, (1, len(scale))) for branch in hypers)[:, 0],
-        )
-        rate = keras.optimizers.schedules.CosineDecay(next(iter(hypers.values())).learning_rate, STEPS)
+        scale = np.abs(moves).mean(axis=0)
+
+        inputs = {label: keras.Input(table.values.shape[1:]) for label, table in train_tables.items()}
+        shape = OutputShape(leads=1, outputs_per_lead=len(scale))
+        branches = [
+            architecture.build_branch(branch, inputs, settings, shape)
+            for branch, settings in architecture.defaults.items()
+        ]
+        model = keras.Model(list(inputs.values()), sum(branches)[:, 0])
+        learning_rate = next(iter(architecture.defaults.values())).learning_rate
+        rate = keras.optimizers.schedules.CosineDecay(learning_rate, STEPS)
         model.compile(keras.optimizers.Adam(rate), "mae")
-        model.fit(inputs[0], moves / scale, batch_size=BATCH, shuffle=False, verbose=0)
-        return np.maximum(self.persistence + np.asarray(model(inputs[1])) * scale, 0)
+        train_arrays = [table.values for table in train_tables.values()]
+        model.fit(train_arrays, moves / scale, batch_size=BATCH, shuffle=False, verbose=0)
+        predicted_moves = np.asarray(model([table.values for table in test_tables.values()]))
+        return np.maximum(self.persistence + predicted_moves * scale, 0)
 
 
-def print_scores(title: str, observed: Array, runs: dict[str, list[Array]]) -> None:
+def print_scores(title: str, observed: FloatArray, runs: dict[str, list[FloatArray]]) -> None:
     print_header(title, "MAE", "RMSE", "MAPE", "R²", "Largest error")
     for label, predictions in runs.items():
         errors = np.abs(np.array(predictions) - observed)
@@ -100,8 +111,8 @@ def print_scores(title: str, observed: Array, runs: dict[str, list[Array]]) -> N
         print_row([label, *cells, f"{errors.max(axis=1).mean():.0f}"])
 
 
-def aqi_of(pollutants: Array) -> Array:
-    def index(row: Array) -> float:
+def aqi_of(pollutants: FloatArray) -> FloatArray:
+    def index(row: FloatArray) -> float:
         inputs = {
             name: {"1h": Decimal(f"{value:.3f}")}
             for name, value in zip(POLLUTANTS, row, strict=True)
@@ -136,11 +147,13 @@ def stl_paper(beijing: Panel, plots: Path) -> None:
     runs = {"persistence": [study.persistence[:, 0]]} | {
         name: [study.predict(name, seed)[:, 0] for seed in SEEDS] for name in names
     }
-    whole = np.array([stl.decompose(series, STL_PERIOD_HOURS) for series in study.features.grid[..., 0, 0]])
+    whole = np.array(
+        [stl.decompose(series, STL_PERIOD_HOURS) for series in study.features.hourly.column("value")[..., 0]]
+    )
 
-    def decompose_whole_series(inputs: list[Array], query: Query) -> None:
-        for part, window in enumerate(inputs[1:]):
-            window[:, :, 0, 0] = whole[
+    def decompose_whole_series(tables: dict[str, FeatureTable], query: Query) -> None:
+        for part, name in enumerate(stl.PARTS):
+            tables[name].column("value")[:, :, 0] = whole[
                 query.stations[:, None], part, query.last_hours[:, None] + np.arange(-7, 1)
             ]
 
@@ -156,7 +169,7 @@ def stl_paper(beijing: Panel, plots: Path) -> None:
 def robust_loop(panel: Panel) -> None:
     """One station, because the robust loop is not linear and has to run for each window."""
     study, hours = Study(panel, panel.pollutants[..., :1], 206), range(LEAD_IN_HOURS - 1, panel.hours)
-    series = study.features.grid[0, :, 0, 0]
+    series = study.features.hourly.column("value")[0, :, 0]
     parts = {
         hour: stl.decompose(series[hour + 1 - LEAD_IN_HOURS : hour + 1], STL_PERIOD_HOURS, robust=True)[
             :, -8:
@@ -164,9 +177,9 @@ def robust_loop(panel: Panel) -> None:
         for hour in hours
     }
 
-    def decompose_robustly(inputs: list[Array], query: Query) -> None:
-        for part, window in enumerate(inputs[1:]):
-            window[:, :, 0, 0] = [parts[hour][part] for hour in query.last_hours]
+    def decompose_robustly(tables: dict[str, FeatureTable], query: Query) -> None:
+        for part, name in enumerate(stl.PARTS):
+            tables[name].column("value")[:, :, 0] = [parts[hour][part] for hour in query.last_hours]
 
     runs = {
         "persistence": [study.persistence[:, 0]],

@@ -19,7 +19,7 @@ from hazecast.alerts.warning_rules import default_rules
 from hazecast.aqi.station_aqi import LOOK_BACK
 from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR, Period
-from hazecast_forecaster.evaluation.backtest import fit_predictors, replay
+from hazecast_forecaster.evaluation.replay import fit_predictors, replay
 from hazecast_forecaster.inference.propose_warnings import HISTORY_NEEDED, HOLD, DailyForecast, apply_rules
 from hazecast_forecaster.models.base import TrainingOptions
 from hazecast_forecaster.postprocess.daily_outlook import observed_outlooks

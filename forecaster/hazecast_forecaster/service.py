@@ -1,12 +1,14 @@
-"""The forecaster service: issue what is due, propose warnings, verify what has come, and retrain."""
+"""The forecaster service: it issues what is due, proposes warnings, verifies what has come, and retrains."""
 
 import logging
 import threading
 from contextlib import closing
-from datetime import datetime
+from datetime import timedelta
+from typing import NamedTuple
 
 from prometheus_client import Counter
 
+from hazecast.alerts.warning_rules import explain_unreachable_rules
 from hazecast.health.freshness import HEARTBEAT_EVERY
 from hazecast.runtime.systemd import Watchdog
 from hazecast.settings.model import Settings
@@ -16,41 +18,83 @@ from hazecast_forecaster.inference.issue import Issuer
 from hazecast_forecaster.inference.propose_warnings import propose
 from hazecast_forecaster.training.scheduler import Retrainer
 from hazecast_store.connect import open_database
-from hazecast_store.db.engine import StoreUnavailableError
-from hazecast_store.tables import heartbeats
+from hazecast_store.db.engine import Database, StoreUnavailableError
+from hazecast_store.services.heartbeats import record_heartbeat
 
 log = logging.getLogger(__name__)
 
 POLL_EVERY_S = 3.0
+# A proposed warning eases by the clock, so warnings are judged this often even when no data has changed.
+JUDGE_WARNINGS_EVERY = timedelta(minutes=15)
 
-_ISSUED = Counter("hazecast_forecaster_runs", "Forecast runs issued.", ["model"])
+_ISSUED_RUNS = Counter("hazecast_forecaster_runs", "Forecast runs issued.", ["model"])
 
 
 def run_forecaster(settings: Settings, stop: threading.Event, clock: Clock = utc_now) -> None:
+    """Run the forecaster until `stop` is set. It waits out a store that is away."""
+    for problem in explain_unreachable_rules(settings.warning_rules, settings.standard):
+        log.warning("%s", problem)
     with (
         closing(open_database(settings)) as database,
         closing(Retrainer(database, settings, clock)) as retrainer,
     ):
-        issuer, watchdog = Issuer(database, settings, clock), Watchdog()
-        judged: object = None
-        beat_at: datetime = EARLIEST
+        forecaster = _Forecaster(database, settings, clock)
+        watchdog = Watchdog()
         while not stop.is_set():
             watchdog.all_is_well()
             try:
-                if clock() - beat_at >= HEARTBEAT_EVERY:
-                    with database.write() as connection:
-                        heartbeats.beat(connection, "forecaster", beat_at := clock())
-                for run in issuer.issue_due():
-                    log.info("Issued %s from %s", run.model, local_text(run.origin, settings.timezone))
-                    _ISSUED.labels(run.model).inc()
-                revisions = database.revisions()
-                # Also each quarter of an hour, since a proposal eases by the clock.
-                state = revisions.get("hourly"), revisions.get("forecasts"), clock().timestamp() // 900
-                if state != judged:
-                    propose(database, settings, clock())
-                    judged = state
-                verify_due(database, settings.timezone, clock())
+                forecaster.do_what_is_due()
                 retrainer.poll()
             except StoreUnavailableError as error:
                 log.error("%s Trying again.", error)
             stop.wait(POLL_EVERY_S)
+
+
+class _WarningInputs(NamedTuple):
+    """What the proposed warnings depend on. They are judged again when any of it changes."""
+
+    hourly_revision: int | None
+    forecasts_revision: int | None
+    # The number of the present interval of JUDGE_WARNINGS_EVERY.
+    interval: int
+
+
+class _Forecaster:
+    """The work of the service apart from retraining, and what it remembers from one poll to the next."""
+
+    def __init__(self, database: Database, settings: Settings, clock: Clock) -> None:
+        self._database = database
+        self._settings = settings
+        self._clock = clock
+        self._issuer = Issuer(database, settings, clock)
+        self._last_heartbeat_at = EARLIEST
+        self._judged: _WarningInputs | None = None
+
+    def do_what_is_due(self) -> None:
+        self._record_heartbeat()
+        self._issue()
+        self._propose_warnings()
+        verify_due(self._database, self._settings.timezone, self._clock())
+
+    def _record_heartbeat(self) -> None:
+        if self._clock() - self._last_heartbeat_at >= HEARTBEAT_EVERY:
+            now = self._clock()
+            record_heartbeat(self._database, "forecaster", now)
+            self._last_heartbeat_at = now
+
+    def _issue(self) -> None:
+        for run in self._issuer.issue_due():
+            log.info("Issued %s from %s", run.model, local_text(run.origin, self._settings.timezone))
+            _ISSUED_RUNS.labels(run.model).inc()
+
+    def _propose_warnings(self) -> None:
+        revisions = self._database.revisions()
+        now = self._clock()
+        inputs = _WarningInputs(
+            hourly_revision=revisions.get("hourly"),
+            forecasts_revision=revisions.get("forecasts"),
+            interval=(now - EARLIEST) // JUDGE_WARNINGS_EVERY,
+        )
+        if inputs != self._judged:
+            propose(self._database, self._settings, now)
+            self._judged = inputs

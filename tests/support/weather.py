@@ -2,7 +2,7 @@
 
 from hazecast.measurements.quantities import WEATHER
 from hazecast.times import DAY
-from hazecast_forecaster.data.load import issued_weather
+from hazecast_forecaster.data.load_weather import issued_weather
 from hazecast_store.services import stations
 from tests.support.data import listed
 

@@ -1,33 +1,35 @@
-"""The backtest command."""
+"""The `backtest` command."""
 
 import json
 import re
-from contextlib import ExitStack
-from datetime import datetime
-from functools import partial
+from contextlib import ExitStack, closing
+from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from hazecast.atomic_write import csv_file, whole_file
 from hazecast.errors import HazecastError
-from hazecast.forecast.score_sums import ScoreSums
 from hazecast.forecast.score_tables import daily_rows, hourly_rows
-from hazecast.forecast.scores import scores_of
-from hazecast.forecast.types import HORIZON_HOURS
 from hazecast.settings.model import Settings
-from hazecast.times import DAY, HOUR, hour_start, local_text, parse_time, utc_now
-from hazecast_cli.commands.models import MODEL_HELP, Seed, Steps, settings_with, share_bar
+from hazecast.times import DAY, HOUR, parse_time, utc_now
 from hazecast_cli.output import AsJson, note, print_rows, progress_bars
+from hazecast_cli.training_options import MODEL_HELP, Seed, Steps, add_training_bar, load_training_settings
+from hazecast_forecaster.evaluation.backtest import (
+    CSV_HEADER,
+    Backtest,
+    BacktestPlan,
+    BacktestResult,
+    WeatherSource,
+    csv_rows,
+)
+from hazecast_store.connect import open_database
+
+_INTERVAL = re.compile(r"(?P<count>[1-9]\d{0,4})(?P<unit>[hd])")
+_INTERVAL_UNITS = {"h": HOUR, "d": DAY}
 
 app = typer.Typer()
-
-_WEATHER_NOTES = {
-    "none": "Without future weather.",
-    "issued": "With the stored weather forecasts, as they stood at each origin.",
-    "observed": "UPPER BOUND: observed weather stands in for a weather forecast. A real one will do worse.",
-}
 
 
 @app.command()
@@ -39,7 +41,7 @@ def backtest(
     model: Annotated[str, typer.Option(help=MODEL_HELP)] = "auto",
     every: Annotated[str, typer.Option(help="Between origins. 25h visits every hour of the day.")] = "25h",
     weather: Annotated[
-        Literal["none", "issued", "observed"],
+        WeatherSource,
         typer.Option(
             help="Future weather: none, the stored forecasts, or what was observed (an upper bound)."
         ),
@@ -56,112 +58,64 @@ def backtest(
     as_json: AsJson = False,
 ) -> None:
     """Forecast from past origins, and print the errors beside those of persistence."""
-    from hazecast_forecaster.data.load import issued_weather, load_panel, training_history
-    from hazecast_forecaster.data.panel import Array
-    from hazecast_forecaster.evaluation.backtest import (
-        CSV_HEADER,
-        FutureWeather,
-        csv_rows,
-        fit_predictors,
-        replay,
+    settings = load_training_settings(seed, steps)
+    plan = BacktestPlan(
+        model=model,
+        first_origin=parse_time(first, settings.timezone),
+        until=parse_time(last, settings.timezone),
+        every=_parse_interval(every),
+        weather=weather,
+        weather_shift_hours=weather_shift,
     )
-    from hazecast_forecaster.evaluation.backtest_report import BacktestReport
-    from hazecast_forecaster.models.registry import model_named
-    from hazecast_forecaster.scoring.metrics import SCORING_LOOK_BACK
-    from hazecast_forecaster.training.train import training_options
-    from hazecast_store.connect import open_database
-    from hazecast_store.services import stations
-    from hazecast_store.tables import hourly_values
-
-    settings = settings_with(seed, steps)
-    zone, origins = settings.timezone, _origins(first, last, every, settings)
-    if weather_shift and weather != "observed":
-        raise HazecastError("--weather-shift moves observed weather. Add --weather observed.")
-    takes_weather = model_named(model).takes_future_weather
-    database = open_database(settings)
-    with ExitStack() as stack:
-        writer = stack.enter_context(csv_file(out, CSV_HEADER)) if out else None
-        page = stack.enter_context(whole_file(report)) if report else None
-        bars = stack.enter_context(progress_bars())
-        with database.read() as connection:
-            history = training_history(connection, origins[0], zone)
-            training = training_options(connection, settings, origins[0], share_bar(bars, "Training"))
-            _, data_end = hourly_values.pollutant_extent(connection, utc_now()) or (None, origins[0])
-            if data_end <= origins[0]:
-                raise HazecastError(
-                    f"The data ends at {local_text(data_end, zone)}. Choose an earlier --from."
-                )
-            known = stations.list_all(connection)
-            end = min(origins[-1] + HORIZON_HOURS * HOUR + DAY, data_end)
-            panel = load_panel(connection, known, origins[0] - SCORING_LOOK_BACK, end, zone)
-
-        def issued(origin: datetime) -> Array | None:
-            with database.read() as connection:
-                return issued_weather(connection, known, origin, settings.weather_max_age_hours * HOUR)[0]
-
-        futures: dict[str, FutureWeather] = {
-            "issued": issued,
-            "observed": partial(panel.observed_future, shift_hours=weather_shift),
-        }
-        runs = replay(
-            model,
-            fit_predictors(model, history, training),
-            panel,
-            origins,
-            settings.standard,
-            futures.get(weather),
-        )
-        total = ScoreSums()
-        plots, with_weather = BacktestReport(panel, origins, settings.standard), 0
-        for origin, product, tally in bars.track(runs, len(origins), description="Forecasting"):
-            total += tally
-            with_weather += bool(product.hourly.used_weather.any())
-            plots.add(origin, product)
-            if writer:
-                writer.writerows(csv_rows(panel, origin, product.hourly))
-        scores, simulated = scores_of(total), any(each.simulated for each in known)
-        notes = [
-            f"{model} from {len(origins)} origins{' on SIMULATED data' * simulated}.",
-            _WEATHER_NOTES[weather],
-        ]
-        notes += [f"That weather is shifted by {weather_shift} h."] * bool(weather_shift)
-        if weather != "none":
-            notes.append(
-                f"{with_weather} origins used it."
-                if takes_weather
-                else f"But {model} takes no future weather."
-            )
-        notes.append(
-            f"Series forecast: {', '.join(f'{count:,} by {name}' for name, count in scores.made_by.items())}."
-        )
-        if page:
-            page.write(plots.html(model, notes, scores))
+    result = _run_and_write(settings, plan, out, report)
     if as_json:
-        facts = {
-            "model": model,
-            "origins": len(origins),
-            "weather": weather,
-            "upper_bound": weather == "observed",
-        }
-        print(json.dumps(facts | {"simulated": simulated, "notes": notes} | scores.model_dump(), indent=2))
+        _print_json(plan, result)
     else:
-        print(
-            " ".join(notes),
-            "\n\nMean absolute error by lead in hours, with that of persistence in brackets:",
-            sep="",
-        )
-        print_rows(hourly_rows(scores), as_json=False, if_empty="Nothing was observed.")
-        print("\nThe daily AQI, with persistence in brackets. Heavy pollution is an AQI above 200.")
-        print_rows(daily_rows(scores), as_json=False, if_empty="No whole day was observed.")
+        _print_tables(result)
     if report:
         note(f"Wrote {report}")
 
 
-def _origins(first: str, last: str, every: str, settings: Settings) -> list[datetime]:
-    start, end = parse_time(first, settings.timezone), parse_time(last, settings.timezone)
-    if not (found := re.fullmatch(r"([1-9]\d{0,4})([hd])", every)):
-        raise HazecastError(f"--every {every!r} is not a number of hours or days. Write it like 25h or 7d.")
-    if start != hour_start(start, settings.timezone) or not start <= end <= utc_now():
-        raise HazecastError("--from must be on the hour, and --to between it and now.")
-    step = int(found[1]) * (DAY if found[2] == "d" else HOUR)
-    return [start + index * step for index in range((end - start) // step + 1)]
+def _parse_interval(typed: str) -> timedelta:
+    match = _INTERVAL.fullmatch(typed)
+    if match is None:
+        raise HazecastError(f"--every {typed!r} is not a number of hours or days. Write it like 25h or 7d.")
+    return int(match["count"]) * _INTERVAL_UNITS[match["unit"]]
+
+
+def _run_and_write(
+    settings: Settings, plan: BacktestPlan, csv_path: Path | None, report_path: Path | None
+) -> BacktestResult:
+    """Run the backtest. The files are opened first, so that a wrong path fails before the long training."""
+    with closing(open_database(settings)) as database, ExitStack() as stack:
+        writer = stack.enter_context(csv_file(csv_path, CSV_HEADER)) if csv_path else None
+        page = stack.enter_context(whole_file(report_path)) if report_path else None
+        bars = stack.enter_context(progress_bars())
+        test = Backtest(database, settings, plan, utc_now())
+        runs = test.run(on_training_progress=add_training_bar(bars, "Training"))
+        for run in bars.track(runs, len(plan.origins), description="Forecasting"):
+            if writer:
+                writer.writerows(csv_rows(test.panel, run))
+        if page:
+            page.write(test.html_report())
+        return test.result()
+
+
+def _print_json(plan: BacktestPlan, result: BacktestResult) -> None:
+    facts = {
+        "model": plan.model,
+        "origins": len(plan.origins),
+        "weather": plan.weather,
+        "upper_bound": plan.weather == "observed",
+        "simulated": result.simulated,
+        "notes": result.notes,
+    }
+    print(json.dumps(facts | result.scores.model_dump(), indent=2))
+
+
+def _print_tables(result: BacktestResult) -> None:
+    print(" ".join(result.notes))
+    print("\nMean absolute error by lead in hours, with that of persistence in brackets:")
+    print_rows(hourly_rows(result.scores), as_json=False, if_empty="Nothing was observed.")
+    print("\nThe daily AQI, with persistence in brackets. Heavy pollution is an AQI above 200.")
+    print_rows(daily_rows(result.scores), as_json=False, if_empty="No whole day was observed.")

@@ -1,117 +1,138 @@
-"""From the store to panels."""
+"""Loading panels from the store."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from hazecast.forecast.types import HORIZON_HOURS, WeatherUse
-from hazecast.geo.station import CITY_KEY, Station
+from hazecast.geo.station import Station
 from hazecast.measurements.flags import REACH_HOURS
-from hazecast.measurements.quantities import AMBIENT, POLLUTANTS, WEATHER
+from hazecast.measurements.hourly_mean import Hour
+from hazecast.measurements.quantities import AMBIENT
 from hazecast.times import HOUR, hours_between
-from hazecast_forecaster.data.arrays import fill_forward
+from hazecast_forecaster.data.arrays import FloatArray
+from hazecast_forecaster.data.load_weather import past_weather
 from hazecast_forecaster.data.monitored import flagged_readings
-from hazecast_forecaster.data.panel import Array, Panel, WithheldValue
+from hazecast_forecaster.data.panel import Panel, WithheldValue
 from hazecast_forecaster.errors import NotEnoughHistoryError
 from hazecast_store.db.engine import Connection
-from hazecast_store.services import stations
-from hazecast_store.tables import hourly_arrays, hourly_values, weather
-from hazecast_store.tables.weather import StoredWeather
+from hazecast_store.services import areas
+from hazecast_store.services.areas import Area
+from hazecast_store.tables import hourly_arrays, hourly_values
 
-# Older years describe emissions that a city no longer has.
+# Training uses the last three years. Older ones describe emissions that a city no longer has.
 MAX_TRAINING_HOURS = 3 * 366 * 24
-# Many weather forecasts come in steps of three hours.
-WEATHER_STEP_HOURS = 3
 
 
-def load_panel(
-    connection: Connection, known: Sequence[Station], start: datetime, end: datetime, zone: ZoneInfo
-) -> Panel:
-    """As the values stood at `end`. Weather that a station did not measure is filled from outside."""
-    hours = (end - start) // HOUR
-    values = np.full((len(known), hours, len(AMBIENT)), np.nan, np.float32)
-    for row, station in zip(values, known, strict=True):
-        row[:] = hourly_arrays.load(connection, [station.key], start, end).values[0]
-    measured = values[..., len(POLLUTANTS) :]
-    np.copyto(
-        measured,
-        _weather_array(weather.past(connection, start, end), known, start, hours),
-        where=np.isnan(measured),
-    )
-    coordinates = np.array([(each.latitude, each.longitude) for each in known], float).reshape(-1, 2)
-    ids = {each.key: each.id for each in known}
-    hindsight = defaultdict(list)
-    flagged = list(hourly_values.flagged(connection, ids.keys(), start, end))
-    for key, at, hour in flagged:
-        for name, (value, known_after_hours) in hour.withheld.items():
-            for origin in hours_between(at + HOUR, at + (known_after_hours + 1) * HOUR):
-                hindsight[origin].append(WithheldValue(ids[key], at, AMBIENT.index(name), value))
+class _FlaggedHour(NamedTuple):
+    station_key: int
+    start: datetime
+    hour: Hour
+
+
+def load_panel(connection: Connection, area: Area, start: datetime, end: datetime, zone: ZoneInfo) -> Panel:
+    """Load the hours from `start` to `end` of an area's listed stations, as they stood at `end`.
+
+    Weather that a station did not measure is filled from the stored outside weather.
+    """
+    stations = area.listed_stations
+    counted_ids = {station.id for station in area.stations}
+    flagged = _flagged_hours(connection, stations, start, end)
     panel = Panel(
-        tuple(ids.values()),
-        start,
-        zone,
-        values,
-        coordinates,
-        hindsight=dict(hindsight),
-        hidden_readings=flagged_readings(flagged, known),
+        station_ids=tuple(station.id for station in stations),
+        start=start,
+        zone=zone,
+        values=_load_values(connection, stations, start, end),
+        coordinates=_coordinates(stations),
+        hindsight=_withheld_by_origin(flagged, stations),
+        hidden_readings=flagged_readings(flagged, stations),
+        uncounted_ids=frozenset(station.id for station in stations if station.id not in counted_ids),
     )
-    return panel.window(end, hours) if end in hindsight else panel
+    np.copyto(panel.weather, past_weather(connection, stations, start, end), where=np.isnan(panel.weather))
+    if end in panel.hindsight:
+        return panel.window(end, panel.hours)
+    return panel
 
 
 def training_history(connection: Connection, until: datetime, zone: ZoneInfo) -> Panel:
-    """The last years with data before `until`. Nothing later has a say, not even in the list of stations."""
-    everyone = stations.list_all(connection)
-    # Values that only later hours showed to be invalid still counted then.
-    standing = [
-        (key, at)
-        for key, at, hour in hourly_values.flagged(
-            connection, [each.key for each in everyone], until - (REACH_HOURS + 1) * HOUR, until
-        )
-        if any(at + (each.known_after_hours + 1) * HOUR > until for each in hour.withheld.values())
-    ]
-    ends = [*(hourly_values.pollutant_extent(connection, until) or ())]
-    ends += [end for _, at in standing for end in (at, at + HOUR)]
-    if not ends:
+    """Load the last years with data before `until`. Nothing later has a say, not even on which stations."""
+    area = areas.city(connection)
+    # Values that only later hours showed to be invalid still counted at `until`.
+    still_valid = _withheld_only_after(connection, area.listed_stations, until)
+    bounds = list(hourly_values.pollutant_extent(connection, until) or ())
+    for flagged in still_valid:
+        bounds += [flagged.start, flagged.start + HOUR]
+    if not bounds:
         raise NotEnoughHistoryError(
             f"There are no hourly values before {until.astimezone(zone):%Y-%m-%d %H:%M} to train on. "
             "Import history with `hazecast import`, or place a node and let it report."
         )
-    first, end = min(ends), max(ends)
-    active = hourly_values.latest_starts(connection, until).keys() | {key for key, _ in standing}
-    known = [station for station in everyone if station.key in active]
-    return load_panel(connection, known, max(first, end - MAX_TRAINING_HOURS * HOUR), end, zone)
+    end = max(bounds)
+    start = max(min(bounds), end - MAX_TRAINING_HOURS * HOUR)
+
+    keys_with_data = set(hourly_values.latest_starts(connection, until))
+    keys_with_data.update(flagged.station_key for flagged in still_valid)
+    area_then = replace(
+        area,
+        stations=tuple(station for station in area.stations if station.key in keys_with_data),
+        listed_stations=tuple(station for station in area.listed_stations if station.key in keys_with_data),
+    )
+    return load_panel(connection, area_then, start, end, zone)
 
 
-def issued_weather(
-    connection: Connection, known: Sequence[Station], origin: datetime, max_age: timedelta
-) -> tuple[Array | None, WeatherUse]:
-    """The weather forecast as it stood at `origin`, for Panel.future, and where it came from."""
-    rows = weather.forecast(connection, origin, origin + HORIZON_HOURS * HOUR, origin - max_age)
-    if rows:
-        use = WeatherUse(sources=tuple(sorted({row.source for row in rows})), issued_at=rows[-1].issued_at)
-        return _weather_array(rows, known, origin, HORIZON_HOURS), use
-    if newest := weather.newest_issue(connection, origin, origin):
-        return None, WeatherUse(
-            absent_reason=f"the newest weather forecast is {(origin - newest) // HOUR} hours old"
-        )
-    return None, WeatherUse(absent_reason="no weather forecast for these hours was issued by the origin")
+def _load_values(
+    connection: Connection, stations: Sequence[Station], start: datetime, end: datetime
+) -> FloatArray:
+    """Load [station, hour, quantity]. Stations are read one by one, since rows are far larger than arrays."""
+    values = np.empty((len(stations), (end - start) // HOUR, len(AMBIENT)), np.float32)
+    for position, station in enumerate(stations):
+        values[position] = hourly_arrays.load(connection, [station.key], start, end).values.squeeze(axis=0)
+    return values
 
 
-def _weather_array(
-    rows: Iterable[StoredWeather], known: Sequence[Station], start: datetime, hours: int
-) -> Array:
-    """[station, hour, quantity]. A later row wins over an earlier one, and a station's over the city's."""
-    position = {CITY_KEY: -1} | {station.key: index for index, station in enumerate(known)}
-    ours = [row for row in rows if row.station_key in position]
-    if not ours:
-        return np.broadcast_to(np.float32("nan"), (len(known), hours, len(WEATHER)))
-    places, offsets = np.array([(position[row.station_key], (row.start - start) // HOUR) for row in ours]).T
-    cells = np.array([row.cells for row in ours], np.float32)
-    table = np.full((len(known) + 1, hours, len(WEATHER)), np.nan, np.float32)
-    for column, given in enumerate(~np.isnan(cells.T)):
-        table[places[given], offsets[given], column] = cells[given, column]
-    table = fill_forward(table, WEATHER_STEP_HOURS - 1)
-    return np.where(np.isnan(table[:-1]), table[-1], table[:-1])
+def _coordinates(stations: Sequence[Station]) -> FloatArray:
+    """Return [station, latitude and longitude], NaN where they are unknown."""
+    pairs = [(station.latitude, station.longitude) for station in stations]
+    return np.array(pairs, float).reshape(len(stations), 2)
+
+
+def _flagged_hours(
+    connection: Connection, stations: Sequence[Station], start: datetime, end: datetime
+) -> list[_FlaggedHour]:
+    rows = hourly_values.flagged(connection, [station.key for station in stations], start, end)
+    return [_FlaggedHour(*row) for row in rows]
+
+
+def _known_invalid_at(hour_start: datetime, known_after_hours: int) -> datetime:
+    """Return the first origin at which a withheld value was known to be invalid."""
+    return hour_start + HOUR + known_after_hours * HOUR
+
+
+def _withheld_by_origin(
+    flagged_hours: Sequence[_FlaggedHour], stations: Sequence[Station]
+) -> dict[datetime, list[WithheldValue]]:
+    """Return `Panel.hindsight`: each withheld value, under every origin at which it still counted."""
+    station_ids = {station.key: station.id for station in stations}
+    by_origin = defaultdict(list)
+    for station_key, start, hour in flagged_hours:
+        for quantity, withheld in hour.withheld.items():
+            value = WithheldValue(station_ids[station_key], start, AMBIENT.index(quantity), withheld.value)
+            for origin in hours_between(start + HOUR, _known_invalid_at(start, withheld.known_after_hours)):
+                by_origin[origin].append(value)
+    return dict(by_origin)
+
+
+def _withheld_only_after(
+    connection: Connection, stations: Sequence[Station], origin: datetime
+) -> list[_FlaggedHour]:
+    """Return the hours before `origin` with a value that was not yet known to be invalid then."""
+    hours = []
+    for flagged in _flagged_hours(connection, stations, origin - (REACH_HOURS + 1) * HOUR, origin):
+        delays = [withheld.known_after_hours for withheld in flagged.hour.withheld.values()]
+        if delays and _known_invalid_at(flagged.start, max(delays)) > origin:
+            hours.append(flagged)
+    return hours

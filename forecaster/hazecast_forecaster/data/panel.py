@@ -3,21 +3,20 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 from zoneinfo import ZoneInfo
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hazecast.forecast.types import HORIZON_HOURS
 from hazecast.measurements.quantities import AMBIENT, POLLUTANTS, Pollutant
 from hazecast.times import HOUR, hours_between
-from hazecast_forecaster.data.arrays import FloatArray, IntArray
-
-Array: TypeAlias = NDArray[Any]
+from hazecast_forecaster.data.arrays import BoolArray, FloatArray, IntArray, mean_of_valid
 
 # A forecast is given the 30 days before its origin.
 CONTEXT_HOURS = 30 * 24
+# The lead of each hour of a forecast. Lead 1 is the hour that starts at the origin.
+LEADS = np.arange(1, HORIZON_HOURS + 1)
 
 # By station id and pollutant, the starts of some hours, oldest first.
 HiddenReadings: TypeAlias = Mapping[str, Mapping[Pollutant, Sequence[datetime]]]
@@ -51,6 +50,8 @@ class Panel:
     # The hours in which a station sensed a pollutant although `values` does not show it, because the value
     # was flagged or came before `start`. They count for what is monitored; see `data/monitored.py`.
     hidden_readings: HiddenReadings = field(default_factory=dict)
+    # The stations that are forecast, but that the figures of the area do not rest on.
+    uncounted_ids: frozenset[str] = frozenset()
 
     @property
     def hours(self) -> int:
@@ -71,6 +72,17 @@ class Panel:
     def weather(self) -> FloatArray:
         """A view of the past weather, as [station, hour, quantity] in the order of WEATHER."""
         return self.values[..., len(POLLUTANTS) :]
+
+    @property
+    def counts_for_area(self) -> BoolArray:
+        """Whether each station is one of those that the figures of the area rest on."""
+        return np.array([station_id not in self.uncounted_ids for station_id in self.station_ids], bool)
+
+    def area_mean(self, by_station: FloatArray) -> FloatArray:
+        """Average an array over its first axis, the station, leaving out stations that do not count."""
+        # Selecting makes a copy, which is large for a whole training history.
+        counted = by_station[self.counts_for_area] if self.uncounted_ids else by_station
+        return mean_of_valid(counted, 0)
 
     def hour_index(self, moment: datetime) -> int:
         """Return the position on the hour axis of the hour that starts at `moment`. It may lie outside."""

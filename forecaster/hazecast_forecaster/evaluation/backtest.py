@@ -1,80 +1,172 @@
-"""Train once on what precedes the first origin, then forecast from each origin as the service would."""
+"""A backtest on the stored history: train once on what precedes the first origin, then replay each origin."""
 
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import replace
-from datetime import datetime
-from typing import TypeAlias
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from hazecast.aqi import StandardChoice
-from hazecast.forecast.score_sums import LEAD_GROUPS, ScoreSums
-from hazecast.forecast.types import OUTLOOK_HOURS
+from hazecast.errors import HazecastError
+from hazecast.forecast.score_sums import ScoreSums
+from hazecast.forecast.scores import Scores, scores_of
+from hazecast.forecast.types import HORIZON_HOURS, OUTLOOK_HOURS
 from hazecast.measurements.quantities import POLLUTANTS
-from hazecast.times import HOUR, local_text
-from hazecast_forecaster.data.panel import CONTEXT_HOURS, Array, Panel
-from hazecast_forecaster.errors import NotEnoughHistoryError
-from hazecast_forecaster.evaluation.verification import SCORED_AFTER
-from hazecast_forecaster.inference.fallbacks import HourlyForecast
-from hazecast_forecaster.inference.predict import ForecastResult, make_forecast
-from hazecast_forecaster.models.base import Predictor, TrainingOptions, pack, unpack
-from hazecast_forecaster.models.registry import AUTO, BASELINE, model_named
-from hazecast_forecaster.postprocess.adaptive_intervals import Adaptation
-from hazecast_forecaster.scoring.metrics import Scorer
+from hazecast.settings.model import Settings
+from hazecast.times import DAY, HOUR, hour_start, local_text
+from hazecast_forecaster.data.arrays import FloatArray
+from hazecast_forecaster.data.load import load_panel, training_history
+from hazecast_forecaster.data.load_weather import issued_weather
+from hazecast_forecaster.data.panel import Panel
+from hazecast_forecaster.evaluation.backtest_report import BacktestReport
+from hazecast_forecaster.evaluation.replay import FutureWeather, ReplayedRun, fit_predictors, replay
+from hazecast_forecaster.models.base import OnProgress
+from hazecast_forecaster.models.registry import model_named
+from hazecast_forecaster.scoring.metrics import SCORING_LOOK_BACK
+from hazecast_forecaster.training.train import training_options
+from hazecast_store.db.engine import Connection, Database
+from hazecast_store.services import areas
+from hazecast_store.tables import hourly_values
 
 CSV_HEADER = ("station", "origin", "lead", "quantity", "q10", "q50", "q90")
+_CSV_DECIMALS = 3
 
-# Panel.future for an origin.
-FutureWeather: TypeAlias = Callable[[datetime], Array | None]
-
-
-def fit_predictors(name: str, history: Panel, training: TrainingOptions) -> dict[str, Predictor]:
-    """The model and the baselines that it falls back on, each packed and unpacked as a served one is."""
-
-    def fit(name: str) -> Predictor:
-        return model_named(name).load(unpack(pack(model_named(name).fit(history, training))))
-
-    predictors = {name: fit(name)}
-    for baseline in {BASELINE, "climatology"} - {name}:
-        with suppress(NotEnoughHistoryError):
-            predictors[baseline] = fit(baseline)
-    return predictors
+WeatherSource: TypeAlias = Literal["none", "issued", "observed"]
+_WEATHER_NOTES: dict[WeatherSource, str] = {
+    "none": "Without future weather.",
+    "issued": "With the stored weather forecasts, as they stood at each origin.",
+    "observed": "UPPER BOUND: observed weather stands in for a weather forecast. A real one will do worse.",
+}
 
 
-def replay(
-    name: str,
-    predictors: dict[str, Predictor],
-    panel: Panel,
-    origins: Sequence[datetime],
-    standard: StandardChoice,
-    future_weather: FutureWeather | None = None,
-) -> Iterator[tuple[datetime, ForecastResult, ScoreSums]]:
-    observer, adaptation = Scorer(panel), Adaptation()
-    # For each group of leads, the runs whose errors the bands may not know of yet.
-    unseen: list[deque[tuple[datetime, ScoreSums]]] = [deque() for _ in LEAD_GROUPS]
-    for origin in origins:
-        for group, runs in zip(LEAD_GROUPS, unseen, strict=True):
-            while runs and runs[0][0] + group.last * HOUR + SCORED_AFTER <= origin:
-                adaptation.add(*runs.popleft(), group)
-        recent = replace(
-            panel.window(origin, CONTEXT_HOURS), future=future_weather(origin) if future_weather else None
-        )
-        product = make_forecast(
-            name, predictors, recent, standard, adaptation.factors(origin) if name == AUTO else None
-        )
-        tally = observer.score(
-            origin, product.hourly.quantiles, product.hourly.made_by, product.station_days, product.city_days
-        )
-        for runs in unseen:
-            runs.append((origin, tally))
-        yield origin, product, tally
+@dataclass(frozen=True, kw_only=True)
+class BacktestPlan:
+    """What to backtest, as the options of `hazecast backtest` give it."""
+
+    model: str
+    first_origin: datetime
+    # No origin is later than this.
+    until: datetime
+    every: timedelta
+    weather: WeatherSource
+    # Observed weather comes this many hours late.
+    weather_shift_hours: int
+
+    @property
+    def origins(self) -> list[datetime]:
+        """The origins to forecast from, in order."""
+        count = (self.until - self.first_origin) // self.every + 1
+        return [self.first_origin + number * self.every for number in range(count)]
+
+    def validate(self, settings: Settings, now: datetime) -> None:
+        """Raise an error that names the option to change, if the plan cannot be run."""
+        is_on_the_hour = self.first_origin == hour_start(self.first_origin, settings.timezone)
+        if not is_on_the_hour or not self.first_origin <= self.until <= now:
+            raise HazecastError("--from must be on the hour, and --to between it and now.")
+        if self.weather_shift_hours and self.weather != "observed":
+            raise HazecastError("--weather-shift moves observed weather. Add --weather observed.")
+        model_named(self.model)
 
 
-def csv_rows(panel: Panel, origin: datetime, result: HourlyForecast) -> Iterator[tuple[object, ...]]:
-    stamp = local_text(origin, panel.zone)
-    for station, pollutant in np.argwhere(result.made_by):
-        rows = result.quantiles[station, pollutant, :OUTLOOK_HOURS].astype(float).round(3).tolist()
-        for lead, quantiles in enumerate(rows, 1):
-            yield panel.station_ids[station], stamp, lead, POLLUTANTS[pollutant], *quantiles
+class BacktestResult(NamedTuple):
+    """The scores of a backtest, and what a reader must know to judge them."""
+
+    scores: Scores
+    simulated: bool
+    notes: list[str]
+
+
+class Backtest:
+    """One backtest. Creating it loads the data, `run` trains and forecasts, and `result` has the scores."""
+
+    def __init__(self, database: Database, settings: Settings, plan: BacktestPlan, now: datetime) -> None:
+        plan.validate(settings, now)
+        self._database = database
+        self._settings = settings
+        self._plan = plan
+        with database.read() as connection:
+            self._area = areas.city(connection)
+            self._history = training_history(connection, plan.first_origin, settings.timezone)
+            self.panel = self._load_scored_hours(connection, now)
+        self._report = BacktestReport(self.panel, plan.origins, settings.standard)
+        self._sums: list[ScoreSums] = []
+        self._origins_with_weather = 0
+
+    def run(self, on_training_progress: OnProgress) -> Iterator[ReplayedRun]:
+        """Train the model, and then yield the forecast from each origin."""
+        plan = self._plan
+        with self._database.read() as connection:
+            options = training_options(connection, self._settings, plan.first_origin, on_training_progress)
+        predictors = fit_predictors(plan.model, self._history, options)
+        standard = self._settings.standard
+        for run in replay(plan.model, predictors, self.panel, plan.origins, standard, self._future_weather()):
+            self._sums.append(run.sums)
+            self._report.add(run.origin, run.forecast)
+            if run.forecast.hourly.used_weather.any():
+                self._origins_with_weather += 1
+            yield run
+
+    def result(self) -> BacktestResult:
+        """Return the scores of the origins that have been run."""
+        scores = scores_of(ScoreSums.total(self._sums))
+        series_counts = ", ".join(f"{count:,} by {name}" for name, count in scores.made_by.items())
+        label = " on SIMULATED data" if self._area.simulated else ""
+        notes = [
+            f"{self._plan.model} from {len(self._sums)} origins{label}.",
+            *self._weather_notes(),
+            f"Series forecast: {series_counts}.",
+        ]
+        return BacktestResult(scores=scores, simulated=self._area.simulated, notes=notes)
+
+    def html_report(self) -> str:
+        """Return the result, with plots, as a page that needs no other file."""
+        result = self.result()
+        return self._report.html(self._plan.model, result.notes, result.scores)
+
+    def _load_scored_hours(self, connection: Connection, now: datetime) -> Panel:
+        """Load the hours that the forecasts start from and are scored against."""
+        zone = self._settings.timezone
+        origins = self._plan.origins
+        # There are no valid values at all only if the whole history was later found to be invalid.
+        _, data_end = hourly_values.pollutant_extent(connection, now) or (None, origins[0])
+        if data_end <= origins[0]:
+            raise HazecastError(f"The data ends at {local_text(data_end, zone)}. Choose an earlier --from.")
+        # The index of the last forecast day may need some hours of the day after it.
+        end = min(origins[-1] + HORIZON_HOURS * HOUR + DAY, data_end)
+        return load_panel(connection, self._area, origins[0] - SCORING_LOOK_BACK, end, zone)
+
+    def _future_weather(self) -> FutureWeather | None:
+        if self._plan.weather == "issued":
+            return self._issued_weather
+        if self._plan.weather == "observed":
+            return partial(self.panel.observed_future, shift_hours=self._plan.weather_shift_hours)
+        return None
+
+    def _issued_weather(self, origin: datetime) -> FloatArray | None:
+        max_age = self._settings.weather_max_age_hours * HOUR
+        with self._database.read() as connection:
+            return issued_weather(connection, self._area.listed_stations, origin, max_age).values
+
+    def _weather_notes(self) -> Sequence[str]:
+        plan = self._plan
+        notes = [_WEATHER_NOTES[plan.weather]]
+        if plan.weather == "none":
+            return notes
+        if plan.weather_shift_hours:
+            notes.append(f"That weather is shifted by {plan.weather_shift_hours} h.")
+        if model_named(plan.model).takes_future_weather:
+            notes.append(f"{self._origins_with_weather} origins used it.")
+        else:
+            notes.append(f"But {plan.model} takes no future weather.")
+        return notes
+
+
+def csv_rows(panel: Panel, run: ReplayedRun) -> Iterator[tuple[object, ...]]:
+    """Yield the rows of CSV_HEADER for each series that a run has, over the first OUTLOOK_HOURS."""
+    origin = local_text(run.origin, panel.zone)
+    hourly = run.forecast.hourly
+    for station, pollutant in np.argwhere(hourly.is_answered):
+        by_lead = hourly.quantiles[station, pollutant, :OUTLOOK_HOURS].astype(float).round(_CSV_DECIMALS)
+        for lead, quantiles in enumerate(by_lead.tolist(), start=1):
+            yield panel.station_ids[station], origin, lead, POLLUTANTS[pollutant], *quantiles

@@ -71,7 +71,7 @@ def _verify_together(
     origins = [stored.run.origin for stored in runs]
     start = min(origins) - SCORING_LOOK_BACK
     end = min(max(origins) + HORIZON_HOURS * HOUR + LOOK_AHEAD, until)
-    scorer = Scorer(load_panel(connection, area.listed_stations, start, end, zone))
+    scorer = Scorer(load_panel(connection, area, start, end, zone))
     for stored in runs:
         leads = max(stage for stage in _STAGES if stored.run.origin + stage * HOUR <= until)
         yield _Verification(stored.key, leads, _score_run(connection, area, scorer, stored, leads))

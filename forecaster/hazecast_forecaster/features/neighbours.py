@@ -1,39 +1,66 @@
-"""Each station's nearest others. Their number is fixed, so the cost grows in step with the stations."""
+"""Each station's nearest others. Their number is fixed, so a model's cost grows in step with the stations."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
 
-from hazecast_forecaster.data.panel import Array
+from hazecast.geo.neighbours import nearest_neighbours
+from hazecast_forecaster.data.arrays import BoolArray, FloatArray, IntArray
 
-COUNT = 11
+NEIGHBOUR_COUNT = 11
+
 _KM_PER_DEGREE = 111.2
+# A neighbour nearer than this lies in no clear direction, so its direction vector shrinks to 0.
+_SAME_PLACE_KM = 0.01
 
 
 class Neighbours(NamedTuple):
-    # [station, neighbour], nearest first. Where there is none: the station itself, infinitely far.
-    station: Array
-    distance_km: Array
-    # [station, neighbour, east and north]: a unit vector toward it.
-    direction: Array
+    """The neighbours of each station, the nearest first.
+
+    Where a station has too few, the rest of its row holds the station itself, at an infinite distance.
+    """
+
+    # [station, neighbour]: the neighbour's position in the panel.
+    station: IntArray
+    # [station, neighbour]
+    distance_km: FloatArray
+    # [station, neighbour, east and north]: a unit vector toward the neighbour.
+    direction: FloatArray
 
 
-def find_neighbours(coordinates: Array, active: Array) -> Neighbours:
-    """Among the active stations. One without coordinates has none, and is nobody's."""
+def find_neighbours(coordinates: FloatArray, is_active: BoolArray) -> Neighbours:
+    """Find the neighbours among the active stations. One without coordinates has none, and is nobody's."""
     count = len(coordinates)
-    found = Neighbours(
-        np.tile(np.arange(count)[:, None], COUNT),
-        np.full((count, COUNT), np.inf),
-        np.zeros((count, COUNT, 2)),
+    neighbours = Neighbours(
+        station=np.tile(np.arange(count)[:, None], NEIGHBOUR_COUNT),
+        distance_km=np.full((count, NEIGHBOUR_COUNT), np.inf),
+        direction=np.zeros((count, NEIGHBOUR_COUNT, 2)),
     )
-    located = np.flatnonzero(active & ~np.isnan(coordinates).any(axis=1))
-    if (reach := min(COUNT, len(located) - 1)) > 0:
-        latitude, longitude = coordinates[located].T
-        km = np.stack([longitude * np.cos(np.radians(latitude.mean())), latitude], axis=1) * _KM_PER_DEGREE
-        distance_km, nearest = KDTree(km).query(km, range(2, reach + 2))
-        found.station[located, :reach], found.distance_km[located, :reach] = located[nearest], distance_km
-        found.direction[located, :reach] = (km[nearest] - km[:, None]) / np.maximum(distance_km, 0.01)[
-            ..., None
-        ]
-    return found
+    located = np.flatnonzero(is_active & ~np.isnan(coordinates).any(axis=1))
+    if len(located) < 2:
+        return neighbours
+
+    points_km = _on_plane_km(coordinates[located])
+    nearest = _nearest_positions(tuple(map(tuple, points_km.tolist())))
+    offsets_km = points_km[nearest] - points_km[:, None]
+    distance_km = np.linalg.norm(offsets_km, axis=-1)
+    filled = np.s_[located, : nearest.shape[1]]
+    neighbours.station[filled] = located[nearest]
+    neighbours.distance_km[filled] = distance_km
+    neighbours.direction[filled] = offsets_km / np.maximum(distance_km, _SAME_PLACE_KM)[..., None]
+    return neighbours
+
+
+def _on_plane_km(coordinates: FloatArray) -> FloatArray:
+    """Project latitudes and longitudes to [station, east and north]. A city is small enough to be flat."""
+    latitude, longitude = coordinates.T
+    east_degrees = longitude * np.cos(np.radians(latitude.mean()))
+    return np.asarray(np.stack([east_degrees, latitude], axis=1) * _KM_PER_DEGREE)
+
+
+@lru_cache(8)
+def _nearest_positions(points_km: tuple[tuple[float, ...], ...]) -> IntArray:
+    """Return [point, neighbour]. It is cached, since every origin asks and stations seldom move."""
+    nearest = nearest_neighbours(points_km, NEIGHBOUR_COUNT)
+    return np.array([[neighbour.position for neighbour in row] for row in nearest])

@@ -1,68 +1,96 @@
-"""The weather after an origin as a model's input.
+"""The weather after an origin, as features for each lead.
 
-No archive of real forecasts covers most training data, so training reads the weather that came and
-spoils it as a forecast would be spoilt: late or early, biased, noisier with lead, cut short, or absent.
+In service it is the weather forecast. In training it is the weather that came, with the errors of
+weather_errors.py.
 """
+
+from collections.abc import Mapping
 
 import numpy as np
 
 from hazecast.forecast.types import HORIZON_HOURS
-from hazecast.measurements.quantities import POLLUTANTS
-from hazecast_forecaster.data.arrays import any_valid, mean_of_valid
-from hazecast_forecaster.data.panel import Array
-from hazecast_forecaster.features.encode import INPUTS, Features
-from hazecast_forecaster.features.sampler import Query
+from hazecast_forecaster.data.arrays import BoolArray, FloatArray, IntArray, any_valid, mean_of_valid
+from hazecast_forecaster.data.panel import LEADS
+from hazecast_forecaster.features.encode import Features
+from hazecast_forecaster.features.inputs import WEATHER_COLUMNS, WEATHER_INPUTS
+from hazecast_forecaster.features.query import Query
+from hazecast_forecaster.features.table import FeatureTable
+from hazecast_forecaster.features.weather_errors import draw_weather_errors
 
-ABSENT_SHARE = 0.3
-SPOILT_SHARE = 0.3
-MAX_SHIFT_HOURS = 6
-_LEADS = np.arange(1, HORIZON_HOURS + 1)
-_COUNT = len(INPUTS) - len(POLLUTANTS)
-_PRESSURE = INPUTS.index("pressure") - len(POLLUTANTS)
-# Temperature, humidity and dew point come first. Their changes tell of a new air mass.
-_AIR, _AIR_GAIN = slice(3), np.array([4, 1.5, 4], np.float32)
-# Errors in spreads of each weather input, at the last lead. Those that follow the seasons spread widely.
-_ERROR = np.array([0.2, 0.5, 0.2, 0.15, 0.6, 0.6, 0.6, 0.3], np.float32)
-# The features that are not about which inputs are there, and among them those of the city.
-VALUES, CITY = slice(-_COUNT), slice(_COUNT, 2 * _COUNT)
-# Errors last for hours: they are drawn every 12 and interpolated.
-_KNOTS = np.maximum(1 - np.abs(_LEADS[:, None] / 12 - np.arange(HORIZON_HOURS // 12 + 2)), 0).astype(
-    np.float32
-)
+# The features with the city's weather, and those that only say whether the forecast has an input.
+CITY_WEATHER = tuple(f"city_{name}" for name in WEATHER_INPUTS)
+PRESENCE = tuple(f"has_{name}" for name in WEATHER_INPUTS)
+
+_PLACES = ("station", "city")
+_PRESSURE = WEATHER_INPUTS.index("pressure")
+# Changes of these inputs tell of a new air mass. The changes are small beside the inputs' spreads, so the
+# gains bring them to the size of the other features.
+_TENDENCY_GAINS = {"temperature": 8, "humidity": 3, "dew_point": 8, "pressure": 3}
+_SINCE_ORIGIN_GAINS = {"temperature": 4, "humidity": 1.5, "dew_point": 4}
+_PRESSURE_COURSE_GAIN = 3
+_TENDENCY_HOURS = 3
 
 
-def future_weather(features: Features, query: Query, hours_ahead: int = HORIZON_HOURS) -> Array:
-    """[sample, lead, feature]: the station's, the city's, changes, and what is there. Missing is 0."""
-    size, noise = len(query.stations), query.noise
-    leads = _LEADS[:hours_ahead]
-    hours = query.last_hours[:, None] + leads
-    if noise is not None:
-        spoilt = noise.random(size) < SPOILT_SHARE
-        shift = noise.integers(-MAX_SHIFT_HOURS, MAX_SHIFT_HOURS + 1, size) * spoilt
-        hours = np.minimum(hours + shift[:, None], len(features.city_weather) - 1)
-    local, city = features.weather[query.stations[:, None], hours], features.city_weather[hours]
-    both = np.stack([np.where(np.isnan(local), city, local), city], axis=2)
-    if noise is not None:
-        errors = _KNOTS[:hours_ahead] @ noise.standard_normal(
-            (size, _KNOTS.shape[1], len(_ERROR)), np.float32
-        )
-        strength = (spoilt * noise.random(size))[:, None, None] * (0.4 + 0.6 * leads[:, None] / HORIZON_HOURS)
-        both += (errors * strength * _ERROR)[:, :, None]
-        reach = np.where(noise.random(size) < 0.1, noise.integers(HORIZON_HOURS, size=size), HORIZON_HOURS)
-        both[leads > np.where(noise.random(size) < ABSENT_SHARE, 0, reach)[:, None]] = np.nan
-        np.copyto(both, np.nan, where=~query.kept[:, None, None, len(POLLUTANTS) :])
+def future_weather(features: Features, query: Query, hours_ahead: int = HORIZON_HOURS) -> FeatureTable:
+    """Describe the weather of the first `hours_ahead` leads, as [sample, lead, feature].
+
+    The features are the station's weather, the city's, their changes, and which inputs the forecast has.
+    What is missing is 0.
+    """
+    weather = _weather_ahead(features, query, LEADS[:hours_ahead])
     # A forecast's pressure is off by the height of its grid cell, so only its course is used.
-    both[..., _PRESSURE] = (both[..., _PRESSURE] - mean_of_valid(both[..., _PRESSURE], 1)[:, None]) * 3
-    city = both[:, :, 1]
-    slow = np.concatenate([city[..., _AIR] * _AIR_GAIN * 2, city[..., _PRESSURE, None] * 3], axis=-1)
-    tendency = slow - slow[:, np.maximum(leads - 4, 0)]
-    since_origin = (
-        both[:, :, 0, _AIR] - features.weather[query.stations, query.last_hours, None, _AIR]
-    ) * _AIR_GAIN
-    table = [both.reshape(size, hours_ahead, -1), tendency, since_origin, ~np.isnan(city)]
-    return np.nan_to_num(np.concatenate(table, axis=-1, dtype=np.float32), copy=False)
+    pressure = weather[..., _PRESSURE]
+    weather[..., _PRESSURE] = (pressure - mean_of_valid(pressure, 1)[:, None]) * _PRESSURE_COURSE_GAIN
+
+    station = weather[:, :, _PLACES.index("station")]
+    city = weather[:, :, _PLACES.index("city")]
+    at_origin = features.weather[query.stations, query.last_hours, None]
+    table = FeatureTable.join(
+        FeatureTable(WEATHER_INPUTS, weather).flattened(_PLACES),
+        _tendencies(city).prefixed(f"city_change_{_TENDENCY_HOURS}h"),
+        _amplified(station - at_origin, _SINCE_ORIGIN_GAINS).prefixed("change_since_origin"),
+        FeatureTable(PRESENCE, (~np.isnan(city)).astype(np.float32)),
+    )
+    np.nan_to_num(table.values, copy=False)
+    return table
 
 
-def covered_leads(features: Features) -> Array:
-    """[lead]: whether the forecast has any weather for it, at any station."""
+def covered_leads(features: Features) -> BoolArray:
+    """Return for each lead whether the forecast has any usable weather for it, at any station."""
     return any_valid(features.city_weather[-HORIZON_HOURS:], -1)
+
+
+def _weather_ahead(features: Features, query: Query, leads: IntArray) -> FloatArray:
+    """Return the scaled weather as [sample, lead, place, weather input], NaN where missing."""
+    hours = query.last_hours[:, None] + leads
+    if query.weather_noise is None:
+        return _station_and_city(features, query.stations, hours)
+
+    errors = draw_weather_errors(query.weather_noise, len(query), len(leads))
+    shifted_hours = np.minimum(hours + errors.shift_hours[:, None], len(features.city_weather) - 1)
+    weather = _station_and_city(features, query.stations, shifted_hours)
+    weather += errors.bias[:, :, None]
+    weather[leads > errors.last_lead[:, None]] = np.nan
+    np.copyto(weather, np.nan, where=~query.visible[:, None, None, WEATHER_COLUMNS])
+    return weather
+
+
+def _station_and_city(features: Features, stations: IntArray, hours: IntArray) -> FloatArray:
+    """Gather the weather of both _PLACES. The city's stands in for what a station lacks."""
+    city = features.city_weather[hours]
+    station = features.weather[stations[:, None], hours]
+    by_place = {"station": np.where(np.isnan(station), city, station), "city": city}
+    return np.stack([by_place[place] for place in _PLACES], axis=2)
+
+
+def _tendencies(weather: FloatArray) -> FeatureTable:
+    """Return the change over the last _TENDENCY_HOURS at each lead. Early leads count from the first."""
+    amplified = _amplified(weather, _TENDENCY_GAINS)
+    earlier = np.maximum(np.arange(weather.shape[1]) - _TENDENCY_HOURS, 0)
+    return FeatureTable(amplified.names, amplified.values - amplified.values[:, earlier])
+
+
+def _amplified(weather: FloatArray, gains: Mapping[str, float]) -> FeatureTable:
+    """Pick the inputs that have a gain, and multiply each by it."""
+    chosen = FeatureTable(WEATHER_INPUTS, weather).select(list(gains))
+    return FeatureTable(chosen.names, chosen.values * np.array(list(gains.values()), np.float32))

@@ -1,50 +1,81 @@
-"""One forecast from one origin: the chosen model where it answers, and named fallbacks elsewhere."""
+"""The hourly forecast from one origin: by the chosen model where it answers, and by fallbacks elsewhere."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hazecast.forecast.types import HORIZON_HOURS, QUANTILE_LEVELS
-from hazecast_forecaster.data.panel import Array, Panel
-from hazecast_forecaster.models.base import Predictor
+from hazecast.forecast.types import HORIZON_HOURS
+from hazecast.measurements.quantities import POLLUTANTS
+from hazecast_forecaster.data.arrays import BoolArray, FloatArray, ObjectArray
+from hazecast_forecaster.data.panel import Panel
+from hazecast_forecaster.models.base import Prediction, Predictor, missing_quantiles
 from hazecast_forecaster.models.registry import MODELS
 from hazecast_forecaster.postprocess.daily_distribution import DayErrors
 
 
 @dataclass(frozen=True)
 class HourlyForecast:
-    # [station, pollutant, lead, quantile]
-    quantiles: Array
+    """The quantiles of every series, each with the name of the model that really made it."""
+
+    # [station, pollutant, lead, quantile], NaN where no model answered.
+    quantiles: FloatArray
     # [station, pollutant]: the model that answered, or None where no model knows of that pollutant.
-    made_by: Array
+    made_by: ObjectArray
     # [station, pollutant]: why the chosen model did not answer, or None.
-    reasons: Array
+    reasons: ObjectArray
     # [lead]: where the chosen model used the weather forecast.
-    used_weather: Array
-    # Of the chosen model, if it has them.
+    used_weather: BoolArray
+    # The daily calibration of the chosen model, if it has one.
     day_errors: DayErrors | None
 
+    @property
+    def is_answered(self) -> BoolArray:
+        """Whether any model made each series, as [station, pollutant]."""
+        return self.made_by.astype(bool)
 
-def forecast(name: str, predictors: Mapping[str, Predictor], recent: Panel) -> HourlyForecast:
-    """`predictors` holds the models that are trained. The origin is the end of `recent`."""
-    shape = recent.pollutants[:, 0].shape
-    quantiles = np.full((*shape, HORIZON_HOURS, len(QUANTILE_LEVELS)), np.nan, np.float32)
-    made_by, reasons = np.full(shape, None), np.full(shape, None if name in predictors else "not trained")
-    waiting = np.ones(shape, bool)
-    used_weather, day_errors = np.zeros(HORIZON_HOURS, bool), None
-    for candidate in (name, *MODELS[name].fallbacks):
-        if candidate not in predictors or not waiting.any():
-            continue
-        prediction = predictors[candidate](recent)
-        if candidate == name:
-            used_weather[:], day_errors = prediction.used_weather, prediction.day_errors
-        answers = waiting.copy()
-        broken = ~np.isfinite(prediction.quantiles).all(axis=(2, 3))
-        for reason, mask in (*prediction.declined.items(), ("its output was not a number", broken)):
-            if candidate == name:
-                reasons[answers & mask] = reason
-            answers &= ~mask
-        quantiles[answers], made_by[answers] = prediction.quantiles[answers], candidate
-        waiting &= ~answers
-    return HourlyForecast(quantiles, made_by, reasons, used_weather, day_errors)
+
+def forecast_hours(name: str, predictors: Mapping[str, Predictor], recent: Panel) -> HourlyForecast:
+    """Forecast from the end of `recent` with a model, and with its fallbacks for the series it declines.
+
+    `predictors` holds the models that are trained.
+    """
+    series_shape = (len(recent.station_ids), len(POLLUTANTS))
+    forecast = HourlyForecast(
+        quantiles=missing_quantiles(recent, np.float32),
+        made_by=np.full(series_shape, None),
+        reasons=np.full(series_shape, "not trained", object),
+        used_weather=np.zeros(HORIZON_HOURS, bool),
+        day_errors=None,
+    )
+    if name in predictors:
+        prediction = predictors[name](recent)
+        _fill_unanswered(forecast, name, prediction)
+        forecast = replace(
+            forecast,
+            reasons=_reasons_to_decline(prediction),
+            used_weather=prediction.used_weather,
+            day_errors=prediction.day_errors,
+        )
+    for fallback in MODELS[name].fallbacks:
+        if fallback in predictors and not forecast.is_answered.all():
+            _fill_unanswered(forecast, fallback, predictors[fallback](recent))
+    return forecast
+
+
+def _fill_unanswered(forecast: HourlyForecast, name: str, prediction: Prediction) -> None:
+    """Write a model's answers into the series that have none yet."""
+    is_declined = _reasons_to_decline(prediction).astype(bool)
+    taken = ~forecast.is_answered & ~is_declined
+    forecast.quantiles[taken] = prediction.quantiles[taken]
+    forecast.made_by[taken] = name
+
+
+def _reasons_to_decline(prediction: Prediction) -> ObjectArray:
+    """Return for each series the first reason why the prediction cannot be used, or None."""
+    is_broken = np.asarray(~np.isfinite(prediction.quantiles).all(axis=(2, 3)))
+    masks = prediction.declined | {"its output was not a number": is_broken}
+    reasons = np.full(is_broken.shape, None)
+    for reason, mask in masks.items():
+        reasons[mask & ~reasons.astype(bool)] = reason
+    return reasons

@@ -11,7 +11,8 @@ from hazecast.forecast.types import SETTLE, WeatherUse
 from hazecast.settings.model import Settings
 from hazecast.times import HOUR, Clock, hour_start
 from hazecast_forecaster.data.arrays import FloatArray
-from hazecast_forecaster.data.load import issued_weather, load_panel
+from hazecast_forecaster.data.load import load_panel
+from hazecast_forecaster.data.load_weather import issued_weather
 from hazecast_forecaster.data.panel import CONTEXT_HOURS, Panel
 from hazecast_forecaster.inference.model_cache import ServedModels
 from hazecast_forecaster.inference.predict import make_forecast
@@ -76,7 +77,7 @@ class Issuer:
         self._database = database
         self._settings = settings
         self._clock = clock
-        self._models = ServedModels(database)
+        self._models = ServedModels(database, settings, clock)
         # A model that has failed is not tried again until the next origin.
         self._failed_origins: dict[str, datetime] = {}
         self._checksum: _Checksum | None = None
@@ -133,7 +134,7 @@ class Issuer:
     ) -> _Inputs:
         stations = area.listed_stations
         start = origin - CONTEXT_HOURS * HOUR
-        recent = load_panel(connection, stations, start, origin, self._settings.timezone)
+        recent = load_panel(connection, area, start, origin, self._settings.timezone)
         max_weather_age = self._settings.weather_max_age_hours * HOUR
         future_weather, offered_weather = issued_weather(connection, stations, origin, max_weather_age)
         is_auto_due = any(run.model == AUTO for run in due_runs)

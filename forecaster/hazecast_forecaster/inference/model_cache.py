@@ -1,56 +1,78 @@
-"""The served version of each model, loaded and ready."""
+"""The served version of each model, loaded and ready to predict."""
 
 import logging
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from hazecast_forecaster.models.base import Predictor, unpack
+from hazecast.settings.model import Settings
+from hazecast.times import Clock
+from hazecast_forecaster.errors import UnusableModelError
+from hazecast_forecaster.models.base import Predictor
+from hazecast_forecaster.models.persistence import predict_persistence
 from hazecast_forecaster.models.registry import BASELINE, MODELS
+from hazecast_forecaster.models.stored import load_artifact, open_version
 from hazecast_store.db.engine import Database
-from hazecast_store.tables import model_versions
+from hazecast_store.services import models
 from hazecast_store.tables.model_versions import UNTRAINED, ModelVersion
 
 log = logging.getLogger(__name__)
 
 
-def load_version(database: Database, model: ModelVersion) -> Predictor | None:
-    """None if it is damaged, which must not stop the other models."""
-    with database.read() as connection:
-        packed = model_versions.parameters(connection, model)
-    try:
-        return MODELS[model.name].load(unpack(packed))
-    except Exception as error:  # noqa: BLE001 (NumPy, Keras and LightGBM each raise their own)
-        log.error(
-            "Cannot load %s version %d (%r). `hazecast train` makes a new one.",
-            model.name,
-            model.version,
-            error,
-        )
-        return None
+class _LoadedVersion(NamedTuple):
+    record: ModelVersion
+    predictor: Predictor
 
 
 class ServedModels:
-    def __init__(self, database: Database) -> None:
+    """The models that the forecaster issues. Each version is loaded once, and kept while it is served."""
+
+    def __init__(self, database: Database, settings: Settings, clock: Clock) -> None:
         self._database = database
-        self.predictors: dict[str, Predictor] = {BASELINE: MODELS[BASELINE].load({})}
-        self._loaded: dict[str, ModelVersion] = {}
+        self._settings = settings
+        self._clock = clock
+        self._loaded: dict[str, _LoadedVersion] = {}
         self._unusable: set[ModelVersion] = set()
 
+    @property
+    def predictors(self) -> dict[str, Predictor]:
+        """The predictors by model. Persistence is always among them."""
+        trained = {name: loaded.predictor for name, loaded in self._loaded.items()}
+        return {BASELINE: predict_persistence, **trained}
+
     def version(self, name: str) -> int:
-        return self._loaded[name].version if name in self._loaded else UNTRAINED
+        """Return the loaded version of a model, or UNTRAINED."""
+        return self._loaded[name].record.version if name in self._loaded else UNTRAINED
 
     def skill(self, name: str) -> float | None:
-        return self._loaded[name].skill if name in self._loaded else None
+        """Return the skill of a model's loaded version, if it was measured."""
+        return self._loaded[name].record.skill if name in self._loaded else None
 
     def refresh(self) -> None:
-        """Where the served version cannot be loaded, the newest before it that can takes its place."""
+        """Follow the store: load the versions that are newly served, and drop the models that are retired."""
         with self._database.read() as connection:
-            served, versions = model_versions.served(connection), model_versions.list_all(connection)
-        for name in served.keys() & MODELS.keys():
-            for model in reversed(versions):
-                if model.name != name or model.version > served[name].version or model in self._unusable:
-                    continue
-                if model == self._loaded.get(name):
-                    break
-                if predictor := load_version(self._database, model):
-                    self.predictors[name], self._loaded[name] = predictor, model
-                    break
-                self._unusable.add(model)
+            candidates = models.versions_to_issue(connection, self._settings, self._clock())
+        loaded = {}
+        for name, versions in candidates.items():
+            if name in MODELS and (usable := self._first_usable(versions)):
+                loaded[name] = usable
+        self._loaded = loaded
+
+    def _first_usable(self, versions: Sequence[ModelVersion]) -> _LoadedVersion | None:
+        """Return the first version that can be loaded. One that cannot must not stop the other models."""
+        for record in versions:
+            current = self._loaded.get(record.name)
+            if current and current.record == record:
+                return current
+            if record in self._unusable:
+                continue
+            try:
+                return _LoadedVersion(record, load_artifact(open_version(self._database, record)))
+            except UnusableModelError as error:
+                self._unusable.add(record)
+                log.error(
+                    "Cannot load %s version %d, because %s. `hazecast train` makes a new one.",
+                    record.name,
+                    record.version,
+                    error,
+                )
+        return None

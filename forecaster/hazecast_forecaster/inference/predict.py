@@ -7,16 +7,21 @@ import numpy as np
 
 from hazecast.aqi import StandardChoice
 from hazecast.forecast.types import DayOutlook
-from hazecast_forecaster.data.panel import Array, Panel
-from hazecast_forecaster.inference.fallbacks import HourlyForecast, forecast
-from hazecast_forecaster.models.base import Predictor
+from hazecast.measurements.quantities import POLLUTANTS
+from hazecast_forecaster.data.arrays import BoolArray, FloatArray
+from hazecast_forecaster.data.panel import Panel
+from hazecast_forecaster.inference.fallbacks import HourlyForecast, forecast_hours
+from hazecast_forecaster.models.base import MEDIAN, Predictor
+from hazecast_forecaster.models.ensemble.weights import PARTICLES
 from hazecast_forecaster.postprocess.adaptive_intervals import widened
 from hazecast_forecaster.postprocess.daily_outlook import case_of, city_outlook, day_outlook, forecast_days
 
 
 class ForecastResult(NamedTuple):
+    """The hourly quantiles from one origin, and the daily outlooks that follow from them."""
+
     hourly: HourlyForecast
-    # [station][day]
+    # For each station of the panel, its days. Today comes first.
     station_days: list[list[DayOutlook]]
     city_days: list[DayOutlook]
 
@@ -26,21 +31,37 @@ def make_forecast(
     predictors: Mapping[str, Predictor],
     recent: Panel,
     choice: StandardChoice,
-    band_factors: Array | None,
+    band_factors: FloatArray | None,
 ) -> ForecastResult:
-    result = forecast(name, predictors, recent)
-    own = result.made_by == name
+    """Forecast the hours and the days from the end of `recent`.
+
+    `band_factors` is [pollutant, lead, below and above]. It widens the bands of the chosen model, but not
+    those of its fallbacks.
+    """
+    hourly = forecast_hours(name, predictors, recent)
+    by_chosen_model = hourly.made_by == name
     if band_factors is not None:
-        np.copyto(result.quantiles, widened(result.quantiles, band_factors), where=own[..., None, None])
-    # The errors of the chosen model say nothing about its fallbacks, least of all for particles.
-    calibrated = own.any(axis=1) & (own | ~result.made_by.astype(bool))[:, :2].all(axis=1)
-    product = ForecastResult(result, [[] for _ in recent.station_ids], [])
-    for found in forecast_days(recent, result.quantiles[..., 1], choice):
-        day, indices = found.day, found.stations
-        case = case_of(day, recent.end, result.used_weather)
-        for days, index, answered in zip(product.station_days, indices, calibrated, strict=True):
-            days.append(day_outlook(index, day, case, result.day_errors if answered else None))
-        product.city_days.append(
-            city_outlook(found, case._replace(is_city=True), result.day_errors if own.any() else None)
-        )
-    return product
+        adapted = widened(hourly.quantiles, band_factors)
+        np.copyto(hourly.quantiles, adapted, where=by_chosen_model[..., None, None])
+
+    is_calibrated = _calibrated_stations(hourly, by_chosen_model)
+    city_errors = hourly.day_errors if by_chosen_model.any() else None
+    station_days: list[list[DayOutlook]] = [[] for _ in recent.station_ids]
+    city_days = []
+    for indices in forecast_days(recent, hourly.quantiles[..., MEDIAN], choice):
+        case = case_of(indices.day, recent.end, hourly.used_weather)
+        for station, index in enumerate(indices.stations):
+            errors = hourly.day_errors if is_calibrated[station] else None
+            station_days[station].append(day_outlook(index, indices.day, case, errors))
+        city_days.append(city_outlook(indices, case._replace(is_city=True), city_errors))
+    return ForecastResult(hourly, station_days, city_days)
+
+
+def _calibrated_stations(hourly: HourlyForecast, by_chosen_model: BoolArray) -> BoolArray:
+    """Return for each station whether the daily errors of the chosen model hold for it.
+
+    They say nothing about a fallback, least of all for particles, which decide the index on most bad days.
+    """
+    by_fallback = hourly.is_answered & ~by_chosen_model
+    particles = [POLLUTANTS.index(pollutant) for pollutant in PARTICLES]
+    return np.asarray(by_chosen_model.any(axis=1) & ~by_fallback[:, particles].any(axis=1))

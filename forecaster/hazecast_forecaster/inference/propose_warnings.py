@@ -53,7 +53,7 @@ def propose(database: Database, settings: Settings, now: datetime) -> None:
     hour = hour_start(now, settings.timezone)
     with database.read() as connection:
         city = areas.city(connection)
-        recent = load_panel(connection, city.listed_stations, hour - HISTORY_NEEDED, hour, settings.timezone)
+        recent = load_panel(connection, city, hour - HISTORY_NEEDED, hour, settings.timezone)
         recent = with_earlier_readings(connection, recent, city.listed_stations)
         forecast = _usable_forecast(connection, city, settings, now)
         proposals = {alert.subject: alert.cause for alert in alerts.list_open(connection, "warning")}

@@ -1,1 +1,1 @@
-"""The models. TensorFlow is loaded only when a network is fitted or loaded."""
+"""The models, and the form in which they are stored. TensorFlow is imported only to fit or load a network."""

@@ -1,100 +1,92 @@
-"""The one contract of baselines and networks: fit to parameters, load them, predict from a panel."""
+"""The one contract of baselines and networks alike: fit to a history, load the result, and predict."""
 
-import io
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import Protocol, TypeAlias
 
 import numpy as np
 
 from hazecast.aqi import StandardChoice
-from hazecast_forecaster.data.panel import Array, Panel
+from hazecast.forecast.types import HORIZON_HOURS, QUANTILE_LEVELS
+from hazecast.measurements.quantities import POLLUTANTS
+from hazecast_forecaster.data.arrays import BoolArray, FloatArray
+from hazecast_forecaster.data.panel import Panel
+from hazecast_forecaster.models.artifact import FittedModel
+from hazecast_forecaster.models.hyperparameters import BranchHyperparameters
 from hazecast_forecaster.postprocess.daily_distribution import DayErrors
 
-Parameters: TypeAlias = dict[str, Array]
+# The position of the median on an axis of QUANTILE_LEVELS.
+MEDIAN = QUANTILE_LEVELS.index(0.5)
+
+# It is called with the share of a network's training that is done, from 0 to 1. It may raise to stop it.
+OnProgress: TypeAlias = Callable[[float], None]
 
 
-class Hyperparameters(NamedTuple):
-    """The five settings that `hazecast tune` searches, for a network or for one of its branches."""
-
-    filters: int
-    units: int
-    learning_rate: float
-    dropout: float
-    # The paper's epochs, as a multiple of Training.steps.
-    length: float
-
-    @classmethod
-    def of(
-        cls, filters: float, units: float, learning_rate: float, dropout: float, length: float
-    ) -> "Hyperparameters":
-        return cls(round(filters), round(units), learning_rate, dropout, length)
-
-
-# By branch.
-Hypers: TypeAlias = Mapping[str, Hyperparameters]
+def ignore_progress(share: float) -> None:
+    """Do nothing, for a training that nobody watches."""
 
 
 @dataclass(frozen=True)
 class TrainingOptions:
-    """Steps, not seconds, so that a run repeats on a busy machine."""
+    """How to train. The effort is counted in steps, not seconds, so that a run repeats on a busy machine."""
 
     seed: int
     steps: int
     stl_period_hours: int = 24
     # The standard whose daily index is calibrated.
     standard: StandardChoice = "cn"
-    # By network. One that is not here has its defaults.
-    tuned: Mapping[str, Hypers] = field(default_factory=dict)
-    # Called with the share of a network's training that is done.
-    on_progress: Callable[[float], None] = lambda share: None
+    # By network, the best settings that a search found. A network that is not here has its defaults.
+    tuned: Mapping[str, BranchHyperparameters] = field(default_factory=dict)
+    on_progress: OnProgress = ignore_progress
 
 
-@dataclass
+@dataclass(frozen=True)
 class Prediction:
-    # [station, pollutant, lead, quantile]. Never negative, and the quantiles never cross.
-    quantiles: Array
-    # Why the model will not answer, as a mask of [station, pollutant] for each reason.
-    declined: dict[str, Array] = field(default_factory=dict)
+    """What one model says from one origin."""
+
+    # [station, pollutant, lead, quantile]. They are never negative, and they never cross.
+    quantiles: FloatArray
+    # By reason, a mask that broadcasts to [station, pollutant] and marks where the model will not answer.
+    declined: dict[str, BoolArray] = field(default_factory=dict)
     # [lead]: where it used the weather forecast.
-    used_weather: Array | bool = False
+    used_weather: BoolArray = field(default_factory=lambda: np.zeros(HORIZON_HOURS, bool))
+    # How the model's daily indices erred on held-out days, if that was measured.
     day_errors: DayErrors | None = None
 
+    def answered_quantiles(self) -> FloatArray:
+        """Return the quantiles as float32, with NaN where the model declined."""
+        is_declined = np.zeros(self.quantiles.shape[:2], bool)
+        for mask in self.declined.values():
+            is_declined |= mask
+        return np.where(is_declined[..., None, None], np.nan, self.quantiles).astype(np.float32)
 
+
+# A loaded model. It takes the CONTEXT_HOURS that end at the origin.
 Predictor: TypeAlias = Callable[[Panel], Prediction]
 
 
 class Model(Protocol):
+    """A kind of model. It holds no state: what it learns is in the `FittedModel` that it returns."""
+
     @property
     def fallbacks(self) -> tuple[str, ...]:
         """The models to ask, in order, where this one declines."""
 
     @property
-    def takes_future_weather(self) -> bool: ...
+    def takes_future_weather(self) -> bool:
+        """Whether it can use a weather forecast."""
 
-    def fit(self, history: Panel, training: TrainingOptions) -> Parameters: ...
+    def fit(self, history: Panel, options: TrainingOptions) -> FittedModel:
+        """Learn from a history, or raise NotEnoughHistoryError."""
 
-    def load(self, parameters: Parameters) -> Predictor:
-        """The predictor takes the CONTEXT_HOURS that end at the origin."""
+    def has_current_features(self, fitted: FittedModel) -> bool:
+        """Return whether `fitted` was trained on the features that the code gives this model today."""
 
-
-def pack(parameters: Parameters) -> bytes:
-    """NumPy's .npz format, without pickles."""
-    buffer = io.BytesIO()
-    np.savez_compressed(buffer, allow_pickle=False, **parameters)
-    return buffer.getvalue()
+    def load(self, fitted: FittedModel) -> Predictor:
+        """Make a fitted model ready to predict."""
 
 
-def unpack(packed: bytes) -> Parameters:
-    with np.load(io.BytesIO(packed), allow_pickle=False) as archive:
-        return dict(archive)
-
-
-def nested(name: str, parameters: Parameters) -> Parameters:
-    """For a model that holds other models."""
-    return {f"{name}.{key}": value for key, value in parameters.items()}
-
-
-def unnested(name: str, parameters: Parameters) -> Parameters:
-    prefix = f"{name}."
-    return {key.removeprefix(prefix): value for key, value in parameters.items() if key.startswith(prefix)}
+def missing_quantiles(recent: Panel, dtype: type[np.floating] = np.float64) -> FloatArray:
+    """Return a [station, pollutant, lead, quantile] array of NaN, for a forecast to be written into."""
+    shape = (len(recent.station_ids), len(POLLUTANTS), HORIZON_HOURS, len(QUANTILE_LEVELS))
+    return np.full(shape, np.nan, dtype)

@@ -1,75 +1,108 @@
-"""What is usual at a station for the time of year and the time of day."""
+"""The model `climatology`: what is usual at a station for the time of year and the time of day."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from itertools import product
 
 import numpy as np
 
 from hazecast.forecast.types import HORIZON_HOURS, QUANTILE_LEVELS
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.times import HOUR
-from hazecast_forecaster.data.panel import Array, Panel
+from hazecast_forecaster.data.arrays import BoolArray, FloatArray, IntArray, count_valid
+from hazecast_forecaster.data.panel import Panel
 from hazecast_forecaster.errors import NotEnoughHistoryError
-from hazecast_forecaster.models.base import Parameters, Prediction, Predictor, TrainingOptions
+from hazecast_forecaster.features.table import FeatureNames
+from hazecast_forecaster.models.artifact import Contents, FittedModel
+from hazecast_forecaster.models.base import MEDIAN, Prediction, Predictor, TrainingOptions, missing_quantiles
 
+# A pollutant at a station needs this many values to have a climatology at all.
 MIN_HOURS = 7 * 24
-# A month and hour pools its neighbours on both sides. With fewer values than this it pools all months.
-MIN_POOL = 60
+# It needs this many around an hour of the day to have quantiles for that hour.
+_MIN_VALUES_BY_HOUR = 20
+# It needs this many around an hour and a month to have quantiles for that hour of that month.
+_MIN_VALUES_BY_MONTH = 60
+
+_MONTHS = 12
+_HOURS = 24
+_FEATURES: FeatureNames = {"inputs": POLLUTANTS}
 
 
 @dataclass(frozen=True)
 class Climatology:
+    """A table of quantiles by station, pollutant, month and hour of the day."""
+
+    # Whether each month has its own quantiles. Otherwise all months share those of the whole year.
     by_month: bool = True
     fallbacks = ("persistence",)
     takes_future_weather = False
 
-    def fit(self, history: Panel, training: TrainingOptions) -> Parameters:
+    def fit(self, history: Panel, options: TrainingOptions) -> FittedModel:
+        """Fill the table from coarse to fine. A cell keeps the finest quantiles that have enough values."""
         values = np.maximum(history.pollutants, 0)
-        known = np.sum(~np.isnan(values), axis=1) >= MIN_HOURS
-        if not known.any():
+        has_enough = count_valid(values, 1) >= MIN_HOURS
+        if not has_enough.any():
             raise NotEnoughHistoryError(
                 f"climatology needs {MIN_HOURS // 24} days of hourly values at one station."
             )
-        times = history.local_times(history.start, history.end)
-        months, hours = np.array([(time.month - 1, time.hour) for time in times]).T
-        table = np.full((*known.shape, 12, 24, len(QUANTILE_LEVELS)), np.nan, np.float32)
+        local_times = history.local_times(history.start, history.end)
+        months = np.array([time.month - 1 for time in local_times])
+        hours = np.array([time.hour for time in local_times])
+
+        # [station, pollutant, month, hour, quantile]
+        table = np.empty((*has_enough.shape, _MONTHS, _HOURS, len(QUANTILE_LEVELS)), np.float32)
         table[:] = _quantiles(values, MIN_HOURS)[:, :, None, None]
-        for hour, month in product(range(24), (None, *range(12 * self.by_month))):
-            pool = _near(hours, hour, 24) & (month is None or _near(months, month, 12))
-            found = _quantiles(values[:, pool], MIN_POOL // 3 if month is None else MIN_POOL)[:, :, None]
-            cells = table[:, :, slice(None) if month is None else slice(month, month + 1), hour]
-            np.copyto(cells, found, where=~np.isnan(found) & known[:, :, None, None])
-        return {"station_ids": np.array(history.station_ids), "table": table}
+        for hour in range(_HOURS):
+            near_hour = _is_near(hours, hour, _HOURS)
+            of_hour = _quantiles(values[:, near_hour], _MIN_VALUES_BY_HOUR)
+            _refine(table[:, :, :, hour], of_hour[:, :, None])
+            if self.by_month:
+                for month in range(_MONTHS):
+                    pool = values[:, near_hour & _is_near(months, month, _MONTHS)]
+                    _refine(table[:, :, month, hour], _quantiles(pool, _MIN_VALUES_BY_MONTH))
+        table[~has_enough] = np.nan
+        arrays = {"station_ids": np.array(history.station_ids), "table": table}
+        return FittedModel(Contents(features=_FEATURES), arrays)
 
-    def load(self, parameters: Parameters) -> Predictor:
-        return partial(
-            _predict, dict(zip(parameters["station_ids"].tolist(), parameters["table"], strict=True))
-        )
+    def has_current_features(self, fitted: FittedModel) -> bool:
+        """Return whether its table has today's pollutants."""
+        return fitted.contents.features == _FEATURES
+
+    def load(self, fitted: FittedModel) -> Predictor:
+        """Return a predictor that looks up each station by its id."""
+        tables = dict(zip(fitted.arrays["station_ids"].tolist(), fitted.arrays["table"], strict=True))
+        return partial(_predict, tables)
 
 
-def _predict(tables: dict[str, Array], recent: Panel) -> Prediction:
-    times = recent.local_times(recent.end, recent.end + HORIZON_HOURS * HOUR)
-    months, hours = [time.month - 1 for time in times], [time.hour for time in times]
-    quantiles = np.full(
-        (len(recent.station_ids), len(POLLUTANTS), HORIZON_HOURS, len(QUANTILE_LEVELS)), np.nan
-    )
-    for row, station_id in zip(quantiles, recent.station_ids, strict=True):
+def _predict(tables: Mapping[str, FloatArray], recent: Panel) -> Prediction:
+    local_times = recent.local_times(recent.end, recent.end + HORIZON_HOURS * HOUR)
+    months = [time.month - 1 for time in local_times]
+    hours = [time.hour for time in local_times]
+    quantiles = missing_quantiles(recent)
+    for station, station_id in enumerate(recent.station_ids):
         if station_id in tables:
-            row[:] = tables[station_id][:, months, hours]
+            quantiles[station] = tables[station_id][:, months, hours]
     reason = f"under {MIN_HOURS // 24} days of history when it was trained"
-    return Prediction(quantiles, {reason: np.isnan(quantiles[:, :, 0, 0])})
+    return Prediction(quantiles, declined={reason: np.isnan(quantiles[:, :, 0, MEDIAN])})
 
 
-def _near(positions: Array, centre: int, cycle: int) -> Array:
+def _is_near(positions: IntArray, centre: int, cycle: int) -> BoolArray:
+    """Return which positions are `centre` or next to it, in a cycle such as that of the months."""
     return np.asarray((positions - centre + 1) % cycle <= 2)
 
 
-def _quantiles(values: Array, at_least: int) -> Array:
-    """[station, pollutant, quantile] over the hour axis. Sorting is far faster than nanquantile."""
-    counts = np.sum(~np.isnan(values), axis=1)[..., None]
-    if values.shape[1] == 0:
-        return np.full((*counts.shape[:2], len(QUANTILE_LEVELS)), np.nan)
+def _refine(cells: FloatArray, finer: FloatArray) -> None:
+    """Overwrite the cells of the table for which there are finer quantiles."""
+    np.copyto(cells, finer, where=~np.isnan(finer))
+
+
+def _quantiles(values: FloatArray, min_count: int) -> FloatArray:
+    """Turn [station, hour, pollutant] into [station, pollutant, quantile], NaN with too few values."""
+    stations, hours, pollutants = values.shape
+    if hours == 0:
+        return np.full((stations, pollutants, len(QUANTILE_LEVELS)), np.nan)
+    # Sorting puts NaN last, and is far faster than np.nanquantile.
+    ordered = np.sort(values.transpose(0, 2, 1))
+    counts = count_valid(values, 1)[..., None]
     ranks = np.rint(np.maximum(counts - 1, 0) * QUANTILE_LEVELS).astype(int)
-    found = np.take_along_axis(np.sort(values.transpose(0, 2, 1)), ranks, axis=2)
-    return np.where(counts >= at_least, found, np.nan)
+    return np.where(counts >= min_count, np.take_along_axis(ordered, ranks, axis=2), np.nan)

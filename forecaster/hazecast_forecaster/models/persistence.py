@@ -1,53 +1,92 @@
-"""The last value goes on. Its band is how far the city's values moved in the last 30 days."""
+"""The model `persistence`: the last value goes on. Its band is how far the city's values moved lately."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from hazecast.forecast.types import HORIZON_HOURS, QUANTILE_LEVELS
+from hazecast.forecast.types import QUANTILE_LEVELS
+from hazecast_forecaster.data.arrays import FloatArray
 from hazecast_forecaster.data.baseline import persistence_values
-from hazecast_forecaster.data.panel import CONTEXT_HOURS, Array, Panel
-from hazecast_forecaster.models.base import Parameters, Prediction, Predictor, TrainingOptions
+from hazecast_forecaster.data.panel import CONTEXT_HOURS, LEADS, Panel
+from hazecast_forecaster.models.artifact import Contents, FittedModel
+from hazecast_forecaster.models.base import Prediction, Predictor, TrainingOptions
 
 # The band is measured at these leads and interpolated between them.
 _MEASURED_LEADS = (1, 2, 3, 6, 12, 18, 24, 36, 48, 72, 96)
+# A lead is measured once there are this many pairs of values that far apart.
 _MIN_PAIRS = 48
-# Until there are that many pairs, an assumption: the root of a value moves by 10% in an hour, and by
-# the cube root of the lead times that later on.
-_ASSUMED_SHARE = 0.1
+# Until then, the root of a value is assumed to move by this share in an hour, and by the cube root of the
+# lead times as much later on.
+_ASSUMED_HOURLY_SHARE = 0.1
 
 
 class Persistence:
+    """The baseline that needs no training, and answers from the first hour of data."""
+
     fallbacks = ("climatology",)
     takes_future_weather = False
 
-    def fit(self, history: Panel, training: TrainingOptions) -> Parameters:
-        return {}
+    def fit(self, history: Panel, options: TrainingOptions) -> FittedModel:
+        """Return an empty model, since there is nothing to learn."""
+        return FittedModel(Contents(), arrays={})
 
-    def load(self, parameters: Parameters) -> Predictor:
-        return _predict
+    def has_current_features(self, fitted: FittedModel) -> bool:
+        """Return True, since it reads no features."""
+        return True
+
+    def load(self, fitted: FittedModel) -> Predictor:
+        """Return the one predictor that all versions share."""
+        return predict_persistence
 
 
-def _predict(recent: Panel) -> Prediction:
-    # Errors grow with the level, and far less so between square roots.
-    values = np.maximum(recent.pollutants, 0)
-    last = persistence_values(recent)[..., None]
-    leads = np.arange(1, HORIZON_HOURS + 1)
-    measured = np.stack(
-        [_moves(np.sqrt(values[..., index]), leads) for index in range(values.shape[-1])], axis=1
+class _Moves(NamedTuple):
+    """How far the square root of a value falls or rises one time in ten. Each is [..., lead]."""
+
+    down: FloatArray
+    up: FloatArray
+
+
+def predict_persistence(recent: Panel) -> Prediction:
+    """Forecast that each last value goes on.
+
+    The band is sized between square roots, where errors depend far less on the level.
+    """
+    last = persistence_values(recent)
+    median = last[..., None]
+    root = np.sqrt(median)
+    measured = _measured_moves(recent)
+    assumed = root * _ASSUMED_HOURLY_SHARE * np.cbrt(LEADS)
+    down = np.where(np.isnan(measured.down), assumed, measured.down)
+    up = np.where(np.isnan(measured.up), assumed, measured.up)
+    # Rounding in the root and the square must not carry the band across the median.
+    low = np.minimum(np.maximum(root - down, 0) ** 2, median)
+    high = np.maximum((root + up) ** 2, median)
+    return Prediction(
+        quantiles=np.stack(np.broadcast_arrays(low, median, high), axis=-1),
+        declined={f"no value in the last {CONTEXT_HOURS // 24} days": np.isnan(last)},
     )
-    assumed = np.sqrt(last) * _ASSUMED_SHARE * np.cbrt(leads)
-    down, up = (np.where(np.isnan(moves), assumed, moves) for moves in measured)
-    low = np.minimum(np.maximum(np.sqrt(last) - down, 0) ** 2, last)
-    high = np.maximum((np.sqrt(last) + up) ** 2, last)
-    quantiles = np.stack(np.broadcast_arrays(low, last, high), axis=-1)
-    return Prediction(quantiles, {f"no value in the last {CONTEXT_HOURS // 24} days": np.isnan(last[..., 0])})
 
 
-def _moves(roots: Array, leads: Array) -> Array:
-    """[down or up, lead]: the moves that one in ten exceeds. NaN past the leads that have enough pairs."""
-    moves = np.full((2, len(_MEASURED_LEADS)), np.nan)
-    for column, lead in enumerate(_MEASURED_LEADS):
+def _measured_moves(recent: Panel) -> _Moves:
+    """Measure the moves of all stations together, as [pollutant, lead]."""
+    concentrations = np.moveaxis(np.maximum(recent.pollutants, 0), -1, 0)
+    by_pollutant = [_moves_of_pollutant(np.sqrt(values)) for values in concentrations]
+    return _Moves(
+        down=np.stack([moves.down for moves in by_pollutant]),
+        up=np.stack([moves.up for moves in by_pollutant]),
+    )
+
+
+def _moves_of_pollutant(roots: FloatArray) -> _Moves:
+    """Measure the moves in a [station, hour] array. They are NaN past the leads that have enough pairs."""
+    low_level, _, high_level = QUANTILE_LEVELS
+    down = np.full(len(_MEASURED_LEADS), np.nan)
+    up = np.full(len(_MEASURED_LEADS), np.nan)
+    for position, lead in enumerate(_MEASURED_LEADS):
         changes = roots[:, lead:] - roots[:, :-lead]
         changes = changes[~np.isnan(changes)]
         if changes.size >= _MIN_PAIRS:
-            moves[:, column] = np.maximum(np.quantile(changes, QUANTILE_LEVELS[::2]) * (-1, 1), 0)
-    return np.stack([np.interp(leads, _MEASURED_LEADS, side) for side in moves])
+            low_change, high_change = np.quantile(changes, (low_level, high_level))
+            down[position] = max(-low_change, 0)
+            up[position] = max(high_change, 0)
+    return _Moves(down=np.interp(LEADS, _MEASURED_LEADS, down), up=np.interp(LEADS, _MEASURED_LEADS, up))

@@ -1,25 +1,30 @@
-"""Scheduled training, each model in a child process: memory goes back, and a crash stops no forecast."""
+"""Retraining the models on a schedule.
+
+Each model is trained in a child process, so that its memory goes back and a crash stops no forecast.
+"""
 
 import logging
 import multiprocessing
 import os
 import signal
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timedelta
 from multiprocessing.process import BaseProcess
+from typing import NamedTuple
 
 from hazecast.errors import HazecastError
 from hazecast.runtime.logging import configure_logging
 from hazecast.settings.model import Settings
-from hazecast.times import EARLIEST, Clock, utc_now
+from hazecast.times import Clock, utc_now
 from hazecast_forecaster.data.load import training_history
 from hazecast_forecaster.errors import NotEnoughHistoryError
 from hazecast_forecaster.models.registry import BASELINE
+from hazecast_forecaster.models.stored import is_outdated
 from hazecast_forecaster.training.train import train, training_options
 from hazecast_store.connect import open_database
 from hazecast_store.db.engine import Database
-from hazecast_store.services import alerts
+from hazecast_store.services import alerts, models
 from hazecast_store.tables import hourly_values, model_versions
 from hazecast_store.tables.model_versions import ModelVersion
 
@@ -27,79 +32,124 @@ log = logging.getLogger(__name__)
 
 # A model that could not be trained is tried again after this long, or once older history is imported.
 RETRY_AFTER = timedelta(hours=1)
-# Many times what the largest measured network takes. A hung training would block every other model.
+# This is many times what the largest measured network takes. A hung training would block every other model.
 GIVE_UP_AFTER = timedelta(hours=12)
+# Training yields the processor to the services.
+_NICENESS = 5
 
 
 def due_models(
-    names: Sequence[str], latest: Mapping[str, ModelVersion], now: datetime, every: timedelta
+    names: Sequence[str],
+    newest: Mapping[str, ModelVersion],
+    now: datetime,
+    retrain_every: timedelta,
+    outdated: Collection[str] = (),
 ) -> list[str]:
-    return [
-        name
-        for name in names
-        if name != BASELINE and (name not in latest or now - latest[name].trained_at >= every)
-    ]
+    """Return those of `names` that are untrained or old, or whose served version is outdated."""
+    due = []
+    for name in names:
+        is_fresh = name in newest and now - newest[name].trained_at < retrain_every
+        if name != BASELINE and (name in outdated or not is_fresh):
+            due.append(name)
+    return due
+
+
+class _Attempt(NamedTuple):
+    """The last try at training a model."""
+
+    # When it began while it runs, and afterwards when it ended.
+    at: datetime
+    # The first hour of the history at that time.
+    history_start: datetime
 
 
 class Retrainer:
+    """Trains the models of the `models` setting when they are due, one at a time."""
+
     def __init__(self, database: Database, settings: Settings, clock: Clock) -> None:
-        self._database, self._settings, self._clock = database, settings, clock
+        self._database = database
+        self._settings = settings
+        self._clock = clock
+        # The running child has the name of its model.
         self._child: BaseProcess | None = None
-        # By model: when its last try began or ended, and the first hour of the history then.
-        self._attempts: dict[str, tuple[datetime, datetime]] = {}
+        self._attempts: dict[str, _Attempt] = {}
+        # A stored version never changes, so each is opened only once.
+        self._is_outdated: dict[ModelVersion, bool] = {}
 
     def poll(self) -> None:
+        """Look after the running training, or start the next one that is due. This never waits."""
         if self._child is not None:
             if self._child.is_alive():
-                if self._clock() - self._attempts[self._child.name][0] >= GIVE_UP_AFTER:
-                    log.error("Training %s has run for %s, and is ended.", self._child.name, GIVE_UP_AFTER)
-                    self._child.kill()
+                self._end_if_hung(self._child)
                 return
-            if self._child.exitcode:
-                log.error(
-                    "Training failed with exit code %d. The earlier models stay in use.", self._child.exitcode
-                )
-            name = self._child.name
-            self._attempts[name] = self._clock(), self._attempts[name][1]  # the others have their turn
-            self._tell(name, self._child.exitcode)
+            self._record_outcome(self._child)
             self._child = None
+        self._start_next()
+
+    def close(self) -> None:
+        """End a running training. A version is stored in one transaction, so nothing is left half done."""
+        if self._child is not None:
+            self._child.kill()
+            self._child.join()
+
+    def _end_if_hung(self, child: BaseProcess) -> None:
+        if self._clock() - self._attempts[child.name].at >= GIVE_UP_AFTER:
+            log.error("Training %s has run for %s, and is ended.", child.name, GIVE_UP_AFTER)
+            child.kill()
+
+    def _record_outcome(self, child: BaseProcess) -> None:
+        if child.exitcode:
+            log.error("Training failed with exit code %d. The earlier models stay in use.", child.exitcode)
+        # The wait before a retry counts from the end, so that the other models have their turn.
+        self._attempts[child.name] = self._attempts[child.name]._replace(at=self._clock())
+        with self._database.write(lock="alerts") as connection:
+            alerts.report_training(connection, child.name, child.exitcode, self._clock())
+
+    def _start_next(self) -> None:
         now = self._clock()
         with self._database.read() as connection:
-            every = timedelta(hours=self._settings.retrain_every_hours)
-            due = due_models(self._settings.models, model_versions.latest(connection), now, every)
+            newest = model_versions.latest(connection)
+            served = models.served_versions(connection)
             extent = hourly_values.pollutant_extent(connection, now)
-        for name in due:
-            tried_at, first_hour = self._attempts.get(name, (EARLIEST, EARLIEST))
-            if extent and (now - tried_at >= RETRY_AFTER or extent[0] < first_hour):
-                self._attempts[name] = now, extent[0]
+        if extent is None:
+            return
+        history_start, _ = extent
+        names = self._settings.models
+        outdated = [name for name in names if name in served and self._has_to_be_replaced(served[name])]
+        retrain_every = timedelta(hours=self._settings.retrain_every_hours)
+        for name in due_models(names, newest, now, retrain_every, outdated):
+            if self._may_try(name, now, history_start):
+                self._attempts[name] = _Attempt(at=now, history_start=history_start)
                 self._child = multiprocessing.get_context("spawn").Process(
                     target=_train_in_child, args=(self._settings, name), name=name
                 )
                 self._child.start()
                 return
 
-    def _tell(self, name: str, exit_code: int | None) -> None:
-        with self._database.write(lock="alerts") as connection:
-            alerts.report_training(connection, name, exit_code, self._clock())
+    def _has_to_be_replaced(self, version: ModelVersion) -> bool:
+        if version not in self._is_outdated:
+            self._is_outdated[version] = is_outdated(self._database, version)
+        return self._is_outdated[version]
 
-    def close(self) -> None:
-        if self._child is not None:
-            self._child.kill()  # a version is stored in one transaction, so nothing is left half done
-            self._child.join()
+    def _may_try(self, name: str, now: datetime, history_start: datetime) -> bool:
+        last = self._attempts.get(name)
+        return last is None or now - last.at >= RETRY_AFTER or history_start < last.history_start
 
 
 def _train_in_child(settings: Settings, name: str) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends this process
+    """Train one model. Too short a history is no failure, and so ends with exit code 0."""
+    # Ctrl-C reaches the parent too, which then ends this process.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     configure_logging("training", settings.log_format)
-    os.nice(5)
+    os.nice(_NICENESS)
     try:
         database = open_database(settings)
         with database.read() as connection:
             history = training_history(connection, utc_now(), settings.timezone)
-            training = training_options(connection, settings, history.end, _exit_if_orphaned)
+            options = training_options(connection, settings, history.end, _exit_if_orphaned)
         log.info("Training %s on %d days of %d stations", name, history.hours // 24, len(history.station_ids))
-        for model in train(database, name, history, training, utc_now):
-            log.info("Trained %s version %d: %s", model.name, model.version, model.verdict)
+        for version in train(database, name, history, options, utc_now):
+            log.info("Trained %s version %d: %s", version.name, version.version, version.verdict)
     except NotEnoughHistoryError as error:
         log.info("Not trained yet: %s", error)
     except HazecastError as error:
@@ -108,5 +158,6 @@ def _train_in_child(settings: Settings, name: str) -> None:
 
 
 def _exit_if_orphaned(_share: float) -> None:
-    if (parent := multiprocessing.parent_process()) and not parent.is_alive():
+    parent = multiprocessing.parent_process()
+    if parent is not None and not parent.is_alive():
         sys.exit(1)

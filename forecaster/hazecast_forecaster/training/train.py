@@ -1,135 +1,79 @@
-"""Training a new version, and deciding whether it replaces the served one."""
+"""Training a new version of a model, and storing it."""
 
-from collections.abc import Callable
 from datetime import datetime
 
-import numpy as np
-
+from hazecast.geo.station import any_simulated
 from hazecast.settings.model import Settings
 from hazecast.times import Clock
-from hazecast_forecaster.data.panel import Array, Panel
-from hazecast_forecaster.features.sampler import held_out_hours, never_trained_hours
-from hazecast_forecaster.inference.model_cache import load_version
-from hazecast_forecaster.models.base import (
-    Hyperparameters,
-    Parameters,
-    TrainingOptions,
-    pack,
-    unnested,
-    unpack,
-)
-from hazecast_forecaster.models.registry import AUTO, NETWORKS, model_named
-from hazecast_forecaster.scoring import validation
+from hazecast_forecaster.data.panel import Panel
+from hazecast_forecaster.models.artifact import Artifact
+from hazecast_forecaster.models.base import OnProgress, TrainingOptions, ignore_progress
+from hazecast_forecaster.models.ensemble.members import HAZENET
+from hazecast_forecaster.models.hyperparameters import BranchHyperparameters, Hyperparameters
+from hazecast_forecaster.models.registry import model_named
+from hazecast_forecaster.models.stored import make_artifact
+from hazecast_forecaster.training.promotion import judge
 from hazecast_store.db.engine import Connection, Database
-from hazecast_store.services import stations
-from hazecast_store.tables import model_versions, tuning_trials
-from hazecast_store.tables.model_versions import UNTRAINED, ModelVersion, Served
+from hazecast_store.services import areas, models
+from hazecast_store.tables.model_versions import UNTRAINED, ModelVersion
+from hazecast_store.tables.tuning_trials import Trial
 
 
 def training_options(
     connection: Connection,
     settings: Settings,
     data_until: datetime,
-    on_progress: Callable[[float], None] = lambda share: None,
+    on_progress: OnProgress = ignore_progress,
 ) -> TrainingOptions:
-    """With the best settings of each network's last search, if that saw no data after `data_until`."""
-    best = {
-        name: min(own, key=lambda trial: trial.error)
-        for name, own in tuning_trials.newest_studies(connection, data_until).items()
-    }
-    tuned = {
-        name: {branch: Hyperparameters.of(**each) for branch, each in trial.settings.items()}
-        for name, trial in best.items()
-    }
+    """Return the options for training on the data before `data_until`.
+
+    Each network gets the best settings of its last search that saw no later data.
+    """
+    studies = models.newest_studies(connection, data_until)
     return TrainingOptions(
-        settings.training_seed,
-        settings.training_steps,
-        settings.stl_period_hours,
-        settings.standard,
-        tuned,
-        on_progress,
+        seed=settings.training_seed,
+        steps=settings.training_steps,
+        stl_period_hours=settings.stl_period_hours,
+        standard=settings.standard,
+        tuned={name: settings_of_trial(study.best) for name, study in studies.items()},
+        on_progress=on_progress,
     )
+
+
+def settings_of_trial(trial: Trial) -> BranchHyperparameters:
+    """Return the settings that a stored trial was run with."""
+    return {branch: Hyperparameters.from_numbers(numbers) for branch, numbers in trial.settings.items()}
 
 
 def train(
-    database: Database, name: str, history: Panel, training: TrainingOptions, clock: Clock
+    database: Database, name: str, history: Panel, options: TrainingOptions, clock: Clock
 ) -> list[ModelVersion]:
-    """The new version. That of `auto` holds a hazenet, which becomes a version of its own too."""
-    fitted = {name: model_named(name).fit(history, training)}
-    if name == AUTO and (hazenet := unnested("hazenet", fitted[name])):
-        fitted["hazenet"] = hazenet
-    return [_keep(database, *each, history, training, clock) for each in fitted.items()]
+    """Train a model, store it as a new version, and serve that if it is good enough.
+
+    Return the new versions. There are two for `auto`, since its hazenet becomes a version of its own too.
+    """
+    fitted = model_named(name).fit(history, options)
+    artifacts = [make_artifact(name, fitted, history, options)]
+    if fitted.has_member(HAZENET):
+        artifacts.append(make_artifact(HAZENET, fitted.member(HAZENET), history, options))
+    return [_judge_and_store(database, artifact, history, clock) for artifact in artifacts]
 
 
-def _keep(
-    database: Database,
-    name: str,
-    parameters: Parameters,
-    history: Panel,
-    training: TrainingOptions,
-    clock: Clock,
-) -> ModelVersion:
-    skill, wins, verdict = _judge(database, name, parameters, history)
+def _judge_and_store(database: Database, artifact: Artifact, history: Panel, clock: Clock) -> ModelVersion:
+    manifest = artifact.manifest
+    judgement = judge(database, artifact, history)
+    stored = artifact.to_bytes()
     with database.write(lock="models") as connection:
-        served = model_versions.served(connection).get(name)
-        if served and served.pinned:
-            wins, verdict = False, f"{verdict}; version {served.version} is pinned"
-        simulated = any(
-            each.simulated for each in stations.list_all(connection) if each.id in history.station_ids
+        stations = areas.city(connection).listed_stations
+        trained_on = [station for station in stations if station.id in history.station_ids]
+        record = ModelVersion(
+            name=manifest.model,
+            version=UNTRAINED,
+            trained_at=clock(),
+            data_until=manifest.origin.data_until,
+            seed=manifest.settings.seed,
+            steps=manifest.settings.steps,
+            skill=judgement.skill,
+            simulated=any_simulated(trained_on),
         )
-        model = ModelVersion(
-            name, UNTRAINED, clock(), history.end, training.seed, training.steps, skill, simulated, verdict
-        )
-        model = model_versions.add(connection, model, pack(parameters))
-        if wins:
-            model_versions.serve(connection, name, Served(model.version, pinned=False))
-    return model
-
-
-def _judge(
-    database: Database, name: str, parameters: Parameters, history: Panel
-) -> tuple[float | None, bool, str]:
-    """Its skill, whether it should be served, and why."""
-    if name not in (*NETWORKS, AUTO):
-        return None, True, "a baseline is always renewed"
-    challenger, hours = model_named(name).load(parameters), held_out_hours(history)
-    skill = validation.skill(challenger, history, hours)
-    with database.read() as connection:
-        served = model_versions.served(connection).get(name)
-        old = next(
-            (
-                each
-                for each in model_versions.list_all(connection)
-                if served and (each.name, each.version) == (name, served.version)
-            ),
-            None,
-        )
-    incumbent = old and load_version(database, old)
-    if not (old and incumbent):
-        return skill, True, "there was no version to compare with"
-    with database.read() as connection:
-        abilities = _abilities(unpack(model_versions.parameters(connection, old)))
-    if not abilities or abilities != _abilities(parameters):
-        return skill, True, f"version {old.version} had no network, or other inputs or calibrations"
-    fair = hours & never_trained_hours(history, old.data_until)
-    ours = skill if (fair == hours).all() else validation.skill(challenger, history, fair)
-    theirs = validation.skill(incumbent, history, fair)
-    if ours is None or theirs is None:
-        return skill, True, f"too few hours are new to both it and version {old.version} to compare them"
-    return (
-        skill,
-        ours >= theirs,
-        f"skill {ours:.3f} against {theirs:.3f} of version {old.version} on the same hours",
-    )
-
-
-def _abilities(parameters: Parameters) -> dict[str, object]:
-    """What a version can do at all. Skill without weather does not show that it has learned to use some."""
-    views: dict[str, Callable[[Array], Array]] = {
-        "centre": np.isnan,
-        "learned": np.asarray,
-        "day_family": np.asarray,
-        "day_errors": lambda table: np.asarray(np.isnan(table).all()),
-    }
-    ends = {key: key.rpartition(".")[2] for key in parameters}
-    return {end: views[end](parameters[key]).tolist() for key, end in ends.items() if end in views}
+        return models.add_version(connection, record, stored, judgement.promotion)

@@ -1,93 +1,105 @@
-"""Bayesian optimisation of a network's five settings, on the held-out weeks."""
+"""Running a search for a network's settings: train, measure on the held-out weeks, store, and go on."""
 
 import time
-import warnings
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from datetime import datetime
 
-import numpy as np
-from scipy.stats import norm
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import Matern, WhiteKernel
-
-from hazecast_forecaster.data.panel import Array, Panel
-from hazecast_forecaster.models.base import Hyperparameters, Hypers, TrainingOptions
-from hazecast_forecaster.models.neural.architecture import Architecture
+from hazecast.settings.model import Settings
+from hazecast_forecaster.data.load import training_history
+from hazecast_forecaster.data.panel import Panel
+from hazecast_forecaster.models.base import OnProgress, TrainingOptions
 from hazecast_forecaster.models.neural.estimator import NeuralModel
-from hazecast_store.db.engine import Database
+from hazecast_forecaster.training.search import propose_settings
+from hazecast_forecaster.training.train import training_options
+from hazecast_store.db.engine import Connection, Database
+from hazecast_store.services import models
+from hazecast_store.services.models import Study
 from hazecast_store.tables import tuning_trials
 from hazecast_store.tables.tuning_trials import Trial
 
-# Each setting runs from its default divided by this to its default times this, on a logarithmic scale.
-REACH = np.array(Hyperparameters(filters=2, units=2, learning_rate=4, dropout=4, length=2))
-RANDOM_TRIALS = 3
-CANDIDATES = 2_000
+# A training that diverged is stored with this error, so that it does not flatten all other differences.
+_WORST_ERROR = 10.0
 
 
 class _OutOfTimeError(Exception):
-    pass
+    """The time budget ran out during a trial."""
 
 
-def tune(
-    database: Database, network: NeuralModel, history: Panel, training: TrainingOptions, budget_s: float
-) -> Iterator[Trial]:
-    """Stores and yields each trial. It goes on from the stored ones of the same study."""
-    deadline_s = time.monotonic() + budget_s
-    architecture, data = network.architecture, network.dataset(history)
-    study = repr((history.values.shape, training.steps, training.seed, training.stl_period_hours))
-    with database.read() as connection:
-        stored = tuning_trials.newest_studies(connection, history.end).get(architecture.name, [])
-    done = [trial for trial in stored if (trial.study, trial.data_until) == (study, history.end)]
+class Tuner:
+    """A search for one network's settings. It goes on from the stored trials of the same study."""
 
-    from hazecast_forecaster.models.neural.train_loop import learn
+    def __init__(
+        self,
+        database: Database,
+        settings: Settings,
+        network: NeuralModel,
+        until: datetime | None,
+        now: datetime,
+    ) -> None:
+        """Load the history before `until`. By default that is the data of the last search, or all of it."""
+        self._database = database
+        self._network = network
+        self._name = network.architecture.name
+        with database.read() as connection:
+            end = min(until, now) if until else _end_of_last_search(connection, self._name, now)
+            self._history = training_history(connection, end, settings.timezone)
+            self._options = training_options(connection, settings, self._history.end)
+            last_study = models.newest_studies(connection, self._history.end).get(self._name)
+        self._study_name = _study_name(self._history, self._options)
+        self._trials: list[Trial] = []
+        if last_study and (last_study.name, last_study.data_until) == (self._study_name, self.data_until):
+            self._trials = list(last_study.trials)
 
-    def on_progress(share: float) -> None:
-        training.on_progress(share)
-        if time.monotonic() > deadline_s:
-            raise _OutOfTimeError
+    @property
+    def data_until(self) -> datetime:
+        """The end of the data that the search sees."""
+        return self._history.end
 
-    while time.monotonic() < deadline_s:
-        hypers = propose(architecture, done)
-        try:
-            _, error = learn(architecture, hypers, data, replace(training, on_progress=on_progress))
-        except _OutOfTimeError:
-            return
-        settings = {branch: hyper._asdict() for branch, hyper in hypers.items()}
-        done.append(Trial(architecture.name, study, history.end, settings, min(error, 10.0)))
-        with database.write() as connection:
-            tuning_trials.add(connection, done[-1])
-        yield done[-1]
+    @property
+    def study(self) -> Study:
+        """All the trials of this search, also those of earlier runs."""
+        return Study(self._study_name, self.data_until, tuple(self._trials))
+
+    def run(self, budget_s: float, on_progress: OnProgress) -> Iterator[Trial]:
+        """Store and yield one trial after another. A trial that the budget cuts short is dropped."""
+        deadline_s = time.monotonic() + budget_s
+        architecture = self._network.architecture
+        data = self._network.training_set(self._history)
+
+        # This imports TensorFlow, which takes seconds, so it waits until the history is known to be enough.
+        from hazecast_forecaster.models.neural.train_loop import train_network
+
+        def report_or_stop(share: float) -> None:
+            on_progress(share)
+            if time.monotonic() > deadline_s:
+                raise _OutOfTimeError
+
+        options = replace(self._options, on_progress=report_or_stop)
+        while time.monotonic() < deadline_s:
+            settings = propose_settings(architecture, self._trials)
+            try:
+                trained = train_network(architecture, settings, data, options)
+            except _OutOfTimeError:
+                return
+            trial = Trial(
+                model=self._name,
+                study=self._study_name,
+                data_until=self.data_until,
+                settings={branch: asdict(settings[branch]) for branch in settings},
+                error=min(trained.relative_error, _WORST_ERROR),
+            )
+            with self._database.write() as connection:
+                tuning_trials.add(connection, trial)
+            self._trials.append(trial)
+            yield trial
 
 
-def propose(architecture: Architecture, done: Sequence[Trial]) -> Hypers:
-    """The defaults first, so that a search cannot make things worse. Then one branch at a time."""
-    if not done:
-        return architecture.defaults
-    defaults = np.array(list(architecture.defaults.values()))
-    tried = np.array(
-        [[Hyperparameters.of(**trial.settings[branch]) for branch in architecture.defaults] for trial in done]
-    )
-    points, errors = np.log(tried / defaults) / np.log(REACH), np.array([trial.error for trial in done])
-    free = [index for index, name in enumerate(Hyperparameters._fields) if name not in architecture.unused]
-    candidates = np.repeat(points[errors.argmin()][None], CANDIDATES, axis=0)
-    generator = np.random.default_rng(len(done))
-    candidates[:, (len(done) - 1) % len(defaults), free] = generator.uniform(-1, 1, (CANDIDATES, len(free)))
-    best = _expected_improvement(points, errors, candidates).argmax() if len(done) > RANDOM_TRIALS else 0
-    chosen = (defaults * REACH ** candidates[best]).tolist()
-    return {
-        branch: Hyperparameters.of(*each) for branch, each in zip(architecture.defaults, chosen, strict=True)
-    }
+def _end_of_last_search(connection: Connection, name: str, now: datetime) -> datetime:
+    last_study = models.newest_studies(connection, now).get(name)
+    return last_study.data_until if last_study else now
 
 
-def _expected_improvement(points: Array, errors: Array, candidates: Array) -> Array:
-    kernel = Matern(1.5, (0.5, 10), nu=2.5) + WhiteKernel(0.05, (1e-3, 0.5))
-    with warnings.catch_warnings(
-        action="ignore", category=ConvergenceWarning
-    ):  # a bound is reached with few trials
-        process = GaussianProcessRegressor(kernel, normalize_y=True).fit(
-            points.reshape(len(points), -1), errors
-        )
-    mean, spread = process.predict(candidates.reshape(len(candidates), -1), return_std=True)
-    score = (errors.min() - mean) / np.maximum(spread, 1e-12)
-    return np.asarray(spread * (score * norm.cdf(score) + norm.pdf(score)))
+def _study_name(history: Panel, options: TrainingOptions) -> str:
+    """Name what must be equal for the errors of two trials to be comparable. The store keeps this text."""
+    return repr((history.values.shape, options.steps, options.seed, options.stl_period_hours))

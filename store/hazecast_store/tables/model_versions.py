@@ -1,24 +1,26 @@
-"""Trained models. Every version is kept, and none is changed."""
+"""The trained versions of the models, and which one of each is served. No version is changed or deleted."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
 
 from hazecast_store.db.bulk_insert import insert
-from hazecast_store.db.schema import model_versions as table
-from hazecast_store.db.schema import served_models
+from hazecast_store.db.schema import model_versions, served_models
 
-# The version of a model that needs no training.
+# The version of a model that needs no training. Trained versions count from 1.
 UNTRAINED = 0
 
 
 @dataclass(frozen=True)
 class ModelVersion:
+    """The record of one training. The trained model itself is a file, which `parameters` returns."""
+
     name: str
     version: int
     trained_at: datetime
+    # The end of the last hour that it was trained on.
     data_until: datetime
     seed: int
     steps: int
@@ -30,38 +32,52 @@ class ModelVersion:
 
 
 class Served(NamedTuple):
+    """The version of a model that is chosen to forecast."""
+
     version: int
-    # An operator chose it, so no retraining replaces it.
+    # Whether an operator chose it, so that no retraining replaces it.
     pinned: bool
 
 
-def add(connection: Connection, model: ModelVersion, parameters: bytes) -> ModelVersion:
-    """Gives it the next version number. Call under the "models" lock."""
-    newest = connection.scalar(select(func.max(table.c.version)).where(table.c.name == model.name))
-    model = replace(model, version=(newest or UNTRAINED) + 1)
-    connection.execute(table.insert().values(**asdict(model), parameters=parameters))
-    return model
+_RECORD_COLUMNS = [model_versions.c[field.name] for field in fields(ModelVersion)]
+
+
+def add(connection: Connection, record: ModelVersion, parameters: bytes) -> ModelVersion:
+    """Store a model under its next version number, and return that record. Call under the "models" lock."""
+    newest = connection.scalar(
+        select(func.max(model_versions.c.version)).where(model_versions.c.name == record.name)
+    )
+    numbered = replace(record, version=(newest or UNTRAINED) + 1)
+    connection.execute(model_versions.insert().values(**asdict(numbered), parameters=parameters))
+    return numbered
 
 
 def list_all(connection: Connection) -> list[ModelVersion]:
-    columns = (column for column in table.columns if column.name != "parameters")
-    query = select(*columns).order_by(table.c.name, table.c.version)
+    """Return every version, in the order of name and version."""
+    query = select(*_RECORD_COLUMNS).order_by(model_versions.c.name, model_versions.c.version)
     return [ModelVersion(*row) for row in connection.execute(query)]
 
 
 def latest(connection: Connection) -> dict[str, ModelVersion]:
-    return {model.name: model for model in list_all(connection)}
+    """Return the newest version of each model, whether or not it is served."""
+    return {record.name: record for record in list_all(connection)}
 
 
-def parameters(connection: Connection, model: ModelVersion) -> bytes:
-    query = select(table.c.parameters).where(table.c.name == model.name, table.c.version == model.version)
+def parameters(connection: Connection, record: ModelVersion) -> bytes:
+    """Return the file of a version. Only the forecaster knows its format."""
+    query = select(model_versions.c.parameters).where(
+        model_versions.c.name == record.name, model_versions.c.version == record.version
+    )
     return bytes(connection.execute(query).scalar_one())
 
 
 def served(connection: Connection) -> dict[str, Served]:
-    return {name: Served(*rest) for name, *rest in connection.execute(select(served_models))}
+    """Return the chosen version of each model that has one."""
+    rows = connection.execute(select(served_models))
+    return {row.name: Served(version=row.version, pinned=row.pinned) for row in rows}
 
 
 def serve(connection: Connection, name: str, choice: Served) -> None:
+    """Set the chosen version of a model."""
     statement = insert(connection, served_models).values(name=name, **choice._asdict())
     connection.execute(statement.on_conflict_do_update(index_elements=["name"], set_=choice._asdict()))

@@ -1,4 +1,4 @@
-"""The trials of searches for a network's settings."""
+"""The trials of the searches for a network's settings."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -9,23 +9,25 @@ from hazecast_store.db.schema import tuning_trials
 
 
 class Trial(NamedTuple):
+    """One training of a network with some settings, and how well it did."""
+
     model: str
+    # Trials can be compared only if they have the same study and the same `data_until`.
     study: str
     data_until: datetime
-    # By branch and name.
+    # By branch, the value of each setting.
     settings: dict[str, dict[str, float]]
+    # Its error on the held-out weeks, divided by that of persistence.
     error: float
 
 
 def add(connection: Connection, trial: Trial) -> None:
+    """Store a finished trial."""
     connection.execute(insert(tuning_trials).values(trial._asdict()))
 
 
-def newest_studies(connection: Connection, data_until: datetime) -> dict[str, list[Trial]]:
-    """By model, the trials of its last study that saw no data after `data_until`."""
-    query = (
-        select(tuning_trials).where(tuning_trials.c.data_until <= data_until).order_by(tuning_trials.c.key)
-    )
-    found = [Trial(*row) for _, *row in connection.execute(query)]
-    last = {trial.model: (trial.model, trial.study, trial.data_until) for trial in found}
-    return {model: [trial for trial in found if trial[:3] == study] for model, study in last.items()}
+def up_to(connection: Connection, data_until: datetime) -> list[Trial]:
+    """Return the trials that saw no data after `data_until`, in the order in which they were run."""
+    columns = [tuning_trials.c[name] for name in Trial._fields]
+    query = select(*columns).where(tuning_trials.c.data_until <= data_until).order_by(tuning_trials.c.key)
+    return [Trial(*row) for row in connection.execute(query)]

@@ -1,17 +1,9 @@
 import json
-import math
-from types import SimpleNamespace
 
 import pytest
 
-from hazecast.measurements.quantities import POLLUTANTS
-from hazecast.settings.loader import load_settings
-from hazecast.times import DAY, HOUR, LATEST
-from hazecast_forecaster.models.base import unpack
-from hazecast_forecaster.training import tuning
-from hazecast_forecaster.training.train import training_options
+from hazecast.times import DAY, HOUR
 from hazecast_simulator.data.synthetic_city import made_up_city
-from hazecast_store.tables import model_versions, tuning_trials
 from tests.support.data import BEIJING, at, read_csv, store_hours
 
 ORIGIN = at("2026-02-10T09:00")
@@ -21,7 +13,8 @@ ORIGIN = at("2026-02-10T09:00")
 def city(database):
     stations = made_up_city(ORIGIN - 40 * DAY, ORIGIN + 5 * DAY, BEIJING)
     stations = dict(list(stations.items())[4:6])
-    for hours in stations.values():  # a gap up to the origin tempts a fill from the future
+    # A gap up to the origin tempts a fill from the future.
+    for hours in stations.values():
         del hours[ORIGIN - HOUR]["pm10"]
     store_hours(database, stations, simulated=True)
     return stations
@@ -51,7 +44,8 @@ def test_changing_everything_after_an_origin_gives_the_same_forecast(database, c
         for place, hours in city.items()
     }
     store_hours(database, changed | {"a newcomer": next(iter(changed.values()))})
-    _, after = backtest(model)  # trains again, so this also shows that training repeats
+    # This trains again, so the test also shows that training repeats.
+    _, after = backtest(model)
     first = 8 * 72
     assert {row["origin"] for row in before[:first]} == {"2026-02-10T09:00:00+08:00"}
     assert after[:first] == before[:first]
@@ -90,36 +84,20 @@ def test_the_report_and_every_output_call_observed_weather_an_upper_bound(databa
     assert (page.count("data:image/svg+xml"), "a&lt;b&gt;" in page) == (3, True)
 
 
-def test_a_search_resumes_and_only_later_training_uses_it(database, city, hazecast, monkeypatch):
-    def tune(trials_in_time):
-        """The clock runs out after that many more trials."""
-        with database.read() as connection:
-            before = len(tuning_trials.newest_studies(connection, LATEST).get("mlp", []))
-
-        def monotonic():
-            with database.read() as connection:
-                return 60.0 * (len(tuning_trials.newest_studies(connection, LATEST).get("mlp", [])) - before)
-
-        monkeypatch.setattr(tuning, "time", SimpleNamespace(monotonic=monotonic))
-        return hazecast("tune", "--model", "mlp", "--steps", 10, "--minutes", trials_in_time).out
-
-    assert "Best of 2 trials" in tune(2)
-    assert "Best of 5 trials" in tune(3)
-    with database.read() as connection:
-        best = min(tuning_trials.newest_studies(connection, LATEST)["mlp"], key=lambda trial: trial.error)
-        assert training_options(connection, load_settings(), ORIGIN).tuned == {}
-    hazecast("train", "--model", "mlp", "--steps", 10)
-    with database.read() as connection:
-        stored = unpack(model_versions.parameters(connection, model_versions.latest(connection)["mlp"]))
-    assert stored["hypers"].tolist() == [list(best.settings["whole"].values())]
-
-
-def test_a_worse_version_is_kept_but_not_served(database, hazecast):
-    hours = next(iter(made_up_city(ORIGIN - 40 * DAY, ORIGIN, BEIJING).values()))
-    for start, values in hours.items():  # a plain daily cycle, which more steps surely learn better
-        values |= dict.fromkeys(POLLUTANTS, 50 + 30 * math.sin(start.hour * math.tau / 24))
-    store_hours(database, {"a": hours}, simulated=True)
-    assert "It is served" in hazecast("train", "--model", "mlp", "--steps", 150).out
-    assert "It is not served: skill" in hazecast("train", "--model", "mlp", "--steps", 10).out
-    assert "It is served" in hazecast("train", "--model", "mlp", "--steps", 150).out  # as good is good enough
-    assert [each["state"] for each in json.loads(hazecast("models", "--json").out)] == [None, None, "served"]
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--every", "soon"], "Write it like 25h or 7d"),
+        (["--from", "2026-02-10T09:30"], "--from must be on the hour"),
+        (["--to", "2026-02-01"], "--to between it and now"),
+        (["--weather-shift", 3], "Add --weather observed"),
+        (["--model", "crystal-ball"], "There is no model"),
+        (["--from", "2026-03-01", "--to", "2026-03-02"], "Choose an earlier --from"),
+        (["--from", "2025-01-01"], "no hourly values before"),
+    ],
+)
+def test_a_wrong_option_is_named_and_no_file_is_left(city, hazecast, tmp_path, options, message):
+    span = ["--from", ORIGIN.isoformat(), "--to", (ORIGIN + DAY).isoformat()]
+    out = tmp_path / "forecasts.csv"
+    assert message in hazecast("backtest", *span, "--out", out, *options, code=1).err
+    assert not out.exists()

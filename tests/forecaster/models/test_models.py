@@ -1,71 +1,52 @@
+"""What every trained model must do. The tests share one file so that each model is trained only once."""
+
 from dataclasses import replace
 from functools import cache
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from hazecast.forecast.types import MODEL_NAMES
-from hazecast.measurements.quantities import AMBIENT, WEATHER
+from hazecast.measurements.quantities import POLLUTANTS, WEATHER
 from hazecast.times import DAY, HOUR
-from hazecast_forecaster.data.arrays import fill_forward
-from hazecast_forecaster.data.panel import CONTEXT_HOURS, Panel
+from hazecast_forecaster.data.panel import CONTEXT_HOURS
+from hazecast_forecaster.data.splits import held_out_hours
 from hazecast_forecaster.errors import NotEnoughHistoryError
-from hazecast_forecaster.features.encode import FILL_HOURS, Scaling, encode
-from hazecast_forecaster.features.sampler import Samples, held_out_hours
-from hazecast_forecaster.features.stl import decompose, stl_matrix
-from hazecast_forecaster.features.weather_forecast import covered_leads
-from hazecast_forecaster.inference.fallbacks import forecast
+from hazecast_forecaster.inference.fallbacks import forecast_hours
 from hazecast_forecaster.inference.predict import make_forecast
-from hazecast_forecaster.models.base import TrainingOptions, pack, unnested, unpack
-from hazecast_forecaster.models.registry import MODELS
-from hazecast_forecaster.scoring.validation import skill
-from hazecast_simulator.data.synthetic_city import made_up_city
-from tests.support.data import BEIJING, at
-
-START = at("2026-01-01")
-
-
-@cache
-def city():
-    stations = made_up_city(START, START + 120 * DAY, BEIJING)
-    values = [
-        [[hour.get(name, np.nan) for name in AMBIENT] for hour in hours.values()]
-        for hours in stations.values()
-    ]
-    return Panel(
-        tuple(place.id for place in stations),
-        START,
-        BEIJING,
-        np.array(values, np.float32),
-        np.random.default_rng(0).uniform(40, 40.3, (len(stations), 2)),
-    )
-
-
-@cache
-def predictor(name):
-    if name == "hazenet":
-        return MODELS[name].load(unnested(name, fitted("auto")))
-    return MODELS[name].load(fitted(name))
+from hazecast_forecaster.models.artifact import Artifact, read_entries
+from hazecast_forecaster.models.base import MEDIAN, TrainingOptions
+from hazecast_forecaster.models.registry import BASELINES, MODELS
+from hazecast_forecaster.models.stored import make_artifact
+from hazecast_forecaster.training.skill import measure_skill
+from tests.support.data import BEIJING
+from tests.support.panels import PM25, START, city_panel
 
 
 @cache
 def fitted(name):
-    return unpack(
-        pack(MODELS[name].fit(city(), TrainingOptions(seed=0, steps=150 if name == "auto" else 40)))
-    )
+    """Train a model on the made-up city, and pass it through the stored format."""
+    if name == "hazenet":
+        return fitted("auto").member("hazenet")
+    history = city_panel()
+    options = TrainingOptions(seed=0, steps=150 if name == "auto" else 40)
+    stored = make_artifact(name, MODELS[name].fit(history, options), history, options).to_bytes()
+    return Artifact.from_entries(read_entries(stored)).fitted
 
 
-@pytest.fixture
-def predictors(request):
-    """The baselines, and the model that the test is about."""
-    name = getattr(request.node, "callspec", SimpleNamespace(params={})).params.get("name", "rnn")
-    return {each: predictor(each) for each in (name, "persistence", "climatology")}
+@cache
+def predictor(name):
+    return MODELS[name].load(fitted(name))
+
+
+def with_baselines(*names):
+    return {name: predictor(name) for name in (*names, *BASELINES)}
 
 
 @pytest.fixture
 def recent():
-    return city().window(city().end, CONTEXT_HOURS)
+    city = city_panel()
+    return city.window(city.end, CONTEXT_HOURS)
 
 
 def test_the_api_knows_every_model():
@@ -73,134 +54,124 @@ def test_the_api_knows_every_model():
 
 
 @pytest.mark.parametrize("name", MODELS)
-def test_every_measured_pollutant_gets_ordered_quantiles(predictors, recent, name):
-    outlook = forecast(name, predictors, recent)
+def test_every_measured_pollutant_gets_ordered_quantiles(recent, name):
+    forecast = forecast_hours(name, with_baselines(name), recent)
     measured = ~np.isnan(recent.pollutants[:, -1])
-    assert (outlook.made_by == np.where(measured, name, None)).all()
-    quantiles = outlook.quantiles[measured]
+    assert (forecast.made_by == np.where(measured, name, None)).all()
+    quantiles = forecast.quantiles[measured]
     assert quantiles.shape == (34, 97, 3)
     assert (quantiles >= 0).all()
     assert (np.diff(quantiles) >= 0).all()
 
 
-@pytest.mark.parametrize("name", [name for name in MODELS if name not in ("persistence", "climatology")])
+@pytest.mark.parametrize("name", [name for name in MODELS if name not in BASELINES])
 def test_a_model_learns(name):
-    assert skill(predictor(name), city(), held_out_hours(city()) & (np.arange(city().hours) % 23 == 0)) > 0
+    city = city_panel()
+    some_held_out_hours = held_out_hours(city) & (np.arange(city.hours) % 23 == 0)
+    assert measure_skill(predictor(name), city, some_held_out_hours) > 0
 
 
-def test_fallbacks_carry_their_own_name_and_the_reason(predictors, recent):
-    predictors["stl-convlstm-gru"] = predictor("stl-convlstm-gru")
-    recent.values[0, :, 6:] = np.nan  # no weather sensors
-    recent.values[1, -30:, 0] = np.nan  # a gap in PM2.5
-    recent.values[2, :-5] = np.nan  # a new station
+@pytest.mark.parametrize("name", MODELS)
+def test_a_model_that_was_just_trained_has_the_current_features(name):
+    assert MODELS[name].has_current_features(fitted(name))
+
+
+def test_fallbacks_carry_their_own_name_and_the_reason(recent):
+    without_weather, with_gap, newcomer = 0, 1, 2
+    recent.weather[without_weather] = np.nan
+    recent.values[with_gap, -30:, PM25] = np.nan
+    recent.values[newcomer, :-5] = np.nan
     recent = replace(recent, station_ids=(*recent.station_ids[:2], "new", *recent.station_ids[3:]))
-    outlook = forecast("stl-convlstm-gru", predictors, recent)
-    assert list(zip(outlook.made_by[:4, 0], outlook.reasons[:4, 0], strict=True)) == [
+    forecast = forecast_hours("stl-convlstm-gru", with_baselines("stl-convlstm-gru", "rnn"), recent)
+    assert list(zip(forecast.made_by[:4, PM25], forecast.reasons[:4, PM25], strict=True)) == [
         ("rnn", "no weather in the last 24 hours"),
         ("climatology", "no value in the last 24 hours"),
         ("persistence", "under 48 hours of recent history"),
         ("stl-convlstm-gru", None),
     ]
-    assert (outlook.quantiles[2, 0, :, 1] == recent.values[2, -1, 0]).all()
+    assert (forecast.quantiles[newcomer, PM25, :, MEDIAN] == recent.values[newcomer, -1, PM25]).all()
+
+
+def test_an_untrained_model_and_a_broken_one_fall_back_and_say_so(recent):
+    def broken(panel):
+        prediction = predictor("persistence")(panel)
+        return replace(prediction, quantiles=prediction.quantiles + np.inf)
+
+    untrained = forecast_hours("rnn", with_baselines(), recent)
+    failed = forecast_hours("rnn", with_baselines() | {"rnn": broken}, recent)
+    assert (untrained.made_by[0, PM25], untrained.reasons[0, PM25]) == ("climatology", "not trained")
+    assert (failed.made_by[0, PM25], failed.reasons[0, PM25]) == (
+        "climatology",
+        "its output was not a number",
+    )
 
 
 @pytest.mark.parametrize("name", ["climatology", "rnn"])
 def test_too_little_history_is_said(name):
+    five_days = city_panel().window(START + 5 * DAY, 5 * 24)
     with pytest.raises(NotEnoughHistoryError, match="days of hourly values"):
-        MODELS[name].fit(city().window(START + 5 * DAY, 120), TrainingOptions(0, 10))
+        MODELS[name].fit(five_days, TrainingOptions(seed=0, steps=10))
 
 
-def test_climatology_knows_the_daily_cycle(predictors, recent):
-    ozone = forecast("climatology", predictors, recent).quantiles[0, 5, :24, 1]
-    assert 12 <= ozone.argmax() <= 16
-
-
-def test_gaps_are_filled_from_the_past_and_only_so_far():
-    values = np.array([np.nan, 1, np.nan, np.nan, np.nan, 5]).reshape(1, -1, 1)
-    np.testing.assert_array_equal(fill_forward(values, 2).ravel(), [np.nan, 1, 1, 1, np.nan, 5])
-
-
-def test_live_features_equal_those_of_training():
-    panel = city().window(city().end, 2000)
-    panel.values[np.random.default_rng(0).random(panel.values.shape) < 0.7] = np.nan
-    scaling = Scaling.fit(panel)
-    live = encode(panel.window(panel.start + 400 * HOUR, 168 + FILL_HOURS + 1), scaling)
-    np.testing.assert_array_equal(live.grid[:, -168:], encode(panel, scaling).grid[:, 232:400])
-
-
-def test_no_target_is_in_both_training_and_validation():
-    panel = city().window(city().end, city().hours)
-    panel.values[..., 0] = np.arange(panel.hours)  # each value names its hour
-    features, generator = encode(panel, Scaling.fit(panel)), np.random.default_rng(0)
-    sides = (Samples(panel, features, held_out_hours(panel) == side) for side in (False, True))
-    train, validate = (side.targets(side.draw(generator, 500))[:, 0] for side in sides)
-    assert np.isfinite(validate).any()
-    assert np.intersect1d(train, validate).size == 0
-
-
-@pytest.mark.parametrize("period", [24, 230])
-def test_the_stl_matrix_agrees_with_statsmodels(period):
-    matrix = stl_matrix(period)
-    window = city().values[0, : matrix.shape[-1], 0].astype(float)
-    np.testing.assert_allclose(matrix @ window, decompose(window, period), atol=1e-9)
-    assert matrix.shape[-1] + FILL_HOURS + 1 <= CONTEXT_HOURS
+def test_climatology_knows_the_daily_cycle(recent):
+    quantiles = forecast_hours("climatology", with_baselines(), recent).quantiles
+    ozone_from_midnight = quantiles[0, POLLUTANTS.index("o3"), :24, MEDIAN]
+    assert 12 <= ozone_from_midnight.argmax() <= 16
 
 
 @pytest.mark.parametrize("name", ["hazenet", "auto"])
-def test_future_weather_is_used_where_it_reaches(predictors, name):
-    origin = city().end - 5 * DAY
-    recent, future = city().window(origin, CONTEXT_HOURS), city().observed_future(origin)
-    future[:, 48:] = np.nan
-    calm, gale = (
-        forecast(name, predictors, replace(recent, future=_with_wind(future, speed))) for speed in (0.5, 7)
-    )
+def test_future_weather_is_used_where_it_reaches(name):
+    city = city_panel()
+    recent = city.window(city.end - 5 * DAY, CONTEXT_HOURS)
+
+    def forecast_with_wind(speed_m_s):
+        future = city.observed_future(recent.end)
+        future[:, 48:] = np.nan
+        speeds = future[..., WEATHER.index("wind_speed")]
+        speeds[~np.isnan(speeds)] = speed_m_s
+        return forecast_hours(name, with_baselines(name), replace(recent, future=future))
+
+    calm = forecast_with_wind(0.5)
+    gale = forecast_with_wind(7)
     assert calm.used_weather.tolist() == [True] * 48 + [False] * 49
-    assert not forecast(name, predictors, recent).used_weather.any()
-    assert gale.quantiles[:, 0, 24:48, 1].mean() < 0.9 * calm.quantiles[:, 0, 24:48, 1].mean()
+    assert not forecast_hours(name, with_baselines(name), recent).used_weather.any()
+    second_day = np.s_[:, PM25, 24:48, MEDIAN]
+    assert gale.quantiles[second_day].mean() < 0.9 * calm.quantiles[second_day].mean()
 
 
-def _with_wind(future, speed_m_s):
-    changed = future.copy()
-    changed[..., WEATHER.index("wind_speed")] = future[..., WEATHER.index("wind_speed")] * 0 + speed_m_s
-    return changed
-
-
-@pytest.mark.parametrize("name", ["auto"])
-def test_stations_join_leave_and_go_silent_without_retraining(predictors, recent, name):
-    whole = forecast(name, predictors, recent)
+def test_stations_join_leave_and_go_silent_without_retraining(recent):
+    whole = forecast_hours("auto", with_baselines("auto"), recent)
+    # The newcomer has the values of the third station, and no coordinates.
     changed = replace(
         recent.of_stations(np.array([0, 1, 2, 2])), station_ids=(*recent.station_ids[:3], "new")
     )
-    changed.values[1, -100:], changed.coordinates[3] = np.nan, np.nan
-    result = forecast(name, predictors, changed)
-    assert result.made_by[:, 0].tolist() == ["auto", "climatology", "auto", "auto"]
+    changed.values[1, -100:] = np.nan
+    changed.coordinates[3] = np.nan
+    result = forecast_hours("auto", with_baselines("auto"), changed)
+    assert result.made_by[:, PM25].tolist() == ["auto", "climatology", "auto", "auto"]
     np.testing.assert_allclose(
-        result.quantiles[[0, 3], 0, :6, 1], whole.quantiles[[0, 2], 0, :6, 1], rtol=0.25
+        result.quantiles[[0, 3], PM25, :6, MEDIAN], whole.quantiles[[0, 2], PM25, :6, MEDIAN], rtol=0.25
     )
 
 
-@pytest.mark.parametrize("name", ["auto"])
-def test_days_have_a_range_and_probabilities_that_agree(predictors, name):
-    recent = city().window(city().end - 14 * HOUR, CONTEXT_HOURS)
-    days = make_forecast(name, predictors, recent, "cn", None).station_days[4]
+def test_days_have_a_range_and_probabilities_that_agree():
+    city = city_panel()
+    recent = city.window(city.end - 14 * HOUR, CONTEXT_HOURS)
+    days = make_forecast("auto", with_baselines("auto"), recent, "cn", None).station_days[4]
     assert [day.start.astimezone(BEIJING).day for day in days] == [30, 1, 2, 3]
-    for day in days[1:2]:
-        assert day.aqi_low < day.aqi < day.aqi_high
-        assert list(day.probability_above.values()) == sorted(day.probability_above.values(), reverse=True)
-        assert (day.probability_above[100] > 0.5) == (day.aqi > 100)
-    assert make_forecast(name, predictors, recent, "us-2024", None).city_days[1].probability_above is None
+    tomorrow = days[1]
+    probabilities = list(tomorrow.probability_above.values())
+    assert tomorrow.aqi_low < tomorrow.aqi < tomorrow.aqi_high
+    assert probabilities == sorted(probabilities, reverse=True)
+    assert (tomorrow.probability_above[100] > 0.5) == (tomorrow.aqi > 100)
 
-
-def test_a_day_of_weather_is_too_little_to_learn_from():
-    panel = city().window(city().end, city().hours)
-    panel.values[:, :-24, 6:] = np.nan
-    features = encode(replace(panel, future=city().observed_future(START)), Scaling.fit(panel))
-    assert not covered_leads(features).any()
+    under_another_standard = make_forecast("auto", with_baselines("auto"), recent, "us-2024", None)
+    assert under_another_standard.city_days[1].probability_above is None
 
 
 def test_two_weeks_are_enough_for_auto():
-    short = city().window(START + 14 * DAY, 14 * 24)
-    auto = MODELS["auto"].load(MODELS["auto"].fit(short, TrainingOptions(0, 10)))
-    quantiles = forecast("auto", {"auto": auto}, short.window(short.end, CONTEXT_HOURS)).quantiles
-    np.testing.assert_allclose(quantiles[:, 0, 0, 1], short.values[:, -1, 0], rtol=1e-5)
-    assert (np.diff(quantiles[:, 0]) > 0).all()
+    short = city_panel().window(START + 14 * DAY, 14 * 24)
+    auto = MODELS["auto"].load(MODELS["auto"].fit(short, TrainingOptions(seed=0, steps=10)))
+    quantiles = forecast_hours("auto", {"auto": auto}, short.window(short.end, CONTEXT_HOURS)).quantiles
+    np.testing.assert_allclose(quantiles[:, PM25, 0, MEDIAN], short.values[:, -1, PM25], rtol=1e-5)
+    assert (np.diff(quantiles[:, PM25]) > 0).all()

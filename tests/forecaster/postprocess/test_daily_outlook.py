@@ -10,7 +10,7 @@ from hazecast_forecaster.data.load import load_panel
 from hazecast_forecaster.data.monitored import with_earlier_readings
 from hazecast_forecaster.data.panel import CONTEXT_HOURS
 from hazecast_forecaster.postprocess.daily_outlook import forecast_days, observed_day, observed_outlooks
-from hazecast_store.services import stations
+from hazecast_store.services import areas, stations
 from tests.support.api import Clock, client_for
 from tests.support.data import BEIJING, CLEAN_AIR, at, steady, store_hours
 
@@ -24,7 +24,7 @@ BROKEN_ANALYSER = GASES | {"pm25": 9999.0}
 
 def panel_of(database, start, end):
     with database.read() as connection:
-        return load_panel(connection, stations.list_all(connection), start, end, BEIJING)
+        return load_panel(connection, areas.city(connection), start, end, BEIJING)
 
 
 def medians_of(values):

@@ -6,7 +6,7 @@ from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.times import HOUR
 from hazecast_forecaster.data.load import load_panel, training_history
 from hazecast_ingest.quality import apply_flags
-from hazecast_store.services import stations
+from hazecast_store.services import areas
 from hazecast_store.tables import hourly_values
 from tests.support.data import BEIJING, listed, store_hours
 from tests.support.series import MIDNIGHT, during, flagged, four_stations, hourly_series, scaled, stored_flags
@@ -57,9 +57,9 @@ def test_a_backtest_sees_a_value_until_the_hours_that_flag_it(database):
         checked=True,
     )
     with database.read() as connection:
-        all_stations = stations.list_all(connection)
-        panel = load_panel(connection, all_stations, MIDNIGHT, MIDNIGHT + 72 * HOUR, BEIJING)
-        training = load_panel(connection, all_stations, MIDNIGHT, MIDNIGHT + 51 * HOUR, BEIJING)
+        area = areas.city(connection)
+        panel = load_panel(connection, area, MIDNIGHT, MIDNIGHT + 72 * HOUR, BEIJING)
+        training = load_panel(connection, area, MIDNIGHT, MIDNIGHT + 51 * HOUR, BEIJING)
 
     def seen(origin, hour, name):
         return panel.window(MIDNIGHT + origin * HOUR, origin).values[0, hour, POLLUTANTS.index(name)]

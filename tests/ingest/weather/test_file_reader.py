@@ -6,7 +6,7 @@ import pytest
 from hazecast.measurements.quantities import WEATHER
 from hazecast.times import DAY, HOUR
 from hazecast_forecaster.data.load import load_panel
-from hazecast_store.services import stations
+from hazecast_store.services import areas
 from hazecast_store.tables import weather
 from tests.support.data import BEIJING, at, steady, store_hours
 from tests.support.weather import WIND, add_three_stations, audited_weather, wind_seen
@@ -44,7 +44,7 @@ def test_past_weather_fills_what_is_not_measured_and_is_never_a_forecast(
     (tmp_path / "past.csv").write_text("time,wind_speed\n2026-06-10 13:00,1\n2026-06-10 14:00,2\n")
     hazecast("weather", "import", tmp_path / "past.csv", "--stamp", "end")
     with database.read() as connection:
-        panel = load_panel(connection, stations.list_all(connection), NOON, NOON + 2 * HOUR, BEIJING)
+        panel = load_panel(connection, areas.city(connection), NOON, NOON + 2 * HOUR, BEIJING)
     assert panel.weather[:2, :, WIND].tolist() == [[9, 2], [1, 2]]
     assert wind_seen(database, NOON) is None
     (tmp_path / "more.csv").write_text(
@@ -53,7 +53,7 @@ def test_past_weather_fills_what_is_not_measured_and_is_never_a_forecast(
     assert "Stored 2 new" in hazecast("weather", "import", tmp_path / "more.csv").out
     assert "Stored 0 new" in hazecast("weather", "import", tmp_path / "more.csv").out
     with database.read() as connection:
-        panel = load_panel(connection, stations.list_all(connection), NOON, NOON + 2 * HOUR, BEIJING)
+        panel = load_panel(connection, areas.city(connection), NOON, NOON + 2 * HOUR, BEIJING)
     assert (panel.weather[1, :, WIND].tolist(), panel.weather[1, 1, WEATHER.index("humidity")]) == (
         [3, 2],
         50,

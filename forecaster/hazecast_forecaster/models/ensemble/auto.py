@@ -1,122 +1,125 @@
-"""`auto`: hazenet, trees, persistence and climatology, blended and calibrated on held-out weeks."""
+"""The model `auto`: hazenet, trees, persistence and climatology, blended and calibrated on held-out weeks."""
 
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from functools import partial
 
 import numpy as np
 
-from hazecast_forecaster.data.arrays import any_valid
+from hazecast_forecaster.data.arrays import BoolArray
 from hazecast_forecaster.data.panel import Panel
+from hazecast_forecaster.data.splits import held_out_hours
 from hazecast_forecaster.errors import NotEnoughHistoryError
-from hazecast_forecaster.features import lags
-from hazecast_forecaster.features.encode import FILL_HOURS
-from hazecast_forecaster.features.sampler import held_out_hours
-from hazecast_forecaster.models.base import (
-    Parameters,
-    Prediction,
-    Predictor,
-    TrainingOptions,
-    nested,
-    unnested,
-)
-from hazecast_forecaster.models.boosted_trees import fit_trees, load_trees
+from hazecast_forecaster.features.training_set import TrainingSet
+from hazecast_forecaster.models.artifact import Contents, FittedModel, NamedArrays
+from hazecast_forecaster.models.base import Prediction, Predictor, TrainingOptions
+from hazecast_forecaster.models.boosted_trees import fit_trees, tree_feature_names
 from hazecast_forecaster.models.climatology import Climatology
-from hazecast_forecaster.models.ensemble.fit import calibrate
-from hazecast_forecaster.models.ensemble.weights import Blend, Members, memory
-from hazecast_forecaster.models.neural.estimator import NeuralModel, at_origin, stored_scaling
-from hazecast_forecaster.models.persistence import Persistence
+from hazecast_forecaster.models.ensemble.fit import Calibration, calibrate
+from hazecast_forecaster.models.ensemble.members import (
+    ALL_YEAR_CLIMATOLOGY,
+    CLIMATOLOGY,
+    HAZENET,
+    TREES,
+    EnsembleMembers,
+    load_members,
+)
+from hazecast_forecaster.models.ensemble.weights import Blend
+from hazecast_forecaster.models.neural.estimator import NeuralModel
 from hazecast_forecaster.postprocess.daily_distribution import DayErrors
-from hazecast_forecaster.scoring.validation import answers
-
-# What the members say, and the prediction that says where the blend declines and where it used weather.
-Council: TypeAlias = Callable[[Panel], tuple[Members, Prediction]]
 
 
 @dataclass(frozen=True)
 class Auto:
+    """The default model. On a history that is too short for a network, it blends the two baselines."""
+
     hazenet: NeuralModel
     fallbacks = ("climatology", "persistence")
     takes_future_weather = True
 
-    def fit(self, history: Panel, training: TrainingOptions) -> Parameters:
+    def fit(self, history: Panel, options: TrainingOptions) -> FittedModel:
+        """Fit the members to the training weeks, and then calibrate them on the held-out weeks."""
         try:
-            data = self.hazenet.dataset(history)
+            data = self.hazenet.training_set(history)
         except NotEnoughHistoryError:
-            climatology = nested("climatology", Climatology().fit(history, training))
-            return climatology | _pack_blends([Blend.assumed(has_network=False)] * 2)
-        hours = held_out_hours(history)
+            baselines = FittedModel.of_members({CLIMATOLOGY: Climatology().fit(history, options)})
+            return _with_calibration(baselines, Calibration.assumed(has_network=False))
+
+        held_out = held_out_hours(history)
+        members = FittedModel.of_members(
+            self._fit_network_and_trees(data, options) | _fit_climatologies(history, held_out, options)
+        )
+        calibration = calibrate(load_members(members, self.hazenet), history, held_out, options)
+        return _with_calibration(members, calibration)
+
+    def has_current_features(self, fitted: FittedModel) -> bool:
+        """Return whether every member was trained on the features that the code gives it today."""
+        return all(self._is_member_current(name, fitted.member(name)) for name in fitted.contents.members)
+
+    def load(self, fitted: FittedModel) -> Predictor:
+        """Load the members and their calibration."""
+        return partial(_predict, load_members(fitted, self.hazenet), _stored_calibration(fitted))
+
+    def _fit_network_and_trees(self, data: TrainingSet, options: TrainingOptions) -> dict[str, FittedModel]:
+        """Fit both at once, since each uses only one core."""
         with ThreadPoolExecutor(1) as second_core:
-            trees = second_core.submit(fit_trees, data, training)
-            parameters = nested("hazenet", self.hazenet.fit_to(data, training)) | nested(
-                "trees", trees.result()
-            )
-        unseen = replace(history, values=np.where(hours[:, None], np.nan, history.values))
-        parameters |= nested("climatology", Climatology().fit(unseen, training))
-        parameters |= nested("all year", Climatology(by_month=False).fit(unseen, training))
-        blends, day_errors = calibrate(self._council(parameters), history, hours, training)
-        if day_errors:
-            parameters |= {"day_family": np.array(day_errors.family), "day_errors": day_errors.table}
-        return parameters | _pack_blends(blends)
+            growing_trees = second_core.submit(fit_trees, data, options)
+            members = {HAZENET: self.hazenet.fit_to(data, options)}
+            if trees := growing_trees.result():
+                members[TREES] = trees
+        return members
 
-    def load(self, parameters: Parameters) -> Predictor:
-        council = self._council(parameters)
-        without, with_weather = map(Blend, parameters["weights"], parameters["factors"])
-        errors = (
-            DayErrors(str(parameters["day_family"]), parameters["day_errors"])
-            if "day_errors" in parameters
-            else None
-        )
-
-        def predict(recent: Panel) -> Prediction:
-            members, lead = council(recent)
-            used = np.broadcast_to(lead.used_weather, members.medians.shape[2])[:, None]
-            blend = Blend(*(np.where(used, *pair) for pair in zip(with_weather, without, strict=True)))
-            return replace(lead, quantiles=blend.quantiles(members), day_errors=errors)
-
-        return predict
-
-    def _council(self, parameters: Parameters) -> Council:
-        persistence, climatology = (
-            Persistence().load({}),
-            Climatology().load(unnested("climatology", parameters)),
-        )
-        if not (own := unnested("hazenet", parameters)):
-            return lambda recent: _without_network(recent, persistence(recent), climatology(recent))
-        hazenet, scaling = self.hazenet.load(own), stored_scaling(own)
-        baselines = (persistence, climatology, Climatology().load(unnested("all year", parameters)))
-        trees = load_trees(unnested("trees", parameters), scaling)
-
-        def council(recent: Panel) -> tuple[Members, Prediction]:
-            lead = hazenet(recent)
-            network = np.sqrt(answers(lead))
-            features, query = at_origin(recent, scaling, lags.WINDOW_HOURS)
-            boosted = np.full(network.shape[:-1], np.nan, np.float32)
-            if query.stations.size:
-                boosted[query.stations] = trees(features, query)
-            others = np.sqrt([boosted, *(answers(baseline(recent))[..., 1] for baseline in baselines)])
-            medians = np.stack(
-                [network[..., 1], *np.where(np.isnan(others), network[..., 1], others)], axis=-1
-            )
-            return Members(medians, np.diff(network)), lead
-
-        return council
+    def _is_member_current(self, name: str, member: FittedModel) -> bool:
+        if name == HAZENET:
+            return self.hazenet.has_current_features(member)
+        if name == TREES:
+            return member.contents.features == tree_feature_names()
+        return Climatology().has_current_features(member)
 
 
-def _without_network(
-    recent: Panel, persistence: Prediction, climatology: Prediction
-) -> tuple[Members, Prediction]:
-    last, usual = np.sqrt(answers(persistence)), np.sqrt(answers(climatology))
-    medians = np.stack([last[..., 1]] * 3 + [usual[..., 1]] * 2, axis=-1)
-    widths = np.diff(last) * memory()[..., None] + np.diff(usual) * (1 - memory()[..., None])
-    silent = ~any_valid(recent.pollutants[:, -FILL_HOURS - 1 :], 1)
-    declined = {f"no value in the last {FILL_HOURS} hours": silent} | climatology.declined
-    return Members(medians, widths), Prediction(last, declined)
-
-
-def _pack_blends(blends: list[Blend]) -> Parameters:
-    """Without weather, then with it."""
+def _fit_climatologies(
+    history: Panel, held_out: BoolArray, options: TrainingOptions
+) -> dict[str, FittedModel]:
+    """Fit both climatologies without the held-out hours, on which they are then judged."""
+    training_hours = replace(history, values=np.where(held_out[:, None], np.nan, history.values))
     return {
-        name: np.stack(arrays) for name, arrays in zip(Blend._fields, zip(*blends, strict=True), strict=True)
+        CLIMATOLOGY: Climatology().fit(training_hours, options),
+        ALL_YEAR_CLIMATOLOGY: Climatology(by_month=False).fit(training_hours, options),
     }
+
+
+def _predict(members: EnsembleMembers, calibration: Calibration, recent: Panel) -> Prediction:
+    """Blend the members. Each lead takes the blend that fits whether the weather forecast reaches it."""
+    answer = members.ask(recent)
+    used_weather = answer.leading.used_weather[:, None]
+    blend = Blend(
+        weights=np.where(used_weather, calibration.with_weather.weights, calibration.without_weather.weights),
+        factors=np.where(used_weather, calibration.with_weather.factors, calibration.without_weather.factors),
+    )
+    return replace(
+        answer.leading, quantiles=blend.quantiles(answer.members), day_errors=calibration.day_errors
+    )
+
+
+def _with_calibration(members: FittedModel, calibration: Calibration) -> FittedModel:
+    """Add a calibration to the fitted members, in the form that `_stored_calibration` reads."""
+    blends = (calibration.without_weather, calibration.with_weather)
+    arrays: NamedArrays = {
+        "weights": np.stack([blend.weights for blend in blends]),
+        "factors": np.stack([blend.factors for blend in blends]),
+    }
+    abilities = members.member(HAZENET).contents.abilities if members.has_member(HAZENET) else None
+    if abilities and calibration.day_errors:
+        abilities = abilities.with_daily_errors(calibration.day_errors.family, calibration.day_errors.table)
+        arrays["day_errors"] = calibration.day_errors.table
+    contents = Contents(abilities=abilities, members=members.contents.members)
+    return FittedModel(contents, members.arrays | arrays)
+
+
+def _stored_calibration(fitted: FittedModel) -> Calibration:
+    without_weather, with_weather = map(Blend, fitted.arrays["weights"], fitted.arrays["factors"])
+    abilities = fitted.contents.abilities
+    day_errors = None
+    if abilities and abilities.daily_family:
+        day_errors = DayErrors(abilities.daily_family, fitted.arrays["day_errors"])
+    return Calibration(without_weather, with_weather, day_errors)

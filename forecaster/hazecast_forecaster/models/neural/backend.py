@@ -1,4 +1,7 @@
-"""TensorFlow and Keras, set up to repeat their results. Importing this takes seconds and 400 MB."""
+"""TensorFlow and Keras, set up to repeat their results. Importing this takes seconds and 400 MB.
+
+The libraries read their settings when they are imported, so the order of these lines matters.
+"""
 
 import os
 

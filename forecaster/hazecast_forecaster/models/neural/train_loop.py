@@ -1,90 +1,168 @@
 """The training loop of every network."""
 
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
 import numpy as np
 
 from hazecast.forecast.types import QUANTILE_LEVELS
 from hazecast.measurements.quantities import POLLUTANTS
-from hazecast_forecaster.data.arrays import mean_of_valid
-from hazecast_forecaster.data.panel import Array
-from hazecast_forecaster.features.sampler import Query, Samples
-from hazecast_forecaster.features.training_set import Dataset
-from hazecast_forecaster.models.base import Hypers, Parameters, TrainingOptions
+from hazecast_forecaster.data.arrays import FloatArray, mean_of_valid
+from hazecast_forecaster.data.panel import LEADS
+from hazecast_forecaster.features.inputs import POLLUTANT_COLUMNS
+from hazecast_forecaster.features.query import Query
+from hazecast_forecaster.features.sampler import Sampler
+from hazecast_forecaster.features.training_set import TrainingSet
+from hazecast_forecaster.models.artifact import NamedArrays
+from hazecast_forecaster.models.base import MEDIAN, TrainingOptions
+from hazecast_forecaster.models.hyperparameters import BranchHyperparameters
 from hazecast_forecaster.models.neural.architecture import Architecture, Tensor
 from hazecast_forecaster.models.neural.backend import keras, tf
-from hazecast_forecaster.models.neural.keras_model import Graph
+from hazecast_forecaster.models.neural.keras_model import KerasModel, scaled_last_values
 
-VALIDATION_SIZE = 3072
+VALIDATION_SAMPLES = 3072
+# The network is validated about this many times, and always after the last step.
 CHECKPOINTS = 8
-WEIGHT_DECAY = 0.05
+_MIN_STEPS_BETWEEN_CHECKPOINTS = 50
+_WEIGHT_DECAY = 0.05
+_MAX_GRADIENT_NORM = 1.0
+# Compiling with XLA pays only for a training that is longer than this.
+_XLA_AFTER_STEPS = 1_000
+# Far leads are many and hold little to learn. Their weight falls by this power of the lead, or they would
+# drown out the first hours.
+_LEAD_WEIGHT_POWER = -0.6
+# A reference error counts as at least this share of the pollutant's typical level. A stuck sensor would
+# otherwise get a boundless weight.
+_MIN_ERROR_SHARE = 0.01
+_TINY_ERROR = 1e-6
 
 
-def learn(
-    architecture: Architecture, hypers: Hypers, data: Dataset, training: TrainingOptions
-) -> tuple[Parameters, float]:
-    """The checkpoint that did best on the held-out weeks, and its error there over that of persistence."""
+class TrainedWeights(NamedTuple):
+    """The checkpoint of a network that did best on the held-out weeks."""
+
+    weights: NamedArrays
+    # Its error there, divided by that of persistence.
+    relative_error: float
+
+
+def train_network(
+    architecture: Architecture, settings: BranchHyperparameters, data: TrainingSet, options: TrainingOptions
+) -> TrainedWeights:
+    """Train one copy of a network. The same seed and data give the same weights."""
     keras.backend.clear_session()
-    keras.utils.set_random_seed(training.seed)
-    generator = np.random.default_rng(training.seed)
-    graph = Graph(architecture, hypers, data.scaling, architecture.constants(training))
+    keras.utils.set_random_seed(options.seed)
+    generator = np.random.default_rng(options.seed)
+    network = KerasModel(architecture, settings, data.scaling, architecture.constants(options))
+    loss_weights = _loss_weights(architecture, data, generator)
+    steps_by_branch = {branch: max(round(options.steps * settings[branch].length), 1) for branch in settings}
+    take_step = _training_step(network, settings, steps_by_branch, loss_weights)
+    checkpoints = _Checkpoints(network, data, loss_weights, generator)
 
-    # Errors count relative to those of persistence, which makes pollutants and leads comparable.
-    reference = mean_of_valid(
-        _persistence_errors(data, data.train, data.train.draw(generator, VALIDATION_SIZE)), 0
-    )
-    typical_level = np.nan_to_num(data.scaling.centre[: len(POLLUTANTS), None]) ** 2
-    weights = (
-        _lead_weights(np.fmax(reference, 0.01 * typical_level + 1e-6))
-        * np.array(architecture.emphasis, np.float32)[:, None]
-    )
-    steps = {name: max(round(training.steps * hyper.length), 1) for name, hyper in hypers.items()}
-    step = _training_step(graph, hypers, steps, weights)
-
-    held_out = data.validate.draw(generator, VALIDATION_SIZE)
-    held_out_inputs, held_out_targets = graph.inputs(data.features, held_out), data.validate.targets(held_out)
-    best_error, best, total = np.inf, graph.weights(), max(steps.values())
-    for done in range(1, total + 1):
-        query = data.train.draw(generator, architecture.batch_size)
-        step(graph.inputs(data.features, query), data.train.targets(query))
-        training.on_progress(done / total)
-        if (total - done) % max(total // CHECKPOINTS, 50) == 0:
-            medians = graph.predict(held_out_inputs)[..., 1]
-            error = np.nansum(np.abs(medians - held_out_targets) * weights)
-            if np.isfinite(medians).all() and error < best_error:
-                best_error, best = error, graph.weights()
-    to_beat = np.nansum(_persistence_errors(data, data.validate, held_out) * weights)
-    return best, float(best_error / max(float(to_beat), 1e-6))
+    total_steps = max(steps_by_branch.values())
+    checkpoint_every = max(total_steps // CHECKPOINTS, _MIN_STEPS_BETWEEN_CHECKPOINTS)
+    for step in range(1, total_steps + 1):
+        query = data.training.draw(generator, architecture.batch_size)
+        take_step(network.inputs(data.features, query), data.training.targets(query))
+        options.on_progress(step / total_steps)
+        if (total_steps - step) % checkpoint_every == 0:
+            checkpoints.keep_if_best()
+    return checkpoints.best()
 
 
-def _lead_weights(reference: Array) -> Array:
-    """Far leads are many and hold little to learn. Unweighted, they would drown out the first hours."""
-    emphasis = np.arange(1, reference.shape[1] + 1) ** -0.6
-    return np.asarray(emphasis / emphasis.mean() / reference, np.float32)
+class _Checkpoints:
+    """Validates a network on fixed held-out samples while it trains, and keeps its best weights."""
+
+    def __init__(
+        self, network: KerasModel, data: TrainingSet, loss_weights: FloatArray, generator: np.random.Generator
+    ) -> None:
+        query = data.validation.draw(generator, VALIDATION_SAMPLES)
+        self._network = network
+        self._loss_weights = loss_weights
+        self._inputs = network.inputs(data.features, query)
+        self._targets = data.validation.targets(query)
+        self._persistence_error = self._total(_persistence_errors(data, data.validation, query))
+        self._best_error = np.float32("inf")
+        self._best_weights = network.weights()
+
+    def keep_if_best(self) -> None:
+        medians = self._network.predict(self._inputs)[..., MEDIAN]
+        error = self._total(np.abs(medians - self._targets))
+        if np.isfinite(medians).all() and error < self._best_error:
+            self._best_error = error
+            self._best_weights = self._network.weights()
+
+    def best(self) -> TrainedWeights:
+        relative_error = self._best_error / max(float(self._persistence_error), _TINY_ERROR)
+        return TrainedWeights(self._best_weights, float(relative_error))
+
+    def _total(self, errors: FloatArray) -> np.float32:
+        return np.float32(np.nansum(errors * self._loss_weights))
 
 
-def _training_step(graph: Graph, hypers: Hypers, steps: dict[str, int], weights: Array) -> Tensor:
-    """A branch's learning rate falls to zero over its own number of steps, and stays there."""
+def _loss_weights(
+    architecture: Architecture, data: TrainingSet, generator: np.random.Generator
+) -> FloatArray:
+    """Return the weight of an error, as [pollutant, lead].
+
+    Errors count relative to those of persistence, which makes pollutants and leads comparable.
+    """
+    query = data.training.draw(generator, VALIDATION_SAMPLES)
+    persistence_error = mean_of_valid(_persistence_errors(data, data.training, query), 0)
+    typical_level = np.nan_to_num(data.scaling.centre[POLLUTANT_COLUMNS, None]) ** 2
+    reference_error = np.fmax(persistence_error, _MIN_ERROR_SHARE * typical_level + _TINY_ERROR)
+
+    by_lead = LEADS**_LEAD_WEIGHT_POWER
+    weights = np.asarray(by_lead / by_lead.mean() / reference_error, np.float32)
+    by_pollutant = np.array([architecture.loss_weights.get(name, 1) for name in POLLUTANTS], np.float32)
+    return weights * by_pollutant[:, None]
+
+
+def _persistence_errors(data: TrainingSet, sampler: Sampler, query: Query) -> FloatArray:
+    """Return the absolute errors of persistence, as [sample, pollutant, lead].
+
+    The last values are read back from the features, which hold them for every origin at once. They are those
+    of `persistence_values`, but for rounding and for the limit that scaling sets on outliers.
+    """
+    last = data.scaling.concentrations(scaled_last_values(data.features, query))
+    return np.asarray(np.abs(sampler.targets(query) - last[..., None]))
+
+
+def _training_step(
+    network: KerasModel,
+    settings: BranchHyperparameters,
+    steps_by_branch: Mapping[str, int],
+    loss_weights: FloatArray,
+) -> Callable[[list[FloatArray], FloatArray], None]:
+    """Return a function that trains on one batch of inputs and targets.
+
+    Each branch has its own optimizer. Its learning rate falls to zero over its own steps, and stays there.
+    """
     optimizers = {}
-    for name, variables in graph.variables.items():
-        schedule = keras.optimizers.schedules.CosineDecay(hypers[name].learning_rate, steps[name])
-        optimizers[name] = keras.optimizers.AdamW(schedule, weight_decay=WEIGHT_DECAY, global_clipnorm=1.0)
-        optimizers[name].build(variables)
-    levels = np.array(QUANTILE_LEVELS, np.float32)
+    for branch, variables in network.variables_by_branch.items():
+        rate = keras.optimizers.schedules.CosineDecay(settings[branch].learning_rate, steps_by_branch[branch])
+        optimizer = keras.optimizers.AdamW(
+            rate, weight_decay=_WEIGHT_DECAY, global_clipnorm=_MAX_GRADIENT_NORM
+        )
+        optimizer.build(variables)
+        optimizers[branch] = optimizer
 
     def step(inputs: list[Tensor], targets: Tensor) -> None:
-        missing = tf.math.is_nan(targets)
         with tf.GradientTape() as tape:
-            error = tf.where(missing, 0.0, targets)[..., None] - graph.model(inputs, training=True)
-            pinball = tf.maximum(levels * error, (levels - 1) * error)
-            loss = tf.reduce_mean(pinball * tf.where(missing, 0.0, weights)[..., None])
-        for name, gradients in tape.gradient(loss, graph.variables).items():
-            optimizers[name].apply(gradients, graph.variables[name])
+            loss = _pinball_loss(network.model(inputs, training=True), targets, loss_weights)
+        for branch, gradients in tape.gradient(loss, network.variables_by_branch).items():
+            optimizers[branch].apply(gradients, network.variables_by_branch[branch])
 
-    worth_compiling = graph.architecture.compiled and max(steps.values()) > 1_000
-    return tf.function(step, autograph=False, jit_compile=worth_compiling)
-
-
-def _persistence_errors(data: Dataset, samples: Samples, query: Query) -> Array:
-    last = data.scaling.concentrations(
-        data.features.grid[query.stations, query.last_hours, : len(POLLUTANTS), 0]
+    use_xla = network.architecture.use_xla and max(steps_by_branch.values()) > _XLA_AFTER_STEPS
+    traced: Callable[[list[FloatArray], FloatArray], None] = tf.function(
+        step, autograph=False, jit_compile=use_xla
     )
-    return np.asarray(np.abs(samples.targets(query) - last[..., None]))
+    return traced
+
+
+def _pinball_loss(quantiles: Tensor, targets: Tensor, loss_weights: FloatArray) -> Tensor:
+    """Return the loss that is least when each output is its quantile. A missing target has no weight."""
+    levels = np.array(QUANTILE_LEVELS, np.float32)
+    is_missing = tf.math.is_nan(targets)
+    error = tf.where(is_missing, 0.0, targets)[..., None] - quantiles
+    pinball = tf.maximum(levels * error, (levels - 1) * error)
+    return tf.reduce_mean(pinball * tf.where(is_missing, 0.0, loss_weights)[..., None])

@@ -1,0 +1,81 @@
+"""The `train` command."""
+
+from contextlib import closing
+from typing import Annotated
+
+import typer
+
+from hazecast.errors import HazecastError
+from hazecast.settings.model import Settings
+from hazecast.times import utc_now
+from hazecast_cli.output import note, progress_bars
+from hazecast_cli.training_options import MODEL_HELP, Seed, Steps, add_training_bar, load_training_settings
+from hazecast_forecaster.data.load import training_history
+from hazecast_forecaster.data.panel import Panel
+from hazecast_forecaster.errors import NotEnoughHistoryError
+from hazecast_forecaster.models.registry import BASELINE, model_named
+from hazecast_forecaster.training.train import train, training_options
+from hazecast_store.connect import open_database
+from hazecast_store.db.engine import Database
+from hazecast_store.services import models
+from hazecast_store.tables.model_versions import ModelVersion
+
+app = typer.Typer()
+
+
+@app.command("train")
+def train_models(
+    model: Annotated[
+        str | None, typer.Option(help=f"{MODEL_HELP}. Default: those of the models setting.")
+    ] = None,
+    seed: Seed = None,
+    steps: Steps = None,
+) -> None:
+    """Train on the stored history. A new version is served if it verifies at least as well as the old."""
+    settings = load_training_settings(seed, steps)
+    if model:
+        # An unknown name is refused before the history is loaded.
+        model_named(model)
+    chosen = [model] if model else settings.models
+    names = [name for name in chosen if name != BASELINE]
+    if not names:
+        print(f"{BASELINE} needs no training.")
+        return
+
+    with closing(open_database(settings)) as database:
+        with database.read() as connection:
+            history = training_history(connection, utc_now(), settings.timezone)
+        trained = [name for name in names if _train_and_report(database, settings, name, history)]
+    if not trained:
+        raise HazecastError("No model was trained. Import more history; until then persistence forecasts.")
+
+
+def _train_and_report(database: Database, settings: Settings, name: str, history: Panel) -> bool:
+    """Train one model, and print what became of it. Return whether there was enough history."""
+    try:
+        with progress_bars() as bars:
+            on_progress = add_training_bar(bars, f"Training {name}")
+            with database.read() as connection:
+                options = training_options(connection, settings, history.end, on_progress)
+            versions = train(database, name, history, options, utc_now)
+    except NotEnoughHistoryError as error:
+        note(f"Not trained: {error}")
+        return False
+
+    with database.read() as connection:
+        served = models.served_versions(connection)
+    for version in versions:
+        is_served = version.name in served and served[version.name].version == version.version
+        print(_describe(version, is_served=is_served))
+    if not models.is_retrained(name, settings):
+        note(
+            f"{name} is not in the `models` setting, so it is not retrained, and is issued for only "
+            f"{settings.retrain_every_hours} hours. Add it there to keep it."
+        )
+    return True
+
+
+def _describe(version: ModelVersion, *, is_served: bool) -> str:
+    label = " on simulated data" if version.simulated else ""
+    fate = "served" if is_served else "not served"
+    return f"Trained {version.name} version {version.version}{label}. It is {fate}: {version.verdict}."

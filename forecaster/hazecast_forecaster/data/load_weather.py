@@ -1,0 +1,76 @@
+"""Loading the weather that comes from outside the network, past and forecast, as arrays for a panel."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+import numpy as np
+
+from hazecast.forecast.types import HORIZON_HOURS, WeatherUse
+from hazecast.geo.station import CITY_KEY, Station
+from hazecast.measurements.quantities import WEATHER
+from hazecast.times import HOUR
+from hazecast_forecaster.data.arrays import FloatArray, fill_forward
+from hazecast_store.db.engine import Connection
+from hazecast_store.tables import weather
+from hazecast_store.tables.weather import StoredWeather
+
+# Many weather forecasts come in steps of three hours, so a value also stands for the two hours after it.
+WEATHER_STEP_HOURS = 3
+
+
+class IssuedWeather(NamedTuple):
+    """The weather forecast that was there at an origin."""
+
+    # [station, lead, quantity], for `Panel.future`. It is None if there was no usable forecast.
+    values: FloatArray | None
+    # Where it came from, or why there was none.
+    use: WeatherUse
+
+
+def past_weather(
+    connection: Connection, stations: Sequence[Station], start: datetime, end: datetime
+) -> FloatArray:
+    """Return the stored weather of past hours, as [station, hour, quantity]."""
+    return _to_array(weather.past(connection, start, end), stations, start, (end - start) // HOUR)
+
+
+def issued_weather(
+    connection: Connection, stations: Sequence[Station], origin: datetime, max_age: timedelta
+) -> IssuedWeather:
+    """Return the weather forecast as it stood at `origin`, unless it was older than `max_age` then."""
+    rows = weather.forecast(connection, origin, origin + HORIZON_HOURS * HOUR, origin - max_age)
+    if rows:
+        # The rows are in the order in which they were issued.
+        use = WeatherUse(sources=tuple(sorted({row.source for row in rows})), issued_at=rows[-1].issued_at)
+        return IssuedWeather(_to_array(rows, stations, origin, HORIZON_HOURS), use)
+    if newest_issue := weather.newest_issue(connection, origin, origin):
+        reason = f"the newest weather forecast is {(origin - newest_issue) // HOUR} hours old"
+    else:
+        reason = "no weather forecast for these hours was issued by the origin"
+    return IssuedWeather(values=None, use=WeatherUse(absent_reason=reason))
+
+
+def _to_array(
+    rows: Iterable[StoredWeather], stations: Sequence[Station], start: datetime, hours: int
+) -> FloatArray:
+    """Return [station, hour, quantity]. A later row wins over an earlier, and a station's over the city's."""
+    # The city is a place after the last station.
+    city = len(stations)
+    positions = {station.key: position for position, station in enumerate(stations)} | {CITY_KEY: city}
+    wanted = [row for row in rows if row.station_key in positions]
+    if not wanted:
+        return np.broadcast_to(np.float32("nan"), (len(stations), hours, len(WEATHER)))
+
+    row_places = np.array([positions[row.station_key] for row in wanted])
+    row_hours = np.array([(row.start - start) // HOUR for row in wanted])
+    row_values = np.array([row.cells for row in wanted], np.float32)
+    by_place = np.full((city + 1, hours, len(WEATHER)), np.nan, np.float32)
+    for quantity, values in enumerate(row_values.T):
+        # A quantity that a later row lacks keeps its value from the earlier row.
+        is_given = ~np.isnan(values)
+        by_place[row_places[is_given], row_hours[is_given], quantity] = values[is_given]
+
+    filled = fill_forward(by_place, WEATHER_STEP_HOURS - 1)
+    at_stations = filled[:city]
+    return np.where(np.isnan(at_stations), filled[city], at_stations)

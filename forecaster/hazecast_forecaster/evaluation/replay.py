@@ -1,0 +1,103 @@
+"""Forecasting from past origins of a panel, as the service would have done at each of them."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from typing import NamedTuple, TypeAlias
+
+from hazecast.aqi import StandardChoice
+from hazecast.forecast.score_sums import LEAD_GROUPS, LeadRange, ScoreSums
+from hazecast.times import HOUR
+from hazecast_forecaster.data.arrays import FloatArray
+from hazecast_forecaster.data.panel import CONTEXT_HOURS, Panel
+from hazecast_forecaster.errors import NotEnoughHistoryError
+from hazecast_forecaster.evaluation.verification import SCORED_AFTER
+from hazecast_forecaster.inference.predict import ForecastResult, make_forecast
+from hazecast_forecaster.models.artifact import Artifact, read_entries
+from hazecast_forecaster.models.base import Predictor, TrainingOptions
+from hazecast_forecaster.models.registry import AUTO, BASELINES, model_named
+from hazecast_forecaster.models.stored import make_artifact
+from hazecast_forecaster.postprocess.adaptive_intervals import Adaptation
+from hazecast_forecaster.scoring.metrics import Scorer
+
+# It returns the weather forecast for an origin, in the form of `Panel.future`.
+FutureWeather: TypeAlias = Callable[[datetime], FloatArray | None]
+
+
+class ReplayedRun(NamedTuple):
+    """The forecast from one past origin, and its errors."""
+
+    origin: datetime
+    forecast: ForecastResult
+    sums: ScoreSums
+
+
+def fit_predictors(name: str, history: Panel, options: TrainingOptions) -> dict[str, Predictor]:
+    """Fit a model, and those of the baselines that the history is long enough for, as its fallbacks."""
+    predictors = {name: _fit_and_reload(name, history, options)}
+    for baseline in BASELINES:
+        if baseline != name:
+            with suppress(NotEnoughHistoryError):
+                predictors[baseline] = _fit_and_reload(baseline, history, options)
+    return predictors
+
+
+def replay(
+    name: str,
+    predictors: Mapping[str, Predictor],
+    panel: Panel,
+    origins: Sequence[datetime],
+    standard: StandardChoice,
+    future_weather: FutureWeather | None = None,
+) -> Iterator[ReplayedRun]:
+    """Forecast from each origin, in order, and score the forecast against the panel."""
+    scorer = Scorer(panel)
+    bands = _DelayedAdaptation()
+    for origin in origins:
+        future = future_weather(origin) if future_weather else None
+        recent = replace(panel.window(origin, CONTEXT_HOURS), future=future)
+        band_factors = bands.factors(origin) if name == AUTO else None
+        forecast = make_forecast(name, predictors, recent, standard, band_factors)
+        sums = scorer.score(
+            origin,
+            forecast.hourly.quantiles,
+            forecast.hourly.made_by,
+            forecast.station_days,
+            forecast.city_days,
+        )
+        bands.add(origin, sums)
+        yield ReplayedRun(origin, forecast, sums)
+
+
+def _fit_and_reload(name: str, history: Panel, options: TrainingOptions) -> Predictor:
+    """Fit a model, and pass it through the stored format, so that it is exactly what would be served."""
+    model = model_named(name)
+    stored = make_artifact(name, model.fit(history, options), history, options).to_bytes()
+    return model.load(Artifact.from_entries(read_entries(stored)).fitted)
+
+
+class _ScoredRun(NamedTuple):
+    origin: datetime
+    sums: ScoreSums
+
+
+class _DelayedAdaptation:
+    """Adapts the bands to each run's errors only from when the service would have verified them."""
+
+    def __init__(self) -> None:
+        self._adaptation = Adaptation()
+        self._unverified: dict[LeadRange, deque[_ScoredRun]] = {leads: deque() for leads in LEAD_GROUPS}
+
+    def add(self, origin: datetime, sums: ScoreSums) -> None:
+        for runs in self._unverified.values():
+            runs.append(_ScoredRun(origin, sums))
+
+    def factors(self, origin: datetime) -> FloatArray:
+        for leads, runs in self._unverified.items():
+            verified_after = leads.last * HOUR + SCORED_AFTER
+            while runs and runs[0].origin + verified_after <= origin:
+                run = runs.popleft()
+                self._adaptation.add(run.origin, run.sums, leads)
+        return self._adaptation.factors(origin)

@@ -1,0 +1,32 @@
+from dataclasses import replace
+
+import pytest
+
+from hazecast.times import HOUR
+from hazecast_forecaster.data.load import load_panel, training_history
+from hazecast_forecaster.errors import NotEnoughHistoryError
+from hazecast_store.services import areas
+from tests.support.data import BEIJING, steady, store_hours
+from tests.support.panels import PM25, START
+
+
+def test_the_mean_of_an_area_rests_only_on_the_stations_that_count_for_it(database):
+    store_hours(database, {"park": steady(START, 1, {"pm25": 10}), "road": steady(START, 1, {"pm25": 90})})
+    with database.read() as connection:
+        city = areas.city(connection)
+        park_only = replace(city, stations=city.stations[:1])
+        whole = load_panel(connection, city, START, START + HOUR, BEIJING)
+        part = load_panel(connection, park_only, START, START + HOUR, BEIJING)
+    assert part.station_ids == ("park", "road")
+    assert whole.area_mean(whole.pollutants)[0, PM25] == 50
+    assert part.area_mean(part.pollutants)[0, PM25] == 10
+
+
+def test_a_training_history_knows_of_no_later_station_or_hour(database):
+    later = START + 10 * HOUR
+    store_hours(database, {"old": steady(START, 20, {"pm25": 10}), "new": steady(later, 5, {"pm25": 90})})
+    with database.read() as connection:
+        history = training_history(connection, later, BEIJING)
+        with pytest.raises(NotEnoughHistoryError, match="no hourly values before 2026-01-01 00:00"):
+            training_history(connection, START, BEIJING)
+    assert (history.station_ids, history.start, history.end) == (("old",), START, later)

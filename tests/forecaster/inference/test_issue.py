@@ -1,0 +1,40 @@
+from datetime import timedelta
+
+import pytest
+
+from hazecast.settings.loader import load_settings
+from hazecast.times import DAY, HOUR
+from hazecast_forecaster.inference.issue import REISSUE_AFTER, Issuer
+from hazecast_store.tables import forecasts
+from tests.support.data import CLEAN_AIR, at, steady, store_hours
+
+NOON = at("2026-06-10T12:00")
+
+
+@pytest.fixture
+def issue(database):
+    """A forecaster that has just been started, at the given time."""
+    store_hours(database, {"roof": steady(NOON - 9 * DAY, 9 * 24 - 1, CLEAN_AIR)})
+    return lambda now: [
+        (run.model, run.version, run.origin)
+        for run in Issuer(database, load_settings(), lambda: now).issue_due()
+    ]
+
+
+def test_one_run_each_hour_across_restarts(any_database, issue):
+    assert issue(NOON + HOUR / 6) == [("persistence", 0, NOON)]
+    assert issue(NOON + HOUR / 2) == []
+    assert issue(NOON + HOUR) == []  # the hour's last reports are still on their way
+    assert issue(NOON + HOUR + timedelta(minutes=1)) == [("persistence", 0, NOON + HOUR)]
+
+
+def test_late_data_is_issued_as_a_new_run(database, issue):
+    first = NOON + HOUR / 6
+    issue(first)
+    store_hours(database, {"roof": {NOON - HOUR: CLEAN_AIR}})
+    assert issue(first + REISSUE_AFTER / 2) == []
+    assert issue(first + REISSUE_AFTER) == [("persistence", 0, NOON)]
+    store_hours(database, {"roof": {NOON - HOUR: CLEAN_AIR | {"pm25": 400}}})
+    assert issue(first + 2 * REISSUE_AFTER) == [("persistence", 0, NOON)]  # and so is a correction
+    with database.read() as connection:
+        assert forecasts.find_run(connection, first)[1].issued_at == first

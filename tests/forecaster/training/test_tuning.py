@@ -1,0 +1,67 @@
+from dataclasses import asdict
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from hazecast.settings.loader import load_settings
+from hazecast.times import DAY, LATEST
+from hazecast_forecaster.models.neural.stl_convlstm_gru import STL_CONVLSTM_GRU
+from hazecast_forecaster.models.stored import open_version
+from hazecast_forecaster.training import tuning
+from hazecast_forecaster.training.search import propose_settings
+from hazecast_forecaster.training.train import training_options
+from hazecast_simulator.data.synthetic_city import made_up_city
+from hazecast_store.services import models
+from hazecast_store.tables import tuning_trials
+from hazecast_store.tables.tuning_trials import Trial
+from tests.support.data import BEIJING, at, store_hours
+
+END = at("2026-02-15T09:00")
+
+
+def test_the_search_finds_each_branch_its_own_learning_rate():
+    best_rates = {"trend": 1e-3, "season": 9e-3, "remainder": 3e-3}
+    trials = []
+    for _ in range(31):
+        settings = propose_settings(STL_CONVLSTM_GRU, trials)
+        error = sum(np.log(settings[branch].learning_rate / rate) ** 2 for branch, rate in best_rates.items())
+        stored = {branch: asdict(settings[branch]) for branch in settings}
+        trials.append(Trial(model="", study="", data_until=END, settings=stored, error=error))
+    assert min(trial.error for trial in trials) < 0.1 * trials[0].error
+
+
+@pytest.fixture
+def tune(database, hazecast, monkeypatch):
+    """Runs `hazecast tune` on a clock where each trial takes one minute."""
+    stations = made_up_city(END - 45 * DAY, END, BEIJING)
+    store_hours(database, dict(list(stations.items())[4:6]), simulated=True)
+
+    def monotonic():
+        with database.read() as connection:
+            return 60.0 * len(tuning_trials.up_to(connection, LATEST))
+
+    monkeypatch.setattr(tuning, "time", SimpleNamespace(monotonic=monotonic))
+    return lambda *options, code=0: hazecast("tune", "--model", "mlp", *options, code=code)
+
+
+def test_a_search_resumes_and_only_later_training_uses_it(database, hazecast, tune):
+    assert "Best of 2 trials" in tune("--steps", 10, "--minutes", 2).out
+    assert "Best of 5 trials" in tune("--steps", 10, "--minutes", 3).out
+    hazecast("train", "--model", "mlp", "--steps", 10)
+    with database.read() as connection:
+        best = models.newest_studies(connection, LATEST)["mlp"].best
+        trained = models.served_versions(connection)["mlp"]
+        assert training_options(connection, load_settings(), END - DAY).tuned == {}
+    hyperparameters = open_version(database, trained).manifest.contents.hyperparameters
+    assert asdict(hyperparameters["whole"]) == best.settings["whole"]
+
+
+def test_other_steps_start_a_new_search(tune):
+    tune("--steps", 10, "--minutes", 1)
+    assert "Best of 1 trials" in tune("--steps", 11, "--minutes", 1).out
+
+
+def test_a_search_without_time_or_without_a_network_says_what_to_change(hazecast, tune):
+    assert "Give more --minutes" in tune("--minutes", 0, code=1).err
+    assert "'auto' is not a network" in hazecast("tune", "--model", "auto", code=1).err
