@@ -83,7 +83,11 @@ class MeasurementReader:
 
     def _without_summaries(self, rows: list[Row]) -> list[Row]:
         """Leave out the rows of means or remarks, which have words or nothing where their time would be."""
-        position = self._times.time_of_day_position
+        for position in self._times.timestamp_positions:
+            rows = self._without_summaries_in_column(rows, position)
+        return rows
+
+    def _without_summaries_in_column(self, rows: list[Row], position: int) -> list[Row]:
         time_cells = {cells[position] for _, cells in rows}
         cells_without_digits = {cell for cell in time_cells if not re.search(r"\d", cell)}
         if not cells_without_digits:

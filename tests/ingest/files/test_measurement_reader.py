@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from hazecast.errors import HazecastError
 from hazecast_ingest.files import measurement_reader
 from tests.support.tables import (
     LONG_TABLE,
@@ -80,3 +81,19 @@ def test_options_override_the_layout(hazecast, write, stored):
     assert json.loads(hazecast("station", "list", "--json").out) == []
     hazecast("import", path, *options)
     assert stored()["hall", "2020-01-01T23:00:00+08:00", "no2"] == "14.5"
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "site,date,hour,pm25\nA,2024-01-01,1,3\nTotal,,1,3\n",
+        "site,year,month,day,hour,pm25\nA,2024,1,1,1,3\nTotal,,,,1,3\n",
+    ],
+)
+def test_a_row_of_totals_is_skipped_although_it_has_summed_the_hours(read, table):
+    assert read(table) == [("01 01:00", 3600, "pm25", 3)]
+
+
+def test_a_row_of_data_without_its_date_is_refused(read):
+    with pytest.raises(HazecastError, match="line 3: '' is not a date"):
+        read("site,date,hour,pm25\nA,2024-01-01,1,3\nA,,2,3\n")

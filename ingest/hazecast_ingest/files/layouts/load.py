@@ -20,7 +20,7 @@ def shipped_layouts() -> tuple[Layout, ...]:
 
 def user_layouts(home: Path, given_file: Path | None) -> tuple[Layout, ...]:
     """Return the layouts of the file given with `--layout`, and then those kept in Hazecast's home."""
-    paths = sorted((home / LAYOUTS_FOLDER).glob("*.toml"))
+    paths = sorted(path for path in (home / LAYOUTS_FOLDER).glob("*") if path.suffix.lower() == ".toml")
     if given_file:
         paths.insert(0, given_file)
     return _load_layouts(paths)

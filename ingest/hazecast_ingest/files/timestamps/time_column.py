@@ -51,15 +51,18 @@ class TimeReader:
         self._zone = options.timezone or layout.timezone
         self._stamp: Stamp | None = "start" if layout.end else options.stamp or layout.stamp
 
-        # There are one, two or four. The last one has the time of day.
-        self._positions = [
+        # A timestamp takes one, two or four columns. The last one has the time of day.
+        self.timestamp_positions = [
             position for position in map(table.find_column, layout.time) if position is not None
         ]
-        self.time_of_day_position = self._positions[-1]
         self._end_position = table.find_column(layout.end)
         date_order = options.date_order or layout.date_order
-        self._first_column_parser = TimestampParser(table, self._positions[0], date_order, self._zone)
-        self._last_column_parser = TimestampParser(table, self._positions[-1], date_order, self._zone)
+        self._first_column_parser = TimestampParser(
+            table, self.timestamp_positions[0], date_order, self._zone
+        )
+        self._last_column_parser = TimestampParser(
+            table, self.timestamp_positions[-1], date_order, self._zone
+        )
 
         self._localizers: dict[ZoneInfo | None, Localizer] = {}
         self._daily_check = DailyRowsCheck(table)
@@ -69,7 +72,7 @@ class TimeReader:
 
     def used_positions(self) -> set[int | None]:
         """Return the positions of all the columns that this reader uses."""
-        return {*self._positions, self._end_position}
+        return {*self.timestamp_positions, self._end_position}
 
     def read(self, chunk: Chunk, stations: Sequence[str], series_keys: Sequence[Hashable]) -> ChunkTimes:
         """Read the times of the next chunk.
@@ -100,7 +103,7 @@ class TimeReader:
 
     def _take_ranges_apart(self, chunk: Chunk) -> Sequence[str]:
         """Return the cells with the time of day. Of ranges, return the starts and remember the length."""
-        cells = chunk.columns[self.time_of_day_position]
+        cells = chunk.columns[self.timestamp_positions[-1]]
         # The first chunk decides whether the table has ranges.
         if not (self._is_first_chunk or self._has_ranges):
             return cells
@@ -117,7 +120,7 @@ class TimeReader:
     ) -> list[datetime]:
         """Read each row's time as it is written, from one, two or four columns."""
         table = self._table
-        date_columns = [chunk.columns[position] for position in self._positions[:-1]]
+        date_columns = [chunk.columns[position] for position in self.timestamp_positions[:-1]]
         match date_columns:
             case [years, months, days]:
                 midnights = table.parse_columns(chunk.lines, parse_day, years, months, days)

@@ -15,3 +15,10 @@ def test_a_users_own_layout(hazecast, write, hours, home):
         "layout ours: zone"
         in hazecast("import", path, "--layout", write(layout + "zone = 1", "b.toml"), code=1).err
     )
+
+
+def test_the_name_of_a_layout_file_may_be_in_capitals(hazecast, write, hours, home):
+    (home / "layouts").mkdir(parents=True)
+    (home / "layouts" / "OURS.TOML").write_text('[ours]\ntime = ["when"]\nstamp = "start"\n')
+    hazecast("import", write("site,when,pm10\nA,2020-01-13T01:00+08:00,8\n"))
+    assert hours() == {("01", "pm10"): "8.0"}
