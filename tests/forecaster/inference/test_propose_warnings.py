@@ -1,5 +1,7 @@
 """Which warnings the forecaster proposes from the stored hours."""
 
+import threading
+
 import pytest
 
 from hazecast.alerts.lifecycle import state_of
@@ -7,6 +9,7 @@ from hazecast.aqi import STANDARDS
 from hazecast.settings.loader import load_settings
 from hazecast.times import DAY, HOUR
 from hazecast_forecaster.inference.propose_warnings import propose
+from hazecast_forecaster.service import run_forecaster
 from hazecast_store.services import alerts
 from tests.support.alerts import HAZE, MIDNIGHT, decide, episode, history, record_warning
 from tests.support.data import CLEAN_AIR, steady, store_hours
@@ -36,6 +39,15 @@ def test_the_default_rules_tell_haze_from_clean_air_under_every_standard(
     monkeypatch.setenv("HAZECAST_STANDARD", standard)
     store_five_hours(database, [air, air])
     assert [alert.cause.level for alert in proposals_at(database, 5)] == levels
+
+
+def test_the_forecaster_starts_with_a_rule_that_can_never_fire_and_names_it(monkeypatch, caplog):
+    monkeypatch.setenv("HAZECAST_STANDARD", "eu-2024")
+    monkeypatch.setenv("HAZECAST_WARNING_RULES", '[{"name": "haze", "level": "red", "above": 200}]')
+    stop = threading.Event()
+    stop.set()
+    run_forecaster(load_settings(), stop)
+    assert "The red rule haze can never fire" in caplog.text
 
 
 @pytest.mark.parametrize(
