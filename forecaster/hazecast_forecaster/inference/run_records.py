@@ -58,7 +58,7 @@ def outlook_records(
         area.key: Outlook(
             days=result.city_days,
             weather=weather,
-            missing=_missing(monitored, is_forecast),
+            missing=_missing(monitored[recent.counts_for_area], is_forecast[recent.counts_for_area]),
         )
     }
     for position, station in enumerate(area.listed_stations):

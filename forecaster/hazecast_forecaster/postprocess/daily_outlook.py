@@ -54,7 +54,7 @@ def observed_day(panel: Panel, day: Period, choice: StandardChoice) -> DayIndice
     end = day.end + LOOK_AHEAD
     window = panel.window(end, (end - day.start) // HOUR)
     series = _series_by_station(window.pollutants, day.start)
-    return _indices(series, day, choice, monitored=monitored_in(panel, day))
+    return _indices(series, day, choice, monitored=monitored_in(panel, day), in_city=panel.counts_for_area)
 
 
 def observed_outlooks(
@@ -64,7 +64,8 @@ def observed_outlooks(
     series = _series_by_station(recent.pollutants, recent.start)
     by_place: dict[str, list[DayOutlook]] = {place: [] for place in (*recent.station_ids, "")}
     for period in periods:
-        indices = _indices(series, period, choice, monitored=monitored_in(recent, period))
+        monitored = monitored_in(recent, period)
+        indices = _indices(series, period, choice, monitored=monitored, in_city=recent.counts_for_area)
         for station_id, index in zip(recent.station_ids, indices.stations, strict=True):
             by_place[station_id].append(_uncalibrated_outlook(index, period))
         by_place[""].append(city_outlook(indices, case=None, errors=None))
@@ -83,8 +84,11 @@ def forecast_days(recent: Panel, medians: FloatArray, choice: StandardChoice) ->
     series = _series_by_station(values, today.start)
     # A pollutant that is forecast must not drop out of a day unnoticed, however long it has been silent.
     monitored = monitored_at_origin(recent) | ~np.isnan(medians[..., 0])
+    in_city = recent.counts_for_area
     counted = _counted_for_city(recent)
-    return [_indices(series, day, choice, monitored=monitored, counted=counted) for day in days]
+    return [
+        _indices(series, day, choice, monitored=monitored, in_city=in_city, counted=counted) for day in days
+    ]
 
 
 def monitored_at_origin(recent: Panel) -> BoolArray:
@@ -144,9 +148,9 @@ def _uncalibrated_outlook(index: Index, day: Period) -> DayOutlook:
 
 
 def _counted_for_city(recent: Panel) -> BoolArray:
-    """Tell which sensors count for the city's forecast, as [station, pollutant]."""
+    """Tell which sensors of the city's stations count for its forecast, as [city station, pollutant]."""
     # A sensor without a value in these hours is silent, whatever came before them.
-    last_hours = recent.pollutants[:, -(SILENT_AFTER_HOURS + 1) :]
+    last_hours = recent.pollutants[recent.counts_for_area, -(SILENT_AFTER_HOURS + 1) :]
     hours_silent = hours_since_valid(last_hours)[:, -1]
     by_pollutant = [counts_for_area(of_stations) for of_stations in hours_silent.T.tolist()]
     return np.array(by_pollutant, bool).T
@@ -169,17 +173,22 @@ def _indices(
     choice: StandardChoice,
     *,
     monitored: BoolArray,
+    in_city: BoolArray,
     counted: BoolArray | None = None,
 ) -> DayIndices:
-    """Index one period. The masks are [station, pollutant]. By default all sensors count for the city."""
+    """Index one period.
+
+    `monitored` is [station, pollutant], and `in_city` tells for each station whether it counts for the city.
+    `counted` is [city station, pollutant]. By default all sensors of those stations count.
+    """
     standard = standard_for(choice, period.start)
     stations = [
         period_index(standard, series, period, list(compress(POLLUTANTS, is_monitored)))
         for series, is_monitored in zip(series_by_station, monitored.tolist(), strict=True)
     ]
-    for_city = stations
+    for_city = list(compress(stations, in_city.tolist()))
     if counted is not None:
-        for_city = [_only_counted(*pair) for pair in zip(stations, counted.tolist(), strict=True)]
+        for_city = [_only_counted(*pair) for pair in zip(for_city, counted.tolist(), strict=True)]
     return DayIndices(
         day=period,
         stations=stations,

@@ -5,10 +5,14 @@ from dataclasses import replace
 import pytest
 
 from hazecast.geo.station import Place
-from hazecast.times import DAY, HOUR
+from hazecast.settings.loader import load_settings
+from hazecast.times import DAY, HOUR, Period
+from hazecast_forecaster.data.load import load_panel
+from hazecast_forecaster.inference.issue import Issuer
+from hazecast_forecaster.postprocess.daily_outlook import observed_day, observed_outlooks
 from hazecast_store.services import areas
 from tests.support.api import Clock, client_for
-from tests.support.data import at, steady, store_hours
+from tests.support.data import BEIJING, at, steady, store_hours
 
 MIDNIGHT = at("2026-06-10")
 
@@ -48,6 +52,22 @@ def test_a_report_lists_every_station_and_its_city_rests_on_the_areas(get):
     report = get("/v1/report")
     assert [place["days"][0]["aqi"] for place in report["places"]] == [50, 50, 300, 300]
     assert report["simulated"]
+
+
+def test_the_forecast_rests_on_the_areas_stations(database, get):
+    Issuer(database, load_settings(), lambda: MIDNIGHT + HOUR).issue_due()
+    city = get("/v1/forecast")
+    assert (city["hours"][0]["aqi"], city["hours"][0]["stations"]) == (50, 1)
+    assert [(day["aqi"], day["status"]) for day in city["days"]] == [(50, "limited")] * 4
+    assert get("/v1/stations/listed-1/forecast")["days"][1]["aqi"] == 300
+
+
+def test_the_days_that_warnings_and_scores_take_as_observed_rest_on_the_areas_stations(database, get):
+    yesterday = Period(MIDNIGHT - DAY, MIDNIGHT)
+    with database.read() as connection:
+        panel = load_panel(connection, areas.city(connection), yesterday.start, yesterday.end, BEIJING)
+    assert observed_day(panel, yesterday, "cn").city.aqi == 50
+    assert observed_outlooks(panel, [yesterday], "cn")[""][0].aqi == 50
 
 
 def test_the_analysis_rests_on_the_areas_stations(get):
