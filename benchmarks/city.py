@@ -13,7 +13,7 @@ from pathlib import Path
 import psycopg
 
 from hazecast.geo.station import Place
-from hazecast.protocol.mqtt_messages import split_topic, topic
+from hazecast.protocol.topics import split_topic, topic
 from hazecast.runtime.mqtt_client import MqttClient
 from hazecast.settings.broker_address import BrokerAddress
 from hazecast.settings.model import Settings
@@ -122,7 +122,7 @@ def deliver(port: int, reports: Sequence[dict], midway=lambda: None) -> float:
                         link.publish(topic(name, "reports"), payload)
             for message in link.receive(0.2):
                 ids = json.loads(message.payload)["ids"]
-                if ids and sent[split_topic(message.topic)[0]].pop(ids[0], None):
+                if ids and sent[split_topic(message.topic).gateway_id].pop(ids[0], None):
                     progress["done"] += 1
                     if progress["done"] == progress["all"] // 2:
                         midway()

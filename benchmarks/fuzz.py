@@ -15,9 +15,11 @@ from typing import get_args
 import atheris
 
 with atheris.instrument_imports(include=["hazecast", "hazecast_gateway"]):
-    from hazecast.payloads import Format, PayloadSpec, decode
-    from hazecast.payloads.channel_map import Channel, PayloadError
-    from hazecast.payloads.native import MAGIC, Sample, _with_crc, encode_sample
+    from hazecast.payloads.channel_map import Channel
+    from hazecast.payloads.decode import decode_payload
+    from hazecast.payloads.errors import PayloadError
+    from hazecast.payloads.native import MAGIC, NodeSample, encode_sample, with_crc
+    from hazecast.payloads.spec import PayloadFormat, PayloadSpec
     from hazecast.protocol.mqtt_messages import NodeReport
     from hazecast_gateway.clock.timestamps import Stamp
     from hazecast_gateway.reports.decode import interpret
@@ -28,10 +30,12 @@ with atheris.instrument_imports(include=["hazecast", "hazecast_gateway"]):
 
 NODE, NOW = "0013A20041AEB54E", Stamp(datetime(2026, 6, 1, tzinfo=UTC), 1000, True)
 CHANNELS = dict(map(Channel.parse, ("1=pm25", "2=co", "AD0=co*0.05-1", "dust=pm10*10")))
-SPECS = [PayloadSpec(format=form, channels=each) for form in get_args(Format) for each in ({}, CHANNELS)]
+SPECS = [
+    PayloadSpec(format=form, channels=each) for form in get_args(PayloadFormat) for each in ({}, CHANNELS)
+]
 CLUSTERS = (None, 0x92, 0x0402, 0x042A)
 EXAMPLES = (
-    encode_sample(Sample(1, 1, 60, 0, {"pm25": 12, "co": 1})),
+    encode_sample(NodeSample(1, 1, 60, 0, {"pm25": 12, "co": 1})),
     b'PM2.5: 12.5 ug/m3; no2=10 ppb, t=70 F\r\n{"rh": 40}\n17,35.5,ovf\n',
     b"<=>\x86\x09#3B2F#MOTE1#216#TC:19.94#CO:0.500#PM2_5:7.62#",
     encode_frame(bytes.fromhex(f"90{NODE}7D8401 AAC00600060058D93DAB"), 2),
@@ -66,7 +70,7 @@ def serial_data(data):
 
 def native_payload(data):
     """With a sound CRC, which the fuzzer would rarely find."""
-    packets([Packet(NODE, 1, _with_crc(MAGIC + data[2:-2]))])
+    packets([Packet(NODE, 1, with_crc(MAGIC + data[2:-2]))])
 
 
 def packets(given):
@@ -79,7 +83,7 @@ def configured_payload(data):
     for spec in SPECS:
         for cluster in CLUSTERS if spec.format in ("zcl", "pins") else [None]:
             with suppress(PayloadError):
-                for values in decode(data, cluster, spec):
+                for values in decode_payload(data, cluster, spec):
                     assert NodeReport(id="1", node=NODE, observed_at=NOW.at, values=values).values
 
 

@@ -20,7 +20,7 @@ from city import STATIONS, add_past, address_of, found, query, reports_for, this
 from harness import Rig, print_header, print_row, scratch_database, wait_until
 from polling import get
 
-from hazecast.payloads.native import Sample, encode_sample
+from hazecast.payloads.native import NodeSample, encode_sample
 from hazecast.times import HOUR, utc_now
 from hazecast_cli.runtime.embedded_broker import free_port, is_listening
 from hazecast_gateway.xbee.framing import encode_frame
@@ -46,7 +46,9 @@ class Air:
                 # No other report has such a low value, and the node's next has another.
                 values = values_at(utc_now(), self._random) | {"pm25": sequence % 30}
                 header = bytes.fromhex(f"90{address_of(index)}000101")
-                self._line.write(encode_frame(header + encode_sample(Sample(1, sequence, 60, 0, values)), 2))
+                self._line.write(
+                    encode_frame(header + encode_sample(NodeSample(1, sequence, 60, 0, values)), 2)
+                )
                 self._line.read(0)
                 if index % AWAIT_EVERY == 0:
                     awaited.append(threads.submit(self._await, index, values["pm25"], time.monotonic()))

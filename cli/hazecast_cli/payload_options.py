@@ -5,13 +5,13 @@ from typing import Annotated
 import typer
 
 from hazecast.errors import HazecastError
-from hazecast.payloads import Format, PayloadSpec
 from hazecast.payloads.channel_map import Channel
+from hazecast.payloads.spec import PayloadFormat, PayloadSpec
 from hazecast.payloads.validation import FORMATS_WITH_CHANNELS, check_payload_spec
 
 MAX_CHANNELS = 64
 
-Payload = Annotated[Format | None, typer.Option(help="Not needed for hazecast, pms5003 and sds011.")]
+Payload = Annotated[PayloadFormat | None, typer.Option(help="Not needed for hazecast, pms5003 and sds011.")]
 Channels = Annotated[
     list[str] | None,
     typer.Option(
@@ -20,7 +20,9 @@ Channels = Annotated[
 ]
 
 
-def payload_spec(payload_format: Format | None, typed_channels: list[str] | None) -> PayloadSpec | None:
+def payload_spec(
+    payload_format: PayloadFormat | None, typed_channels: list[str] | None
+) -> PayloadSpec | None:
     """Turn the two options into a node's payload settings, or into None if neither was given."""
     typed_channels = typed_channels or []
     if payload_format is None:

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from hazecast.errors import HazecastError
-from hazecast.protocol.radio_commands import Finding, Request
+from hazecast.protocol.radio_commands import Finding, RadioRequest
 from hazecast.settings.model import Settings
 from hazecast.times import utc_now
 from hazecast_cli.output import note
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 POLL_EVERY_S = 0.2
 
-Ask: TypeAlias = Callable[[Request], Iterator[Finding]]
+Ask: TypeAlias = Callable[[RadioRequest], Iterator[Finding]]
 
 
 @contextmanager
@@ -74,7 +74,7 @@ def _only_gateway(settings: Settings) -> str | None:
     return online[0] if online else None
 
 
-def _relayed(database: "Database", gateway: str, request: Request) -> Iterator[Finding]:
+def _relayed(database: "Database", gateway: str, request: RadioRequest) -> Iterator[Finding]:
     from hazecast_cli.session import current_actor
     from hazecast_store.services import radio_commands
 

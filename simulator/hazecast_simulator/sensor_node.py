@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from hazecast.measurements.quantities import Values, is_possible
-from hazecast.payloads.native import ACK_WINDOW, Sample, encode_ack, encode_sample
+from hazecast.payloads.native import ACK_WINDOW, NodeSample, encode_ack, encode_sample
 from hazecast.times import HOUR
 from hazecast_simulator.data.synthetic_city import City
 from hazecast_simulator.faults import FULL_BATTERY_V
@@ -57,7 +57,7 @@ class Node:
                 kept.sent_at = now
                 age_s = round((now - kept.taken_at).total_seconds())
                 yield encode_sample(
-                    Sample(
+                    NodeSample(
                         self._boot,
                         kept.sequence,
                         self._interval_s,

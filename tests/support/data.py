@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from hazecast.geo.station import Place
 from hazecast.measurements.reading_batch import ReadingBatch
-from hazecast.runtime.mqtt_client import Incoming
+from hazecast.runtime.mqtt_inbox import IncomingMessage
 from hazecast.settings.model import Settings
 from hazecast.times import HOUR, LATEST
 from hazecast_ingest.files.importer import Importer
@@ -59,7 +59,9 @@ def deliver(database, reports, *, zone=BEIJING, now=None):
 
 def tell(database, channel, message, now, *, gateway="roof", retained=False):
     inbox = Inbox(now)
-    inbox.take(Incoming(f"hazecast/v1/{gateway}/{channel}", json.dumps(message).encode(), now, retained))
+    inbox.take(
+        IncomingMessage(f"hazecast/v1/{gateway}/{channel}", json.dumps(message).encode(), now, retained)
+    )
     store_inbox(database, inbox)
     return inbox
 

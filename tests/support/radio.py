@@ -4,7 +4,7 @@ import threading
 from contextlib import closing, contextmanager
 from datetime import timedelta
 
-from hazecast.payloads.native import Sample, encode_sample
+from hazecast.payloads.native import NodeSample, encode_sample
 from hazecast.times import utc_now
 from hazecast_gateway.clock.timestamps import Stamp
 from hazecast_gateway.reports.decode import interpret
@@ -38,7 +38,7 @@ def stamp(seconds=0, *, confirmed=True, at=START):
 
 
 def arrival(sequence, *, boot=1, age_s=0, now=None, address=NODE):
-    payload = encode_sample(Sample(boot, sequence, 60, age_s, {"pm25": 12}, wants_ack=True))
+    payload = encode_sample(NodeSample(boot, sequence, 60, age_s, {"pm25": 12}, wants_ack=True))
     [piece] = Streams().feed(Packet(address, 1, payload), now or stamp())
     return interpret(piece)
 

@@ -7,7 +7,7 @@ import tty
 
 import pytest
 
-from hazecast.payloads.native import Sample, encode_sample
+from hazecast.payloads.native import NodeSample, encode_sample
 from hazecast.times import HOUR, hour_start, utc_now
 from hazecast_cli.runtime.embedded_broker import free_port
 from hazecast_gateway.xbee.framing import encode_frame
@@ -103,7 +103,7 @@ def test_a_pulled_cable_noise_and_a_strange_payload(broker, services, count_stor
     eventually(lambda: "Lost the serial port" in services.log("gateway"))
     line = plug_in()
     eventually(lambda: "is back" in services.log("gateway"))
-    good = frame(encode_sample(Sample(1, 1, 60, 0, {"pm25": 12})))
+    good = frame(encode_sample(NodeSample(1, 1, 60, 0, {"pm25": 12})))
     os.write(line, b"\x7e\x01\x00" + encode_frame(b"\x8a\x06", 1) + frame(b"412 PPM") + good + good)
     assert eventually(count_stored) == 1
     [kept] = eventually(lambda: json.loads(hazecast("rejected", "--json").out))

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from benchmarks import city
-from hazecast.protocol.mqtt_messages import topic
+from hazecast.protocol.topics import topic
 from hazecast.runtime.mqtt_client import MqttClient
 from hazecast.settings.loader import load_settings
 from hazecast.times import HOUR

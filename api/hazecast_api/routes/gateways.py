@@ -9,8 +9,7 @@ from fastapi import APIRouter, Path, Query, Request
 from pydantic import Field
 
 from hazecast.identifiers import GATEWAY_ID_PATTERN
-from hazecast.protocol.radio_commands import CommandId
-from hazecast.protocol.radio_commands import Request as RadioRequest
+from hazecast.protocol.radio_commands import CommandId, RadioRequest
 from hazecast_api.auth import NETWORK, Operator
 from hazecast_api.context import Context
 from hazecast_api.dependencies import RequestContext, write_context

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Query, Response
 from pydantic import TypeAdapter
 
 from hazecast.errors import HazecastError
-from hazecast.protocol.mqtt_messages import Moment
+from hazecast.protocol.field_types import Moment
 from hazecast.times import DAY, HOUR, Period, days_ending_between, hour_start, hours_between
 from hazecast_api import aqi_replies
 from hazecast_api.context import Context

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 from pydantic import TypeAdapter
 
 from hazecast.measurements.quantities import UNITS
-from hazecast.protocol.mqtt_messages import Moment
+from hazecast.protocol.field_types import Moment
 from hazecast.times import DAY, Period
 from hazecast_api.context import Context
 from hazecast_api.dependencies import OneStation, RequestContext, Time, moment

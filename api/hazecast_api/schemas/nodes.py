@@ -5,8 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from hazecast.health.node import NodeHealth
-from hazecast.payloads import PayloadSpec
-from hazecast.protocol.mqtt_messages import Moment, ShortText
+from hazecast.payloads.spec import PayloadSpec
+from hazecast.protocol.field_types import Moment, ShortText
 from hazecast_api.schemas.common import Body, Reply
 
 

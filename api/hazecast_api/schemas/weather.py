@@ -6,7 +6,7 @@ from pydantic import Field
 
 from hazecast.measurements.quantities import Weather
 from hazecast.measurements.weather import SOURCE_PATTERN
-from hazecast.protocol.mqtt_messages import Moment, Number
+from hazecast.protocol.field_types import Moment, Number
 from hazecast_api.schemas.common import Body, Reply
 
 MAX_HOURS = 10_000

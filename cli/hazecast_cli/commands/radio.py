@@ -14,8 +14,8 @@ from pydantic import TypeAdapter, ValidationError
 from hazecast.atomic_write import write_private
 from hazecast.errors import HazecastError, describe_invalid
 from hazecast.identifiers import node_address
-from hazecast.protocol.mqtt_messages import RadioRole
-from hazecast.protocol.radio_commands import Finding, Request
+from hazecast.protocol.field_types import RadioRole
+from hazecast.protocol.radio_commands import Finding, RadioRequest
 from hazecast.settings.home_files import NETWORK_FILE
 from hazecast.settings.loader import load_settings
 from hazecast.toml_file import read_toml
@@ -160,14 +160,14 @@ def setup(
         _shown((each for each in applied if each.kind == "note"), as_json=False)
 
 
-def _request(**fields: Any) -> Request:
+def _request(**fields: Any) -> RadioRequest:
     try:
-        return TypeAdapter(Request).validate_python(fields)
+        return TypeAdapter(RadioRequest).validate_python(fields)
     except ValidationError as error:
         raise HazecastError(f"Cannot send that: {describe_invalid(error)}.") from None
 
 
-def _run(request: Request, serial: str | None, gateway: str | None, as_json: bool) -> None:
+def _run(request: RadioRequest, serial: str | None, gateway: str | None, as_json: bool) -> None:
     with reach(load_settings(), serial, gateway) as ask:
         _shown(ask(request), as_json=as_json)
 

@@ -8,7 +8,7 @@ import secrets
 import time
 
 from hazecast.errors import HazecastError
-from hazecast.protocol.mqtt_messages import topic
+from hazecast.protocol.topics import topic
 from hazecast.runtime.mqtt_client import MqttClient
 from hazecast.settings.model import Settings
 from hazecast_cli.diagnostics.finding import Finding

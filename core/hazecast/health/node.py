@@ -8,8 +8,8 @@ from pydantic import AwareDatetime, Field
 from hazecast.health.report_counts import Accounts, HealthModel
 from hazecast.measurements.flags import Flag, Grade
 from hazecast.measurements.quantities import Quantity
-from hazecast.payloads import Format
-from hazecast.protocol.mqtt_messages import RadioRole
+from hazecast.payloads.spec import PayloadFormat
+from hazecast.protocol.field_types import RadioRole
 
 # A node is offline once it has missed this many reports.
 MISSED_REPORTS = 3
@@ -46,7 +46,7 @@ class NodeHealth(HealthModel):
     role: RadioRole | None
     simulated: bool
     grade: Grade
-    payload: Format | None
+    payload: PayloadFormat | None
     """The format that was set for it. Null for a node that needs none."""
     station: str | None
     since: AwareDatetime | None

@@ -1,55 +1,59 @@
-"""Finding the formats that have a header and a checksum, and so need no configuration."""
+"""Finding payloads of the formats that have a header and a checksum, and so need no settings."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from hazecast.measurements.quantities import Values
-from hazecast.payloads import native, plantower
-from hazecast.payloads.channel_map import PayloadError
+from hazecast.payloads import native, plantower, sds011
+from hazecast.payloads.errors import PayloadError
+from hazecast.payloads.native import NodeSample
+from hazecast.payloads.spec import PayloadFormat
 
-HEADER = re.compile(
-    b"|".join(map(re.escape, (native.MAGIC, plantower.PLANTOWER_HEADER, plantower.SDS011_HEADER)))
-)
+_HEADERS = (native.MAGIC, plantower.HEADER, sds011.HEADER)
+KNOWN_HEADER = re.compile(b"|".join(re.escape(header) for header in _HEADERS))
 
 
-class Found(NamedTuple):
+class DetectedPayload(NamedTuple):
+    """A payload whose checksum is right, and where it lies in the bytes that were searched."""
+
     start: int
     end: int
-    format: str
-    content: native.Sample | Values
+    format: PayloadFormat
+    content: NodeSample | Values
 
 
-def find_frames(data: bytes) -> Iterator[Found]:
-    """The sound frames, in order. What lies between them is left to the caller."""
+def detect_payloads(data: bytes) -> Iterator[DetectedPayload]:
+    """Yield the intact payloads in `data`, in order. What lies between them is left to the caller."""
     position = 0
-    while header := HEADER.search(data, position):
+    while header := KNOWN_HEADER.search(data, position):
         try:
-            found = _frame_at(data, header)
+            payload = _decode_at(data, header)
         except PayloadError:
+            # The header may be a coincidence, so a real payload can begin at the very next byte.
             position = header.start() + 1
         else:
-            position = found.end
-            yield found
+            position = payload.end
+            yield payload
 
 
-def why_not_framed(data: bytes) -> str | None:
-    """For bytes that hold no sound frame: what is wrong with the one that they begin, if they begin one."""
-    if header := HEADER.match(data):
+def why_not_detected(data: bytes) -> str | None:
+    """Say what is wrong with the payload at the start of `data`, if a known header begins a damaged one."""
+    if header := KNOWN_HEADER.match(data):
         try:
-            _frame_at(data, header)
+            _decode_at(data, header)
         except PayloadError as error:
             return str(error)
     return None
 
 
-def _frame_at(data: bytes, header: re.Match[bytes]) -> Found:
+def _decode_at(data: bytes, header: re.Match[bytes]) -> DetectedPayload:
     start = header.start()
-    if header[0] == native.MAGIC:
+    if header.group() == native.MAGIC:
         end = start + native.declared_size(data, start)
-        return Found(start, end, "hazecast", native.decode_sample(data[start:end]))
-    if header[0] == plantower.PLANTOWER_HEADER:
-        end = start + plantower.PLANTOWER_BYTES
-        return Found(start, end, "pms5003", plantower.decode_plantower(data[start:end]))
-    end = start + plantower.SDS011_BYTES
-    return Found(start, end, "sds011", plantower.decode_sds011(data[start:end]))
+        return DetectedPayload(start, end, "hazecast", native.decode_sample(data[start:end]))
+    if header.group() == plantower.HEADER:
+        end = start + plantower.FRAME_BYTES
+        return DetectedPayload(start, end, "pms5003", plantower.decode_plantower(data[start:end]))
+    end = start + sds011.FRAME_BYTES
+    return DetectedPayload(start, end, "sds011", sds011.decode_sds011(data[start:end]))

@@ -5,10 +5,10 @@ open even if they break it, so that they can be corrected.
 """
 
 from hazecast.errors import HazecastError
-from hazecast.payloads import Format, PayloadSpec
+from hazecast.payloads.spec import PayloadFormat, PayloadSpec
 
 # These formats carry numbered or named values. The others say themselves what each value is.
-FORMATS_WITH_CHANNELS: tuple[Format, ...] = ("lpp", "waspmote", "text", "pins")
+FORMATS_WITH_CHANNELS: tuple[PayloadFormat, ...] = ("lpp", "waspmote", "text", "pins")
 
 
 def check_payload_spec(spec: PayloadSpec) -> None:

@@ -1,1 +1,1 @@
-"""The messages between gateways and the server."""
+"""The MQTT topics and messages between gateways and the server. docs/protocols.md describes them."""

@@ -1,112 +1,105 @@
-"""The MQTT topics and JSON messages between gateways and ingest. See docs/protocols.md."""
+"""The JSON messages that carry reports, receipts and status between a gateway and ingest."""
 
 from datetime import timedelta
 from typing import Annotated, Any, Literal, TypeAlias
 
-from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
-from hazecast.identifiers import NODE_ADDRESS_PATTERN
 from hazecast.measurements.quantities import Quantity
-from hazecast.times import EARLIEST, LATEST
+from hazecast.protocol.field_types import Count, Moment, NodeAddress, Number, RadioRole, ReportId, ShortText
 
 MAX_MESSAGE_BYTES = 1_000_000
 MAX_BATCH_REPORTS = 1_000
 MAX_STATUS_NODES = 1_000
+MAX_ROUTE_HOPS = 40
+# A gateway whose latest status is older than this counts as offline.
 STATUS_VALID_FOR = timedelta(minutes=2)
-# In place of a sender's 64-bit address that the coordinator does not know.
+# A coordinator gives this in place of a sender's 64-bit address that it does not know.
 UNKNOWN_ADDRESS = "F" * 16
 
-TopicKind: TypeAlias = Literal["reports", "receipts", "status", "commands", "replies", "probe"]
-RadioRole: TypeAlias = Literal["coordinator", "router", "end-device"]
-ReportId: TypeAlias = Annotated[str, Field(pattern=r"^[!-~]{1,64}$")]
-Moment: TypeAlias = Annotated[AwareDatetime, Field(ge=EARLIEST, lt=LATEST)]
-ShortText: TypeAlias = Annotated[str, Field(max_length=500, pattern=r"^[^\x00-\x1f]*$")]
-Address: TypeAlias = Annotated[str, Field(pattern=NODE_ADDRESS_PATTERN), AfterValidator(str.upper)]
-Count: TypeAlias = Annotated[int, Field(ge=0, lt=2**63)]
-Number: TypeAlias = Annotated[float, Field(strict=True, gt=-1e15, lt=1e15, allow_inf_nan=False)]
+_DAY_S = 86_400
+
+# Whose time a gateway gives its reports. Under "unset" they wait for one.
+ClockSource: TypeAlias = Literal["own", "server", "unset"]
 
 
-def topic(gateway_id: str, channel: TopicKind) -> str:
-    return f"hazecast/v1/{gateway_id}/{channel}"
+class MqttMessage(BaseModel):
+    """The base of all messages. Unknown fields are ignored, so a newer gateway can use an older server."""
 
-
-def split_topic(name: str) -> tuple[str, str]:
-    """The gateway id and the channel."""
-    *_, gateway_id, channel = name.split("/")
-    return gateway_id, channel
-
-
-class Message(BaseModel):
-    # Unknown fields are ignored, so that a newer gateway can talk to an older server.
     model_config = ConfigDict(frozen=True)
 
     def to_json(self) -> str:
+        """Return the message as it is published, without the fields that have their default."""
         return self.model_dump_json(exclude_defaults=True)
 
 
-class NodeReport(Message):
-    """One sample of a node: its values, or its bytes and the reason why it has no values."""
+class NodeReport(MqttMessage):
+    """One sample of a node: its values, or else its bytes and the reason why it has no values."""
 
     id: ReportId
-    node: Address
+    node: NodeAddress
     observed_at: Moment
-    interval_s: Annotated[int, Field(ge=1, le=86_400)] | None = None
+    interval_s: Annotated[int, Field(ge=1, le=_DAY_S)] | None = None
     sequence: Annotated[int, Field(ge=0, lt=2**32)] | None = None
     values: dict[Quantity, Number] = {}
     simulated: bool = False
+    # Why the gateway did not decode the payload.
     error: ShortText | None = None
+    # The undecoded bytes, in hex.
     payload: Annotated[str, Field(pattern=r"^[0-9A-Fa-f]*$", max_length=2048)] | None = None
-    # The ZCL cluster of the payload, or 0x92 for a pin sample.
+    # The ZCL cluster of the payload, 0x92 for a pin sample, or None for serial data.
     cluster: Annotated[int, Field(ge=0, le=0xFFFF)] | None = None
 
 
-class Batch(Message):
-    """Reports are checked one by one, so that a bad one does not hold up the others."""
+class ReportBatch(MqttMessage):
+    """The reports in one message. Ingest validates them one by one, so a bad one holds up no other."""
 
     reports: Annotated[list[Any], Field(max_length=MAX_BATCH_REPORTS)]
 
 
-class ClockCheck(Message):
-    """The answer to a status: when the gateway said that it sent it, and when the server got it."""
+class ClockCheck(MqttMessage):
+    """The answer to a status: when the gateway said that it sent it, and when the server received it."""
 
     sent_at: AwareDatetime
     received_at: Moment
 
 
-class Receipt(Message):
+class Receipt(MqttMessage):
+    """Ingest's word that it has committed these reports, so that the gateway may delete them."""
+
     ids: list[ReportId]
     clock: ClockCheck | None = None
 
 
-class NodeStatus(Message):
-    """What a gateway knows of one node. The counts run for the life of its outbox."""
+class NodeStatus(MqttMessage):
+    """What a gateway knows of one node. The counts run for the life of the gateway's outbox."""
 
     heard_at: Moment | None = None
-    # The usual time between its reports.
-    gap_s: Annotated[int, Field(ge=0, le=86_400)] | None = None
+    # The usual time between the node's reports.
+    gap_s: Annotated[int, Field(ge=0, le=_DAY_S)] | None = None
     received: Count = 0
     duplicates: Count = 0
-    # None for a format without sequence numbers.
+    # The gaps in the node's sequence numbers, or None for a format that has none.
     lost: Count | None = None
     waiting: Count = 0
     dropped: Count = 0
     name: ShortText | None = None
     role: RadioRole | None = None
-    # The routers between it and the coordinator, its own neighbour first.
-    route: Annotated[list[ShortText], Field(max_length=40)] | None = None
+    # The routers between the node and the coordinator, the node's neighbour first.
+    route: Annotated[list[ShortText], Field(max_length=MAX_ROUTE_HOPS)] | None = None
     signal_dbm: Annotated[int, Field(ge=-255, le=0)] | None = None
     signal_at: Moment | None = None
 
 
-class GatewayStatus(Message):
-    """Retained. The last will has `online` alone."""
+class GatewayStatus(MqttMessage):
+    """How a gateway is. The broker retains this message, and the gateway's last will has only `online`."""
 
     online: bool
-    # By the gateway's own clock, uncorrected.
+    # The time of sending by the gateway's own clock, uncorrected.
     sent_at: AwareDatetime | None = None
+    # An id that is new with each MQTT connection. A radio command must name it.
     connection: ShortText | None = None
-    # Whose time the reports get. Under "unset" they wait for one.
-    clock: Literal["own", "server", "unset"] | None = None
+    clock: ClockSource | None = None
     port_open: bool | None = None
     radio_answers: bool | None = None
     # Why a radio that answers runs no network.
@@ -116,6 +109,7 @@ class GatewayStatus(Message):
     outbox_limit: Count | None = None
     outbox_fault: ShortText | None = None
     dropped_reports: Count | None = None
+    # The packets and line faults since the process started, by kind.
     counts: Annotated[dict[ShortText, Count], Field(max_length=100)] = {}
-    # Those with news, not all.
-    nodes: Annotated[dict[Address, NodeStatus], Field(max_length=MAX_STATUS_NODES)] = {}
+    # Only the nodes about which there is news.
+    nodes: Annotated[dict[NodeAddress, NodeStatus], Field(max_length=MAX_STATUS_NODES)] = {}

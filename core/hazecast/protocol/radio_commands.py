@@ -1,120 +1,157 @@
-"""What can be asked of a radio, on a laptop or through its gateway, and what comes back."""
+"""The requests that can be made of a radio, on a serial port or through its gateway, and their results.
+
+The names of the request classes and of `Finding` are also those of the API's OpenAPI components.
+"""
 
 from datetime import timedelta
 from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import ConfigDict, Field, JsonValue, model_validator
 
-from hazecast.payloads import PayloadSpec
-from hazecast.protocol.mqtt_messages import Address, Message, Moment, RadioRole, ShortText
+from hazecast.payloads.spec import PayloadSpec
+from hazecast.protocol.field_types import Moment, NodeAddress, RadioRole, ShortText
+from hazecast.protocol.mqtt_messages import MqttMessage
 
-# A command that has not started by then never does: the engineer has moved on.
+# A command that has not started within this time never starts, since the engineer has moved on.
 COMMAND_VALID_FOR = timedelta(seconds=20)
+# These AT parameters hold keys or password verifiers.
 SECRET_PARAMETERS = ("KY", "NK", "*S", "*V", "*W", "*X", "*Y")
+MAX_FINDING_LENGTH = 4000
+
+# Beyond the time for which it listens, a request may wait this long for radios to answer.
+_ANSWERS_WITHIN = timedelta(seconds=40)
 
 CommandId: TypeAlias = Annotated[str, Field(pattern=r"^[0-9a-f]{16,64}$")]
-LinkKey: TypeAlias = Annotated[str, Field(pattern=r"^[0-9A-Fa-f]{32}$")]
+_PanId: TypeAlias = Annotated[str, Field(pattern=r"^[0-9A-Fa-f]{16}$")]
+_LinkKey: TypeAlias = Annotated[str, Field(pattern=r"^[0-9A-Fa-f]{32}$")]
+# A radio's NI has up to 20 printable ASCII characters. It has no comma, and does not begin with a space.
+_RadioName: TypeAlias = Annotated[str, Field(pattern=r"^[!-+\--~][ -+\--~]{0,19}$")]
 
 
-class _Request(Message):
+class _RequestModel(MqttMessage):
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
 
-class Probe(_Request):
+class Probe(_RequestModel):
+    """Read the radio's settings, and say what a gateway would need changed."""
+
     kind: Literal["probe"]
 
 
-class Setup(_Request):
+class Setup(_RequestModel):
+    """Make the radio a member of a network, with encryption on and joining closed."""
+
     kind: Literal["setup"]
     role: RadioRole
-    pan_id: Annotated[str, Field(pattern=r"^[0-9A-Fa-f]{16}$")]
-    key: LinkKey | None = Field(None, repr=False)
-    """The link key. It is needed with `apply`, and is erased from the store once relayed."""
-    name: Annotated[str, Field(pattern=r"^[!-+\--~][ -+\--~]{0,19}$")] | None = None
+    pan_id: _PanId
+    key: _LinkKey | None = Field(None, repr=False)
+    """The link key. It is needed with `apply`, and is erased from the store once it has been relayed."""
+    name: _RadioName | None = None
     api_mode: Literal[0, 1, 2, 4] | None = None
-    """AP. By default 2 on a coordinator, and unchanged on a node."""
+    """The radio's AP. By default it becomes 2 on a coordinator, and is left unchanged on a node."""
     rewrite_key: bool = False
+    """Write the key even if the radio already has the network's id."""
     apply: bool = False
-    """Without it, the changes are only listed."""
+    """Make the changes. Without this, they are only listed."""
     force: bool = False
     """Also make changes that strand nodes."""
 
     @model_validator(mode="after")
-    def _is_secure(self) -> Self:
-        if not int(self.pan_id, 16) or (self.key and not int(self.key, 16)):
+    def _refuse_zero_id_or_key(self) -> Self:
+        is_key_zero = self.key is not None and int(self.key, 16) == 0
+        if int(self.pan_id, 16) == 0 or is_key_zero:
             raise ValueError("pan_id and key must not be zero, which means any network and no secret")
         return self
 
 
-class Join(_Request):
+class Join(_RequestModel):
+    """Let new nodes join the network for some minutes."""
+
     kind: Literal["join"]
     minutes: Annotated[int, Field(ge=0, le=10)] = 1
-    """It takes the place of a window that is running, so 0 ends that one."""
+    """The request takes the place of one that is running, so 0 ends that one."""
 
 
-class Scan(_Request):
+class Scan(_RequestModel):
+    """List the nodes of the network, with their roles and routes."""
+
     kind: Literal["scan"]
 
 
-class Watch(_Request):
+class Watch(_RequestModel):
+    """Show decoded traffic as it arrives."""
+
     kind: Literal["watch"]
     seconds: Annotated[int, Field(ge=1, le=600)] = 60
-    address: Address | None = None
+    address: NodeAddress | None = None
+    """Show only this node."""
     payload: PayloadSpec | None = None
-    """For payloads that do not name their own format."""
+    """How to decode payloads that do not name their own format."""
 
 
-class At(_Request):
+class At(_RequestModel):
+    """Send one AT command to the radio, or through it to a node."""
+
     kind: Literal["at"]
     command: Annotated[str, Field(pattern=r"^[A-Z%*$!?][A-Z0-9+%#$]$")]
     value: Annotated[str, Field(pattern=r"^([0-9A-Fa-f]{2}){0,64}$")] = ""
-    """In hex. Without one, the parameter is read."""
-    address: Address | None = None
-    """By default the gateway's own radio."""
+    """The value to set, in hex. Without one, the parameter is read."""
+    address: NodeAddress | None = None
+    """The node to send it to. By default it goes to the gateway's own radio."""
     force: bool = False
-    """Also send what can cut a radio off."""
+    """Also send a command that can cut a radio off."""
 
     @model_validator(mode="after")
-    def _carries_no_key(self) -> Self:
+    def _refuse_secrets(self) -> Self:
         if self.command in SECRET_PARAMETERS:
             raise ValueError(f"{self.command} holds a key, which would be logged; use `radio setup`")
         return self
 
 
-class Ping(_Request):
+class Ping(_RequestModel):
+    """Ask a node for its signal strength and supply voltage."""
+
     kind: Literal["ping"]
-    address: Address
+    address: NodeAddress
 
 
-Request: TypeAlias = Annotated[Probe | Setup | Join | Scan | Watch | At | Ping, Field(discriminator="kind")]
+RadioRequest: TypeAlias = Annotated[
+    Probe | Setup | Join | Scan | Watch | At | Ping, Field(discriminator="kind")
+]
 
 
-def duration(request: Request) -> timedelta:
-    """The longest that it runs once it has started."""
-    seconds = 60 * request.minutes if isinstance(request, Join) else getattr(request, "seconds", 0)
-    return timedelta(seconds=seconds + 40)
+def longest_duration(request: RadioRequest) -> timedelta:
+    """Return how long a request can run once it has started."""
+    if isinstance(request, Join):
+        return timedelta(minutes=request.minutes) + _ANSWERS_WITHIN
+    if isinstance(request, Watch):
+        return timedelta(seconds=request.seconds) + _ANSWERS_WITHIN
+    return _ANSWERS_WITHIN
 
 
-class Command(Message):
+class RadioCommand(MqttMessage):
+    """A request on its way from the server to a gateway."""
+
     id: CommandId
-    # From the gateway's status. It changes with each connection, so no command outlives one.
+    # This is copied from the gateway's status. It changes with each connection, so no command outlives one.
     connection: ShortText
     expires_at: Moment
-    request: Request
+    request: RadioRequest
 
 
-class Finding(Message):
-    """One line of a result, for people in `text` and for programs in `data`."""
+class Finding(MqttMessage):
+    """One line of a radio request's result. People read `text`, and programs read `data`."""
 
     kind: Literal["radio", "change", "warning", "node", "packet", "value", "note"]
-    text: Annotated[str, Field(max_length=4000, pattern=r"^[^\x00-\x1f\x7f-\x9f]*$")]
+    text: Annotated[str, Field(max_length=MAX_FINDING_LENGTH, pattern=r"^[^\x00-\x1f\x7f-\x9f]*$")]
     data: dict[str, JsonValue] = Field(default_factory=dict)
 
 
-class Reply(Message):
-    """The last reply to a command has an outcome in place of a finding."""
+class RadioReply(MqttMessage):
+    """One of a gateway's replies to a command. The last has an outcome in place of a finding."""
 
     id: CommandId
+    # The replies to one command are counted from 0.
     index: Annotated[int, Field(ge=0, lt=1_000_000)]
     finding: Finding | None = None
     outcome: Literal["done", "failed"] | None = None

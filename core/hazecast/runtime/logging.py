@@ -1,12 +1,37 @@
-"""One log format for every process: lines for people, or JSON for a collector."""
+"""The log format of every process: lines of text for people, or JSON for a log collector."""
 
 import json
 import logging
 from datetime import UTC, datetime
 from typing import Literal
 
+_HAZECAST_LOGGERS = (
+    "hazecast",
+    "hazecast_gateway",
+    "hazecast_ingest",
+    "hazecast_forecaster",
+    "hazecast_api",
+    "hazecast_simulator",
+    "hazecast_cli",
+)
+
+
+def configure_logging(service: str, log_format: Literal["text", "json"]) -> None:
+    """Log to standard error under a service's name. Hazecast logs its progress, and libraries only errors."""
+    handler = logging.StreamHandler()
+    if log_format == "json":
+        handler.setFormatter(_JsonFormatter(service))
+    else:
+        layout = f"%(asctime)s {service:<10} %(levelname)-7s %(message)s"
+        handler.setFormatter(logging.Formatter(layout, datefmt="%Y-%m-%d %H:%M:%S"))
+    logging.basicConfig(level=logging.ERROR, handlers=[handler])
+    for name in _HAZECAST_LOGGERS:
+        logging.getLogger(name).setLevel(logging.INFO)
+
 
 class _JsonFormatter(logging.Formatter):
+    """Formats each record as one line of JSON."""
+
     def __init__(self, service: str) -> None:
         super().__init__()
         self._service = service
@@ -22,13 +47,3 @@ class _JsonFormatter(logging.Formatter):
         if record.exc_info:
             fields["exception"] = self.formatException(record.exc_info)
         return json.dumps(fields, ensure_ascii=False)
-
-
-def configure_logging(service: str, form: Literal["text", "json"]) -> None:
-    """Libraries speak only of their errors, and Hazecast of its progress too."""
-    handler = logging.StreamHandler()
-    text = logging.Formatter(f"%(asctime)s {service:<10} %(levelname)-7s %(message)s", "%Y-%m-%d %H:%M:%S")
-    handler.setFormatter(_JsonFormatter(service) if form == "json" else text)
-    logging.basicConfig(level=logging.ERROR, handlers=[handler])
-    for part in ("", "_gateway", "_ingest", "_forecaster", "_api", "_simulator", "_cli"):
-        logging.getLogger(f"hazecast{part}").setLevel(logging.INFO)

@@ -1,93 +1,81 @@
-"""The broker connection that the gateway and the ingest worker share.
+"""The connection to the MQTT broker, which the gateway and ingest both use.
 
 Sessions are clean on purpose. Receipts make delivery safe, so nothing rests on the broker's memory.
 """
 
 import logging
-import queue
 import socket
 import ssl
 import threading
-from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
-from datetime import datetime
 from types import TracebackType
 from typing import NamedTuple, Self
 
-from paho.mqtt.client import Client, ConnectFlags, DisconnectFlags, MQTTMessage
+from paho.mqtt.client import Client, ConnectFlags, MQTTMessage
 from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
 from hazecast.errors import HazecastError
 from hazecast.protocol.mqtt_messages import MAX_MESSAGE_BYTES
+from hazecast.runtime.mqtt_inbox import IncomingMessage, MqttInbox
 from hazecast.settings.broker_address import BrokerAddress
 from hazecast.times import Clock, utc_now
 
 log = logging.getLogger(__name__)
 
 KEEPALIVE_S = 15
+MIN_RECONNECT_DELAY_S = 1
 MAX_RECONNECT_DELAY_S = 4
-# Past these, messages are dropped. They come again, because no receipt answers them.
-MAX_INCOMING_BYTES = 100_000_000
-# So that one sender cannot crowd out the others.
-MAX_INCOMING_BYTES_PER_TOPIC = 4 * MAX_MESSAGE_BYTES
-_BYTES_PER_MESSAGE = 2_000
+DISCONNECT_TIMEOUT_S = 2
 MAX_OUTGOING_MESSAGES = 500
+_AT_LEAST_ONCE = 1
 
 
-class Incoming(NamedTuple):
+class LastWill(NamedTuple):
+    """The retained message that the broker publishes if the connection ends without a goodbye."""
+
     topic: str
-    payload: bytes
-    received_at: datetime
-    # The broker kept it from earlier, so it says nothing about the present.
-    retained: bool = False
+    payload: str
 
 
 class MqttClient:
-    """Connects and reconnects in the background. Its owner collects messages on its own thread."""
+    """A connection that a background thread opens, and opens again, for as long as the `with` block lasts.
+
+    Its owner collects the incoming messages on its own thread, with `receive`.
+    """
 
     def __init__(
         self,
         broker: BrokerAddress,
         subscriptions: Sequence[str],
-        last_will: tuple[str, str] | None = None,
+        last_will: LastWill | None = None,
         clock: Clock = utc_now,
         client_id: str = "",
     ) -> None:
-        self._broker, self._clock = broker, clock
-        # Bytes by topic, and under "" in all.
-        self._queued: Counter[str] = Counter()
-        self._turn = threading.Lock()
-        self._subscriptions = [(name, 1) for name in subscriptions]
-        self._inbox: queue.SimpleQueue[Incoming] = queue.SimpleQueue()
-        self.complaint = ""
+        """Prepare the connection. Without a `client_id`, the broker picks one."""
+        self._broker = broker
+        self._subscriptions = subscriptions
+        self._clock = clock
+        self._client_id = client_id
+        self._inbox = MqttInbox()
         self._subscribed = threading.Event()
+        # What is wrong with the connection, as words that follow "The MQTT broker", or else empty.
+        self.complaint = ""
+        # How often the client has connected. A change means that messages on their way may be lost.
         self.connections = 0
-        # Two processes with one client id push each other out. Without one, the broker picks it.
-        self._hint = ". If this repeats, check that no other gateway has this gateway_id" if client_id else ""
-        client = self._client = Client(CallbackAPIVersion.VERSION2, client_id)
-        client.max_queued_messages_set(MAX_OUTGOING_MESSAGES)
-        client.reconnect_delay_set(1, MAX_RECONNECT_DELAY_S)
-        if broker.username:
-            client.username_pw_set(broker.username, broker.password)
-        if broker.tls:
-            try:
-                client.tls_set_context(ssl.create_default_context(cafile=broker.ca_file))
-            except OSError:
-                raise HazecastError(
-                    f"{broker.ca_file} is missing or holds no certificate. Check mqtt_ca_file."
-                ) from None
-        if last_will:
-            client.will_set(*last_will, qos=1, retain=True)
-        client.on_connect = self._on_connect
-        client.on_socket_open = _send_at_once
-        client.on_subscribe = self._on_subscribe
-        client.on_connect_fail = self._on_connect_fail
-        client.on_disconnect = self._on_disconnect
-        client.on_message = self._on_message
+
+        self._client = _new_paho_client(broker, client_id, last_will)
+        self._client.on_socket_open = _disable_nagle
+        self._client.on_connect = self._on_connect
+        self._client.on_connect_fail = self._on_connect_fail
+        self._client.on_subscribe = self._on_subscribe
+        self._client.on_disconnect = self._on_disconnect
+        self._client.on_message = self._on_message
         self._thread = threading.Thread(
-            target=client.loop_forever, kwargs={"retry_first_connection": True}, name="mqtt", daemon=True
+            target=self._client.loop_forever,
+            kwargs={"retry_first_connection": True},
+            name="mqtt",
+            daemon=True,
         )
 
     def __enter__(self) -> Self:
@@ -96,44 +84,51 @@ class MqttClient:
         return self
 
     def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+        self, error_type: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
-        if kind is None:  # after a crash the socket just closes, and the broker sends the last will
+        # After a crash the socket just closes with the process, so that the broker sends the last will.
+        if error_type is None:
             self._client.on_disconnect = None
             self._client.disconnect()
-            self._thread.join(timeout=2)
+            self._thread.join(timeout=DISCONNECT_TIMEOUT_S)
 
     @property
     def ready(self) -> bool:
-        """Connected and subscribed, so that an answer to what we publish can reach us."""
+        """Whether the client is connected and subscribed, so that an answer can reach it."""
         return self._subscribed.is_set()
 
     def publish(self, topic: str, payload: str, *, retain: bool = False) -> None:
+        """Publish a message if the client is ready. Otherwise the message is dropped."""
         if self.ready:
-            self._client.publish(topic, payload, qos=1, retain=retain)
+            self._client.publish(topic, payload, qos=_AT_LEAST_ONCE, retain=retain)
 
-    def receive(self, timeout_s: float) -> list[Incoming]:
-        """Everything that has arrived, waiting up to `timeout_s` for the first message."""
+    def receive(self, timeout_s: float) -> list[IncomingMessage]:
+        """Return everything that has arrived, waiting up to `timeout_s` for the first message."""
         if not self._thread.is_alive():
             raise RuntimeError("the MQTT thread has died")
-        messages = []
-        with suppress(queue.Empty):
-            messages.append(self._inbox.get(timeout=timeout_s))
-            messages += [self._inbox.get_nowait() for _ in range(self._inbox.qsize())]
-        with self._turn:
-            self._queued.clear()
-        return messages
+        return self._inbox.take_all(timeout_s)
+
+    # Paho calls the methods below on the background thread.
 
     def _on_connect(
-        self, client: Client, _: None, flags: ConnectFlags, reason: ReasonCode, *__: object
+        self, client: Client, _userdata: None, _flags: ConnectFlags, reason: ReasonCode, *_: object
     ) -> None:
         if reason.is_failure:
             self._complain(f"refused the connection ({reason}). Check the user and password in mqtt_url")
         else:
-            client.subscribe(self._subscriptions)
+            client.subscribe([(topic, _AT_LEAST_ONCE) for topic in self._subscriptions])
+
+    def _on_connect_fail(self, *_: object) -> None:
+        if self._broker.tls:
+            self._complain(
+                "cannot be reached. Check that it runs, "
+                "that mqtt_ca_file vouches for its certificate under this name, and the mqtt_url setting"
+            )
+        else:
+            self._complain("cannot be reached. Check that it runs, and the mqtt_url setting")
 
     def _on_subscribe(
-        self, client: Client, _: None, mid: int, reasons: list[ReasonCode], *__: object
+        self, _client: Client, _userdata: None, _message_id: int, reasons: list[ReasonCode], *_: object
     ) -> None:
         if any(reason.is_failure for reason in reasons):
             self._complain("refused a subscription. Check its access list")
@@ -143,32 +138,53 @@ class MqttClient:
         self.connections += 1
         self._subscribed.set()
 
-    def _on_connect_fail(self, *_: object) -> None:
-        tls = " that mqtt_ca_file vouches for its certificate under this name," if self._broker.tls else ""
-        self._complain(f"cannot be reached. Check that it runs,{tls} and the mqtt_url setting")
-
-    def _on_disconnect(self, client: Client, _: None, flags: DisconnectFlags, *__: object) -> None:
+    def _on_disconnect(self, *_: object) -> None:
         if self.ready:
-            self._complain(f"dropped the connection{self._hint}")
+            complaint = "dropped the connection"
+            if self._client_id:
+                # Two processes with one client id push each other off the broker.
+                complaint += ". If this repeats, check that no other gateway has this gateway_id"
+            self._complain(complaint)
         self._subscribed.clear()
 
-    def _on_message(self, client: Client, _: None, message: MQTTMessage) -> None:
-        payload = bytes(message.payload[: MAX_MESSAGE_BYTES + 1])  # enough to tell that it is too long
-        with self._turn:
-            if (
-                self._queued[message.topic] < MAX_INCOMING_BYTES_PER_TOPIC
-                and self._queued[""] < MAX_INCOMING_BYTES
-            ):
-                self._queued.update(dict.fromkeys((message.topic, ""), len(payload) + _BYTES_PER_MESSAGE))
-                self._inbox.put(Incoming(message.topic, payload, self._clock(), bool(message.retain)))
+    def _on_message(self, _client: Client, _userdata: None, message: MQTTMessage) -> None:
+        # One byte over the limit is enough for the receiver to tell that the message is too long.
+        payload = bytes(message.payload[: MAX_MESSAGE_BYTES + 1])
+        self._inbox.offer(
+            IncomingMessage(
+                topic=message.topic,
+                payload=payload,
+                received_at=self._clock(),
+                retained=bool(message.retain),
+            )
+        )
 
     def _complain(self, complaint: str) -> None:
+        """Note what is wrong, and log it unless it is the same as before."""
         if complaint != self.complaint:
             log.warning("The MQTT broker at %s %s. Trying again.", self._broker, complaint)
         self.complaint = complaint
 
 
-def _send_at_once(client: Client, _: None, connection: object) -> None:
-    """Nagle's algorithm would hold each receipt back for 40 ms, and the window with it."""
+def _new_paho_client(broker: BrokerAddress, client_id: str, last_will: LastWill | None) -> Client:
+    client = Client(CallbackAPIVersion.VERSION2, client_id)
+    client.max_queued_messages_set(MAX_OUTGOING_MESSAGES)
+    client.reconnect_delay_set(MIN_RECONNECT_DELAY_S, MAX_RECONNECT_DELAY_S)
+    if broker.username:
+        client.username_pw_set(broker.username, broker.password)
+    if broker.tls:
+        try:
+            client.tls_set_context(ssl.create_default_context(cafile=broker.ca_file))
+        except OSError:
+            raise HazecastError(
+                f"{broker.ca_file} is missing or holds no certificate. Check mqtt_ca_file."
+            ) from None
+    if last_will:
+        client.will_set(last_will.topic, last_will.payload, qos=_AT_LEAST_ONCE, retain=True)
+    return client
+
+
+def _disable_nagle(_client: Client, _userdata: None, connection: object) -> None:
+    """Send small packets at once. Nagle's algorithm would delay each receipt by 40 ms."""
     if isinstance(connection, socket.socket):
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -9,10 +9,10 @@ from pydantic import JsonValue
 from hazecast.errors import HazecastError
 from hazecast.identifiers import printable
 from hazecast.measurements.quantities import UNITS
-from hazecast.payloads import decode
-from hazecast.payloads.channel_map import PayloadError
+from hazecast.payloads.decode import decode_payload
+from hazecast.payloads.errors import PayloadError
 from hazecast.payloads.xbee_io import PIN_CLUSTER, pin_levels
-from hazecast.protocol.radio_commands import At, Finding, Join, Ping, Probe, Request, Scan, Setup, Watch
+from hazecast.protocol.radio_commands import At, Finding, Join, Ping, Probe, RadioRequest, Scan, Setup, Watch
 from hazecast_gateway.clock.timestamps import Timekeeper
 from hazecast_gateway.commissioning import configure_radio
 from hazecast_gateway.reports.decode import interpret
@@ -29,7 +29,9 @@ _ALWAYS_OPEN = 0xFF
 _DISCOVERY_MARGIN_S = 1.5
 
 
-def perform(request: Request, radio: Radio | CommandMode, mesh: Mesh, time: Timekeeper) -> Iterator[Finding]:
+def perform(
+    request: RadioRequest, radio: Radio | CommandMode, mesh: Mesh, time: Timekeeper
+) -> Iterator[Finding]:
     match request:
         case Probe():
             return configure_radio.probe(radio)
@@ -148,7 +150,9 @@ def _shown(piece: Piece, request: Watch) -> Iterator[Finding]:
     report, packet = interpret(piece).report, piece.packet
     data: dict[str, JsonValue] = {"address": report.node, "observed_at": report.observed_at.isoformat()}
     try:
-        samples = [report.values] if piece.found else decode(packet.data, packet.cluster, request.payload)
+        samples = (
+            [report.values] if piece.found else decode_payload(packet.data, packet.cluster, request.payload)
+        )
     except PayloadError as error:
         content = repr(packet.data)[1:]
         with suppress(PayloadError):

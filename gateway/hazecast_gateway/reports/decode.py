@@ -2,8 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from hazecast.payloads import waspmote, why_undecoded, zcl
-from hazecast.payloads.native import Sample, encode_ack
+from hazecast.payloads import waspmote, zcl
+from hazecast.payloads.decode import why_undecoded
+from hazecast.payloads.native import NodeSample, encode_ack
 from hazecast.payloads.xbee_io import PIN_CLUSTER
 from hazecast.protocol.mqtt_messages import UNKNOWN_ADDRESS, NodeReport
 from hazecast_gateway.clock.timestamps import Stamp
@@ -50,7 +51,7 @@ def interpret(piece: Piece) -> Arrival:
             packet, stamp, error=error, payload=packet.data.hex().upper(), cluster=packet.cluster
         )
         return Arrival(report, stamp, None if unknown else _numbering(packet))
-    if not isinstance(sample := found.content, Sample):
+    if not isinstance(sample := found.content, NodeSample):
         return Arrival(_report(packet, stamp, values=sample), stamp)
     stamp = stamp.earlier(sample.age_s)
     report = _report(

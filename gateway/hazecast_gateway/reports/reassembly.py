@@ -10,7 +10,7 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from hazecast.payloads import waspmote
-from hazecast.payloads.autodetect import HEADER, Found, find_frames
+from hazecast.payloads.autodetect import KNOWN_HEADER, DetectedPayload, detect_payloads
 from hazecast.protocol.mqtt_messages import UNKNOWN_ADDRESS
 from hazecast_gateway.clock.timestamps import Stamp
 from hazecast_gateway.xbee.frame_parser import Packet
@@ -30,7 +30,7 @@ class Piece(NamedTuple):
 
     packet: Packet
     stamp: Stamp
-    found: Found | None = None
+    found: DetectedPayload | None = None
 
 
 @dataclass
@@ -55,8 +55,8 @@ class Streams:
             return [Piece(held.packet, held.stamp), *self.feed(packet, stamp)]
         earlier = held.packet.data if held else b""
         data, position = earlier + packet.data, 0
-        spans: list[tuple[int, int, Found | None]] = []
-        for found in find_frames(data):
+        spans: list[tuple[int, int, DetectedPayload | None]] = []
+        for found in detect_payloads(data):
             spans += [(position, found.start, None), (found.start, found.end, found)]
             position = found.end
         while (end := _unframed_end(data, position)) is not None:
@@ -72,7 +72,9 @@ class Streams:
             return first._replace(at=first.at + offset * _TICK, uptime_s=first.uptime_s + offset / 1e6)
 
         if rest := data[position:]:
-            is_begun = HEADER.search(rest) or (rest.startswith(waspmote.START) and not rest.endswith(b"#"))
+            is_begun = KNOWN_HEADER.search(rest) or (
+                rest.startswith(waspmote.START) and not rest.endswith(b"#")
+            )
             until_s = stamp.uptime_s + (HOLD_BEGUN_S if is_begun or _TEXT.fullmatch(rest) else HOLD_S)
             self._held[packet.address] = _Held(
                 packet._replace(data=rest), stamp_at(position), stamp.uptime_s, until_s

@@ -8,8 +8,10 @@ import time
 
 from pydantic import ValidationError
 
-from hazecast.protocol.mqtt_messages import GatewayStatus, Receipt, TopicKind, split_topic, topic
-from hazecast.runtime.mqtt_client import Incoming, MqttClient
+from hazecast.protocol.mqtt_messages import GatewayStatus, Receipt
+from hazecast.protocol.topics import TopicKind, split_topic, topic
+from hazecast.runtime.mqtt_client import LastWill, MqttClient
+from hazecast.runtime.mqtt_inbox import IncomingMessage
 from hazecast.settings.model import Settings
 from hazecast_gateway.clock.server_sync import ClockWait
 from hazecast_gateway.clock.timestamps import is_set
@@ -41,7 +43,7 @@ class Uplink:
         self._gateway_id, self._health, self._orders = settings.gateway_id, health, orders
         self._outbox, self._time = health.outbox, health.time
         subscriptions = [self._topic("receipts"), self._topic("commands")]
-        will = self._topic("status"), _OFFLINE
+        will = LastWill(self._topic("status"), _OFFLINE)
         self._link = MqttClient(settings.broker, subscriptions, will, client_id=_client_id(settings))
         self._window, self._connections = Window(), 0
         self._clock_wait = ClockWait(settings.home_file("server-tells-time"))
@@ -76,7 +78,7 @@ class Uplink:
                     self._status_sent_s = now_s
             link.publish(self._topic("status"), _OFFLINE, retain=True)
 
-    def _settle(self, messages: list[Incoming], now_s: float) -> None:
+    def _settle(self, messages: list[IncomingMessage], now_s: float) -> None:
         receipted: set[str] = set()
         for message in messages:
             if (channel := split_topic(message.topic)[1]) == "commands":

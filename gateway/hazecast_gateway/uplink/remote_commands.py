@@ -12,8 +12,15 @@ from pydantic import ValidationError
 from hazecast.errors import HazecastError, describe_invalid
 from hazecast.health.gateway import MAX_CLOCK_SKEW_S
 from hazecast.identifiers import printable
-from hazecast.protocol.radio_commands import COMMAND_VALID_FOR, Command, Finding, Reply, Request, Setup
-from hazecast.runtime.mqtt_client import Incoming
+from hazecast.protocol.radio_commands import (
+    COMMAND_VALID_FOR,
+    Finding,
+    RadioCommand,
+    RadioReply,
+    RadioRequest,
+    Setup,
+)
+from hazecast.runtime.mqtt_inbox import IncomingMessage
 
 log = logging.getLogger(__name__)
 
@@ -21,21 +28,21 @@ MAX_RUNNING = 8
 
 
 class RemoteCommandRunner:
-    def __init__(self, perform: Callable[[Request], Iterator[Finding]]) -> None:
+    def __init__(self, perform: Callable[[RadioRequest], Iterator[Finding]]) -> None:
         self._perform = perform
         self._slots = threading.Semaphore(MAX_RUNNING)
         self._expiry_by_id: dict[str, datetime] = {}
-        self.replies: queue.SimpleQueue[Reply] = queue.SimpleQueue()
+        self.replies: queue.SimpleQueue[RadioReply] = queue.SimpleQueue()
         self.connection = ""
 
     def reconnected(self) -> None:
         self.connection = secrets.token_hex(8)
 
-    def take(self, message: Incoming, now: datetime) -> None:
+    def take(self, message: IncomingMessage, now: datetime) -> None:
         if message.retained or not message.payload:
             return
         try:
-            command = Command.model_validate_json(message.payload)
+            command = RadioCommand.model_validate_json(message.payload)
         except ValidationError as error:
             log.warning("Ignored a message that is no command: %s", printable(describe_invalid(error)))
             return
@@ -43,13 +50,13 @@ class RemoteCommandRunner:
         if command.id in self._expiry_by_id:
             return
         if refusal := self._refusal(command, now):
-            self.replies.put(Reply(id=command.id, index=0, outcome="failed", error=refusal))
+            self.replies.put(RadioReply(id=command.id, index=0, outcome="failed", error=refusal))
             return
         self._expiry_by_id[command.id] = command.expires_at
         log.info("Running the command %s", command.request.kind)
         threading.Thread(target=self._run, args=[command], name="command", daemon=True).start()
 
-    def _refusal(self, command: Command, now: datetime) -> str | None:
+    def _refusal(self, command: RadioCommand, now: datetime) -> str | None:
         left_s = (command.expires_at - now).total_seconds()
         if command.connection != self.connection:
             return "The gateway has reconnected since, so the command was not run. Send it again."
@@ -63,11 +70,11 @@ class RemoteCommandRunner:
             return f"The gateway is running {MAX_RUNNING} commands. Wait for one to end."
         return None
 
-    def _run(self, command: Command) -> None:
+    def _run(self, command: RadioCommand) -> None:
         index, error = 0, None
         try:
             for finding in self._perform(command.request):
-                self.replies.put(Reply(id=command.id, index=index, finding=finding))
+                self.replies.put(RadioReply(id=command.id, index=index, finding=finding))
                 index += 1
         except HazecastError as failure:
             error = printable(str(failure))
@@ -77,5 +84,5 @@ class RemoteCommandRunner:
         finally:
             self._slots.release()
         self.replies.put(
-            Reply(id=command.id, index=index, outcome="failed" if error else "done", error=error)
+            RadioReply(id=command.id, index=index, outcome="failed" if error else "done", error=error)
         )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from hazecast.errors import HazecastError
-from hazecast.protocol.mqtt_messages import RadioRole
+from hazecast.protocol.field_types import RadioRole
 from hazecast.protocol.radio_commands import Setup
 
 # Parameters that a radio lacks are left out.

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from hazecast.identifiers import printable
 from hazecast.payloads.xbee_io import PIN_CLUSTER
-from hazecast.protocol.mqtt_messages import RadioRole
+from hazecast.protocol.field_types import RadioRole
 
 UNKNOWN_NETWORK_ADDRESS = 0xFFFE
 DIGI_PROFILE = 0xC105

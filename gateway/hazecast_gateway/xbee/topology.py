@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from hazecast.protocol.mqtt_messages import UNKNOWN_ADDRESS, RadioRole
+from hazecast.protocol.field_types import RadioRole
+from hazecast.protocol.mqtt_messages import UNKNOWN_ADDRESS
 from hazecast_gateway.xbee.frame_parser import (
     UNKNOWN_NETWORK_ADDRESS,
     Announcement,

@@ -8,7 +8,8 @@ import time
 
 from prometheus_client import Counter
 
-from hazecast.protocol.mqtt_messages import ClockCheck, Receipt, TopicKind, topic
+from hazecast.protocol.mqtt_messages import ClockCheck, Receipt
+from hazecast.protocol.topics import TopicKind, topic
 from hazecast.runtime.mqtt_client import MqttClient
 from hazecast.times import Clock
 from hazecast_ingest.mqtt.parse import Inbox

@@ -3,8 +3,9 @@
 from datetime import timedelta
 from typing import Any
 
-from hazecast.payloads import PayloadSpec, decode
-from hazecast.payloads.channel_map import PayloadError
+from hazecast.payloads.decode import decode_payload
+from hazecast.payloads.errors import PayloadError
+from hazecast.payloads.spec import PayloadSpec
 from hazecast.protocol.mqtt_messages import UNKNOWN_ADDRESS, NodeReport
 from hazecast_ingest.mqtt.parse import ReceivedReport
 
@@ -25,7 +26,7 @@ def decode_report(gateway_id: str, report: NodeReport, spec: PayloadSpec | None)
     if report.node == UNKNOWN_ADDRESS or len(payload_hex) % 2 != 0:
         raise PayloadError(report.error or "the payload is not whole bytes of a known sender")
     samples = []
-    for index, values in enumerate(decode(bytes.fromhex(payload_hex), report.cluster, spec)):
+    for index, values in enumerate(decode_payload(bytes.fromhex(payload_hex), report.cluster, spec)):
         observed_at = report.observed_at + index * timedelta.resolution
         fields: dict[str, Any] = dict(report, index=index, values=values, observed_at=observed_at)
         samples.append(ReceivedReport(gateway_id, DecodedSample.model_construct(**fields)))

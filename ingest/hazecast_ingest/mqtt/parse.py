@@ -12,25 +12,24 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from hazecast.errors import describe_invalid
 from hazecast.identifiers import GATEWAY_ID_PATTERN, printable
 from hazecast.measurements.quantities import QUANTITIES
+from hazecast.protocol.field_types import NodeAddress, ReportId
 from hazecast.protocol.mqtt_messages import (
     MAX_BATCH_REPORTS,
     MAX_MESSAGE_BYTES,
-    Address,
-    Batch,
     GatewayStatus,
     NodeReport,
-    ReportId,
-    split_topic,
+    ReportBatch,
 )
-from hazecast.protocol.radio_commands import Reply
-from hazecast.runtime.mqtt_client import Incoming
+from hazecast.protocol.radio_commands import RadioReply
+from hazecast.protocol.topics import split_topic
+from hazecast.runtime.mqtt_inbox import IncomingMessage
 from hazecast_store.tables.rejected_messages import Rejection
 
 # Of a message that cannot be read at all, this much is kept, which is enough to see what it is.
 MAX_KEPT_BYTES = 20_000
 
 _REPORT_ID: TypeAdapter[str] = TypeAdapter(ReportId)
-_ADDRESS: TypeAdapter[str] = TypeAdapter(Address)
+_ADDRESS: TypeAdapter[str] = TypeAdapter(NodeAddress)
 
 
 class _ValidBatch(BaseModel):
@@ -76,7 +75,7 @@ class Inbox:
     partly_stored: list[Rejection] = field(default_factory=list)
     statuses: list[ReceivedStatus] = field(default_factory=list)
     # Each reply to a radio command comes with its gateway's id.
-    replies: list[tuple[str, Reply]] = field(default_factory=list)
+    replies: list[tuple[str, RadioReply]] = field(default_factory=list)
     # Each gateway gets one list of report ids for each batch. It has the rejected ones too, as they are kept.
     receipts: dict[str, list[list[str]]] = field(default_factory=lambda: defaultdict(list))
     _observed_at_by_content: dict[bytes, datetime] = field(default_factory=dict, init=False)
@@ -90,7 +89,7 @@ class Inbox:
         """Return the time of a rejected report, or that of its arrival if it has none or a later one."""
         return min(self._observed_at_by_content.get(rejection.content, self.received_at), self.received_at)
 
-    def take(self, message: Incoming) -> None:
+    def take(self, message: IncomingMessage) -> None:
         """Sort one message in. One that cannot be read becomes a rejection, and never an exception."""
         gateway_id, topic_kind = split_topic(message.topic)
         if not re.fullmatch(GATEWAY_ID_PATTERN, gateway_id):
@@ -110,19 +109,19 @@ class Inbox:
                     ReceivedStatus(gateway_id, status, message.received_at, message.retained)
                 )
             elif topic_kind == "replies":
-                self.replies.append((gateway_id, Reply.model_validate_json(message.payload)))
+                self.replies.append((gateway_id, RadioReply.model_validate_json(message.payload)))
             else:
                 self._take_batch(message, gateway_id)
         except ValidationError as error:
             self._reject_message(message, describe_invalid(error))
 
-    def _take_batch(self, message: Incoming, gateway_id: str) -> None:
+    def _take_batch(self, message: IncomingMessage, gateway_id: str) -> None:
         if reports := _reports_if_all_have_values(message.payload):
             self.reports += [ReceivedReport(gateway_id, report) for report in reports]
             self.receipts[gateway_id].append([report.id for report in reports])
             return
         report_ids = []
-        for item in Batch.model_validate_json(message.payload).reports:
+        for item in ReportBatch.model_validate_json(message.payload).reports:
             if report_id := self._take_item(message.topic, gateway_id, item):
                 report_ids.append(report_id)
         self.receipts[gateway_id].append(report_ids)
@@ -153,7 +152,7 @@ class Inbox:
             self.rejections.append(rejection)
         return report.id
 
-    def _reject_message(self, message: Incoming, reason: str) -> None:
+    def _reject_message(self, message: IncomingMessage, reason: str) -> None:
         self.rejections.append(self._rejection(message.topic, message.payload[:MAX_KEPT_BYTES], reason))
 
     def _rejection(self, topic: str, content: bytes, reason: str, address: str | None = None) -> Rejection:

@@ -6,8 +6,9 @@ from datetime import datetime
 from pydantic import ValidationError
 
 from hazecast.identifiers import printable
-from hazecast.payloads.channel_map import PayloadError
-from hazecast.protocol.mqtt_messages import NodeReport, split_topic
+from hazecast.payloads.errors import PayloadError
+from hazecast.protocol.mqtt_messages import NodeReport
+from hazecast.protocol.topics import split_topic
 from hazecast_ingest.mqtt.decode import decode_report
 from hazecast_ingest.mqtt.live_readings import add_readings
 from hazecast_ingest.mqtt.parse import ReceivedReport

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from hazecast.health.gateway import MAX_CLOCK_SKEW_S
 from hazecast.identifiers import printable
-from hazecast.payloads.channel_map import PayloadError
+from hazecast.payloads.errors import PayloadError
 from hazecast.protocol.mqtt_messages import NodeStatus
 from hazecast_ingest.mqtt.decode import decode_report
 from hazecast_ingest.mqtt.live_readings import add_readings

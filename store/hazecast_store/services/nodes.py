@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 from hazecast.errors import HazecastError
 from hazecast.identifiers import folded, node_address
 from hazecast.measurements.flags import Grade
-from hazecast.payloads import PayloadSpec
+from hazecast.payloads.spec import PayloadSpec
 from hazecast.payloads.validation import check_payload_spec
 from hazecast.times import EARLIEST, LATEST
 from hazecast_store.services import retention, stations

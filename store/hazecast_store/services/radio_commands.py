@@ -13,7 +13,14 @@ from sqlalchemy import Connection
 
 from hazecast.errors import HazecastError
 from hazecast.payloads.validation import check_payload_spec
-from hazecast.protocol.radio_commands import COMMAND_VALID_FOR, Command, Finding, Request, Watch, duration
+from hazecast.protocol.radio_commands import (
+    COMMAND_VALID_FOR,
+    Finding,
+    RadioCommand,
+    RadioRequest,
+    Watch,
+    longest_duration,
+)
 from hazecast_store.services.context import Actor
 from hazecast_store.tables import audit_log, gateways, radio_commands
 from hazecast_store.tables.radio_commands import StoredCommand
@@ -33,7 +40,7 @@ class Progress(NamedTuple):
     """How far a command has come."""
 
     gateway_id: str
-    request: Request
+    request: RadioRequest
     created_at: datetime
     state: CommandState
     error: str | None
@@ -43,7 +50,7 @@ class Progress(NamedTuple):
     next_position: int
 
 
-def submit(connection: Connection, gateway_id: str, request: Request, actor: Actor) -> str:
+def submit(connection: Connection, gateway_id: str, request: RadioRequest, actor: Actor) -> str:
     """Store a command for ingest to relay, and return its id.
 
     A command for a gateway that is away is refused, not queued: it would run when nobody expects it.
@@ -69,7 +76,7 @@ def any_waiting(connection: Connection) -> bool:
     return radio_commands.any_waiting(connection)
 
 
-def claim(connection: Connection, now: datetime) -> list[tuple[str, Command]]:
+def claim(connection: Connection, now: datetime) -> list[tuple[str, RadioCommand]]:
     """Take the waiting commands, and return those that are still valid, each with its gateway's id.
 
     A command is handed out once. Its link key is erased from the store then, also if it has expired.
@@ -80,7 +87,7 @@ def claim(connection: Connection, now: datetime) -> list[tuple[str, Command]]:
         has_expired = now > expires_at
         radio_commands.mark_relayed(connection, stored.id, now, expired=has_expired)
         if not has_expired:
-            command = Command(
+            command = RadioCommand(
                 id=stored.id,
                 connection=stored.gateway_connection,
                 expires_at=expires_at,
@@ -132,6 +139,6 @@ def _state_and_error(command: StoredCommand, now: datetime) -> tuple[CommandStat
         return command.outcome, command.error
     if command.relayed_at is None:
         return "waiting", None
-    if now > must_start_by + duration(command.request):
+    if now > must_start_by + longest_duration(command.request):
         return "expired", _NEVER_ANSWERED
     return "running", None

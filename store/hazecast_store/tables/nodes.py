@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Connection, Row, select, update
 
 from hazecast.geo.station import Station
 from hazecast.measurements.flags import Grade
-from hazecast.payloads import PayloadSpec
+from hazecast.payloads.spec import PayloadSpec
 from hazecast.times import EARLIEST, LATEST
 from hazecast_store.db.bulk_insert import insert
 from hazecast_store.db.schema import nodes

@@ -7,11 +7,11 @@ from typing import Any, Literal, NamedTuple
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, Row, func, insert, select, update
 
-from hazecast.protocol.radio_commands import Finding, Reply, Request
+from hazecast.protocol.radio_commands import Finding, RadioReply, RadioRequest
 from hazecast_store.db.bulk_insert import insert_rows
 from hazecast_store.db.schema import radio_commands, radio_findings
 
-_REQUEST: TypeAdapter[Request] = TypeAdapter(Request)
+_REQUEST: TypeAdapter[RadioRequest] = TypeAdapter(RadioRequest)
 # A gateway numbers its findings from 0, so the sender's memo is stored among them at this position.
 _MEMO_POSITION = -1
 # Ingest looks for waiting commands several times a second, so it looks only among this many of the newest.
@@ -27,7 +27,7 @@ class StoredCommand(NamedTuple):
     gateway_connection: str
     author: str
     # A link key in the request is kept only until the command is relayed.
-    request: Request
+    request: RadioRequest
     created_at: datetime
     # When ingest took it, to publish it or to let it expire.
     relayed_at: datetime | None = None
@@ -86,7 +86,7 @@ def mark_relayed(connection: Connection, command_id: str, now: datetime, *, expi
     connection.execute(update(radio_commands).where(radio_commands.c.id == command_id).values(changes))
 
 
-def add_replies(connection: Connection, replies: Sequence[tuple[str, Reply]]) -> None:
+def add_replies(connection: Connection, replies: Sequence[tuple[str, RadioReply]]) -> None:
     """Store replies, each given with the id of the gateway that sent it.
 
     Only the gateway that a command went to can answer it. Other replies are dropped.

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hazecast.payloads import PayloadSpec
+from hazecast.payloads.spec import PayloadSpec
 from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR
 from hazecast_store.services.retention import tidy_readings

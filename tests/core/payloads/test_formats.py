@@ -3,8 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hazecast.errors import HazecastError
-from hazecast.payloads import Format, PayloadSpec, decode
-from hazecast.payloads.channel_map import Channel, PayloadError
+from hazecast.payloads.channel_map import Channel
+from hazecast.payloads.decode import decode_payload
+from hazecast.payloads.errors import PayloadError
+from hazecast.payloads.spec import PayloadFormat, PayloadSpec
 from hazecast.protocol.mqtt_messages import NodeReport
 from tests.support.data import NODE, at
 from tests.support.radio import PLANTOWER
@@ -58,7 +60,10 @@ def spec(form, *channels):
     ],
 )
 def test_each_format(given_spec, cluster, data, expected):
-    assert decode(data if isinstance(data, bytes) else bytes.fromhex(data), cluster, given_spec) == expected
+    assert (
+        decode_payload(data if isinstance(data, bytes) else bytes.fromhex(data), cluster, given_spec)
+        == expected
+    )
 
 
 @pytest.mark.parametrize(
@@ -78,7 +83,7 @@ def test_each_format(given_spec, cluster, data, expected):
 )
 def test_what_cannot_be_decoded_says_why(given_spec, cluster, data, reason):
     with pytest.raises(PayloadError, match=reason):
-        decode(data if isinstance(data, bytes) else bytes.fromhex(data), cluster, given_spec)
+        decode_payload(data if isinstance(data, bytes) else bytes.fromhex(data), cluster, given_spec)
 
 
 @pytest.mark.parametrize("text", ["pm25", "1=radon", "1=pm25*x", "1=pm25*1e99"])
@@ -88,14 +93,14 @@ def test_a_mistyped_channel(text):
 
 
 @given(
-    st.sampled_from(Format.__args__),
+    st.sampled_from(PayloadFormat.__args__),
     st.sampled_from([None, 0x92, 0x0402, 0x042A]),
     st.sampled_from([b"", b"HZ\x01", WASPMOTE[:20], b"\x18\x01\x0a\0\0", b"pm25=", b"\x01\0\0\x01"]),
     st.binary(max_size=30),
 )
 def test_any_bytes_give_storable_values_or_a_reason(form, cluster, start, rest):
     try:
-        samples = decode(start + rest, cluster, spec(form, "1=pm25", "AD0=co"))
+        samples = decode_payload(start + rest, cluster, spec(form, "1=pm25", "AD0=co"))
     except PayloadError:
         return
     assert all(

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hazecast.measurements.quantities import POSSIBLE_RANGE, QUANTITIES
-from hazecast.payloads.native import FIELDS, PayloadError, Sample, decode_sample, encode_ack, encode_sample
+from hazecast.payloads.errors import PayloadError
+from hazecast.payloads.native import FIELDS, NodeSample, decode_sample, encode_ack, encode_sample
 
 values = st.fixed_dictionaries(
     {},
@@ -19,7 +20,7 @@ values = st.fixed_dictionaries(
     },
 )
 samples = st.builds(
-    Sample,
+    NodeSample,
     st.integers(0, 65535),
     st.integers(0, 2**32 - 1),
     st.integers(1, 65535),
@@ -35,14 +36,14 @@ def test_the_documented_examples():
     sample, ack = (
         bytes.fromhex(each) for each in re.findall(r"^    (48 5A [0-9A-F ]+)$", page, re.MULTILINE)
     )
-    assert decode_sample(sample) == Sample(
+    assert decode_sample(sample) == NodeSample(
         0xBEEF, 7, 60, 2, {"pm25": 35.5, "temperature": -4.1}, wants_ack=True
     )
     assert ack == encode_ack(0xBEEF, 7)
 
 
 def test_all_quantities_fit_one_encrypted_packet():
-    assert len(encode_sample(Sample(0, 0, 60, 0, dict.fromkeys(QUANTITIES, 1.0)))) == 62
+    assert len(encode_sample(NodeSample(0, 0, 60, 0, dict.fromkeys(QUANTITIES, 1.0)))) == 62
 
 
 @given(samples)

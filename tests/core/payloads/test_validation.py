@@ -1,7 +1,7 @@
 import pytest
 
 from hazecast.errors import HazecastError
-from hazecast.payloads import PayloadSpec
+from hazecast.payloads.spec import PayloadSpec
 from hazecast.payloads.validation import check_payload_spec
 
 CHANNELS = {"AD0": {"quantity": "co"}}

@@ -10,7 +10,7 @@ import pytest
 from digi.xbee.devices import ZigBeeDevice
 
 from hazecast.protocol.radio_commands import Finding, Join, Setup
-from hazecast.runtime.mqtt_client import Incoming
+from hazecast.runtime.mqtt_inbox import IncomingMessage
 from hazecast.times import utc_now
 from hazecast_gateway.clock.timestamps import Timekeeper
 from hazecast_gateway.commissioning import find_radio, network_commands
@@ -189,7 +189,8 @@ def test_a_command_runs_once_and_never_late_or_after_a_reconnect():
             "expires_at": expires_at,
         }
         orders.take(
-            Incoming("", json.dumps(command | {"request": {"kind": "join"}}).encode(), now, retained), now
+            IncomingMessage("", json.dumps(command | {"request": {"kind": "join"}}).encode(), now, retained),
+            now,
         )
 
     orders = RemoteCommandRunner(perform)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hazecast.payloads.native import Sample, encode_sample
+from hazecast.payloads.native import NodeSample, encode_sample
 from hazecast_gateway.reports.decode import interpret
 from hazecast_gateway.reports.reassembly import MAX_HELD_BYTES, Streams
 from hazecast_gateway.xbee.frame_parser import Packet
@@ -37,7 +37,9 @@ def test_three_plantower_frames_in_two_packets_with_another_nodes_between():
 
 @given(
     st.lists(
-        st.sampled_from([PLANTOWER, SDS011, encode_sample(Sample(1, 1, 60, 0, {"o3": 3})), b"pm25=12\r\n"]),
+        st.sampled_from(
+            [PLANTOWER, SDS011, encode_sample(NodeSample(1, 1, 60, 0, {"o3": 3})), b"pm25=12\r\n"]
+        ),
         min_size=1,
     ),
     st.integers(1, 84),

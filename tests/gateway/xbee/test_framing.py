@@ -7,7 +7,8 @@ from digi.xbee.packets.common import ExplicitRXIndicatorPacket, ReceivePacket, T
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hazecast.payloads import PayloadSpec, decode
+from hazecast.payloads.decode import decode_payload
+from hazecast.payloads.spec import PayloadSpec
 from hazecast.payloads.xbee_io import PIN_CLUSTER, pin_levels
 from hazecast_gateway.xbee.frame_builder import transmit_frame
 from hazecast_gateway.xbee.frame_parser import (
@@ -168,7 +169,7 @@ def test_what_each_frame_from_a_zigbee_radio_means(real_data):
         ("0013A200415B7ED6", {"AD2": 1023, "AD3": 1023}),
         ("0013A20040F635F8", {"DIO2": 0, "DIO3": 1, "AD1": 521}),
     ]
-    assert decode(packets[-2].data, packets[-2].cluster, PayloadSpec(format="zcl")) == [
+    assert decode_payload(packets[-2].data, packets[-2].cluster, PayloadSpec(format="zcl")) == [
         {"temperature": 27.37}
     ]
     # What a host sends, the send result that we never ask for,

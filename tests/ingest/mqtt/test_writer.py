@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from hazecast.protocol.mqtt_messages import MAX_MESSAGE_BYTES
-from hazecast.runtime.mqtt_client import Incoming
+from hazecast.runtime.mqtt_inbox import IncomingMessage
 from hazecast.times import DAY, HOUR
 from hazecast_ingest.mqtt.parse import Inbox
 from hazecast_ingest.mqtt.writer import ReportOutcomes, store_inbox
@@ -77,8 +77,8 @@ def test_a_null_or_an_unknown_quantity_costs_no_other_value(database, hazecast, 
 def test_malformed_messages_are_kept(database, hazecast):
     inbox = Inbox(START)
     for payload in (b"\xff\x00", b"[" * 100_000, b'{"reports": 1}', b" " * (MAX_MESSAGE_BYTES + 1)):
-        inbox.take(Incoming("hazecast/v1/roof/reports", payload, START))
-    inbox.take(Incoming("hazecast/v1/\x1b[2J/reports", b'{"reports": []}', START))
+        inbox.take(IncomingMessage("hazecast/v1/roof/reports", payload, START))
+    inbox.take(IncomingMessage("hazecast/v1/\x1b[2J/reports", b'{"reports": []}', START))
     store_inbox(database, inbox)
     assert len(json.loads(hazecast("rejected", "--json").out)) == 5
     assert "\x1b" not in hazecast("rejected").out
@@ -96,6 +96,6 @@ def test_each_report_is_counted_by_what_became_of_it(database):
     sound = report(START, {"pm25": 5})
     batch = {"reports": [sound, sound | {"id": "again"}, report(START + HOUR, {"radon": 1})]}
     inbox = Inbox(START + DAY)
-    inbox.take(Incoming("hazecast/v1/roof/reports", json.dumps(batch).encode(), START + DAY))
+    inbox.take(IncomingMessage("hazecast/v1/roof/reports", json.dumps(batch).encode(), START + DAY))
     assert store_inbox(database, inbox) == ReportOutcomes(stored=1, duplicate=1, rejected=1)
     assert store_inbox(database, inbox) == ReportOutcomes(stored=0, duplicate=2, rejected=0)

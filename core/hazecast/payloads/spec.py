@@ -1,0 +1,26 @@
+"""A node's payload settings: which format it sends, and what its channels hold."""
+
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from hazecast.payloads.channel_map import MAX_CHANNEL_NAME_LENGTH, Channel, channel_key
+
+PayloadFormat: TypeAlias = Literal["hazecast", "pms5003", "sds011", "lpp", "waspmote", "zcl", "text", "pins"]
+
+_MAX_CHANNELS = 64
+_ChannelName: TypeAlias = Annotated[str, Field(max_length=MAX_CHANNEL_NAME_LENGTH)]
+
+
+class PayloadSpec(BaseModel):
+    """The format of a node's payloads, and the quantity that each of its channels holds."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    format: PayloadFormat
+    channels: Annotated[dict[_ChannelName, Channel], Field(max_length=_MAX_CHANNELS)] = {}
+
+    @field_validator("channels")
+    @classmethod
+    def _normalize_names(cls, channels: dict[str, Channel]) -> dict[str, Channel]:
+        return {channel_key(name): channel for name, channel in channels.items()}
