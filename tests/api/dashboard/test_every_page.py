@@ -132,3 +132,15 @@ def test_a_script_that_the_browser_cannot_parse_is_named(dashboard):
         re.compile("not start.*SyntaxError", re.DOTALL)
     )
     dashboard.faults.clear()
+
+
+def test_a_page_whose_script_was_cut_off_opens_once_the_signal_is_back(dashboard):
+    dashboard.intercept("/static/dashboard/pages/accuracy.js", lambda route: route.abort())
+    page = dashboard.open()
+    page.context.set_offline(True)
+    page.get_by_role("link", name="Accuracy").click()
+    expect(page.get_by_role("alert")).to_contain_text("No connection")
+    page.unroute_all()
+    page.context.set_offline(False)
+    expect(dashboard.card("In plain words")).to_be_visible()
+    dashboard.faults.clear()

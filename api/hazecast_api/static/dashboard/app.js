@@ -1,30 +1,20 @@
 // The application: the frame, and inside it the page that the address names.
 
 import { get } from "./api.js";
-import { Footer, Header } from "./components/frame.js";
-import { ErrorBoundary, Placeholder, StatusBanner } from "./components/status.js";
+import { Frame } from "./components/frame.js";
+import { ErrorBoundary, Placeholder } from "./components/status.js";
 import { TokenDialog, TokenNotice } from "./components/token_dialog.js";
-import { usePageStatus } from "./hooks/use_page_status.js";
 import { useResource } from "./hooks/use_resource.js";
 import { useRoute } from "./hooks/use_route.js";
 import { currentLocale, t } from "./lib/i18n.js";
 import { html, useLayoutEffect } from "./lib/preact.js";
 import { setCityClock } from "./lib/time.js";
-import { AccuracyPage } from "./pages/accuracy.js";
-import { AnalysisPage } from "./pages/analysis.js";
-import { NetworkPage } from "./pages/network.js";
-import { OverviewPage } from "./pages/overview.js";
-import { StationPage } from "./pages/station.js";
+import { loadPage, preloadPages } from "./page_loader.js";
 
 /** @import { Language } from "./lib/i18n.js" */
 
-const PAGES = {
-  overview: OverviewPage,
-  station: StationPage,
-  analysis: AnalysisPage,
-  accuracy: AccuracyPage,
-  network: NetworkPage,
-};
+// By then the first page has had the connection to itself.
+const PRELOAD_AFTER_MS = 5_000;
 
 async function loadSite() {
   const site = await get("/v1/site");
@@ -40,7 +30,7 @@ export function App({ languages }) {
   const { page, choices } = useRoute();
   const siteResource = useResource("site", loadSite);
   const site = siteResource.data;
-  const status = usePageStatus();
+  const Page = useResource(page, () => loadPage(page)).data;
   const city = site?.city || "Hazecast";
 
   useLayoutEffect(() => {
@@ -50,18 +40,18 @@ export function App({ languages }) {
   useLayoutEffect(() => {
     scrollTo(0, 0);
   }, [page]);
+  useLayoutEffect(() => {
+    setTimeout(preloadPages, PRELOAD_AFTER_MS);
+  }, []);
 
   return html`
-    <${Header} city=${city} site=${site} page=${page} status=${status} languages=${languages} />
-    <${StatusBanner} status=${status} />
-    <main class=${status.isCurrent ? "" : "not-current"} aria-busy=${String(status.isLoading)}>
+    <${Frame} city=${city} site=${site} page=${page} languages=${languages}>
       ${site && html`<${TokenNotice} site=${site} />`}
-      ${!site && html`<${Placeholder} resource=${siteResource} />`}
+      ${!(site && Page) && html`<${Placeholder} resource=${siteResource} />`}
       <${ErrorBoundary} key=${page}>
-        ${site && html`<${PAGES[page]} site=${site} choices=${choices} />`}
+        ${site && Page && html`<${Page} site=${site} choices=${choices} />`}
       <//>
-    </main>
-    <${Footer} site=${site} />
+    <//>
     <${TokenDialog} />
   `;
 }

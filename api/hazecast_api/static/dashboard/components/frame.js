@@ -1,26 +1,41 @@
 // The header and the footer around every page.
 
+import { usePageStatus } from "../hooks/use_page_status.js";
 import { currentLanguage, t, translateNotice } from "../lib/i18n.js";
 import { html } from "../lib/preact.js";
 import { linkTo, PAGE_NAMES } from "../lib/route.js";
 import { writeStored } from "../lib/storage.js";
 import { clockTime, toServerTime } from "../lib/time.js";
+import { StatusBanner } from "./status.js";
 import { TokenButton } from "./token_dialog.js";
 
 /** @import { Site } from "#api" */
 /** @import { Language } from "../lib/i18n.js" */
 /** @import { PageName } from "../lib/route.js" */
 
+/** @typedef {{city: string, site?: Site, page: PageName, languages: Language[]}} FrameProps */
+
+/**
+ * Puts a page in the frame, and greys it while it is not current.
+ * @param {FrameProps & {children: import("../lib/preact.js").Children}} props
+ */
+export function Frame({ city, site, page, languages, children }) {
+  const status = usePageStatus();
+  return html`
+    <${Header} city=${city} site=${site} page=${page} languages=${languages} status=${status} />
+    <${StatusBanner} status=${status} />
+    <main class=${status.isCurrent ? "" : "not-current"} aria-busy=${String(status.isLoading)}>
+      ${children}
+    </main>
+    <${Footer} site=${site} />
+  `;
+}
+
 /**
  * The city's name, the navigation, the time of the last refresh, and the choice of language.
- * @param {object} props
- * @param {string} props.city
- * @param {Site} [props.site]
- * @param {PageName} props.page
- * @param {import("../hooks/use_page_status.js").PageStatus} props.status
- * @param {Language[]} props.languages
+ * @param {FrameProps & {status: import("../hooks/use_page_status.js").PageStatus}} props
  */
-export function Header({ city, site, page, status, languages }) {
+function Header({ city, site, page, languages, status }) {
   /** @param {PageName} name */
   const link = (name) => html`
     <a href=${linkTo(name)} aria-current=${name === page ? "page" : null}>${t(`page.${name}`)}</a>
@@ -44,7 +59,7 @@ export function Header({ city, site, page, status, languages }) {
  * The operator's notice, the time zone, and the way to the API's documentation and to the token.
  * @param {{site?: Site}} props
  */
-export function Footer({ site }) {
+function Footer({ site }) {
   return html`
     <footer class="row spread">
       <span>

@@ -1,6 +1,6 @@
 // The stations on a map. Leaflet draws the ground; without tiles that is a plain grid with a scale.
 
-import { html, useLayoutEffect, useRef, useState } from "../lib/preact.js";
+import { html, useEffect, useLayoutEffect, useRef, useState } from "../lib/preact.js";
 import { linkTo } from "../lib/route.js";
 import { shownAqi } from "./aqi_colours.js";
 import { MapPins } from "./map_pins.js";
@@ -50,7 +50,8 @@ export function StationMap({ stations, site, boundary }) {
     return map && site.tile_url ? addTiles(map, site.tile_url, site.tile_credit) : undefined;
   }, [map, site.tile_url, site.tile_credit]);
   useLayoutEffect(() => (map && boundary ? addBoundary(map, boundary) : undefined), [map, boundary]);
-  useLayoutEffect(() => (map && !hasPins ? addDots(map, stations) : undefined), [map, stations]);
+  // A thousand dots take a while, so the rest of the page is painted first.
+  useEffect(() => (map && !hasPins ? addDots(map, stations) : undefined), [map, stations]);
 
   return html`
     <div class="map ${site.tile_url ? "" : "plain"}">

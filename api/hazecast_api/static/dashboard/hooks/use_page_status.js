@@ -37,7 +37,7 @@ export function useStatusReport({ data, error, loadedAtMs }) {
   }, [data, error, loadedAtMs]);
 }
 
-/** Returns the status of the page. Only the application's root uses this. */
+/** Returns the status of the page. Only the frame uses this. */
 export function usePageStatus() {
   const [status, setStatus] = useState({ ...summarise([], Date.now()), isLoading: true });
   useLayoutEffect(() => {

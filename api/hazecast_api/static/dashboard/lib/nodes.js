@@ -34,7 +34,7 @@ export function needsVisit(node) {
  */
 export function arrangeNodes(nodes, previous, openAddresses) {
   const listed = nodes.map((node) => ({ node, isToVisit: needsVisit(node) }));
-  if (openAddresses.length === 0) {
+  if (!nodes.some((node) => openAddresses.includes(node.address))) {
     return listed;
   }
   const positions = new Map(previous.map((entry, position) => [entry.node.address, position]));

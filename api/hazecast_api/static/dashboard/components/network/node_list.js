@@ -42,13 +42,16 @@ export function NodeList({ nodes, stations }) {
   const visitCount = nodes.filter(needsVisit).length;
   const toVisit = shown.current.filter((listed) => listed.isToVisit);
   const others = shown.current.filter((listed) => !listed.isToVisit);
+  // All nodes are in one list, so that one which changes its heading keeps its element and the focus.
+  const entries = toVisit.map(entry);
+  if (others.length > 0) {
+    entries.push(html`<h2 key="others">${t("network.other_nodes")}</h2>`, ...others.map(entry));
+  }
   return html`
     <section class="card nodes">
       <h2>${t("network.visit_first", { count: visitCount })}</h2>
       ${visitCount === 0 && html`<p class="good">✓ ${t("network.no_visits")}</p>`}
-      <div>${toVisit.map(entry)}</div>
-      ${others.length > 0 && html`<h2>${t("network.other_nodes")}</h2>`}
-      <div>${others.map(entry)}</div>
+      ${entries}
     </section>
   `;
 }
