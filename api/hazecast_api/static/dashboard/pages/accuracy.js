@@ -130,7 +130,8 @@ function RightLevels({ modelName, days }) {
     baseline: 100 * day.persistence_level_accuracy,
   }));
   const chart = html`
-    <${ScoreChart} pairs=${pairs} modelName=${modelName} baselineName=${t("accuracy.daily_baseline")} unit="%" />
+    <${ScoreChart} pairs=${pairs} modelName=${modelName} baselineName=${t("accuracy.daily_baseline")}
+      unit="%" />
   `;
   return html`
     <${Card} title=${t("accuracy.levels")} hint=${t("accuracy.levels_hint")} span=${6}>

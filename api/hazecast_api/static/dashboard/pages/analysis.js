@@ -53,8 +53,8 @@ export function AnalysisPage({ site, choices }) {
   `;
   return html`
     <div class="row spread">
-      <${StationSelect} stations=${stations} blank=${t("analysis.whole_city")} chosen=${station?.id ?? askedId}
-        onChoose=${onChoose} />
+      <${StationSelect} stations=${stations} blank=${t("analysis.whole_city")}
+        chosen=${station?.id ?? askedId} onChoose=${onChoose} />
       ${!isUnknown && html`<${ReportDownload} stationId=${station?.id} />`}
     </div>
     ${isUnknown ? html`<${Card}>${t("common.unknown_station", { id: askedId })}<//>` : figures}

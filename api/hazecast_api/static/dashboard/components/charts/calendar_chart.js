@@ -44,7 +44,9 @@ export function CalendarChart({ days }) {
     series: { type: "heatmap", coordinateSystem: "calendar", data: days.map(cellOf) },
   };
   return html`
-    <div ref=${scroller} class="calendar"><${Chart} label=${t("chart.calendar")} option=${option} isLow /></div>
+    <div ref=${scroller} class="calendar">
+      <${Chart} label=${t("chart.calendar")} option=${option} isLow />
+    </div>
   `;
 }
 

@@ -14,6 +14,8 @@ import { BLUE, FRAME, GREEN, HourAxis, INK, lineSeries, ORANGE, RED, valueAxis }
 /** @import { Figure } from "../../lib/format.js" */
 /** @import { LegendEntry } from "./chart.js" */
 
+/** @typedef {{name: string, hours: StationPeriod[]}} Neighbour */
+
 /**
  * The lines of the neighbours differ in their dashes too, for those who cannot tell the colours apart.
  * @type {{colour: string, mark: "solid" | "dashed" | "dotted"}[]}
@@ -69,7 +71,7 @@ export function flaggedLegend() {
 
 /**
  * A station beside its neighbours, with the values that were withheld from it.
- * @param {{hours: StationPeriod[], neighbours: {name: string, hours: StationPeriod[]}[], figure: Figure}} props
+ * @param {{hours: StationPeriod[], neighbours: Neighbour[], figure: Figure}} props
  */
 export function NeighbourChart({ hours, neighbours, figure }) {
   if (neighbours.length === 0) {

@@ -32,11 +32,8 @@ export function NodeCheck({ address }) {
 /** @param {{step: Step}} props */
 function StepLine({ step }) {
   const { text, detail } = describeStep(step);
-  return html`
-    <div>
-      ${MARKS[step.state]} ${t(`hop.${step.hop}`)}: ${text} ${detail && html`<small lang="en">${detail}</small>`}
-    </div>
-  `;
+  const summary = `${MARKS[step.state]} ${t(`hop.${step.hop}`)}: ${text}`;
+  return html`<div>${summary} ${detail && html`<small lang="en">${detail}</small>`}</div>`;
 }
 
 /**

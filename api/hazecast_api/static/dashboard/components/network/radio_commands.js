@@ -67,7 +67,8 @@ function FindingLine({ kind, finding }) {
   }
   if (finding.kind !== "node") {
     // A note has nothing but its English text. The title above it gives the gist.
-    return html`<div><small class=${finding.kind === "warning" ? "warn" : ""} lang="en">${finding.text}</small></div>`;
+    const tone = finding.kind === "warning" ? "warn" : "";
+    return html`<div><small class=${tone} lang="en">${finding.text}</small></div>`;
   }
   const { address, name, role, route, answered } = finding.data ?? {};
   const words = [address, name, role && translateCode("role", String(role)), routeText(route)];

@@ -1,0 +1,17 @@
+"""The few rules that the browser repeats must agree with the server's."""
+
+import pytest
+from hazecast.measurements.meteorology import relative_humidity_percent
+
+from hazecast.aqi.categories import HEAVY_ABOVE
+
+RULES = "import('./static/dashboard/lib/server_rules.js')"
+
+
+def test_heavy_pollution_begins_at_the_same_index(dashboard):
+    assert dashboard.open().evaluate(f"async () => (await {RULES}).HEAVY_AQI") == HEAVY_ABOVE
+
+
+def test_humidity_follows_from_the_dew_point_in_the_same_way(dashboard):
+    in_browser = dashboard.open().evaluate(f"async () => (await {RULES}).relativeHumidity(20, 10)")
+    assert in_browser == pytest.approx(relative_humidity_percent(20, 10))
