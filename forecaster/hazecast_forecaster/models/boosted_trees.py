@@ -21,9 +21,9 @@ from hazecast_forecaster.features.scaling import Scaling
 from hazecast_forecaster.features.summary import Summary
 from hazecast_forecaster.features.table import FeatureNames
 from hazecast_forecaster.features.training_set import TrainingSet
-from hazecast_forecaster.features.tree_rows import OTHER_POLLUTANT_FEATURES, rows_for_pollutant, tree_rows
 from hazecast_forecaster.models.artifact import Contents, FittedModel, NamedArrays
 from hazecast_forecaster.models.base import TrainingOptions
+from hazecast_forecaster.models.tree_rows import OTHER_POLLUTANT_FEATURES, rows_for_pollutant, tree_rows
 
 if TYPE_CHECKING:
     from lightgbm import Booster

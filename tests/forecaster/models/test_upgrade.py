@@ -8,8 +8,9 @@ import pytest
 
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast_forecaster.data.panel import Panel
-from hazecast_forecaster.features import summary, tree_rows
+from hazecast_forecaster.features import summary
 from hazecast_forecaster.features.inputs import INPUTS
+from hazecast_forecaster.models import tree_rows
 from hazecast_forecaster.models.artifact import FORMAT
 from hazecast_forecaster.models.stored import is_outdated, load_artifact, open_version
 from tests.support.data import BEIJING

@@ -11,8 +11,7 @@ from hazecast_forecaster.data.arrays import FloatArray, mean_of_valid
 from hazecast_forecaster.data.panel import LEADS
 from hazecast_forecaster.features.inputs import POLLUTANT_COLUMNS
 from hazecast_forecaster.features.query import Query
-from hazecast_forecaster.features.sampler import Sampler
-from hazecast_forecaster.features.training_set import TrainingSet
+from hazecast_forecaster.features.training_set import Sampler, TrainingSet
 from hazecast_forecaster.models.artifact import NamedArrays
 from hazecast_forecaster.models.base import MEDIAN, TrainingOptions
 from hazecast_forecaster.models.hyperparameters import BranchHyperparameters

@@ -2,8 +2,8 @@ import numpy as np
 
 from hazecast_forecaster.data.splits import held_out_hours
 from hazecast_forecaster.features.encode import encode
-from hazecast_forecaster.features.sampler import Sampler
 from hazecast_forecaster.features.scaling import Scaling
+from hazecast_forecaster.features.training_set import Sampler
 from tests.support.panels import PM25, city_panel
 
 
