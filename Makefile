@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test check check-python check-dashboard
+.PHONY: install demo test coverage check check-python check-dashboard
 
 install: .venv/.installed
 
@@ -21,6 +21,11 @@ demo: install
 
 test: install
 	$(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
+
+# Runs the tests, reports their branch coverage, and fails if that of the rules in core is too low.
+coverage:
+	$(MAKE) test ARGS="--cov $(ARGS)"
+	$(BIN)/coverage report --include 'core/*' --fail-under 95
 
 check: check-python check-dashboard
 

@@ -61,7 +61,7 @@ def create_app(database: Database, settings: Settings, clock: Clock = utc_now) -
     app.state.database = database
     app.state.settings = settings
     app.state.clock = clock
-    app.state.turns = asyncio.Semaphore(POOL_SIZE)
+    app.state.connection_slots = asyncio.Semaphore(POOL_SIZE)
     app.state.boundary = site.read_boundary(settings)
     add_problem_handlers(app)
     _add_routes(app)

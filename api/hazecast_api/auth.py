@@ -24,7 +24,7 @@ async def _hold_connection_slot(request: Request) -> AsyncIterator[None]:
     Requests wait here, in the event loop. If they waited on threads, they could take all the threads from
     the requests that already hold a connection.
     """
-    async with request.app.state.turns:
+    async with request.app.state.connection_slots:
         yield
 
 

@@ -27,8 +27,10 @@ Time = Annotated[
     ),
 ]
 # The media types that a route can answer in besides JSON, for the OpenAPI schema.
-CSV_TOO: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {}}}}
-ALL_FORMS: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {}, "application/geo+json": {}}}}
+ALSO_CSV: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {}}}}
+ALSO_CSV_AND_GEOJSON: dict[int | str, dict[str, Any]] = {
+    200: {"content": {"text/csv": {}, "application/geo+json": {}}}
+}
 # An unescaped + in a query string arrives as a space, as in "08:00 08:00".
 _SPACE_BEFORE_OFFSET = re.compile(r"(?<=:\d\d)(\.\d+)? (?=\d\d:?\d\d$)")
 
@@ -67,6 +69,6 @@ def _station(station_id: Annotated[str, Path(examples=["centre"])], context: Req
 OneStation = Annotated[Station, Depends(_station)]
 
 
-def moment(text: str, context: Context) -> datetime:
+def parse_query_time(text: str, context: Context) -> datetime:
     """Parse a time from a query string. Without an offset it is the city's time."""
     return parse_time(_SPACE_BEFORE_OFFSET.sub(r"\1+", text), context.settings.timezone)

@@ -13,12 +13,12 @@ _T = TypeVar("_T")
 Cursor = Annotated[str | None, Query(max_length=400, description="The `next_cursor` of the page before.")]
 
 
-def cursor_at(place: object) -> str:
+def encode_cursor(sort_key: object) -> str:
     """Encode the sort key of a page's last row. Unlike an offset, it is not shifted by new rows."""
-    return base64.urlsafe_b64encode(to_json(place)).decode().rstrip("=")
+    return base64.urlsafe_b64encode(to_json(sort_key)).decode().rstrip("=")
 
 
-def place_of(cursor: str, kind: TypeAdapter[_T]) -> _T:
+def decode_cursor(cursor: str, kind: TypeAdapter[_T]) -> _T:
     """Decode a cursor into the sort key that it was made from."""
     try:
         return kind.validate_json(base64.urlsafe_b64decode(cursor + "=="))

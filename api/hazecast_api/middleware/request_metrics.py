@@ -23,6 +23,7 @@ class RequestMetrics:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Pass the request on, and count its reply."""
         began_s = time.perf_counter()
 
         async def count_and_send(message: Message) -> None:

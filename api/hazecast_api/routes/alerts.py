@@ -10,7 +10,7 @@ from hazecast.alerts.summaries import summarise_alert
 from hazecast_api.auth import NETWORK
 from hazecast_api.context import Context
 from hazecast_api.dependencies import RequestContext
-from hazecast_api.pagination import Cursor, cursor_at, place_of
+from hazecast_api.pagination import Cursor, decode_cursor, encode_cursor
 from hazecast_api.schemas.alerts import AlertReply, Alerts
 from hazecast_store.services import alerts
 
@@ -33,7 +33,7 @@ def page_of_alerts(
     context: Context, kind: AlertKind, *, with_cleared: bool, limit: int, cursor: str | None
 ) -> Alerts:
     """Return the page of alerts of one kind that follows `cursor`, or else the first page."""
-    before_key = place_of(cursor, _CURSOR_KEY) if cursor else None
+    before_key = decode_cursor(cursor, _CURSOR_KEY) if cursor else None
     page = alerts.list_page(
         context.connection, kind, with_cleared=with_cleared, limit=limit, before_key=before_key
     )
@@ -41,5 +41,5 @@ def page_of_alerts(
     for alert in page.alerts:
         summary = summarise_alert(alert, context.now, context.settings.timezone, context.language)
         replies.append(AlertReply(**dict(summary)))
-    next_cursor = cursor_at(page.alerts[-1].key) if page.has_more else None
+    next_cursor = encode_cursor(page.alerts[-1].key) if page.has_more else None
     return Alerts(alerts=replies, next_cursor=next_cursor)

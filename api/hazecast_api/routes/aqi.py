@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Response
 from hazecast.times import HOUR, hour_start
 from hazecast_api import aqi_replies
 from hazecast_api.context import Context
-from hazecast_api.dependencies import ALL_FORMS, OneStation, RequestContext
+from hazecast_api.dependencies import ALSO_CSV_AND_GEOJSON, OneStation, RequestContext
 from hazecast_api.formats import csv, geojson
 from hazecast_api.middleware.http_caching import changes_at
 from hazecast_api.schemas.aqi import AllAqi, StationAqi
@@ -20,7 +20,7 @@ _RECHECK = timedelta(seconds=60)
 router = APIRouter(tags=["current"])
 
 
-@router.get("/aqi", summary="City and All Stations", response_model=AllAqi, responses=ALL_FORMS)
+@router.get("/aqi", summary="City and All Stations", response_model=AllAqi, responses=ALSO_CSV_AND_GEOJSON)
 def all_aqi(
     context: RequestContext,
     response: Response,

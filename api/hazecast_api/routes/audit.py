@@ -7,7 +7,7 @@ from pydantic import Field, TypeAdapter
 
 from hazecast_api.auth import NETWORK
 from hazecast_api.dependencies import RequestContext
-from hazecast_api.pagination import Cursor, cursor_at, place_of
+from hazecast_api.pagination import Cursor, decode_cursor, encode_cursor
 from hazecast_api.schemas.audit import Audit, AuditEntry
 from hazecast_store.services import audit_log
 
@@ -22,12 +22,12 @@ def get_audit(
     context: RequestContext, limit: Annotated[int, Query(ge=1, le=1000)] = 100, cursor: Cursor = None
 ) -> Audit:
     """List each change with who made it, newest first."""
-    before_key = place_of(cursor, _ENTRY_KEY) if cursor else None
+    before_key = decode_cursor(cursor, _ENTRY_KEY) if cursor else None
     # The scope `network` does not show proposed warnings, so it does not show their dismissal either.
     page = audit_log.read_page(context.connection, limit, before_key, with_proposals=False)
     entries = [
         AuditEntry(at=context.local(entry.at), author=entry.author, action=entry.action)
         for entry in page.entries
     ]
-    next_cursor = None if page.next_before_key is None else cursor_at(page.next_before_key)
+    next_cursor = None if page.next_before_key is None else encode_cursor(page.next_before_key)
     return Audit(entries=entries, next_cursor=next_cursor)

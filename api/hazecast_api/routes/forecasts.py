@@ -9,7 +9,7 @@ from hazecast.forecast.types import HORIZON_HOURS, MODEL_NAMES, OUTLOOK_HOURS, S
 from hazecast.times import DAY, HOUR, hour_start
 from hazecast_api import forecast_replies
 from hazecast_api.context import Context
-from hazecast_api.dependencies import CSV_TOO, OneStation, RequestContext, Time, moment
+from hazecast_api.dependencies import ALSO_CSV, OneStation, RequestContext, Time, parse_query_time
 from hazecast_api.formats import csv
 from hazecast_api.middleware.http_caching import changes_at
 from hazecast_api.schemas.forecasts import (
@@ -26,7 +26,7 @@ router = APIRouter(tags=["forecasts"])
 
 def _issued_by(context: RequestContext, issued_at: Time = None) -> datetime:
     """Read the time at which the wanted forecast was served. By default that is now."""
-    return moment(issued_at, context) if issued_at else context.now
+    return parse_query_time(issued_at, context) if issued_at else context.now
 
 
 _IssuedBy = Annotated[datetime, Depends(_issued_by)]
@@ -63,7 +63,7 @@ def all_forecasts(
     return forecast_replies.all_forecasts(context, outlooks)
 
 
-@router.get("/stations/{station_id}/forecast", response_model=StationForecast, responses=CSV_TOO)
+@router.get("/stations/{station_id}/forecast", response_model=StationForecast, responses=ALSO_CSV)
 def station_forecast(
     context: RequestContext,
     station: OneStation,

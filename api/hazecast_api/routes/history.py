@@ -11,9 +11,9 @@ from hazecast.protocol.field_types import Moment
 from hazecast.times import DAY, HOUR, Period, days_ending_between, hour_start, hours_between
 from hazecast_api import aqi_replies
 from hazecast_api.context import Context
-from hazecast_api.dependencies import CSV_TOO, OneStation, RequestContext, Time, moment
+from hazecast_api.dependencies import ALSO_CSV, OneStation, RequestContext, Time, parse_query_time
 from hazecast_api.formats import csv
-from hazecast_api.pagination import Cursor, cursor_at, place_of
+from hazecast_api.pagination import Cursor, decode_cursor, encode_cursor
 from hazecast_api.routes.aqi import cache_until_next_hour
 from hazecast_api.schemas.aqi import CityHistory, StationHistory
 from hazecast_store.services import areas, observed_aqi
@@ -49,13 +49,13 @@ def _requested_page(
     cursor: Cursor = None,
 ) -> _Page:
     """List the hours or days that a request asks for. A period that is not over yet is never listed."""
-    asked_end = moment(end, context) if end else context.now
+    asked_end = parse_query_time(end, context) if end else context.now
     until = min(asked_end, context.now)
-    since = moment(start, context) if start else until - _DEFAULT_SPANS[period]
+    since = parse_query_time(start, context) if start else until - _DEFAULT_SPANS[period]
     if since >= asked_end:
         raise HazecastError("start must be before end, which by default is now.")
     if cursor:
-        since = place_of(cursor, _CURSOR_TYPE)
+        since = decode_cursor(cursor, _CURSOR_TYPE)
 
     if limit is None:
         _check_size((until - since) // _PERIOD_LENGTHS[period])
@@ -68,14 +68,14 @@ def _requested_page(
     else:
         periods = [Period.hour(hour) for hour in hours_between(hour_start(since, zone), until)]
     if limit is not None and len(periods) > limit:
-        return _Page(periods[:limit], next_cursor=cursor_at(periods[limit].start))
+        return _Page(periods[:limit], next_cursor=encode_cursor(periods[limit].start))
     return _Page(periods, next_cursor=None)
 
 
 _RequestedPage = Annotated[_Page, Depends(_requested_page)]
 
 
-@router.get("/history", response_model=CityHistory, responses=CSV_TOO)
+@router.get("/history", response_model=CityHistory, responses=ALSO_CSV)
 def city_history(
     context: RequestContext, page: _RequestedPage, response: Response, form: _Format = "json"
 ) -> CityHistory | Response:
@@ -90,7 +90,7 @@ def city_history(
     return reply
 
 
-@router.get("/stations/{station_id}/history", response_model=StationHistory, responses=CSV_TOO)
+@router.get("/stations/{station_id}/history", response_model=StationHistory, responses=ALSO_CSV)
 def station_history(
     context: RequestContext,
     station: OneStation,

@@ -10,8 +10,8 @@ from hazecast.measurements.quantities import UNITS
 from hazecast.protocol.field_types import Moment
 from hazecast.times import DAY, Period
 from hazecast_api.context import Context
-from hazecast_api.dependencies import OneStation, RequestContext, Time, moment
-from hazecast_api.pagination import Cursor, cursor_at, place_of
+from hazecast_api.dependencies import OneStation, RequestContext, Time, parse_query_time
+from hazecast_api.pagination import Cursor, decode_cursor, encode_cursor
 from hazecast_api.schemas.readings import Latest, LatestValue, RawReading, Readings
 from hazecast_store.services import readings as readings_service
 from hazecast_store.services.readings import ReadingPosition
@@ -54,7 +54,7 @@ def readings(
 ) -> Readings:
     """What the station's radio nodes sent, oldest first. Without `start`, it covers one day."""
     period = _requested_period(context, start, end)
-    after = ReadingPosition(*place_of(cursor, _CURSOR_FIELDS)) if cursor else None
+    after = ReadingPosition(*decode_cursor(cursor, _CURSOR_FIELDS)) if cursor else None
     page = readings_service.page(context, station.key, period, after=after, limit=limit)
     return Readings(
         id=station.id,
@@ -62,13 +62,13 @@ def readings(
             RawReading(observed_at=context.local(observed_at), values=values, flags=flags)
             for observed_at, values, flags in page.readings
         ],
-        next_cursor=cursor_at(page.continues_after) if page.continues_after else None,
+        next_cursor=encode_cursor(page.continues_after) if page.continues_after else None,
         **context.labels(station.simulated),
     )
 
 
 def _requested_period(context: Context, start: str | None, end: str | None) -> Period:
     """Read the period from the query. It never reaches into the future."""
-    end_at = min(moment(end, context), context.now) if end else context.now
-    start_at = moment(start, context) if start else end_at - DAY
+    end_at = min(parse_query_time(end, context), context.now) if end else context.now
+    start_at = parse_query_time(start, context) if start else end_at - DAY
     return Period(start_at, end_at)

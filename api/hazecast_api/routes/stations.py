@@ -8,10 +8,10 @@ from pydantic import TypeAdapter
 
 from hazecast.geo.station import Coordinates, Station
 from hazecast_api import aqi_replies
-from hazecast_api.dependencies import ALL_FORMS, OneStation, RequestContext
+from hazecast_api.dependencies import ALSO_CSV_AND_GEOJSON, OneStation, RequestContext
 from hazecast_api.errors import ProblemError
 from hazecast_api.formats import csv, geojson
-from hazecast_api.pagination import Cursor, cursor_at, place_of
+from hazecast_api.pagination import Cursor, decode_cursor, encode_cursor
 from hazecast_api.schemas.aqi import NearestAqi
 from hazecast_api.schemas.stations import StationDetail, StationReply, Stations
 from hazecast_store.services import areas, issued_forecasts, observed_aqi, stations
@@ -23,7 +23,7 @@ _CURSOR_TYPE = TypeAdapter(str)
 router = APIRouter(tags=["stations"])
 
 
-@router.get("/stations", response_model=Stations, responses=ALL_FORMS)
+@router.get("/stations", response_model=Stations, responses=ALSO_CSV_AND_GEOJSON)
 def list_stations(
     context: RequestContext,
     form: Annotated[Literal["json", "csv", "geojson"], Query(alias="format")] = "json",
@@ -76,12 +76,12 @@ def nearest(
 
 
 def _page(listed: Sequence[Station], limit: int | None, cursor: str | None) -> Stations:
-    after_id = place_of(cursor, _CURSOR_TYPE) if cursor else ""
+    after_id = decode_cursor(cursor, _CURSOR_TYPE) if cursor else ""
     remaining = [station for station in listed if station.id.casefold() > after_id]
     shown = remaining[:limit]
     next_cursor = None
     if len(shown) < len(remaining):
-        next_cursor = cursor_at(shown[-1].id.casefold())
+        next_cursor = encode_cursor(shown[-1].id.casefold())
     return Stations(stations=[_station_reply(station) for station in shown], next_cursor=next_cursor)
 
 

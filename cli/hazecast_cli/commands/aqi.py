@@ -12,7 +12,7 @@ import typer
 from hazecast.aqi import STANDARDS
 from hazecast.aqi.standard import AveragingTime, StandardName
 from hazecast.i18n.catalog import Language
-from hazecast_cli.file_options import EncodingOption
+from hazecast_cli.options.files import EncodingOption
 from hazecast_cli.output import note
 from hazecast_ingest.files.aqi_calculator import AqiTable, ConcentrationColumn
 from hazecast_ingest.files.formats.archives import first_table_in

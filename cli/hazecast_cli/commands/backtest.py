@@ -14,8 +14,8 @@ from hazecast.errors import HazecastError
 from hazecast.forecast.score_tables import daily_rows, hourly_rows
 from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR, parse_time, utc_now
+from hazecast_cli.options.training import MODEL_HELP, Seed, Steps, add_training_bar, load_training_settings
 from hazecast_cli.output import AsJson, note, print_rows, progress_bars
-from hazecast_cli.training_options import MODEL_HELP, Seed, Steps, add_training_bar, load_training_settings
 from hazecast_forecaster.evaluation.backtest import (
     CSV_HEADER,
     Backtest,

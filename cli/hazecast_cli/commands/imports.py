@@ -12,7 +12,7 @@ from hazecast.measurements.flags import Grade
 from hazecast.settings.loader import load_settings
 from hazecast.settings.model import Settings
 from hazecast.times import parse_zone, utc_now
-from hazecast_cli.file_options import DateOrderOption, EncodingOption, StampOption
+from hazecast_cli.options.files import DateOrderOption, EncodingOption, StampOption
 from hazecast_cli.output import AsJson, print_error, print_rows, progress_bars
 from hazecast_cli.session import changing, current_actor, reading
 from hazecast_ingest.files.formats.archives import find_files

@@ -12,8 +12,8 @@ from hazecast.health.node import NodeHealth
 from hazecast.identifiers import node_address
 from hazecast.measurements.flags import Grade
 from hazecast_cli.commands import node_calibrate, node_check
+from hazecast_cli.options.payload import Channels, Payload, payload_spec
 from hazecast_cli.output import AsJson, print_rows
-from hazecast_cli.payload_options import Channels, Payload, payload_spec
 from hazecast_cli.session import changing, reading
 from hazecast_store.services import manual_flags, network_health, nodes
 from hazecast_store.services.nodes import MAX_INTERVAL_S, Move, NodeSettings, PlacementRequest, SwapRequest

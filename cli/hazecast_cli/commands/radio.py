@@ -19,8 +19,8 @@ from hazecast.protocol.radio_commands import Finding, RadioRequest
 from hazecast.settings.home_files import NETWORK_FILE
 from hazecast.settings.loader import load_settings
 from hazecast.toml_file import read_toml
+from hazecast_cli.options.payload import Channels, Payload, payload_spec
 from hazecast_cli.output import note
-from hazecast_cli.payload_options import Channels, Payload, payload_spec
 from hazecast_cli.radio_connection import reach
 
 app = typer.Typer()

@@ -8,8 +8,8 @@ import typer
 from hazecast.errors import HazecastError
 from hazecast.settings.model import Settings
 from hazecast.times import utc_now
+from hazecast_cli.options.training import MODEL_HELP, Seed, Steps, add_training_bar, load_training_settings
 from hazecast_cli.output import note, progress_bars
-from hazecast_cli.training_options import MODEL_HELP, Seed, Steps, add_training_bar, load_training_settings
 from hazecast_forecaster.data.load import training_history
 from hazecast_forecaster.data.panel import Panel
 from hazecast_forecaster.errors import NotEnoughHistoryError
@@ -18,7 +18,6 @@ from hazecast_forecaster.training.train import train, training_options
 from hazecast_store.connect import open_database
 from hazecast_store.db.engine import Database
 from hazecast_store.services import models
-from hazecast_store.tables.model_versions import ModelVersion
 
 app = typer.Typer()
 
@@ -75,7 +74,7 @@ def _train_and_report(database: Database, settings: Settings, name: str, history
     return True
 
 
-def _describe(version: ModelVersion, *, is_served: bool) -> str:
+def _describe(version: models.ModelVersion, *, is_served: bool) -> str:
     label = " on simulated data" if version.simulated else ""
     fate = "served" if is_served else "not served"
     return f"Trained {version.name} version {version.version}{label}. It is {fate}: {version.verdict}."

@@ -10,7 +10,7 @@ import typer
 from hazecast.measurements.weather import CREDITS, OPEN_METEO, WeatherByPlace
 from hazecast.settings.loader import load_settings
 from hazecast.times import local_text, parse_time, parse_zone, utc_now
-from hazecast_cli.file_options import DateOrderOption, EncodingOption, StampOption
+from hazecast_cli.options.files import DateOrderOption, EncodingOption, StampOption
 from hazecast_cli.session import current_actor
 from hazecast_ingest.files.formats.archives import first_table_in
 from hazecast_ingest.files.options import ReadOptions

@@ -14,7 +14,8 @@ from hazecast.errors import HazecastError
 from hazecast.settings.model import Settings
 from hazecast_store.services.context import Actor
 from hazecast_store.tables import audit_log, model_versions, tuning_trials
-from hazecast_store.tables.model_versions import ModelVersion, Served
+from hazecast_store.tables.model_versions import ModelVersion as ModelVersion
+from hazecast_store.tables.model_versions import Served
 from hazecast_store.tables.tuning_trials import Trial
 
 VersionState: TypeAlias = Literal["served", "pinned", "retired"]

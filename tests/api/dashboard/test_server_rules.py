@@ -1,9 +1,9 @@
 """The few rules that the browser repeats must agree with the server's."""
 
 import pytest
-from hazecast.measurements.meteorology import relative_humidity_percent
 
 from hazecast.aqi.categories import HEAVY_ABOVE
+from hazecast.measurements.meteorology import relative_humidity_percent
 
 RULES = "import('./static/dashboard/lib/server_rules.js')"
 
