@@ -9,6 +9,7 @@ GATEWAY_ID_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$"
 NODE_ADDRESS_PATTERN = r"^[0-9A-Fa-f]{16}$"
 MAX_STATION_ID_CHARS = 64
 MAX_STATION_NAME_CHARS = 200
+MAX_DISTRICT_NAME_CHARS = 64
 
 # What people write before and between the digits of an address: 0x, spaces, colons and hyphens.
 _ADDRESS_PUNCTUATION = re.compile(r"^0x|[\s:-]", re.IGNORECASE)
@@ -45,6 +46,14 @@ def station_name(text: str) -> str:
     name = " ".join(text.split())
     if len(name) > MAX_STATION_NAME_CHARS or not name.isprintable():
         raise HazecastError(f"Give a station name of at most {MAX_STATION_NAME_CHARS} printable characters.")
+    return name
+
+
+def district_name(text: str) -> str:
+    """Return a typed district name with single spaces between its words, or refuse it."""
+    name = " ".join(text.split())
+    if len(name) > MAX_DISTRICT_NAME_CHARS or not name.isprintable():
+        raise HazecastError(f"Give a district of at most {MAX_DISTRICT_NAME_CHARS} printable characters.")
     return name
 
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from typing import NamedTuple
 
 from hazecast import identifiers
 from hazecast.errors import HazecastError
+from hazecast.geo.roles import Role, checked_role
 
 # What is stored for the whole city has this number in place of a station's key.
 CITY_KEY = 0
@@ -30,6 +32,14 @@ class Station:
     longitude: float | None
     # This is true if a simulated node stands here, or once did.
     simulated: bool
+    # This is the role that was set or, if none was, the one that follows from `has_reference`.
+    role: Role = "supplementary"
+    role_is_set: bool = False
+    # This is true if it has imported reference values of a pollutant, or has had a reference node.
+    has_reference: bool = False
+    district: str | None = None
+    # From this time on the station counts for nothing and is not listed. Its readings stay.
+    retired_at: datetime | None = None
 
     @property
     def coordinates(self) -> Coordinates | None:
@@ -37,6 +47,10 @@ class Station:
         if self.latitude is None or self.longitude is None:
             return None
         return Coordinates(self.latitude, self.longitude)
+
+    def is_retired_by(self, moment: datetime) -> bool:
+        """Tell whether the station had been retired at a moment."""
+        return self.retired_at is not None and self.retired_at <= moment
 
 
 @dataclass(frozen=True)
@@ -50,6 +64,8 @@ class Place:
     name: str | None = None
     latitude: float | None = None
     longitude: float | None = None
+    role: Role | None = None
+    district: str | None = None
 
 
 def any_simulated(stations: Iterable[Station]) -> bool:
@@ -58,9 +74,15 @@ def any_simulated(stations: Iterable[Station]) -> bool:
 
 
 def checked_place(
-    station_id: str, name: str | None = None, latitude: float | None = None, longitude: float | None = None
+    station_id: str,
+    name: str | None = None,
+    latitude: float | None = None,
+    longitude: float | None = None,
+    *,
+    role: str | None = None,
+    district: str | None = None,
 ) -> Place:
-    """Return a place with a tidy id and name, or raise an error that says what is wrong with it."""
+    """Return a place with tidy texts, or raise an error that says what is wrong with it."""
     _check_coordinates(latitude, longitude)
     if latitude == 0 and longitude == 0:
         # A GPS receiver without a fix reports this point, which is in the open sea.
@@ -71,6 +93,8 @@ def checked_place(
         name=identifiers.station_name(name or "") or None,
         latitude=latitude,
         longitude=longitude,
+        role=checked_role(role) if role else None,
+        district=identifiers.district_name(district or "") or None,
     )
 
 

@@ -8,7 +8,7 @@ from typing import Self
 
 from hazecast.geo.station import Place
 from hazecast.measurements.flags import NO_FLAGS, Flags, Grade, reading_flags
-from hazecast.measurements.quantities import QUANTITIES, Quantity, Values
+from hazecast.measurements.quantities import POLLUTANTS, QUANTITIES, Quantity, Values
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,12 @@ class ReadingBatch:
                 columns[quantity] = [values.get(quantity) for values in rows.values()]
         lines = range(1, len(rows) + 1)
         return cls(place=place, interval_s=interval_s, starts=list(rows), columns=columns, lines=lines)
+
+    @property
+    def has_pollutant(self) -> bool:
+        """Whether any row has a value of a pollutant."""
+        columns = [self.columns[pollutant] for pollutant in POLLUTANTS if pollutant in self.columns]
+        return any(cells.count(None) < len(cells) for cells in columns)
 
     def rows(self) -> Iterator[tuple[datetime, Values]]:
         """Yield the start and the values of each row."""

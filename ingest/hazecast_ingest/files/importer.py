@@ -23,7 +23,7 @@ from hazecast_store.db.engine import Connection, Database
 from hazecast_store.services import imports as import_service
 from hazecast_store.services import stations
 from hazecast_store.services.context import Actor
-from hazecast_store.tables import imports, nodes, readings, recompute_queue
+from hazecast_store.tables import imports, nodes, readings, recompute_queue, reference_data
 from hazecast_store.tables.readings import ImportedBatch, StoredReading
 from hazecast_store.tables.recompute_queue import DirtyRange
 
@@ -156,6 +156,8 @@ class Importer:
             if isinstance(batch, CalibratedBatch):
                 pollutants = [pollutant for pollutant in POLLUTANTS if pollutant in batch.columns]
                 import_service.mark_calibrated(self._connection, node_key, pollutants, self._now)
+        with_pollutants = {key for batch, key in zip(batches, node_keys, strict=True) if batch.has_pollutant}
+        reference_data.note_pollutants(self._connection, with_pollutants)
         return node_keys
 
     def _add_nodes(self, choices: Sequence[_NodeChoice]) -> None:

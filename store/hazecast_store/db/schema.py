@@ -33,6 +33,19 @@ stations = Table(
     Column("name", Text),
     Column("latitude", Double),
     Column("longitude", Double),
+    # Null means that the role follows from whether the station has reference data.
+    Column("role", Text),
+    Column("district_key", Integer),
+    Column("retired_at", UtcTime),
+)
+
+# A district is never deleted, so that what is stored under its key never passes to another.
+districts = Table(
+    "districts",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("folded_name", Text, nullable=False, unique=True),
 )
 
 # The sources of readings. `kind` tells radios from the stand-ins that hold imported files.
@@ -47,6 +60,8 @@ nodes = Table(
     Column("interval_s", Integer),
     Column("redecode", Boolean, nullable=False, server_default=false()),
     Column("kind", Text, nullable=False, server_default="radio"),
+    # Whether a stand-in for reference data holds a pollutant, and not only weather or nothing.
+    Column("has_pollutants", Boolean, nullable=False, server_default=false()),
 )
 
 node_states = Table(

@@ -4,24 +4,46 @@ Every aggregate (index, history, forecast, warning, report and score) is asked o
 decides which stations those figures rest on.
 """
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
+from difflib import get_close_matches
 
 from sqlalchemy import Connection
 
+from hazecast.errors import HazecastError
+from hazecast.geo.roles import counting_roles
 from hazecast.geo.station import CITY_KEY, Station, any_simulated
+from hazecast.identifiers import folded
+from hazecast.times import LATEST
+from hazecast_store.tables import districts as district_table
 from hazecast_store.tables import stations
+
+# An error repeats no more than this of a name that somebody typed.
+_QUOTED_NAME_CHARS = 80
+
+
+class UnknownAreaError(HazecastError):
+    """No district has the name that was asked for."""
 
 
 @dataclass(frozen=True)
 class Area:
-    """A part of the map that has figures of its own, such as the city."""
+    """The city or one of its districts, with the stations that it has at one time."""
 
-    # What is stored for the whole area has this in place of a station's key.
+    # What is stored for the whole area has this in place of a station's key. A district's is negative.
     key: int
+    # This is None for the city.
+    district: str | None
     # The stations that its figures rest on, in the order of their ids.
     stations: tuple[Station, ...]
     # The stations that are shown with figures of their own beside the area's. They include `stations`.
     listed_stations: tuple[Station, ...]
+    # The stations beyond the city. They are input to forecasts, and are shown only on request.
+    outside_stations: tuple[Station, ...]
+    # Every station that belongs to it, also those that are outside or retired.
+    members: tuple[Station, ...]
 
     @property
     def station_keys(self) -> list[int]:
@@ -29,12 +51,70 @@ class Area:
         return [station.key for station in self.stations]
 
     @property
+    def indicative(self) -> bool:
+        """Whether other stations stand in for assessment stations, because it has none."""
+        return any(station.role != "assessment" for station in self.stations)
+
+    @property
     def simulated(self) -> bool:
         """Whether its figures rest on simulated or replayed data."""
         return any_simulated(self.stations)
 
+    def at(self, moment: datetime) -> "Area":
+        """Return the area as it was at a moment, with the stations that were retired only later."""
+        return _area(self.key, self.district, self.members, moment)
+
 
 def city(connection: Connection) -> Area:
-    """Return the whole city as an area. Every station counts for it, and every station is listed."""
-    every_station = tuple(stations.list_all(connection))
-    return Area(key=CITY_KEY, stations=every_station, listed_stations=every_station)
+    """Return the whole city as it is now."""
+    return _area(CITY_KEY, None, stations.list_all(connection), LATEST)
+
+
+def districts(connection: Connection) -> list[Area]:
+    """Return the districts that list a station now, in the order of their names."""
+    return [district for district in _all_districts(connection) if district.listed_stations]
+
+
+def get(connection: Connection, name: str | None) -> Area:
+    """Return the district with this name in any letter case, or the city if there is no name.
+
+    "city" names the city too, unless a district is called so.
+    """
+    if not name:
+        return city(connection)
+    by_name = {district.district or "": district for district in _all_districts(connection)}
+    wanted = folded(" ".join(name.split()))
+    for district_name, district in by_name.items():
+        if folded(district_name) == wanted:
+            return district
+    if wanted == "city":
+        return city(connection)
+    quoted_name = name[:_QUOTED_NAME_CHARS]
+    finding = f"There is no district {quoted_name!r}."
+    if close_names := get_close_matches(quoted_name, by_name, n=1):
+        finding += f" Did you mean {close_names[0]!r}?"
+    raise UnknownAreaError(f"{finding} `hazecast station list` and /v1/areas show the districts.")
+
+
+def _all_districts(connection: Connection) -> list[Area]:
+    """Return every district that has a station, even if that is retired or outside."""
+    members: dict[str, list[Station]] = defaultdict(list)
+    for station in stations.list_all(connection):
+        if station.district is not None:
+            members[station.district].append(station)
+    keys = district_table.keys_by_name(connection)
+    return [_area(-keys[name], name, members[name], LATEST) for name in sorted(members, key=str.casefold)]
+
+
+def _area(key: int, district: str | None, members: Sequence[Station], moment: datetime) -> Area:
+    """Sort an area's stations by their roles. Who happened to report has no say in it."""
+    in_service = [station for station in members if not station.is_retired_by(moment)]
+    counting = counting_roles({station.role for station in in_service})
+    return Area(
+        key=key,
+        district=district,
+        stations=tuple(station for station in in_service if station.role in counting),
+        listed_stations=tuple(station for station in in_service if station.role != "outside"),
+        outside_stations=tuple(station for station in in_service if station.role == "outside"),
+        members=tuple(members),
+    )

@@ -14,7 +14,15 @@ from hazecast.measurements.calibration import Calibration, Correction
 from hazecast.measurements.quantities import Pollutant
 from hazecast.times import EARLIEST
 from hazecast_store.services.context import Actor
-from hazecast_store.tables import audit_log, calibrations, imports, nodes, placements, recompute_queue
+from hazecast_store.tables import (
+    audit_log,
+    calibrations,
+    imports,
+    nodes,
+    placements,
+    recompute_queue,
+    reference_data,
+)
 from hazecast_store.tables.imports import Import
 
 # The author of the calibrations that `mark_calibrated` adds.
@@ -37,6 +45,7 @@ def undo(connection: Connection, keys: Sequence[int], by: Actor) -> int:
             raise HazecastError(f"There is no import {key} to undo. `hazecast imports list` shows them.")
         recompute_queue.mark(connection, imports.ranges_of_readings(connection, key))
         removed_count += imports.delete_readings(connection, key)
+    reference_data.recheck(connection)
     audit_log.record(connection, by.name, f"undid the import {', '.join(map(str, keys))}", by.now)
     return removed_count
 

@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 
 from hazecast.errors import HazecastError
 from hazecast.geo.neighbours import StationLocation, compared_stations
+from hazecast.geo.roles import Role
 from hazecast.geo.station import Place, Station, checked_place
 from hazecast.identifiers import folded
 from hazecast.times import EARLIEST, LATEST
@@ -96,10 +97,13 @@ def describe_location(station: Station) -> str:
     return f"{station.latitude}, {station.longitude}"
 
 
-def save_all(connection: Connection, places: Sequence[Place]) -> SavedPlaces:
+def save_all(
+    connection: Connection, places: Sequence[Place], *, role_of_new: Role | None = None
+) -> SavedPlaces:
     """Add the places that are new as stations, and update the others with what their places give.
 
     The places have been through `checked_place`. This is a step of an import, which keeps its own record.
+    A new station whose place gives no role gets `role_of_new`.
     """
     if not places:
         return SavedPlaces({}, changed=False)
@@ -109,26 +113,45 @@ def save_all(connection: Connection, places: Sequence[Place]) -> SavedPlaces:
         folded_id = folded(place.id)
         wanted[folded_id] = _updated(wanted.get(folded_id, place), place)
 
-    added = [place for folded_id, place in wanted.items() if folded_id not in stored]
+    added = [
+        replace(place, role=place.role or role_of_new)
+        for folded_id, place in wanted.items()
+        if folded_id not in stored
+    ]
     altered = [wanted[folded_id] for folded_id, place in stored.items() if wanted[folded_id] != place]
-    locations_before = stations.locations(connection) if altered else ()
     stations.add_all(connection, added)
-    for place in altered:
-        stations.replace_details(connection, place)
-    if altered:
-        _recheck_moved_stations(connection, locations_before)
+    _replace_details(connection, altered)
 
     saved = {folded(station.id): station for station in list_all(connection)}
     return SavedPlaces({place: saved[folded(place.id)] for place in places}, changed=bool(added or altered))
 
 
 def _updated(place: Place, news: Place) -> Place:
-    """Return `place` with the name and the coordinates that `news` gives. The id keeps its spelling."""
+    """Return `place` with whatever `news` gives. The id keeps its spelling."""
     if news.name is not None:
         place = replace(place, name=news.name)
     if news.latitude is not None:
         place = replace(place, latitude=news.latitude, longitude=news.longitude)
+    if news.role is not None:
+        place = replace(place, role=news.role)
+    if news.district is not None and folded(news.district) != folded(place.district or ""):
+        place = replace(place, district=news.district)
     return place
+
+
+def _replace_details(connection: Connection, places: Sequence[Place]) -> None:
+    """Overwrite stored stations, and queue the hours that were derived under their old details."""
+    if not places:
+        return
+    locations_before = stations.locations(connection)
+    roles_before = {station.key: station.role for station in list_all(connection)}
+    for place in places:
+        stations.replace_details(connection, place)
+    _recheck_moved_stations(connection, locations_before)
+    _queue_all_hours(
+        connection,
+        {station.key for station in list_all(connection) if station.role != roles_before[station.key]},
+    )
 
 
 def _recheck_moved_stations(connection: Connection, before: tuple[StationLocation, ...]) -> None:
@@ -147,8 +170,12 @@ def _recheck_moved_stations(connection: Connection, before: tuple[StationLocatio
     for key, old_neighbours in neighbours_before.items():
         if moved_keys.intersection(old_neighbours) and not moved_keys.intersection(neighbours_after[key]):
             affected_keys.add(key)
+    _queue_all_hours(connection, affected_keys)
+
+
+def _queue_all_hours(connection: Connection, station_keys: set[int]) -> None:
     all_their_hours = [
         recompute_queue.DirtyRange(node_keys=(), station_key=key, first=EARLIEST, last=LATEST)
-        for key in sorted(affected_keys)
+        for key in sorted(station_keys)
     ]
     recompute_queue.mark(connection, all_their_hours)

@@ -1,40 +1,57 @@
 """The table of stations: the sites that hourly values and forecasts belong to."""
 
 from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
 
-from sqlalchemy import Connection, Row, exists, select, update
+from sqlalchemy import ColumnElement, Connection, Row, or_, select, update
 
 from hazecast.geo.neighbours import StationLocation
+from hazecast.geo.roles import automatic_role
 from hazecast.geo.station import Coordinates, Place, Station
 from hazecast.identifiers import folded
 from hazecast_store.db.bulk_insert import insert
-from hazecast_store.db.schema import nodes, placements, stations
+from hazecast_store.db.schema import districts, nodes, placements, stations
+from hazecast_store.tables.districts import register as register_districts
 
-_HAD_SIMULATED_NODE = exists().where(
-    placements.c.station_key == stations.c.key, nodes.c.key == placements.c.node_key, nodes.c.simulated
-)
+
+def _has_had_node(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
+    return stations.c.key.in_(select(placements.c.station_key).join(nodes).where(*conditions))
+
+
+_WITH_DISTRICT = stations.outerjoin(districts, districts.c.key == stations.c.district_key)
+_DETAILS = (stations.c.id, stations.c.name, stations.c.latitude, stations.c.longitude, stations.c.role)
 _SELECT = select(
     stations.c.key,
-    stations.c.id,
-    stations.c.name,
-    stations.c.latitude,
-    stations.c.longitude,
-    _HAD_SIMULATED_NODE.label("simulated"),
-)
+    *_DETAILS,
+    districts.c.name.label("district"),
+    stations.c.retired_at,
+    _has_had_node(nodes.c.simulated).label("simulated"),
+    _has_had_node(nodes.c.grade == "reference", or_(nodes.c.kind == "radio", nodes.c.has_pollutants)).label(
+        "has_reference"
+    ),
+).select_from(_WITH_DISTRICT)
 
 
 def add_all(connection: Connection, places: Sequence[Place]) -> None:
     """Insert stations that are not stored yet."""
-    rows = [{"id": place.id, "folded_id": folded(place.id), **_details(place)} for place in places]
+    rows = [
+        {"id": place.id, "folded_id": folded(place.id), **details}
+        for place, details in zip(places, _details(connection, places), strict=True)
+    ]
     if rows:
         connection.execute(insert(connection, stations), rows)
 
 
 def replace_details(connection: Connection, place: Place) -> None:
-    """Overwrite the name and the coordinates of a stored station."""
-    connection.execute(
-        update(stations).where(stations.c.folded_id == folded(place.id)).values(_details(place))
-    )
+    """Overwrite the name, the coordinates, the role and the district of a stored station."""
+    [details] = _details(connection, [place])
+    connection.execute(update(stations).where(stations.c.folded_id == folded(place.id)).values(details))
+
+
+def set_retired_at(connection: Connection, key: int, retired_at: datetime | None) -> None:
+    """Retire a station from a time on, or with None bring it back."""
+    connection.execute(update(stations).where(stations.c.key == key).values(retired_at=retired_at))
 
 
 def find(connection: Connection, station_id: str) -> Station | None:
@@ -50,9 +67,9 @@ def list_all(connection: Connection) -> list[Station]:
 
 
 def places(connection: Connection) -> list[Place]:
-    """Return what is stored of each station. Unlike in `list_all`, a name that was never given is None."""
-    query = select(stations.c.id, stations.c.name, stations.c.latitude, stations.c.longitude)
-    return [Place(row.id, row.name, row.latitude, row.longitude) for row in connection.execute(query)]
+    """Return what is stored of each station. Unlike in `list_all`, a name or role never given is None."""
+    query = select(*_DETAILS, districts.c.name.label("district")).select_from(_WITH_DISTRICT)
+    return [Place(**row._asdict()) for row in connection.execute(query)]
 
 
 def locations(connection: Connection) -> tuple[StationLocation, ...]:
@@ -64,12 +81,23 @@ def locations(connection: Connection) -> tuple[StationLocation, ...]:
     )
 
 
-def _details(place: Place) -> dict[str, str | float | None]:
-    return {"name": place.name, "latitude": place.latitude, "longitude": place.longitude}
+def _details(connection: Connection, places: Sequence[Place]) -> list[dict[str, str | float | None]]:
+    """Return the cells of each place's row, adding the districts that are new."""
+    district_keys = register_districts(connection, (place.district for place in places if place.district))
+    return [
+        {
+            "name": place.name,
+            "latitude": place.latitude,
+            "longitude": place.longitude,
+            "role": place.role,
+            "district_key": district_keys[place.district] if place.district else None,
+        }
+        for place in places
+    ]
 
 
-def _station(row: Row[int, str, str | None, float | None, float | None, bool]) -> Station:
-    key, station_id, name, latitude, longitude, simulated = row
+def _station(row: Row[Any]) -> Station:
+    key, station_id, name, latitude, longitude, role, district, retired_at, simulated, has_reference = row
     return Station(
         key=key,
         id=station_id,
@@ -77,4 +105,9 @@ def _station(row: Row[int, str, str | None, float | None, float | None, bool]) -
         latitude=latitude,
         longitude=longitude,
         simulated=simulated,
+        role=role or automatic_role(has_reference=has_reference),
+        role_is_set=role is not None,
+        has_reference=has_reference,
+        district=district,
+        retired_at=retired_at,
     )
