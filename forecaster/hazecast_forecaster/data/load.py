@@ -18,6 +18,7 @@ from hazecast_forecaster.data.arrays import FloatArray
 from hazecast_forecaster.data.load_weather import past_weather
 from hazecast_forecaster.data.monitored import flagged_readings
 from hazecast_forecaster.data.panel import Panel, WithheldValue
+from hazecast_forecaster.data.weather_gaps import fill_weather_gaps
 from hazecast_forecaster.errors import NotEnoughHistoryError
 from hazecast_store.db.engine import Connection
 from hazecast_store.services import areas
@@ -34,10 +35,19 @@ class _FlaggedHour(NamedTuple):
     hour: Hour
 
 
-def load_panel(connection: Connection, area: Area, start: datetime, end: datetime, zone: ZoneInfo) -> Panel:
+def load_panel(
+    connection: Connection,
+    area: Area,
+    start: datetime,
+    end: datetime,
+    zone: ZoneInfo,
+    *,
+    first_origin: datetime | None = None,
+) -> Panel:
     """Load the hours from `start` to `end` of an area's listed stations, as they stood at `end`.
 
-    Weather that a station did not measure is filled from the stored outside weather.
+    Weather that a station did not measure is filled from the stored outside weather. Give `first_origin` if
+    forecasts are to be made from before `end`, so that no hour after it has a say in an earlier one.
     """
     stations = area.listed_stations
     counted_ids = {station.id for station in area.stations}
@@ -52,7 +62,8 @@ def load_panel(connection: Connection, area: Area, start: datetime, end: datetim
         hidden_readings=flagged_readings(flagged, stations),
         uncounted_ids=frozenset(station.id for station in stations if station.id not in counted_ids),
     )
-    np.copyto(panel.weather, past_weather(connection, stations, start, end), where=np.isnan(panel.weather))
+    outside_weather = past_weather(connection, stations, start, end)
+    fill_weather_gaps(panel.weather, outside_weather, known_hours=panel.hour_index(first_origin or end))
     if end in panel.hindsight:
         return panel.window(end, panel.hours)
     return panel

@@ -134,7 +134,8 @@ class Backtest:
             raise HazecastError(f"The data ends at {local_text(data_end, zone)}. Choose an earlier --from.")
         # The index of the last forecast day may need some hours of the day after it.
         end = min(origins[-1] + HORIZON_HOURS * HOUR + DAY, data_end)
-        return load_panel(connection, self._area, origins[0] - SCORING_LOOK_BACK, end, zone)
+        start = origins[0] - SCORING_LOOK_BACK
+        return load_panel(connection, self._area, start, end, zone, first_origin=origins[0])
 
     def _future_weather(self) -> FutureWeather | None:
         if self._plan.weather == "issued":
