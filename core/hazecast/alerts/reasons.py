@@ -156,6 +156,18 @@ class StaleForecasts(_Reason):
         ).translate(language, since=self.since)
 
 
+class NoForecastYet(_Reason):
+    """Data arrives, and no forecast has ever been issued."""
+
+    code: Literal["no-forecast-yet"] = "no-forecast-yet"
+
+    def describe(self, language: Language) -> str:
+        """Return the fault and its remedy."""
+        return Message(
+            "Data arrives, but there is no forecast yet. Check that `hazecast forecaster` runs."
+        ).translate(language)
+
+
 class StaleModel(_Reason):
     """A model's retraining is overdue."""
 
@@ -207,6 +219,7 @@ Reason: TypeAlias = Annotated[
     | SilentGateway
     | FaultyGateway
     | StaleForecasts
+    | NoForecastYet
     | StaleModel
     | FailedTraining
     | StoredSentence,

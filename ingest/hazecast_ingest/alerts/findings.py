@@ -71,10 +71,11 @@ def forecaster_findings(connection: Connection, settings: Settings, now: datetim
     city = areas.city(connection)
     if system_status.is_forecaster_behind(connection, city, settings, now):
         run = system_status.forecast_status(connection, city, settings, now).run
-        since = run.issued_at if run else data.observed_since
-        stale_forecasts = reasons.StaleForecasts(since=since.astimezone(settings.timezone))
+        reason: Reason = reasons.NoForecastYet()
+        if run:
+            reason = reasons.StaleForecasts(since=run.issued_at.astimezone(settings.timezone))
         # A forecaster that has stopped trains no model either, and one alert is enough for both.
-        return {Subject(OperationalRule.STALE_FORECASTS): operational_cause(stale_forecasts)}
+        return {Subject(OperationalRule.STALE_FORECASTS): operational_cause(reason)}
 
     findings = {}
     for model in system_status.model_statuses(connection, settings, now):

@@ -17,9 +17,9 @@ from hazecast.health.freshness import (
     is_service_alive,
 )
 from hazecast.settings.model import Settings
-from hazecast.times import HOUR
+from hazecast.times import DAY, HOUR
 from hazecast_store.services.areas import Area
-from hazecast_store.tables import forecasts, heartbeats, hourly_values, model_versions
+from hazecast_store.tables import forecasts, heartbeats, hourly_values, imports, model_versions
 from hazecast_store.tables.forecasts import Run
 
 
@@ -106,10 +106,22 @@ def is_forecaster_behind(connection: Connection, area: Area, settings: Settings,
     if data.observed_since is None or data.stale or not forecast.stale:
         return False
     if forecast.run is None:
-        first_possible_origin = data.observed_since + HOUR
-        return now - first_possible_origin > settings.stale_after
+        arriving_since = _data_arriving_since(connection, now - settings.stale_after - DAY, now)
+        return now - arriving_since > settings.stale_after
     has_kept_issuing = now - forecast.run.origin <= settings.stale_after
     return not (has_kept_issuing and service_statuses(connection, now)["forecaster"].alive)
+
+
+def _data_arriving_since(connection: Connection, earliest: datetime, now: datetime) -> datetime:
+    """Return since when data has been arriving, looking back no further than `earliest`.
+
+    An hour's own time does not tell when it arrived, because history is imported long afterwards.
+    """
+    first_start = hourly_values.first_start(connection, earliest, now) or earliest
+    recent_imports = [
+        record.imported_at for record in imports.list_all(connection) if record.imported_at > earliest
+    ]
+    return max(first_start + HOUR, min(recent_imports, default=first_start))
 
 
 def model_statuses(connection: Connection, settings: Settings, now: datetime) -> list[ModelStatus]:

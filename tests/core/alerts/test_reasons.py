@@ -68,6 +68,11 @@ STORED_REASONS = [
         "2026-01-09 08:30之后没有发布新的预报。请检查 hazecast forecaster 是否在运行。",
     ),
     (
+        {"code": "no-forecast-yet"},
+        "Data arrives, but there is no forecast yet. Check that `hazecast forecaster` runs.",
+        "数据持续到达，但尚未发布任何预报。请检查 hazecast forecaster 是否在运行。",
+    ),
+    (
         {"code": "stale-model", "model": "auto", "since": SINCE},
         "auto has not been retrained since 2026-01-09 08:30. "
         "See the forecaster's log, and restart it if a training hangs.",

@@ -28,6 +28,19 @@ def test_the_first_forecast_is_given_time(database):
     assert is_behind(database, NOON + 3 * HOUR + MINUTE)
 
 
+def test_old_history_does_not_shorten_the_time_for_the_first_forecast(database):
+    store_hours(database, {"roof": steady(at("2013-03-01"), 5, CLEAN_AIR) | steady(NOON, 5, CLEAN_AIR)})
+    assert not is_behind(database, NOON + 3 * HOUR)
+    assert is_behind(database, NOON + 3 * HOUR + MINUTE)
+
+
+def test_the_time_for_the_first_forecast_counts_from_the_import_of_current_history(database):
+    imported_at = at("2026-01-01")
+    store_hours(database, {"roof": steady(imported_at - 9 * DAY, 9 * 24 + 3, CLEAN_AIR)})
+    assert not is_behind(database, imported_at + 10 * MINUTE)
+    assert is_behind(database, imported_at + 2 * HOUR + MINUTE)
+
+
 def test_a_forecaster_that_stops_issuing_is_behind_only_while_data_comes(database):
     store_hours(database, {"roof": steady(NOON - DAY, 28, CLEAN_AIR)})
     issue_at(database, NOON + 5 * MINUTE)
