@@ -8,6 +8,7 @@ import typer
 from hazecast.settings.loader import load_settings
 from hazecast_cli.output import AsJson, note, print_rows
 from hazecast_cli.session import Session, changing, reading
+from hazecast_forecaster.models.stored import fault_of, require_usable
 from hazecast_store.connect import open_database
 from hazecast_store.services import models
 from hazecast_store.services.models import ListedVersion
@@ -26,19 +27,18 @@ def list_versions(context: typer.Context, as_json: AsJson = False) -> None:
     if context.invoked_subcommand:
         return
     with reading() as session:
-        versions = models.list_versions(session.connection, session.settings, session.now)
+        versions = models.list_checked_versions(session.connection, session.settings, session.now, fault_of)
         rows = [_row(session, version) for version in versions]
     if not as_json:
         rows = [{column: row[column] for column in _TABLE_COLUMNS} for row in rows]
     print_rows(rows, as_json=as_json, if_empty="No model is trained yet. Run `hazecast train`.")
+    for text in models.describe_faults(versions):
+        note(text)
 
 
 @models_app.command()
 def pin(model: str, version: int) -> None:
     """Serve this version, also an earlier one, whatever is trained later."""
-    # The forecaster loads NumPy, which would slow down the listing.
-    from hazecast_forecaster.models.stored import require_usable
-
     with closing(open_database(load_settings())) as database:
         require_usable(database, model, version)
     with changing("models") as session:

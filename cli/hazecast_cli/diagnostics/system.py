@@ -7,7 +7,8 @@ from hazecast.health.gateway import GatewayHealth
 from hazecast.health.node import NodeHealth
 from hazecast.times import HOUR, MINUTE
 from hazecast_cli.diagnostics.finding import Finding, FindingState
-from hazecast_store.services import alerts, areas, network_health, notifications, system_status
+from hazecast_forecaster.models.stored import fault_of
+from hazecast_store.services import alerts, areas, models, network_health, notifications, system_status
 from hazecast_store.services.context import StoreView
 from hazecast_store.services.system_status import DataStatus, ForecastStatus
 
@@ -89,7 +90,14 @@ def _check_forecast(forecast: ForecastStatus, data: DataStatus, now: datetime) -
 
 
 def _check_models(view: StoreView) -> Iterator[Finding]:
+    versions = models.list_checked_versions(view.connection, view.settings, view.now, fault_of)
+    for text in models.describe_faults(versions):
+        yield Finding("model", "failed", text)
+    faulty_models = {version.record.name for version in versions if version.fault}
+
     for model in system_status.model_statuses(view.connection, view.settings, view.now):
+        if model.name in faulty_models:
+            continue
         remedy = f"`hazecast train --model {model.name}` trains it, or says why not."
         if model.trained_at is None:
             yield Finding("model", "warning", f"{model.name} is not trained. {remedy}")

@@ -3,6 +3,7 @@
 from importlib import metadata
 
 from hazecast.errors import HazecastError
+from hazecast.identifiers import printable
 from hazecast_forecaster.data.panel import Panel
 from hazecast_forecaster.errors import OutdatedModelError, UnusableModelError
 from hazecast_forecaster.models.artifact import (
@@ -17,10 +18,13 @@ from hazecast_forecaster.models.artifact import (
 from hazecast_forecaster.models.base import Predictor, TrainingOptions
 from hazecast_forecaster.models.registry import MODELS
 from hazecast_forecaster.models.upgrade import upgrade_format_1
-from hazecast_store.db.engine import Database
+from hazecast_store.db.engine import Connection, Database
 from hazecast_store.services import models
+from hazecast_store.services.models import VersionFault
 from hazecast_store.tables import model_versions
 from hazecast_store.tables.model_versions import ModelVersion
+
+_QUOTED_ERROR_CHARS = 200
 
 
 def make_artifact(name: str, fitted: FittedModel, history: Panel, options: TrainingOptions) -> Artifact:
@@ -48,6 +52,10 @@ def open_version(database: Database, version: ModelVersion) -> Artifact:
     """
     with database.read() as connection:
         stored = model_versions.parameters(connection, version)
+    return _open_file(version, stored)
+
+
+def _open_file(version: ModelVersion, stored: bytes) -> Artifact:
     try:
         artifact = _parse(version, stored)
         has_current_features = MODELS[version.name].has_current_features(artifact.fitted)
@@ -70,13 +78,15 @@ def load_artifact(artifact: Artifact) -> Predictor:
         raise _damaged(error) from error
 
 
-def is_outdated(database: Database, version: ModelVersion) -> bool:
-    """Return whether a version is whole, but does not fit today's code and has to be retrained."""
+def fault_of(connection: Connection, version: ModelVersion) -> VersionFault | None:
+    """Open a stored version, and return why it cannot be served. Return None if it can."""
     try:
-        open_version(database, version)
+        _open_file(version, model_versions.parameters(connection, version))
+    except OutdatedModelError as error:
+        return VersionFault("outdated", str(error))
     except UnusableModelError as error:
-        return isinstance(error, OutdatedModelError)
-    return False
+        return VersionFault("damaged", str(error))
+    return None
 
 
 def require_usable(database: Database, name: str, version: int) -> None:
@@ -99,4 +109,4 @@ def _parse(version: ModelVersion, stored: bytes) -> Artifact:
 
 
 def _damaged(error: Exception) -> UnusableModelError:
-    return UnusableModelError(f"its file cannot be read ({error!r})")
+    return UnusableModelError(f"its file cannot be read ({printable(repr(error), _QUOTED_ERROR_CHARS)})")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hazecast_forecaster.data.panel import Panel
 from hazecast_forecaster.data.splits import held_out_hours, never_trained_hours
-from hazecast_forecaster.errors import OutdatedModelError, UnusableModelError
+from hazecast_forecaster.errors import UnusableModelError
 from hazecast_forecaster.models.artifact import Artifact
 from hazecast_forecaster.models.base import Predictor
 from hazecast_forecaster.models.registry import BASELINES, MODELS
@@ -69,12 +69,14 @@ def _decide(
         return promotion
     try:
         incumbent = _Incumbent(served, open_version(database, served))
+    except UnusableModelError as error:
+        reason = f"version {served.version} cannot be served, because {error}"
+        return Promotion(wins=True, reason=reason, unusable_version=served.version)
+    try:
         if challenger:
             return _compare(challenger, incumbent, history)
-    except OutdatedModelError as error:
-        reason = f"version {served.version} cannot be served, because {error}"
-        return Promotion(wins=True, reason=reason, outdated_version=served.version)
     except UnusableModelError as error:
+        # The file is whole, so the fault may be this machine's, and a pin stays.
         log.error("Cannot compare with %s version %d, because %s.", served.name, served.version, error)
     return promotion
 

@@ -20,7 +20,7 @@ from hazecast.times import Clock, utc_now
 from hazecast_forecaster.data.load import training_history
 from hazecast_forecaster.errors import NotEnoughHistoryError
 from hazecast_forecaster.models.registry import BASELINE
-from hazecast_forecaster.models.stored import is_outdated
+from hazecast_forecaster.models.stored import fault_of
 from hazecast_forecaster.training.train import train, training_options
 from hazecast_store.connect import open_database
 from hazecast_store.db.engine import Database
@@ -43,13 +43,13 @@ def due_models(
     newest: Mapping[str, ModelVersion],
     now: datetime,
     retrain_every: timedelta,
-    outdated: Collection[str] = (),
+    unusable: Collection[str] = (),
 ) -> list[str]:
-    """Return those of `names` that are untrained or old, or whose served version is outdated."""
+    """Return those of `names` that are untrained or old, or whose served version is damaged or outdated."""
     due = []
     for name in names:
         is_fresh = name in newest and now - newest[name].trained_at < retrain_every
-        if name != BASELINE and (name in outdated or not is_fresh):
+        if name != BASELINE and (name in unusable or not is_fresh):
             due.append(name)
     return due
 
@@ -74,7 +74,7 @@ class Retrainer:
         self._child: BaseProcess | None = None
         self._attempts: dict[str, _Attempt] = {}
         # A stored version never changes, so each is opened only once.
-        self._is_outdated: dict[ModelVersion, bool] = {}
+        self._is_unusable: dict[ModelVersion, bool] = {}
 
     def poll(self) -> None:
         """Look after the running training, or start the next one that is due. This never waits."""
@@ -115,9 +115,9 @@ class Retrainer:
             return
         history_start, _ = extent
         names = self._settings.models
-        outdated = [name for name in names if name in served and self._has_to_be_replaced(served[name])]
+        unusable = [name for name in names if name in served and self._has_to_be_replaced(served[name])]
         retrain_every = timedelta(hours=self._settings.retrain_every_hours)
-        for name in due_models(names, newest, now, retrain_every, outdated):
+        for name in due_models(names, newest, now, retrain_every, unusable):
             if self._may_try(name, now, history_start):
                 self._attempts[name] = _Attempt(at=now, history_start=history_start)
                 self._child = multiprocessing.get_context("spawn").Process(
@@ -127,9 +127,10 @@ class Retrainer:
                 return
 
     def _has_to_be_replaced(self, version: ModelVersion) -> bool:
-        if version not in self._is_outdated:
-            self._is_outdated[version] = is_outdated(self._database, version)
-        return self._is_outdated[version]
+        if version not in self._is_unusable:
+            with self._database.read() as connection:
+                self._is_unusable[version] = fault_of(connection, version) is not None
+        return self._is_unusable[version]
 
     def _may_try(self, name: str, now: datetime, history_start: datetime) -> bool:
         last = self._attempts.get(name)

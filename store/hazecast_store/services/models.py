@@ -4,6 +4,7 @@ Changes need the "models" lock.
 """
 
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple, TypeAlias
@@ -18,15 +19,25 @@ from hazecast_store.tables.model_versions import ModelVersion as ModelVersion
 from hazecast_store.tables.model_versions import Served
 from hazecast_store.tables.tuning_trials import Trial
 
-VersionState: TypeAlias = Literal["served", "pinned", "retired"]
+VersionState: TypeAlias = Literal["served", "pinned", "retired", "damaged", "outdated"]
+
+
+class VersionFault(NamedTuple):
+    """Why a stored version cannot be served. Only the forecaster's code can tell."""
+
+    state: Literal["damaged", "outdated"]
+    # This is a clause that can follow "because".
+    reason: str
 
 
 class ListedVersion(NamedTuple):
     """A version of a model, and its part in forecasting."""
 
     record: ModelVersion
-    # Only the chosen version of each model has a state.
+    # Only the chosen version of each model has a state, and those that were tried in its place.
     state: VersionState | None
+    # Why it cannot be served, if it is damaged or outdated.
+    fault: str | None = None
 
 
 class Promotion(NamedTuple):
@@ -34,8 +45,8 @@ class Promotion(NamedTuple):
 
     wins: bool
     reason: str
-    # The served version, if it no longer fits the code. Even a pin does not keep that one.
-    outdated_version: int | None = None
+    # The served version, if it is damaged or no longer fits the code. Even a pin does not keep that one.
+    unusable_version: int | None = None
 
 
 class Study(NamedTuple):
@@ -95,11 +106,47 @@ def versions_to_issue(
     """
     so_far: dict[str, list[ModelVersion]] = defaultdict(list)
     to_issue = {}
-    for record, state in list_versions(connection, settings, now):
+    for record, state, _ in list_versions(connection, settings, now):
         so_far[record.name].append(record)
         if state in ("served", "pinned"):
             to_issue[record.name] = list(reversed(so_far[record.name]))
     return to_issue
+
+
+def list_checked_versions(
+    connection: Connection,
+    settings: Settings,
+    now: datetime,
+    fault_of: Callable[[Connection, ModelVersion], VersionFault | None],
+) -> list[ListedVersion]:
+    """Return what `list_versions` does, but with the states that opening the files shows.
+
+    Where the chosen version cannot be opened, the one that the forecaster issues in its place is `served`.
+    """
+    listed = {version.record: version for version in list_versions(connection, settings, now)}
+    for candidates in versions_to_issue(connection, settings, now).values():
+        for record in candidates:
+            fault = fault_of(connection, record)
+            if fault is None:
+                listed[record] = ListedVersion(record, listed[record].state or "served")
+                break
+            listed[record] = ListedVersion(record, fault.state, fault.reason)
+    return list(listed.values())
+
+
+def describe_faults(versions: Sequence[ListedVersion]) -> list[str]:
+    """Return a text for each version that cannot be served: why, what serves instead, and the remedy."""
+    serving = {version.record.name: version.record for version in versions if version.state == "served"}
+    texts = []
+    for record, state, fault in versions:
+        if fault is None:
+            continue
+        stand_in = f"Version {serving[record.name].version}" if record.name in serving else "No version"
+        texts.append(
+            f"{record.name} version {record.version} is {state}: {fault}. {stand_in} serves in its place. "
+            f"`hazecast train --model {record.name}` makes a new one."
+        )
+    return texts
 
 
 def served_versions(connection: Connection) -> dict[str, ModelVersion]:
@@ -128,7 +175,7 @@ def add_version(
     wins = promotion.wins
     verdict = promotion.reason
     if served and served.pinned:
-        if served.version == promotion.outdated_version:
+        if served.version == promotion.unusable_version:
             action = f"unpinned {record.name}, since {promotion.reason}"
             audit_log.record(connection, "the forecaster", action, record.trained_at)
         else:

@@ -14,6 +14,7 @@ from hazecast_cli.diagnostics import broker as broker_check
 from hazecast_forecaster.inference.issue import Issuer
 from hazecast_store.services.heartbeats import record_heartbeat
 from tests.support.data import BEIJING, CLEAN_AIR, steady, store_hours
+from tests.support.stored_models import newest_file, serve_file
 
 with_broker = pytest.mark.parametrize("broker", ["embedded"], indirect=True)
 
@@ -55,6 +56,17 @@ def test_a_new_forecast_from_a_dead_network_fails_and_points_to_the_data(mute_br
     results = findings(hazecast, code=1)
     assert (results["data"][0], results["forecast"][0]) == ("failed", "failed")
     assert "Mend the data first" in results["forecast"][1]
+
+
+def test_a_truncated_model_fails_and_is_named(mute_broker, database, hazecast):
+    store_hours(database, {"a": steady(hour_start(utc_now(), BEIJING) - 9 * DAY, 9 * 24, CLEAN_AIR)})
+    hazecast("train", "--model", "climatology")
+    serve_file(database, "climatology", newest_file(database, "climatology")[:-40], trained_at=utc_now())
+    rows = json.loads(hazecast("doctor", "--json", code=1).out)
+    [finding] = [row for row in rows if row["text"].startswith("climatology")]
+    assert finding["state"] == "failed"
+    assert "version 2 is damaged" in finding["text"]
+    assert "Version 1 serves in its place" in finding["text"]
 
 
 def test_an_empty_database_is_no_fault_but_stopped_services_are(mute_broker, database, hazecast):

@@ -8,7 +8,7 @@ from hazecast_forecaster.models.base import TrainingOptions
 from hazecast_forecaster.training.train import train
 from hazecast_store.tables import forecasts
 from tests.support.api import Clock
-from tests.support.data import BEIJING, CLEAN_AIR, steady, store_hours
+from tests.support.data import BEIJING, CLEAN_AIR, listed, steady, store_hours
 from tests.support.stored_models import NOON, issued_versions, newest_file, serve_file, with_other_features
 
 NOW = NOON + HOUR / 6
@@ -26,6 +26,20 @@ def test_a_damaged_model_stops_no_forecast(database, caplog):
     serve_file(database, "climatology", b"damage")
     assert issued_versions(database, NOW) == {"persistence": 0, "climatology": 1}
     assert "Cannot load climatology version 2" in caplog.text
+
+
+@pytest.mark.parametrize("state", ["damaged", "outdated"])
+def test_the_listing_names_a_version_that_cannot_serve_and_the_one_that_does(database, hazecast, state):
+    good = newest_file(database, "climatology")
+    bad = good[: len(good) // 2] if state == "damaged" else with_other_features(good)
+    serve_file(database, "climatology", bad, pinned=True)
+    assert [version["state"] for version in listed(hazecast, "models")] == ["served", state]
+    remark = hazecast("models").err
+    assert f"climatology version 2 is {state}" in remark
+    assert "Version 1 serves in its place" in remark
+
+    hazecast("train", "--model", "climatology")
+    assert [version["state"] for version in listed(hazecast, "models")] == [None, None, "served"]
 
 
 def test_a_version_with_other_features_is_not_served(database, caplog):

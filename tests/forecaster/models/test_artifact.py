@@ -10,7 +10,7 @@ from hazecast_forecaster.errors import OutdatedModelError, UnusableModelError
 from hazecast_forecaster.models.artifact import FORMAT
 from hazecast_forecaster.models.base import TrainingOptions
 from hazecast_forecaster.models.climatology import Climatology
-from hazecast_forecaster.models.stored import is_outdated, make_artifact, open_version
+from hazecast_forecaster.models.stored import fault_of, make_artifact, open_version
 from tests.support.panels import pm25_panel
 from tests.support.stored_models import serve_file
 
@@ -53,7 +53,8 @@ def test_a_damaged_file_is_not_taken_for_an_outdated_one(database, artifact):
     record = serve_file(database, "climatology", artifact.to_bytes()[:-40])
     with pytest.raises(UnusableModelError, match="cannot be read"):
         open_version(database, record)
-    assert not is_outdated(database, record)
+    with database.read() as connection:
+        assert fault_of(connection, record).state == "damaged"
 
 
 def test_pickles_are_neither_written_nor_read(database, artifact):

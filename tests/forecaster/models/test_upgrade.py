@@ -12,7 +12,7 @@ from hazecast_forecaster.features import summary
 from hazecast_forecaster.features.inputs import INPUTS
 from hazecast_forecaster.models import tree_rows
 from hazecast_forecaster.models.artifact import FORMAT
-from hazecast_forecaster.models.stored import is_outdated, load_artifact, open_version
+from hazecast_forecaster.models.stored import fault_of, load_artifact, open_version
 from tests.support.data import BEIJING
 from tests.support.stored_models import NOON, newest_file, serve_file
 
@@ -64,6 +64,12 @@ def test_the_manifest_is_made_from_the_record_and_the_arrays_and_the_file_stays(
     assert abilities.pollutants == POLLUTANTS
     assert (abilities.daily_family, abilities.has_daily_ranges) == ("cn", False)
     assert newest_file(database, "auto") == (FOLDER / "auto.npz").read_bytes()
+
+
+def is_outdated(database, record):
+    with database.read() as connection:
+        fault = fault_of(connection, record)
+    return fault is not None and fault.state == "outdated"
 
 
 def test_two_swapped_features_outdate_just_the_models_that_read_them(database, monkeypatch):
