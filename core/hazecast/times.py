@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime, time, timedelta
+from functools import cache
 from typing import NamedTuple, Self, TypeAlias
 from zoneinfo import ZoneInfo
 
@@ -17,6 +18,8 @@ DAY = timedelta(days=1)
 # A time outside these years comes from a broken clock or a misread date.
 EARLIEST = datetime(1980, 1, 1, tzinfo=UTC)
 LATEST = datetime(2100, 1, 1, tzinfo=UTC)
+# A zone's standard time is read on these days. Stored hours depend on it, so they must never change.
+_JANUARY_AND_JULY = (datetime(2026, 1, 15, tzinfo=UTC), datetime(2026, 7, 15, tzinfo=UTC))
 
 # An offset of whole hours, such as UTC+8, GMT-05:00 or +0800.
 _WHOLE_HOUR_OFFSET = re.compile(r"(?:UTC|GMT)?(?P<hours>[+-]\d\d?)(?::?00)?", re.IGNORECASE)
@@ -36,7 +39,7 @@ class Period(NamedTuple):
     @classmethod
     def day(cls, day: date, zone: ZoneInfo) -> Self:
         """Return a local day. It has 23 or 25 hours when the clocks change."""
-        return cls(_midnight(day, zone), _midnight(day + DAY, zone))
+        return cls(_day_start(day, zone), _day_start(day + DAY, zone))
 
     @classmethod
     def covering(cls, periods: Sequence["Period"]) -> Self:
@@ -55,10 +58,12 @@ def utc_now() -> datetime:
 
 
 def hour_start(moment: datetime, zone: ZoneInfo) -> datetime:
-    """Return the start of the local hour, which in India or Nepal is not the start of a UTC hour."""
-    local = moment.astimezone(zone)
-    into_the_hour = timedelta(seconds=local.minute * 60 + local.second, microseconds=local.microsecond)
-    return moment.astimezone(UTC) - into_the_hour
+    """Return the start of the city's hour, which in India or Nepal is not the start of a UTC hour.
+
+    Hours follow the zone's standard time, so each has 60 minutes. Where the clocks shift by half an hour, as
+    on Lord Howe Island, the hours of summer thus begin at half past.
+    """
+    return moment.astimezone(UTC) - (moment - _any_hour_start(zone)) % HOUR
 
 
 def hours_between(start: datetime, end: datetime) -> list[datetime]:
@@ -73,8 +78,8 @@ def hours_between(start: datetime, end: datetime) -> list[datetime]:
 
 def days_ending_between(start: datetime, end: datetime, zone: ZoneInfo) -> list[Period]:
     """Return the local days from the one that holds `start` to the last one that is over by `end`."""
-    first_day = start.astimezone(zone).date()
-    unfinished_day = end.astimezone(zone).date()
+    first_day = hour_start(start, zone).astimezone(zone).date()
+    unfinished_day = hour_start(end, zone).astimezone(zone).date()
     return [Period.day(first_day + offset * DAY, zone) for offset in range((unfinished_day - first_day).days)]
 
 
@@ -112,5 +117,15 @@ def parse_zone(name: str | None) -> ZoneInfo | None:
         ) from None
 
 
-def _midnight(day: date, zone: ZoneInfo) -> datetime:
-    return datetime.combine(day, time(), zone).astimezone(UTC)
+def _day_start(day: date, zone: ZoneInfo) -> datetime:
+    """Return the start of a day's first hour. It is midnight, unless the hours begin at another minute."""
+    midnight = datetime.combine(day, time(), zone).astimezone(UTC)
+    return midnight + (_any_hour_start(zone) - midnight) % HOUR
+
+
+@cache
+def _any_hour_start(zone: ZoneInfo) -> datetime:
+    """Return a full hour of the zone's standard time. All its hours begin whole hours before or after it."""
+    # One of the two is in winter, when the clocks are not ahead.
+    offset = min(zone.utcoffset(day) or timedelta(0) for day in _JANUARY_AND_JULY)
+    return EARLIEST - offset

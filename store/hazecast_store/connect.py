@@ -38,7 +38,10 @@ def _check_time_zone(database: Database, settings: Settings) -> None:
     """Refuse a time zone whose hours would overlap the stored ones, as India's do with China's."""
     with database.read() as connection:
         newest = hourly_values.newest_start(connection)
-    if newest is not None and hour_start(newest, settings.timezone) != newest:
+    if newest is None or hour_start(newest, settings.timezone) == newest:
+        return
+    # Where clocks shift by half an hour, hours were once stored by the clock. The upgrade derives them again.
+    if newest.astimezone(settings.timezone).minute != 0:
         raise HazecastError(
             f"The stored hours begin at another minute than hours in {settings.timezone} do. "
             "Set timezone back to the city's zone, or use a new database."

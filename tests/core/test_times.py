@@ -23,7 +23,11 @@ from tests.support.data import BEIJING, at
 MOMENTS = st.integers(int(EARLIEST.timestamp()), int(LATEST.timestamp()) - 1).map(
     lambda seconds: datetime.fromtimestamp(seconds, UTC)
 )
-ZONES = st.sampled_from(["Asia/Shanghai", "Asia/Kathmandu", "America/Denver", "UTC"]).map(ZoneInfo)
+LORD_HOWE = ZoneInfo("Australia/Lord_Howe")
+# The clocks of Lord Howe shift by half an hour each year, and those of Caracas did in 2007 and 2016.
+ZONES = st.sampled_from(
+    ["Asia/Shanghai", "Asia/Kathmandu", "America/Denver", "UTC", LORD_HOWE.key, "America/Caracas"]
+).map(ZoneInfo)
 
 
 def test_hours_follow_a_half_hour_zone():
@@ -34,6 +38,19 @@ def test_hours_follow_a_half_hour_zone():
 def test_a_moment_lies_in_the_hour_that_is_found_for_it(moment, zone):
     start = hour_start(moment, zone)
     assert start <= moment < start + HOUR
+
+
+@given(MOMENTS, MOMENTS, ZONES)
+def test_all_hours_and_days_of_a_zone_begin_whole_hours_apart(one, other, zone):
+    day = Period.day(other.date(), zone)
+    for start in (hour_start(other, zone), day.start, day.end):
+        assert not (start - hour_start(one, zone)) % HOUR
+
+
+def test_hours_and_days_keep_to_standard_time_where_the_clocks_shift_by_half_an_hour():
+    day = Period.day(date(2026, 10, 4), LORD_HOWE)
+    assert day == Period(at("2026-10-04T00:00+10:30"), at("2026-10-05T00:30+11:00"))
+    assert days_ending_between(day.start, at("2026-10-05T00:15+11:00"), LORD_HOWE) == []
 
 
 def test_a_day_has_23_hours_when_the_clocks_go_forward():

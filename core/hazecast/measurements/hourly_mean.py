@@ -1,7 +1,8 @@
 """The rule that turns the readings of one station in one hour into its hourly values.
 
 A quantity has a value if its valid samples cover three quarters of the hour (`covers_hour`). The value is
-their mean, weighted by time, except that wind direction is a vector mean and rain is a sum (`_hourly_value`).
+their mean, weighted by the time that each covers, except that wind direction is a vector mean and rain is a
+sum (`_hourly_value`). A sample in calm air covers its time, but has no direction.
 """
 
 import math
@@ -10,11 +11,12 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import chain
-from operator import mul
+from operator import attrgetter, mul
 from typing import NamedTuple, TypeAlias, get_args
 
 from hazecast.measurements.flags import NO_FLAGS, NOT_MEASUREMENTS, Basis, Flag, Flags
 from hazecast.measurements.quantities import AMBIENT, DECIMALS, Quantity, Values
+from hazecast.measurements.time_covered import seconds_covered
 from hazecast.measurements.wind import mean_direction
 
 # GB 3095 asks for three quarters of an hour in an hourly mean.
@@ -22,10 +24,11 @@ MIN_COVERED_S = 45 * 60
 _HOUR_S = 3600
 _BASES_BEST_FIRST: tuple[Basis, ...] = get_args(Basis)
 _AMBIENT = frozenset(AMBIENT)
+_TIME_OF_READING = attrgetter("observed_at")
 
 
 class Reading(NamedTuple):
-    """One node's values at one time. It stands for `interval_s` seconds of the hour that it falls in."""
+    """One node's values at one time. It covers up to `interval_s` seconds of the hour that it falls in."""
 
     node_key: int
     observed_at: datetime
@@ -36,6 +39,9 @@ class Reading(NamedTuple):
     # This is the basis of every value that is not named in `calibrated`.
     basis: Basis = "raw"
     calibrated: Collection[Quantity] = ()
+    # A logger that keeps no pace has no interval to be early for. Its `interval_s` is an equal share of the
+    # time that its samples cover together.
+    keeps_pace: bool = True
 
     def basis_of(self, quantity: Quantity) -> Basis:
         """Return what this reading's value of a quantity rests on."""
@@ -73,12 +79,14 @@ class _Sample(NamedTuple):
 
 # A series is a list of samples that covers the hour. Usually they are all from one node.
 _Series: TypeAlias = list[_Sample]
+# Each of these is a node's key and a time at which it measured no wind.
+_CalmMoments: TypeAlias = Collection[tuple[int, datetime]]
 
 
 def average_hour(readings: Sequence[Reading]) -> Hour:
     """Derive the hourly values of a station from all its readings in one hour."""
     if _is_regular(readings):
-        return _average_regular(readings)
+        return _average_regular(sorted(readings, key=_TIME_OF_READING))
     return average_by_quantity(readings)
 
 
@@ -89,10 +97,11 @@ def average_by_quantity(readings: Sequence[Reading]) -> Hour:
     """
     bases: dict[Quantity, Basis] = {}
     hour = Hour(basis=bases)
-    for quantity, samples in _samples_by_quantity(readings).items():
+    calm = _calm_moments(readings)
+    for quantity, samples in _samples_by_quantity(sorted(readings, key=_TIME_OF_READING)).items():
         valid = [sample for sample in samples if quantity not in sample.reading.flags]
         if series := _best_series(quantity, valid):
-            value = _combine_series(quantity, series)
+            value = _combine_series(quantity, series, calm)
             if value is not None:
                 hour.values[quantity] = value
                 bases[quantity] = _worst_basis(quantity, chain(*series))
@@ -102,7 +111,7 @@ def average_by_quantity(readings: Sequence[Reading]) -> Hour:
             sample for sample in samples if sample.reading.flags.get(quantity) not in NOT_MEASUREMENTS
         ]
         if series := _best_series(quantity, measured):
-            value = _combine_series(quantity, series)
+            value = _combine_series(quantity, series, calm)
             if value is not None:
                 hour.withheld[quantity] = Withheld(value)
                 bases[quantity] = _worst_basis(quantity, measured)
@@ -117,16 +126,16 @@ def covers_hour(duration_s: float) -> bool:
 def _hourly_value(
     quantity: Quantity, values: Sequence[float], time_weights: Sequence[float], rain_shares: Sequence[float]
 ) -> float | None:
-    """Combine the samples that count. Winds that cancel each other have no value."""
+    """Combine the samples that count. Winds that cancel each other, or are all calm, have no direction."""
     if quantity == "wind_direction":
-        return mean_direction(values, time_weights)
+        return mean_direction(values, time_weights) if any(time_weights) else None
     if quantity == "precipitation":
         return round(math.fsum(map(mul, values, rain_shares)), DECIMALS)
     return round(math.fsum(map(mul, values, time_weights)) / math.fsum(time_weights), DECIMALS)
 
 
 def _is_regular(readings: Sequence[Reading]) -> bool:
-    """Tell whether one node covers the hour at one interval, with the same quantities and no flag."""
+    """Tell whether one node has enough readings at one interval, with the same quantities and no flag."""
     if not readings:
         return False
     first = readings[0]
@@ -143,20 +152,54 @@ def _is_regular(readings: Sequence[Reading]) -> bool:
 
 
 def _average_regular(readings: Sequence[Reading]) -> Hour:
-    """Average readings that all count, and count equally, so that no samples need to be chosen."""
+    """Average readings that all count, so that no samples need to be chosen. They come oldest first."""
     first = readings[0]
-    equal = [1.0] * len(readings)
+    time_weights = whole = [1.0] * len(readings)
+    if len(readings) > 1:
+        covered_s = _seconds_covered(readings, [min(first.interval_s, _HOUR_S)] * len(readings))
+        total_s = math.fsum(covered_s)
+        if not covers_hour(total_s):
+            return average_by_quantity(readings)
+        time_weights = _as_weights([seconds / total_s for seconds in covered_s])
     columns = zip(*[reading.values.values() for reading in readings], strict=True)
     values: Values = {}
     bases: dict[Quantity, Basis] = {}
     for quantity, column in zip(first.values, columns, strict=True):
         if quantity not in _AMBIENT:
             continue
-        value = _hourly_value(quantity, column, equal, equal)
+        weights = time_weights
+        if quantity == "wind_direction":
+            weights = _without_calm(time_weights, readings, _calm_moments(readings))
+        value = _hourly_value(quantity, column, weights, whole)
         if value is not None:
             values[quantity] = value
             bases[quantity] = first.basis_of(quantity)
     return Hour(values, basis=bases)
+
+
+def _seconds_covered(readings: Sequence[Reading], intervals_s: list[float]) -> list[float]:
+    """Return the time that each of one node's readings covers. They come oldest first."""
+    if not readings[0].keeps_pace:
+        return intervals_s
+    return seconds_covered([reading.observed_at.timestamp() for reading in readings], intervals_s)
+
+
+def _calm_moments(readings: Iterable[Reading]) -> _CalmMoments:
+    return {
+        (reading.node_key, reading.observed_at)
+        for reading in readings
+        if reading.values.get("wind_speed") == 0 and "wind_speed" not in reading.flags
+    }
+
+
+def _without_calm(weights: list[float], readings: Iterable[Reading], calm: _CalmMoments) -> list[float]:
+    """Take their weight from the directions of calm moments. A vane at rest points anywhere, often north."""
+    if not calm:
+        return weights
+    return [
+        0 if (reading.node_key, reading.observed_at) in calm else weight
+        for weight, reading in zip(weights, readings, strict=True)
+    ]
 
 
 def _samples_by_quantity(readings: Sequence[Reading]) -> dict[Quantity, list[_Sample]]:
@@ -188,13 +231,28 @@ def _best_series(quantity: Quantity, samples: list[_Sample]) -> list[_Series]:
     by_node: dict[int, _Series] = defaultdict(list)
     for sample in samples:
         by_node[sample.reading.node_key].append(sample)
-    complete = [series for series in by_node.values() if covers_hour(_duration_s(series))]
+    of_each_node = [_with_time_covered(series) for series in by_node.values()]
+    complete = [series for series in of_each_node if covers_hour(_duration_s(series))]
     if len(complete) > 1:
         return _with_best_basis(quantity, complete)
     if complete or len(by_node) < 2:
         return complete
-    joined = _without_overlaps(samples)
+    joined = _without_overlaps(chain(*of_each_node))
     return [joined] if covers_hour(_duration_s(joined)) else []
+
+
+def _with_time_covered(series: _Series) -> _Series:
+    """Shorten those of one node's samples that share an interval."""
+    if len(series) == 1:
+        return series
+    intervals_s = [sample.duration_s for sample in series]
+    covered_s = _seconds_covered([sample.reading for sample in series], intervals_s)
+    if covered_s == intervals_s:
+        return series
+    return [
+        _Sample(sample.value, duration_s, sample.reading)
+        for sample, duration_s in zip(series, covered_s, strict=True)
+    ]
 
 
 def _with_best_basis(quantity: Quantity, all_series: list[_Series]) -> list[_Series]:
@@ -208,13 +266,17 @@ def _worst_basis(quantity: Quantity, samples: Iterable[_Sample]) -> Basis:
     return max(bases, key=_BASES_BEST_FIRST.index)
 
 
-def _without_overlaps(samples: list[_Sample]) -> _Series:
+def _without_overlaps(samples: Iterable[_Sample]) -> _Series:
     """Join the samples of several nodes into one series, in which each second counts once."""
     series = []
     covered_until_s = 0.0
+    end_s_by_node: dict[int, float] = {}
     for sample in sorted(samples, key=lambda sample: sample.reading.observed_at):
-        start_s = sample.reading.observed_at.timestamp()
+        # The samples of one node follow one another, even those of a burst.
+        node_key = sample.reading.node_key
+        start_s = max(sample.reading.observed_at.timestamp(), end_s_by_node.get(node_key, 0))
         end_s = start_s + sample.duration_s
+        end_s_by_node[node_key] = end_s
         uncovered_s = end_s - max(start_s, covered_until_s)
         if uncovered_s > 0:
             counted_share = uncovered_s / sample.duration_s
@@ -227,7 +289,7 @@ def _duration_s(series: _Series) -> float:
     return math.fsum([sample.duration_s for sample in series])
 
 
-def _combine_series(quantity: Quantity, all_series: list[_Series]) -> float | None:
+def _combine_series(quantity: Quantity, all_series: list[_Series], calm: _CalmMoments) -> float | None:
     """Give each series the same weight, and each sample its share of its series' time."""
     values = []
     time_shares = []
@@ -237,7 +299,13 @@ def _combine_series(quantity: Quantity, all_series: list[_Series]) -> float | No
         values += [sample.value for sample in series]
         time_shares += [sample.duration_s / series_s for sample in series]
         rain_shares += [sample.counted_share / len(all_series) for sample in series]
-    # Equal shares become exactly 1, so that they add no rounding error to the mean.
-    largest_share = max(time_shares)
-    time_weights = [share / largest_share for share in time_shares]
+    time_weights = _as_weights(time_shares)
+    if quantity == "wind_direction":
+        time_weights = _without_calm(time_weights, (sample.reading for sample in chain(*all_series)), calm)
     return _hourly_value(quantity, values, time_weights, rain_shares)
+
+
+def _as_weights(time_shares: list[float]) -> list[float]:
+    """Scale shares so that equal ones become exactly 1, and add no rounding error to the mean."""
+    largest_share = max(time_shares)
+    return [share / largest_share for share in time_shares]

@@ -26,4 +26,6 @@ def direction_of(east: float, north: float) -> float | None:
     """
     if math.hypot(east, north) < _SHORTEST_VECTOR:
         return None
-    return round(math.degrees(math.atan2(east, north)), DECIMALS) % 360
+    degrees = math.degrees(math.atan2(east, north)) % 360
+    # Rounding may give 360.
+    return round(degrees, DECIMALS) % 360

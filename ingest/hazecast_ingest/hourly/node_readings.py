@@ -9,9 +9,13 @@ from statistics import fmean
 
 from hazecast.measurements.calibration import Calibration, Correction
 from hazecast.measurements.flags import Basis
-from hazecast.measurements.hourly_mean import Reading, covers_hour
+from hazecast.measurements.hourly_mean import Reading
 from hazecast.measurements.quantities import Quantity, Values
-from hazecast.measurements.sampling_interval import inferred_live_interval_s, uneven_logger_interval_s
+from hazecast.measurements.sampling_interval import (
+    UNEVEN_MIN_SAMPLES,
+    inferred_live_interval_s,
+    uneven_logger_interval_s,
+)
 from hazecast.times import HOUR
 from hazecast_ingest.hourly.import_precedence import rows_that_count
 from hazecast_ingest.quality.outliers import flag_outliers
@@ -32,13 +36,22 @@ def prepare_readings(
     """
     node = instrument.node
     interval_s: float | None = node.interval_s
+    keeps_pace = True
     if node.is_import:
         rows = rows_that_count(rows)
-        interval_s = interval_s or _uneven_interval_s(rows)
+        if not interval_s:
+            interval_s = _uneven_interval_s(rows)
+            keeps_pace = interval_s is None
     basis: Basis = "reference" if node.grade == "reference" else "raw"
     readings = [
         Reading(
-            node.key, row.observed_at, interval_s or row.interval_s, row.values, instrument.flags(row), basis
+            node.key,
+            row.observed_at,
+            interval_s or row.interval_s,
+            row.values,
+            instrument.flags(row),
+            basis,
+            keeps_pace=keeps_pace,
         )
         for row in rows
     ]
@@ -57,9 +70,9 @@ def lacks_interval(rows: Sequence[StoredReading]) -> bool:
 
 
 def _uneven_interval_s(rows: Sequence[StoredReading]) -> float | None:
-    """Find a longer interval for imported rows that are too few for their hour because they keep no pace."""
+    """Find the time that each imported row stands for, if the rows keep no pace."""
     usual_s = rows[0].interval_s
-    if usual_s == UNKNOWN_INTERVAL or covers_hour(len(rows) * usual_s):
+    if usual_s == UNKNOWN_INTERVAL or len(rows) < UNEVEN_MIN_SAMPLES:
         return None
     if any(row.interval_s != usual_s for row in rows):
         return None
@@ -102,7 +115,7 @@ def _corrections_at(moment: datetime, calibrations: Sequence[Calibration]) -> di
 def _weigh_by_quantity(
     readings: list[Reading], earlier_rows: Sequence[StoredReading], configured_interval_s: int | None
 ) -> list[Reading]:
-    """Split the readings by quantity, and give each sample the time that it stands for.
+    """Split the readings by quantity, and give each sample its interval.
 
     Each quantity has its own interval, since a ZCL device reports each at its own pace.
     """
@@ -113,11 +126,9 @@ def _weigh_by_quantity(
     for quantity in quantities:
         samples = [reading for reading in readings if quantity in reading.values]
         interval_s = configured_interval_s or _inferred_interval_s(quantity, samples, earlier_rows)
-        for burst in _bursts(samples, interval_s):
-            share_s = interval_s / len(burst)
-            for sample in burst:
-                values = {quantity: sample.values[quantity]}
-                weighted.append(sample._replace(interval_s=share_s, values=values))
+        for sample in samples:
+            values = {quantity: sample.values[quantity]}
+            weighted.append(sample._replace(interval_s=interval_s, values=values))
     return weighted
 
 
@@ -128,15 +139,3 @@ def _inferred_interval_s(
     times = [row.observed_at for row in earlier_rows if quantity in row.values]
     times += [sample.observed_at for sample in samples]
     return inferred_live_interval_s(times) or 0
-
-
-def _bursts(samples: list[Reading], interval_s: float) -> list[list[Reading]]:
-    """Group the samples that share one interval: those within half an interval of a group's first."""
-    bursts = [[samples[0]]]
-    for sample in samples[1:]:
-        burst = bursts[-1]
-        if (sample.observed_at - burst[0].observed_at).total_seconds() < interval_s / 2:
-            burst.append(sample)
-        else:
-            bursts.append([sample])
-    return bursts

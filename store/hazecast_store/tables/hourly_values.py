@@ -22,6 +22,7 @@ from sqlalchemy import (
     delete,
     func,
     literal,
+    null,
     or_,
     select,
 )
@@ -103,8 +104,12 @@ def copy_whole_hours(
         return False
 
     cells: dict[str, ColumnElement[Any]] = {quantity: readings.c[quantity] for quantity in AMBIENT}
-    # A vector mean gives north as 0, never as 360.
-    cells["wind_direction"] = case((readings.c.wind_direction == 360, 0.0), else_=readings.c.wind_direction)
+    # Calm air has no direction. A vector mean gives north as 0, never as 360.
+    cells["wind_direction"] = case(
+        (readings.c.wind_speed == 0, null()),
+        (readings.c.wind_direction == 360, 0.0),
+        else_=readings.c.wind_direction,
+    )
     has_value = or_(*(readings.c[quantity].is_not(None) for quantity in AMBIENT))
     rows = select(literal(station_key), time, literal("reference"), *cells.values())
     statement = insert(connection, hourly).from_select(

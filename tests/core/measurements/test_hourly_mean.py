@@ -1,6 +1,7 @@
 """The rule for hourly values: coverage, weights, wind, rain, and which nodes count."""
 
 from datetime import timedelta
+from random import Random
 
 import pytest
 from hypothesis import given
@@ -121,14 +122,15 @@ def readings_of_one_node(draw):
     interval_s = draw(st.sampled_from([300, 300 / 7, 675, 900, 1800, 3600, 86_400]))
     hour_count = max(int(3600 / interval_s), 1)
     count = draw(st.integers(hour_count * 2 // 3, hour_count))
-    names = st.sampled_from(["pm25", "wind_direction", "precipitation", "battery"])
+    names = st.sampled_from(["pm25", "wind_speed", "wind_direction", "precipitation", "battery"])
     quantities = draw(st.lists(names, min_size=1, max_size=3, unique=True))
     basis = draw(st.sampled_from(["reference", "raw"]))
     calibrated = draw(st.sampled_from([(), ("pm25",)]))
-    numbers = st.floats(0, 360) | st.sampled_from([90.0, 270.0])
+    numbers = st.floats(0, 360) | st.sampled_from([0.0, 90.0, 270.0])
+    step_s = interval_s * draw(st.sampled_from([1, 1, 0.8, 0.1]))
     readings = []
     for index in range(count):
-        observed_at = START + timedelta(seconds=index * interval_s)
+        observed_at = START + timedelta(seconds=index * step_s)
         values = {quantity: draw(numbers) for quantity in quantities}
         readings.append(Reading(1, observed_at, interval_s, values, basis=basis, calibrated=calibrated))
     return readings
@@ -137,3 +139,52 @@ def readings_of_one_node(draw):
 @given(readings_of_one_node())
 def test_the_fast_path_gives_exactly_what_the_general_rule_gives(readings):
     assert average_hour(readings) == average_by_quantity(readings)
+
+
+def test_a_burst_weighs_no_more_than_the_minute_that_it_falls_in():
+    burst = [reading._replace(interval_s=60) for reading in series("pm25", [152] * 250, interval_s=0.02)]
+    hour = average_hour(series("pm25", [42] * 60, interval_s=60) + burst)
+    assert hour.values["pm25"] == pytest.approx((59 * 42 + 152) / 60, abs=0.01)
+    assert average_hour(burst) == Hour(flags={"pm25": "incomplete"})
+
+
+@pytest.mark.parametrize(("minutes", "values"), [(44, {}), (45, {"pm25": 10})])
+def test_a_node_that_sends_faster_than_it_declares_covers_only_the_time_that_it_ran(minutes, values):
+    readings = series("pm25", [10] * 2 * minutes, interval_s=30)
+    assert average_hour([reading._replace(interval_s=60) for reading in readings]).values == values
+
+
+@pytest.mark.parametrize(("interval_s", "jitter_s"), [(60, 14), (1, 1)])
+def test_jitter_changes_neither_coverage_nor_weights(interval_s, jitter_s):
+    random = Random(0)
+    count = 2700 // interval_s
+    readings = [
+        reading._replace(
+            observed_at=reading.observed_at + timedelta(seconds=random.randint(-jitter_s, jitter_s))
+        )
+        for reading in series("pm25", [10, 20, 60] * (count // 3), interval_s=interval_s)
+    ]
+    assert average_hour(readings).values == {"pm25": 30}
+
+
+def test_the_rain_of_a_burst_is_all_counted_even_in_the_hour_of_a_swap():
+    burst = [reading._replace(interval_s=1800) for reading in series("precipitation", [1] * 5, interval_s=1)]
+    after_swap = series("precipitation", [2, 2], node=2, first_s=1800)
+    assert average_hour(burst + after_swap).values == {"precipitation": 9}
+
+
+@pytest.mark.parametrize("average", [average_hour, average_by_quantity])
+def test_calm_samples_cover_their_time_but_have_no_direction(average):
+    calm = {"wind_speed": 0, "wind_direction": 0}
+    breeze = {"wind_speed": 4, "wind_direction": 170}
+    readings = [
+        Reading(1, START + timedelta(minutes=15 * index), 900, values)
+        for index, values in enumerate([calm, calm, calm, breeze])
+    ]
+    assert average(readings).values == {"wind_speed": 1, "wind_direction": 170}
+    assert average(readings[:3]) == Hour({"wind_speed": 0}, basis={"wind_speed": "raw"})
+
+
+def test_a_calm_is_seen_when_speed_and_direction_come_in_readings_of_their_own():
+    readings = series("wind_speed", [0, 0, 0, 4]) + series("wind_direction", [0, 0, 0, 170])
+    assert average_hour(readings).values["wind_direction"] == 170

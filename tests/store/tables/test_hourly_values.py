@@ -101,6 +101,8 @@ def reading_values(draw):
 @settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(values=reading_values(), interval_s=st.sampled_from([3600, 3600, 3600, 900]))
 @example(values={"wind_direction": 360, "precipitation": 2.5}, interval_s=3600)
+@example(values={"wind_direction": 256.011}, interval_s=3600)
+@example(values={"wind_direction": 90, "wind_speed": 0}, interval_s=3600)
 @example(values={"pm10": 9999}, interval_s=3600)
 @example(values={"battery": 3.3}, interval_s=3600)
 def test_an_hour_is_copied_only_where_averaging_gives_the_same(database, values, interval_s):
