@@ -20,8 +20,8 @@ from hazecast_ingest.hourly.recompute import refresh_hours
 from hazecast_ingest.mqtt.redecode import redecode
 from hazecast_ingest.notifications import dispatcher
 from hazecast_ingest.weather.fetch import poll_open_meteo
-from hazecast_store.db.engine import Database, StoreUnavailableError
-from hazecast_store.services import retention
+from hazecast_store.db.engine import Database, StatementRefusedError, StoreUnavailableError
+from hazecast_store.services import imports, retention
 from hazecast_store.services.heartbeats import record_heartbeat
 
 log = logging.getLogger(__name__)
@@ -30,6 +30,8 @@ log = logging.getLogger(__name__)
 TURN_EVERY_S = 0.5
 # A job that has failed waits at least this long, so that a lasting fault does not flood the log.
 RETRY_FAILED_AFTER_S = 60
+# While the database is away or busy, a job is tried again this often.
+RETRY_OUTAGE_AFTER_S = 5
 
 
 @dataclass
@@ -40,6 +42,7 @@ class Job:
     every_s: float
     # This is a time of the monotonic clock.
     due_s: float = -math.inf
+    is_in_outage: bool = False
 
     def run_if_due(self, clock: Clock) -> None:
         """Do the work if it is due, and set its next time. No fault in it reaches the caller."""
@@ -48,9 +51,15 @@ class Job:
         wait_s = self.every_s
         try:
             self.work(clock())
-        except StoreUnavailableError:
-            # The consumer reports the outage. The job stays due, and runs as soon as the database is back.
-            return
+            self.is_in_outage = False
+        except StatementRefusedError as error:
+            wait_s = max(self.every_s, RETRY_FAILED_AFTER_S)
+            log.error("A scheduled job failed, and is tried again in %d seconds. %s", wait_s, error)
+        except StoreUnavailableError as error:
+            wait_s = RETRY_OUTAGE_AFTER_S
+            if not self.is_in_outage:
+                log.warning("A scheduled job waits for the database. %s", error)
+            self.is_in_outage = True
         except Exception:
             # A fault in a job must not stop the storing of readings.
             wait_s = max(self.every_s, RETRY_FAILED_AFTER_S)
@@ -67,6 +76,7 @@ def background_loops(
         Job(partial(redecode, database), every_s=2),
         Job(partial(refresh_hours, database, settings, stop=stop), every_s=1),
         Job(partial(_tidy_readings, database, settings), every_s=HOUR.total_seconds()),
+        Job(lambda now: imports.clean_up(database), every_s=10),
     ]
     health_jobs = [
         Job(partial(record_heartbeat, database, "ingest"), every_s=HEARTBEAT_EVERY.total_seconds()),

@@ -1,8 +1,9 @@
 """A job keeps its interval, and no fault in it stops the service."""
 
 from hazecast.times import utc_now
+from hazecast_ingest import scheduler
 from hazecast_ingest.scheduler import Job
-from hazecast_store.db.engine import StoreUnavailableError
+from hazecast_store.db.engine import StatementRefusedError, StoreUnavailableError
 
 
 def count_runs_in_three_turns(*, every_s, error=None):
@@ -29,5 +30,15 @@ def test_a_job_that_fails_is_logged_and_waits(caplog):
     assert "tried again in 60 seconds" in caplog.text
 
 
-def test_a_job_stays_due_while_the_database_is_away():
+def test_a_job_that_meets_an_outage_is_soon_tried_again_and_logged_once(caplog, monkeypatch):
+    assert count_runs_in_three_turns(every_s=0, error=StoreUnavailableError("away")) == 1
+    caplog.clear()
+    monkeypatch.setattr(scheduler, "RETRY_OUTAGE_AFTER_S", 0)
     assert count_runs_in_three_turns(every_s=3600, error=StoreUnavailableError("away")) == 3
+    assert caplog.text.count("away") == 1
+
+
+def test_a_refused_statement_is_no_outage(caplog, monkeypatch):
+    monkeypatch.setattr(scheduler, "RETRY_OUTAGE_AFTER_S", 0)
+    assert count_runs_in_three_turns(every_s=1, error=StatementRefusedError("limit exceeded")) == 1
+    assert "tried again in 60 seconds. limit exceeded" in caplog.text

@@ -13,15 +13,15 @@ from hazecast.settings.loader import load_settings
 from hazecast.settings.model import Settings
 from hazecast.times import parse_zone, utc_now
 from hazecast_cli.options.files import DateOrderOption, EncodingOption, StampOption
-from hazecast_cli.output import AsJson, print_error, print_rows, progress_bars
-from hazecast_cli.session import changing, current_actor, reading
+from hazecast_cli.output import AsJson, note, print_error, print_rows, progress_bars
+from hazecast_cli.session import current_actor, reading
 from hazecast_ingest.files.formats.archives import find_files
 from hazecast_ingest.files.import_outcome import ImportOutcome, ValueCounts
 from hazecast_ingest.files.importer import import_file
 from hazecast_ingest.files.layouts.load import user_layouts
 from hazecast_ingest.files.options import ReadOptions, parse_unit_option
 from hazecast_ingest.files.read_report import ReadReport, describe_lines
-from hazecast_ingest.hourly.recompute import refresh_hours
+from hazecast_ingest.hourly.recompute import frozen_notice, refresh_hours
 from hazecast_store.connect import open_database
 from hazecast_store.db.engine import StoreUnavailableError
 from hazecast_store.services import imports
@@ -102,8 +102,13 @@ def undo(
     ],
 ) -> None:
     """Remove the readings of imports. Values that they had superseded count again. Stations stay."""
-    with changing() as session:
-        removed_count = imports.undo(session.connection, keys, session.actor)
+    settings = load_settings()
+    with closing(open_database(settings)) as database:
+        removed_count = imports.undo(database, keys, current_actor())
+        with database.read() as connection:
+            if notice := frozen_notice(connection, settings.timezone):
+                note(notice)
+        refresh_hours(database, settings, utc_now())
     print(f"Removed {removed_count:,} rows of readings.")
 
 

@@ -1,6 +1,7 @@
-"""Storing what a file holds. Each file is one transaction, and importing it again changes nothing."""
+"""Storing what a file holds. It is stored whole or not at all, and importing it again changes nothing."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -10,9 +11,9 @@ from hazecast.errors import HazecastError
 from hazecast.geo.station import Place, Station
 from hazecast.identifiers import folded
 from hazecast.measurements.flags import Grade
-from hazecast.measurements.quantities import POLLUTANTS, Quantity
+from hazecast.measurements.quantities import POLLUTANTS, Pollutant, Quantity
 from hazecast.measurements.reading_batch import ReadingBatch
-from hazecast.times import HOUR, Period
+from hazecast.times import Period
 from hazecast_ingest.files.batch_builder import CalibratedBatch
 from hazecast_ingest.files.duplicate_values import DuplicateFilter
 from hazecast_ingest.files.import_outcome import ImportOutcome
@@ -23,6 +24,7 @@ from hazecast_store.db.engine import Connection, Database
 from hazecast_store.services import imports as import_service
 from hazecast_store.services import stations
 from hazecast_store.services.context import Actor
+from hazecast_store.services.import_transaction import import_transaction
 from hazecast_store.tables import imports, nodes, readings, recompute_queue, reference_data
 from hazecast_store.tables.readings import ImportedBatch, StoredReading
 from hazecast_store.tables.recompute_queue import DirtyRange
@@ -52,8 +54,9 @@ def import_file(
     """
     # A file's name may have bytes that are not text, which the database would refuse.
     file_name = path.name.encode(errors="replace").decode()
-    with database.write(lock="network") as connection:
-        importer = Importer(connection, file_name, by.now)
+    with import_transaction(database) as transaction:
+        connection = transaction.connection
+        importer = Importer(connection, file_name, by.now, earlier=transaction.earlier)
         outcome = importer.outcome
         for content in read_file(path, options, city_zone, importer.stored_interval):
             importer.add_places(content.places)
@@ -67,9 +70,8 @@ def import_file(
             )
         outcome.frozen_notice = frozen_notice(connection, city_zone)
         if outcome.changed_anything and not dry_run:
-            import_service.record_in_audit_log(connection, file_name, by)
+            transaction.commit(outcome.key, file_name, by, importer.repeat_in)
         else:
-            connection.rollback()
             outcome.key = None
     return outcome
 
@@ -88,25 +90,35 @@ def _node_choice(batch: ReadingBatch) -> _NodeChoice:
 
 
 class Importer:
-    """Writes the stations and readings of one import through a transaction that holds the "network" lock.
+    """Writes the stations and readings of one import to a draft, or under the "network" lock.
 
     Every reading belongs to a node. Imported ones belong to an import node, which stands in for the station's
     instrument and is made when it is first needed.
     """
 
-    def __init__(self, connection: Connection, file_name: str, now: datetime) -> None:
+    def __init__(
+        self, connection: Connection, file_name: str, now: datetime, *, earlier: Connection | None = None
+    ) -> None:
+        """`earlier` shows the readings of earlier imports, if `connection` is a draft that lacks them."""
         self._connection = connection
+        self._holders_of_readings = [connection] if earlier is None else [earlier, connection]
         self._file_name = file_name
         self._now = now
         self._node_keys: dict[_NodeChoice, int] = {}
         # The keys of the import nodes by their folded address. They are loaded when first needed.
         self._earlier_node_keys: dict[str, int] | None = None
         self._row_count = 0
+        # These three are what `repeat_in` needs besides the nodes.
+        self._places: list[Place] = []
+        self._pollutants_by_choice: dict[_NodeChoice, set[Pollutant]] = defaultdict(set)
+        self._choices_by_period: dict[Period, set[_NodeChoice]] = defaultdict(set)
         self.outcome = ImportOutcome()
 
     def add_places(self, places: Iterable[Place]) -> dict[Place, Station]:
         """Add or update the stations of these places, and return them."""
-        saved = stations.save_all(self._connection, list(places))
+        new_places = list(places)
+        self._places += new_places
+        saved = stations.save_all(self._connection, new_places)
         self.outcome.station_ids.update(station.id for station in saved.stations.values())
         if saved.changed:
             self.outcome.changed_stations = True
@@ -122,10 +134,25 @@ class Importer:
         period = _period_of_starts(batches)
         self._store(batches, node_keys, period, self.outcome.key)
 
-        dirty = DirtyRange(node_keys=set(node_keys), station_key=None, first=period.start, last=period.end)
-        recompute_queue.mark(self._connection, [dirty])
+        choices = {_node_choice(batch) for batch in batches}
+        self._choices_by_period[period] |= choices
+        self._queue_hours({period: choices})
         imports.set_changed_values(self._connection, self.outcome.key, self.outcome.counts.changed)
         self._refuse_many_conflicts()
+
+    def repeat_in(self, connection: Connection) -> None:
+        """Make the changes of a draft in the store itself, but for the readings, which have been copied."""
+        self._connection = connection
+        drafted_ids = set(self.outcome.station_ids)
+        self.add_places(self._places)
+        if self.outcome.station_ids != drafted_ids:
+            raise HazecastError(
+                f"A station of {self._file_name} was added under another spelling meanwhile. Import it again."
+            )
+        if self._node_keys:
+            self._add_nodes(list(self._node_keys))
+        self._note_pollutants(self._pollutants_by_choice)
+        self._queue_hours(self._choices_by_period)
 
     def stored_interval(self, batch: ReadingBatch, quantity: Quantity, hour: datetime) -> timedelta | None:
         """Return the interval that earlier imports last gave a quantity at a batch's station in an hour."""
@@ -137,7 +164,7 @@ class Importer:
             return None
         earlier = [
             reading
-            for reading in readings.between(self._connection, [node_key], hour, hour + HOUR)
+            for reading in self._stored_between(node_key, Period.hour(hour))
             if quantity in reading.values and imports.import_of(reading.entry) != self.outcome.key
         ]
         if not earlier:
@@ -151,14 +178,30 @@ class Importer:
         new_choices = [choice for choice in dict.fromkeys(choices) if choice not in self._node_keys]
         if new_choices:
             self._add_nodes(new_choices)
-        node_keys = [self._node_keys[choice] for choice in choices]
-        for batch, node_key in zip(batches, node_keys, strict=True):
-            if isinstance(batch, CalibratedBatch):
-                pollutants = [pollutant for pollutant in POLLUTANTS if pollutant in batch.columns]
-                import_service.mark_calibrated(self._connection, node_key, pollutants, self._now)
-        with_pollutants = {key for batch, key in zip(batches, node_keys, strict=True) if batch.has_pollutant}
-        reference_data.note_pollutants(self._connection, with_pollutants)
-        return node_keys
+        pollutants_by_choice: dict[_NodeChoice, set[Pollutant]] = defaultdict(set)
+        for batch, choice in zip(batches, choices, strict=True):
+            if choice.is_calibrated or batch.has_pollutant:
+                pollutants_by_choice[choice].update(name for name in POLLUTANTS if name in batch.columns)
+                self._pollutants_by_choice[choice] |= pollutants_by_choice[choice]
+        self._note_pollutants(pollutants_by_choice)
+        return [self._node_keys[choice] for choice in choices]
+
+    def _note_pollutants(self, pollutants_by_choice: Mapping[_NodeChoice, set[Pollutant]]) -> None:
+        """Record which nodes hold pollutants, and which of those came calibrated."""
+        for choice, pollutants in pollutants_by_choice.items():
+            if choice.is_calibrated:
+                import_service.mark_calibrated(
+                    self._connection, self._node_keys[choice], pollutants, self._now
+                )
+        node_keys = {self._node_keys[choice] for choice in pollutants_by_choice}
+        reference_data.note_pollutants(self._connection, node_keys)
+
+    def _queue_hours(self, choices_by_period: Mapping[Period, set[_NodeChoice]]) -> None:
+        ranges = []
+        for period, choices in choices_by_period.items():
+            node_keys = {self._node_keys[choice] for choice in choices}
+            ranges.append(DirtyRange(node_keys, station_key=None, first=period.start, last=period.end))
+        recompute_queue.mark(self._connection, ranges)
 
     def _add_nodes(self, choices: Sequence[_NodeChoice]) -> None:
         station_of = self.add_places(choice.place for choice in choices)
@@ -176,7 +219,9 @@ class Importer:
     ) -> None:
         """Write the batches. Most overlap nothing, and are written together without a look at each row."""
         connection = self._connection
-        nodes_with_readings = readings.nodes_with_any(connection, set(node_keys), period.start, period.end)
+        nodes_with_readings: set[int] = set()
+        for holder in self._holders_of_readings:
+            nodes_with_readings |= readings.nodes_with_any(holder, set(node_keys), period.start, period.end)
         unwritten: list[ImportedBatch] = []
         for node_key, batch in zip(node_keys, batches, strict=True):
             self._row_count += len(batch.starts)
@@ -202,9 +247,18 @@ class Importer:
         span_s = (max(batch.starts) - period.start).total_seconds()
         # Each chunk of an unsorted file spans all the others. Reading that whole span every time would make
         # the import quadratic, so such times are looked up one by one.
-        if span_s > _SCATTERED_INTERVALS_PER_ROW * len(batch.starts) * batch.interval_s:
-            return list(readings.at_times(self._connection, node_key, set(batch.starts)))
-        return list(readings.between(self._connection, [node_key], period.start, period.end))
+        if span_s <= _SCATTERED_INTERVALS_PER_ROW * len(batch.starts) * batch.interval_s:
+            return self._stored_between(node_key, period)
+        stored: list[StoredReading] = []
+        for holder in self._holders_of_readings:
+            stored += readings.at_times(holder, node_key, set(batch.starts))
+        return stored
+
+    def _stored_between(self, node_key: int, period: Period) -> list[StoredReading]:
+        stored: list[StoredReading] = []
+        for holder in self._holders_of_readings:
+            stored += readings.between(holder, [node_key], period.start, period.end)
+        return stored
 
     def _refuse_many_conflicts(self) -> None:
         lines = self.outcome.conflict_lines

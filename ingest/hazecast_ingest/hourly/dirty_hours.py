@@ -3,35 +3,83 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime, timedelta
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from hazecast.times import HOUR, LATEST, Period, hour_start
+from hazecast.times import EARLIEST, HOUR, LATEST, Period, hour_start
+from hazecast_ingest.hourly.pace import Pace
 from hazecast_store.db.engine import Connection
-from hazecast_store.tables.placements import Placement, placements_of
+from hazecast_store.tables import hourly_values, readings
+from hazecast_store.tables.placements import Placement, placements_at, placements_of
 from hazecast_store.tables.recompute_queue import DirtyRange
 
-# A transaction takes the ranges of live readings until they hold this many hours of nodes.
-NODE_HOURS_PER_TRANSACTION = 3_000
+
+class Portion(NamedTuple):
+    """What one transaction recomputes."""
+
+    # These are given by their key in the queue.
+    ranges: dict[int, DirtyRange]
+    # Of the ranges with these keys it has only the part from `cut` on. Their earlier hours stay queued.
+    cut_keys: set[int]
+    cut: datetime
 
 
-def take_for_one_transaction(queued: Mapping[int, DirtyRange], zone: ZoneInfo) -> dict[int, DirtyRange]:
-    """Choose the queued ranges that the next transaction works on. It always gets at least one.
+def take_for_one_transaction(
+    connection: Connection, queued: Mapping[int, DirtyRange], pace: Pace, zone: ZoneInfo
+) -> Portion:
+    """Choose what the next transaction works on, newest first. It always gets at least one hour.
 
-    A backlog of live readings is cut into parts, so that no transaction holds the lock for long. A range
-    that adds no hour to those chosen is taken as well, since it costs nothing.
+    Long ranges are all cut at the same time, so that stations are checked against neighbours that are done.
     """
+    live = {key: dirty for key, dirty in queued.items() if dirty.is_of_live_readings}
+    long = {key: dirty for key, dirty in queued.items() if not dirty.is_of_live_readings}
+    cut = _time_to_cut(connection, long.values(), pace.station_hours, zone)
+    portion = Portion(_take_live(live, pace.node_hours, zone), cut_keys=set(), cut=cut)
+    for key, dirty in long.items():
+        if dirty.first >= cut:
+            portion.ranges[key] = dirty
+        elif dirty.last >= cut:
+            portion.ranges[key] = dirty._replace(first=cut)
+            portion.cut_keys.add(key)
+    return portion
+
+
+def _take_live(
+    queued: Mapping[int, DirtyRange], node_hour_count: int, zone: ZoneInfo
+) -> dict[int, DirtyRange]:
+    """Take a part of a backlog. A range that adds no hour to those chosen is taken too, as it is free."""
     taken = {}
     taken_node_hours: set[tuple[int, datetime]] = set()
     for key, dirty in queued.items():
-        if dirty.is_of_live_readings:
-            start = hour_start(dirty.first, zone)
-            node_hours = {(node_key, start) for node_key in dirty.node_keys}
-            is_full = len(taken_node_hours) >= NODE_HOURS_PER_TRANSACTION
-            if is_full and not node_hours <= taken_node_hours:
-                continue
-            taken_node_hours |= node_hours
+        start = hour_start(dirty.first, zone)
+        node_hours = {(node_key, start) for node_key in dirty.node_keys}
+        is_full = len(taken_node_hours) >= node_hour_count
+        if is_full and not node_hours <= taken_node_hours:
+            continue
+        taken_node_hours |= node_hours
         taken[key] = dirty
     return taken
+
+
+def _time_to_cut(
+    connection: Connection, ranges: Collection[DirtyRange], station_hours: int, zone: ZoneInfo
+) -> datetime:
+    """Find the hour from which on the ranges hold so many hours of stations. Empty years do not count."""
+    station_keys_by_period = stations_by_period(connection, ranges, zone)
+    if not station_keys_by_period:
+        return EARLIEST
+    station_keys = set().union(*station_keys_by_period.values())
+    length = max(station_hours // len(station_keys), 1) * HOUR
+    start = min(period.start for period in station_keys_by_period)
+    end = max(period.end for period in station_keys_by_period)
+    if end - start <= length:
+        return EARLIEST
+    node_keys = {placement.node_key for placement in placements_at(connection, station_keys)}
+    last_reading_at = readings.latest_time(connection, node_keys, Period(start, end))
+    last_stored_hour = hourly_values.last_start(connection, start, end)
+    newest = max(last_reading_at or start, last_stored_hour or start)
+    cut = hour_start(newest + HOUR - length, zone)
+    return cut if cut > start else EARLIEST
 
 
 def stations_by_period(

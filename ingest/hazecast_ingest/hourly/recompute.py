@@ -5,16 +5,18 @@ derives each hour afresh, and then runs the checks on series around it.
 """
 
 import threading
+import time
 from collections.abc import Collection, Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from hazecast.settings.model import Settings
 from hazecast.times import Period, hour_start, local_text
 from hazecast_ingest.hourly.derive import derive_hours
 from hazecast_ingest.hourly.dirty_hours import merge_periods, stations_by_period, take_for_one_transaction
+from hazecast_ingest.hourly.pace import Pace
 from hazecast_ingest.quality.apply_flags import REACH, update_series_flags
-from hazecast_store.db.engine import Connection, Database
+from hazecast_store.db.engine import Connection, Database, WriteInterruptedError
 from hazecast_store.services import retention, stations
 from hazecast_store.services.instruments import renew_last_reading_flags
 from hazecast_store.tables import recompute_queue
@@ -30,13 +32,21 @@ def refresh_hours(
 ) -> None:
     """Recompute every queued hour, until none is left or `stop` is set. The running hour waits."""
     running_hour = hour_start(now, settings.timezone)
+    pace = Pace()
     while stop is None or not stop.is_set():
         # Most turns find nothing, and a read finds that out without taking the lock.
         with database.read() as connection:
             if not recompute_queue.pending(connection, running_hour, limit=1):
                 return
-        with database.write(lock="hourly") as connection:
-            _refresh_next_ranges(connection, settings, running_hour)
+        try:
+            with database.write_in_background(
+                "hourly", interrupt_after_s=pace.interrupt_after_s
+            ) as connection:
+                began_s = time.monotonic()
+                _refresh_next_ranges(connection, settings, running_hour, pace)
+                pace.note_finished(time.monotonic() - began_s)
+        except WriteInterruptedError:
+            pace.note_interrupted()
 
 
 def frozen_notice(connection: Connection, zone: ZoneInfo) -> str | None:
@@ -64,18 +74,20 @@ def frozen_notice(connection: Connection, zone: ZoneInfo) -> str | None:
     )
 
 
-def _refresh_next_ranges(connection: Connection, settings: Settings, before: datetime) -> None:
+def _refresh_next_ranges(connection: Connection, settings: Settings, before: datetime, pace: Pace) -> None:
     """Do one transaction's worth of the queued ranges that begin before a time."""
     zone = settings.timezone
     queued = recompute_queue.pending(connection, before, limit=RANGES_PER_TRANSACTION)
-    taken = take_for_one_transaction(queued, zone)
+    portion = take_for_one_transaction(connection, queued, pace, zone)
+    taken = portion.ranges
     dirty_stations = stations_by_period(connection, taken.values(), zone)
     for period, station_keys in dirty_stations.items():
         derive_hours(connection, station_keys, period, zone)
     if dirty_stations:
         _check_series(connection, dirty_stations, automatic=settings.quality_checks)
     renew_last_reading_flags(connection, _reconfigured_nodes(taken.values()))
-    recompute_queue.clear(connection, taken.keys())
+    recompute_queue.clear(connection, taken.keys() - portion.cut_keys)
+    recompute_queue.shorten(connection, portion.cut_keys, last=portion.cut - timedelta.resolution)
 
 
 def _check_series(

@@ -4,15 +4,15 @@ import sqlite3
 from pathlib import Path
 
 import psycopg
-from filelock import FileLock
-from sqlalchemy import URL, Engine, create_engine, event, exc, make_url
+from filelock import FileLock, Timeout
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
 
 from hazecast.errors import HazecastError
 
 # This many connections are kept open. SQLAlchemy makes ten more when they are needed.
 POOL_SIZE = 8
 CONNECT_TIMEOUT_S = 5
-# SQLite has one writer at a time, and a large import is one transaction.
+# SQLite has one writer at a time, and a migration or a restore is one transaction.
 SQLITE_WAIT_S = 120
 # The most for each connection. With SQLite's default of 2 MB, a long history rewrites its index pages
 # again and again.
@@ -22,13 +22,19 @@ _URL_ADVICE = (
     "Bad setting, database_url: write it like postgresql://user:password@host/name or "
     "sqlite:////path/file.db. In a password, write @ as %40."
 )
-_OUTAGES = (
+_OPERATIONAL_ERRORS = (
     sqlite3.OperationalError,
     psycopg.OperationalError,
     psycopg.errors.InsufficientPrivilege,
     psycopg.errors.ReadOnlySqlTransaction,
     exc.TimeoutError,
+    Timeout,
 )
+# The beginnings of PostgreSQL's codes for a working server that ended one statement: a deadlock, a limit
+# that is set or built in, an object in the wrong state, and a statement that was cancelled or timed out.
+_REFUSAL_CODES = ("40", "53400", "54", "55", "57014")
+# SQLite's extended error codes have the plain one in their lowest byte.
+_PLAIN_CODE = 0xFF
 
 
 def parse_database_url(text: str) -> URL:
@@ -85,7 +91,36 @@ def sqlite_engine(url: URL) -> Engine:
     return engine
 
 
-def is_outage(error: BaseException | None) -> bool:
-    """Tell whether an error means that the database is unusable, and not that our statement is wrong."""
+def sqlite_driver(connection: Connection) -> sqlite3.Connection:
+    """Return the driver's own connection, for what SQLAlchemy does not offer."""
+    driver = connection.connection.dbapi_connection
+    assert isinstance(driver, sqlite3.Connection)
+    return driver
+
+
+def is_operational(error: BaseException | None) -> bool:
+    """Tell whether an error comes from the state of the database, and not from a wrong statement."""
     # A damaged SQLite file raises the bare DatabaseError.
-    return isinstance(error, _OUTAGES) or type(error) is sqlite3.DatabaseError
+    return isinstance(error, _OPERATIONAL_ERRORS) or type(error) is sqlite3.DatabaseError
+
+
+def is_busy(error: BaseException | None) -> bool:
+    """Tell whether an error means that others kept the database, or all connections to it, for too long."""
+    gave_up_waiting = isinstance(error, Timeout | exc.TimeoutError | psycopg.errors.LockNotAvailable)
+    return gave_up_waiting or _sqlite_code(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+
+
+def is_refusal(error: BaseException | None) -> bool:
+    """Tell whether an error means that the database works, but would not finish one statement."""
+    if isinstance(error, psycopg.Error):
+        return (error.sqlstate or "").startswith(_REFUSAL_CODES)
+    return _sqlite_code(error) == sqlite3.SQLITE_ERROR
+
+
+def is_interruption(error: BaseException | None) -> bool:
+    """Tell whether SQLite stopped a statement because we asked it to."""
+    return _sqlite_code(error) == sqlite3.SQLITE_INTERRUPT
+
+
+def _sqlite_code(error: BaseException | None) -> int:
+    return int(getattr(error, "sqlite_errorcode", sqlite3.SQLITE_OK)) & _PLAIN_CODE

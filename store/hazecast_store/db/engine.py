@@ -1,14 +1,16 @@
 """Transactions and locks, which behave alike on SQLite and PostgreSQL."""
 
 import sqlite3
+import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
 import psycopg
+from filelock import Timeout
 from sqlalchemy import URL, Connection, exc, func, select, text
 
 from hazecast.errors import HazecastError
@@ -16,8 +18,21 @@ from hazecast_store.db import drivers
 from hazecast_store.db.bulk_insert import insert
 from hazecast_store.db.drivers import POOL_SIZE
 from hazecast_store.db.schema import revisions
+from hazecast_store.db.write_turns import WriteTurns, lock_file
 
-__all__ = ["POOL_SIZE", "Connection", "Database", "Lock", "StoreUnavailableError", "count_revision"]
+__all__ = [
+    "POOL_SIZE",
+    "Connection",
+    "Database",
+    "Lock",
+    "StatementRefusedError",
+    "StoreUnavailableError",
+    "WriteInterruptedError",
+    "count_revision",
+]
+
+# Work that is done in steps commits this often, so that other writers get their turn.
+COMMIT_STEPS_EVERY_S = 0.3
 
 # The subjects on which writers take turns.
 Lock: TypeAlias = Literal[
@@ -27,6 +42,14 @@ Lock: TypeAlias = Literal[
 
 class StoreUnavailableError(HazecastError):
     """The database cannot be used for now. The transaction did not commit, or it is not known to have."""
+
+
+class StatementRefusedError(StoreUnavailableError):
+    """The database works, but it ended one transaction. Trying the same again at once is unlikely to help."""
+
+
+class WriteInterruptedError(Exception):
+    """A long transaction was rolled back, because it kept another writer waiting."""
 
 
 class DatabaseDescription(NamedTuple):
@@ -45,22 +68,24 @@ class Database:
             self._url = URL.create("sqlite", database=str(location))
         else:
             self._url = drivers.parse_database_url(location)
-        self._is_sqlite = self._url.drivername == "sqlite"
-        make_engine = drivers.sqlite_engine if self._is_sqlite else drivers.postgresql_engine
+        self.is_sqlite = self._url.drivername == "sqlite"
+        make_engine = drivers.sqlite_engine if self.is_sqlite else drivers.postgresql_engine
         self._engine = make_engine(self._url)
+        # Only SQLite uses this.
+        self._turns = WriteTurns(str(self._url.database))
 
     def __str__(self) -> str:
         """Say where the database is, without credentials."""
         url = self._url
-        if self._is_sqlite:
+        if self.is_sqlite:
             return str(url.database)
         return f"{url.host or 'localhost'}:{url.port or 5432}/{url.database}"
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """Open a transaction in which all statements see the same moment of the database."""
-        with self._connect() as connection:
-            if self._is_sqlite:
+        with self.connect() as connection:
+            if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN")
             else:
                 connection.execution_options(isolation_level="REPEATABLE READ")
@@ -69,28 +94,69 @@ class Database:
     @contextmanager
     def write(self, lock: Lock | None = None) -> Iterator[Connection]:
         """Open a transaction that is durable when the block ends. Writers that name one lock take turns."""
-        with self._connect() as connection:
-            if self._is_sqlite:
+        with self.connect() as connection:
+            if self.is_sqlite:
                 # SQLite has one lock for all writers.
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-            elif lock:
-                lock_number = zlib.crc32(f"hazecast {lock}".encode())
-                connection.execute(select(func.pg_advisory_xact_lock(lock_number)))
-            transaction = connection.get_transaction()
-            yield connection
-            is_rolled_back = connection.get_transaction() is not transaction
-            if lock and lock != "migrate" and not is_rolled_back:
-                count_revision(connection, lock)
-            connection.commit()
+                self._turns.begin(connection)
+            with self._committing(connection, lock):
+                yield connection
+
+    @contextmanager
+    def write_in_background(self, lock: Lock, *, interrupt_after_s: float | None) -> Iterator[Connection]:
+        """Like `write`, but on SQLite let every ordinary writer go first.
+
+        If one is waiting when `interrupt_after_s` have passed, this raises `WriteInterruptedError`.
+        """
+        with self.connect() as connection:
+            if self.is_sqlite:
+                self._turns.begin_in_background(connection)
+            with self._committing(connection, lock):
+                if self.is_sqlite and interrupt_after_s is not None:
+                    with self._turns.interrupting_after(connection, interrupt_after_s):
+                        yield connection
+                else:
+                    yield connection
+
+    def write_in_steps(self, connection: Connection, steps: Iterable[object]) -> None:
+        """Run a generator that writes through a connection from `connect`, and that yields after short steps.
+
+        Whenever it yields, what it has done so far may be committed to let other writers in.
+        """
+        commit_at_s = self._begin_steps(connection)
+        for _ in steps:
+            if time.monotonic() >= commit_at_s and (not self.is_sqlite or self._turns.is_anyone_waiting()):
+                connection.commit()
+                commit_at_s = self._begin_steps(connection)
+        connection.commit()
+
+    @contextmanager
+    def only_import(self, *, wait: bool = True) -> Iterator[bool]:
+        """Keep other imports from beginning, and say whether none is running. With `wait`, none is.
+
+        On PostgreSQL an import is one transaction that nobody else sees, so there is nothing to wait for.
+        """
+        if not self.is_sqlite:
+            yield True
+            return
+        lock = lock_file(str(self._url.database), "import")
+        try:
+            lock.acquire(blocking=wait)
+        except Timeout:
+            yield False
+            return
+        try:
+            yield True
+        finally:
+            lock.release()
 
     def revisions(self) -> dict[Lock, int]:
         """Return how many transactions have been committed under each lock."""
-        with self._connect() as connection:
+        with self.connect() as connection:
             return {row.name: row.number for row in connection.execute(select(revisions))}
 
     def describe(self, connection: Connection) -> DatabaseDescription:
         """Ask the database what kind it is, and what time its server has."""
-        if self._is_sqlite:
+        if self.is_sqlite:
             return DatabaseDescription(f"SQLite {sqlite3.sqlite_version}", server_time=None)
         version = connection.scalar(text("SELECT extversion FROM pg_extension WHERE extname = 'timescaledb'"))
         kind = f"TimescaleDB {version}" if version else "PostgreSQL without TimescaleDB"
@@ -101,20 +167,55 @@ class Database:
         self._engine.dispose()
 
     @contextmanager
-    def _connect(self) -> Iterator[Connection]:
-        """Lend a connection, and turn each kind of outage into a `StoreUnavailableError`."""
+    def connect(self) -> Iterator[Connection]:
+        """Lend a connection, and turn each operational error into a `StoreUnavailableError`."""
         try:
             with self._engine.connect() as connection:
                 yield connection
-        except (exc.DBAPIError, exc.TimeoutError, psycopg.Error, sqlite3.Error) as error:
+        except (exc.DBAPIError, exc.TimeoutError, psycopg.Error, sqlite3.Error, Timeout) as error:
             cause = error.orig if isinstance(error, exc.DBAPIError) else error
-            if not drivers.is_outage(cause):
+            if not drivers.is_operational(cause):
                 raise
-            raise StoreUnavailableError(self._describe_outage(cause)) from error
+            raise self._explained(cause) from error
 
-    def _describe_outage(self, cause: BaseException | None) -> str:
+    @contextmanager
+    def _committing(self, connection: Connection, lock: Lock | None) -> Iterator[None]:
+        """Take a named lock where the database has such, and commit when the block ends."""
+        if lock and not self.is_sqlite:
+            lock_number = zlib.crc32(f"hazecast {lock}".encode())
+            connection.execute(select(func.pg_advisory_xact_lock(lock_number)))
+        transaction = connection.get_transaction()
+        yield
+        is_rolled_back = connection.get_transaction() is not transaction
+        if lock and lock != "migrate" and not is_rolled_back:
+            count_revision(connection, lock)
+        connection.commit()
+
+    def _begin_steps(self, connection: Connection) -> float:
+        """Begin a transaction of `write_in_steps`, and return when it is due to be committed."""
+        if self.is_sqlite:
+            self._turns.begin_in_background(connection)
+        return time.monotonic() + COMMIT_STEPS_EVERY_S
+
+    def _explained(self, cause: BaseException | None) -> Exception:
+        """Turn a driver's error into ours, with its cause and its remedy."""
+        if drivers.is_interruption(cause):
+            return WriteInterruptedError()
+        if drivers.is_busy(cause):
+            return StoreUnavailableError(
+                f"The database at {self} is busy: other work has held it for too long, such as an upgrade, "
+                "a restore or another program's open transaction. Try again when that has ended."
+            )
         reason = str(cause).splitlines()[0].rstrip(".")
-        if self._is_sqlite:
+        if drivers.is_refusal(cause):
+            return StatementRefusedError(
+                f"The database at {self} is running, but it refused a statement: {reason}. "
+                "If that happens again, check the database's limits and its log."
+            )
+        return StoreUnavailableError(self._describe_outage(reason))
+
+    def _describe_outage(self, reason: str) -> str:
+        if self.is_sqlite:
             remedy = "that the file is a Hazecast database on a disk with room, which you may write to"
         else:
             remedy = "that the server runs and lets this user create tables"

@@ -96,6 +96,17 @@ placements = Table(
     Column("station_key", ForeignKey("stations.key"), nullable=False, index=True),
 )
 
+# `before` and `after` are JSON: all placements of the nodes that one change touched.
+placement_changes = Table(
+    "placement_changes",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("made_at", UtcTime, nullable=False),
+    Column("before", Text, nullable=False),
+    Column("after", Text, nullable=False),
+    Column("undone_at", UtcTime),
+)
+
 imports = Table(
     "imports",
     metadata,
@@ -104,6 +115,8 @@ imports = Table(
     Column("imported_at", UtcTime, nullable=False),
     Column("changed_values", BigInteger),
     Column("undone_at", UtcTime),
+    # Its readings do not count, because they are still being stored or are being deleted.
+    Column("hidden", Boolean, nullable=False, server_default=false()),
     sqlite_autoincrement=True,
 )
 
@@ -382,6 +395,9 @@ deliveries = Table(
     Column("delivered_at", UtcTime),
     Column("error", Text),
 )
+
+# While this has a row, the database is a restored copy from which nothing is sent.
+sending_holds = Table("sending_holds", metadata, Column("restored_at", UtcTime, primary_key=True))
 
 # Counts the transactions under each lock, so that a reader can tell cheaply whether anything has changed.
 revisions = Table(

@@ -1,6 +1,6 @@
 """Listing and undoing imports, and the records that an import keeps besides its readings.
 
-Whoever imports or undoes an import holds the "network" lock.
+Whoever adds a node or a calibration for an import holds the "network" lock.
 """
 
 from collections.abc import Iterable, Sequence
@@ -13,6 +13,7 @@ from hazecast.geo.station import Station
 from hazecast.measurements.calibration import Calibration, Correction
 from hazecast.measurements.quantities import Pollutant
 from hazecast.times import EARLIEST
+from hazecast_store.db.engine import Database
 from hazecast_store.services.context import Actor
 from hazecast_store.tables import (
     audit_log,
@@ -24,6 +25,7 @@ from hazecast_store.tables import (
     reference_data,
 )
 from hazecast_store.tables.imports import Import
+from hazecast_store.tables.recompute_queue import DirtyRange
 
 # The author of the calibrations that `mark_calibrated` adds.
 CALIBRATION_AUTHOR = "import"
@@ -34,20 +36,55 @@ def list_all(connection: Connection) -> list[Import]:
     return imports.list_all(connection)
 
 
-def undo(connection: Connection, keys: Sequence[int], by: Actor) -> int:
+def undo(database: Database, keys: Sequence[int], by: Actor) -> int:
     """Remove the readings of imports, record that in the audit log, and return the number of readings.
 
-    The values that these imports had superseded count again. The stations that they added stay.
+    The values that these imports had superseded count again. The stations that they added stay. One short
+    transaction hides all the readings, and they are then deleted in steps.
     """
-    removed_count = 0
-    for key in dict.fromkeys(keys):
-        if not imports.mark_undone(connection, key, by.now):
-            raise HazecastError(f"There is no import {key} to undo. `hazecast imports list` shows them.")
-        recompute_queue.mark(connection, imports.ranges_of_readings(connection, key))
-        removed_count += imports.delete_readings(connection, key)
-    reference_data.recheck(connection)
-    audit_log.record(connection, by.name, f"undid the import {', '.join(map(str, keys))}", by.now)
-    return removed_count
+    with database.read() as connection:
+        finished_keys = {record.key for record in imports.list_all(connection)}
+        shares_by_key = {key: imports.shares_of_nodes(connection, key) for key in finished_keys & set(keys)}
+    row_count = 0
+    with database.write(lock="network") as connection:
+        for key in dict.fromkeys(keys):
+            if key not in finished_keys or not imports.mark_undone(connection, key, by.now):
+                raise HazecastError(f"There is no import {key} to undo. `hazecast imports list` shows them.")
+            shares = shares_by_key[key]
+            ranges = [DirtyRange([share.node_key], None, share.first, share.last) for share in shares]
+            recompute_queue.mark(connection, ranges)
+            row_count += sum(share.row_count for share in shares)
+        audit_log.record(connection, by.name, f"undid the import {', '.join(map(str, keys))}", by.now)
+    for key, shares in shares_by_key.items():
+        _delete_hidden(database, key, shares)
+    return row_count
+
+
+def clean_up(database: Database) -> None:
+    """Delete the hidden readings that a killed import, or a killed undoing of one, has left behind."""
+    with database.read() as connection:
+        if not imports.hidden_keys(connection):
+            return
+    with database.only_import(wait=False) as none_is_running:
+        if none_is_running:
+            remove_hidden(database)
+
+
+def remove_hidden(database: Database) -> None:
+    """Delete the readings of every hidden import. The caller has made sure that no import is running."""
+    with database.read() as connection:
+        keys = imports.hidden_keys(connection)
+        shares_by_key = {key: imports.shares_of_nodes(connection, key) for key in keys}
+    for key, shares in shares_by_key.items():
+        _delete_hidden(database, key, shares)
+
+
+def _delete_hidden(database: Database, key: int, shares: list[imports.NodeShare]) -> None:
+    with database.connect() as connection:
+        database.write_in_steps(connection, imports.delete_readings(connection, key, shares))
+    with database.write(lock="network") as connection:
+        imports.mark_emptied(connection, key)
+        reference_data.recheck(connection)
 
 
 def record_in_audit_log(connection: Connection, file_name: str, by: Actor) -> None:

@@ -13,9 +13,16 @@ from sqlalchemy import Connection
 
 from hazecast.errors import HazecastError
 from hazecast.settings.model import Settings
-from hazecast.times import DAY, Period, hour_start, local_text
+from hazecast.times import DAY, EARLIEST, Period, hour_start, local_text
 from hazecast_store.db.engine import Database
-from hazecast_store.tables import hourly_values, prunings, reading_compression, readings, recompute_queue
+from hazecast_store.tables import (
+    hourly_values,
+    nodes,
+    prunings,
+    reading_compression,
+    readings,
+    recompute_queue,
+)
 
 
 def tidy_readings(database: Database, settings: Settings, now: datetime) -> int:
@@ -29,10 +36,27 @@ def tidy_readings(database: Database, settings: Settings, now: datetime) -> int:
         if recompute_queue.pending(connection, before, limit=1):
             # Some of those readings have yet to reach their hours, so they are kept until the next time.
             return 0
-        deleted = readings.delete_live_before(connection, before)
-        if deleted:
-            prunings.add(connection, before)
-        return deleted
+        radio_keys = [node.key for node in nodes.of_kind(connection, nodes.NodeKind.RADIO)]
+        node_keys = readings.nodes_with_any(connection, radio_keys, EARLIEST, before)
+        if not node_keys:
+            return 0
+        # The hours are frozen first, so that none is derived from what is left of its readings.
+        prunings.add(connection, before)
+    return _delete_readings(database, node_keys, Period(EARLIEST, before))
+
+
+def _delete_readings(database: Database, node_keys: Collection[int], period: Period) -> int:
+    counts: list[int] = []
+
+    def steps(connection: Connection) -> Iterator[None]:
+        for node_key in sorted(node_keys):
+            for count in readings.delete_live(connection, node_key, period):
+                counts.append(count)
+                yield
+
+    with database.connect() as connection:
+        database.write_in_steps(connection, steps(connection))
+    return sum(counts)
 
 
 def frozen_periods(

@@ -42,6 +42,7 @@ from hazecast.times import EARLIEST, HOUR, hours_between
 from hazecast_store.db.bulk_insert import insert, insert_rows
 from hazecast_store.db.column_types import from_cells, from_pairs, hours_since, to_cells, to_pairs
 from hazecast_store.db.schema import hourly, readings, stations
+from hazecast_store.tables.imports import IS_VISIBLE
 
 # PostgreSQL takes 65,535 parameters in a statement, and SQLite takes half as many.
 STARTS_PER_QUERY = 10_000
@@ -97,7 +98,7 @@ def copy_whole_hours(
     If any reading in the range is not like that, this copies nothing and returns False.
     """
     time = readings.c.observed_at
-    in_range = (readings.c.node_key == node_key, time >= start, time < end)
+    in_range = (readings.c.node_key == node_key, time >= start, time < end, IS_VISIBLE)
     repeated_times = func.count() - func.count(time.distinct())
     not_whole_hours = func.count().filter(_needs_averaging())
     if connection.scalar(select(repeated_times + not_whole_hours).where(*in_range)):
@@ -199,6 +200,13 @@ def newest_start(connection: Connection) -> datetime | None:
     """Return the start of the newest hour of any station."""
     newest: datetime | None = connection.scalar(select(func.max(hourly.c.start)))
     return newest
+
+
+def last_start(connection: Connection, start: datetime, end: datetime) -> datetime | None:
+    """Return the start of the last hour of any station that begins in [start, end)."""
+    query = select(hourly.c.start).where(hourly.c.start >= start, hourly.c.start < end)
+    last: datetime | None = connection.scalar(query.order_by(hourly.c.start.desc()).limit(1))
+    return last
 
 
 def first_start(connection: Connection, start: datetime, end: datetime) -> datetime | None:

@@ -1,19 +1,30 @@
 """The table of imported files, and the readings that belong to each.
 
-An imported reading has no gateway, and its `entry` names its import.
+An imported reading has no gateway, and its `entry` names its import. The readings of a *hidden* import do not
+count: it is still being stored, it was killed meanwhile, or it is undone and they are being deleted.
 """
 
-from datetime import datetime
+from collections.abc import Iterator
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
-from hazecast_store.db.schema import imports, readings
-from hazecast_store.tables.recompute_queue import DirtyRange
+from hazecast.times import Period
+from hazecast_store.db.schema import imports, nodes, readings
+from hazecast_store.tables import reading_deletion
+from hazecast_store.tables.nodes import NodeKind
 
 # One file may give a time several different rows, which need different entries. So each repetition of a time
 # adds this much to the import's key.
 _ENTRY_STEP = 2**32
+_IMPORT_KEY = readings.c.entry % _ENTRY_STEP
+_IS_UNFINISHED = imports.c.hidden & imports.c.undone_at.is_(None)
+
+# Every query that may meet imported readings has this condition.
+IS_VISIBLE = readings.c.gateway_id.is_not(None) | _IMPORT_KEY.not_in(
+    select(imports.c.key).where(imports.c.hidden)
+)
 
 
 class Import(NamedTuple):
@@ -26,6 +37,15 @@ class Import(NamedTuple):
     # How many values it added or corrected.
     changed_values: int | None
     undone_at: datetime | None
+
+
+class NodeShare(NamedTuple):
+    """The readings that one import gave to one node."""
+
+    node_key: int
+    first: datetime
+    last: datetime
+    row_count: int
 
 
 def entry_for(import_key: int, repetition: int = 0) -> int:
@@ -50,35 +70,54 @@ def set_changed_values(connection: Connection, key: int, changed_values: int) ->
 
 
 def list_all(connection: Connection) -> list[Import]:
-    """Return every import, oldest first."""
-    return [Import(**row) for row in connection.execute(select(imports).order_by(imports.c.key)).mappings()]
+    """Return every import that was finished, oldest first."""
+    query = select(*(imports.c[name] for name in Import._fields)).where(~_IS_UNFINISHED)
+    return [Import(*row) for row in connection.execute(query.order_by(imports.c.key))]
+
+
+def reveal(connection: Connection, key: int) -> None:
+    """Let the readings of a hidden import count."""
+    connection.execute(update(imports).where(imports.c.key == key).values(hidden=False))
 
 
 def mark_undone(connection: Connection, key: int, now: datetime) -> bool:
-    """Mark an import as undone. Return false if there is none with this key, or if it was undone before."""
-    statement = (
-        update(imports).where(imports.c.key == key, imports.c.undone_at.is_(None)).values(undone_at=now)
-    )
+    """Mark an import as undone and hide it. Return false if there is no such import, or it is undone."""
+    is_in_force = (imports.c.key == key, imports.c.undone_at.is_(None), ~imports.c.hidden)
+    statement = update(imports).where(*is_in_force).values(undone_at=now, hidden=True)
     return connection.execute(statement).rowcount > 0
 
 
-def ranges_of_readings(connection: Connection, key: int) -> list[DirtyRange]:
-    """Return, for each node, the range from the first to the last reading that an import gave it."""
+def hidden_keys(connection: Connection) -> list[int]:
+    """Return the keys of the imports that are unfinished, or undone but not yet deleted."""
+    return list(connection.scalars(select(imports.c.key).where(imports.c.hidden)))
+
+
+def shares_of_nodes(connection: Connection, key: int) -> list[NodeShare]:
+    """Find the readings of an import. This looks at all imported readings, so hold no lock meanwhile."""
+    stand_ins = select(nodes.c.key).where(nodes.c.kind == NodeKind.IMPORT.value)
+    time = readings.c.observed_at
     query = (
-        select(readings.c.node_key, func.min(readings.c.observed_at), func.max(readings.c.observed_at))
-        .where(_belongs_to_import(key))
+        select(readings.c.node_key, func.min(time), func.max(time), func.count())
+        .where(readings.c.node_key.in_(stand_ins), _belongs_to_import(key))
         .group_by(readings.c.node_key)
     )
-    return [
-        DirtyRange(node_keys=[node_key], station_key=None, first=first, last=last)
-        for node_key, first, last in connection.execute(query)
-    ]
+    return [NodeShare(*row) for row in connection.execute(query)]
 
 
-def delete_readings(connection: Connection, key: int) -> int:
-    """Delete the readings of an import, and return their number."""
-    return connection.execute(delete(readings).where(_belongs_to_import(key))).rowcount
+def delete_readings(connection: Connection, key: int, shares: list[NodeShare]) -> Iterator[int]:
+    """Delete the readings of an import in steps, and yield the number after each."""
+    for share in shares:
+        period = Period(share.first, share.last + timedelta.resolution)
+        yield from reading_deletion.delete_in_steps(
+            connection, share.node_key, period, _belongs_to_import(key)
+        )
+
+
+def mark_emptied(connection: Connection, key: int) -> None:
+    """Record that a hidden import has no readings left. One that was never finished is forgotten."""
+    connection.execute(delete(imports).where(imports.c.key == key, _IS_UNFINISHED))
+    reveal(connection, key)
 
 
 def _belongs_to_import(key: int) -> ColumnElement[bool]:
-    return readings.c.gateway_id.is_(None) & (readings.c.entry % _ENTRY_STEP == key)
+    return readings.c.gateway_id.is_(None) & (_IMPORT_KEY == key)  # noqa: SIM300

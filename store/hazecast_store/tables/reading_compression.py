@@ -1,4 +1,4 @@
-"""Switching on TimescaleDB's compression of old raw readings."""
+"""Switching on TimescaleDB's compression of old raw readings, and changing readings that are compressed."""
 
 from sqlalchemy import Connection, text
 
@@ -16,6 +16,22 @@ _ENABLE = text(
     "timescaledb.compress_orderby = 'observed_at, entry')"
 )
 _ADD_POLICY = text(f"SELECT add_compression_policy('readings', INTERVAL '{COMPRESS_AFTER_DAYS} days')")
+_DECOMPRESSION_LIMIT = "timescaledb.max_tuples_decompressed_per_dml_transaction"
+# TimescaleDB skips a batch only by conditions on constants, and a generic plan keeps parameters in them.
+_ALLOW_CHANGES = text(
+    f"SELECT set_config('{_DECOMPRESSION_LIMIT}', '0', true), "
+    "set_config('plan_cache_mode', 'force_custom_plan', true) "
+    f"WHERE current_setting('{_DECOMPRESSION_LIMIT}', true) IS NOT NULL"
+)
+
+
+def allow_changes(connection: Connection) -> None:
+    """Lift, for this transaction, TimescaleDB's limit of 100,000 rows that it decompresses to change them.
+
+    Deleting decompresses rows, and so does inserting among them. At the limit it would fail every time.
+    """
+    if connection.dialect.name == "postgresql":
+        connection.execute(_ALLOW_CHANGES)
 
 
 def enable(connection: Connection) -> bool:

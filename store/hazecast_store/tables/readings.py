@@ -8,7 +8,7 @@ from itertools import chain, repeat
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Executable, delete, exists, func, select
+from sqlalchemy import ColumnElement, Connection, Executable, Select, func, select
 
 from hazecast.measurements.flags import NO_FLAGS, Flags
 from hazecast.measurements.quantities import QUANTITIES, Quantity, Values
@@ -17,7 +17,8 @@ from hazecast.times import Period
 from hazecast_store.db.bulk_insert import insert_columns, insert_counting
 from hazecast_store.db.column_types import from_cells, from_pairs, to_pairs
 from hazecast_store.db.schema import nodes, readings
-from hazecast_store.tables import recompute_queue
+from hazecast_store.tables import reading_compression, reading_deletion, recompute_queue
+from hazecast_store.tables.imports import IS_VISIBLE
 from hazecast_store.tables.recompute_queue import DirtyRange
 
 # This is stored in place of the interval of a payload that does not carry one.
@@ -75,6 +76,7 @@ def add(connection: Connection, live_readings: Sequence[StoredReading]) -> Count
         return Counter()
     # Every worker writes in the order of the primary key, so that workers cannot deadlock.
     ordered = sorted(live_readings, key=attrgetter("node_key", "observed_at", "entry"))
+    reading_compression.allow_changes(connection)
     new_by_node = insert_counting(connection, readings, _live_columns(ordered), "node_key")
     of_changed_nodes = [reading for reading in ordered if reading.node_key in new_by_node]
     recompute_queue.mark(connection, _dirty_ranges(of_changed_nodes))
@@ -96,13 +98,13 @@ def add_imported(connection: Connection, batches: Sequence[ImportedBatch]) -> No
         for name, cells in _imported_columns(imported, quantities, with_flags=with_flags).items():
             parts_by_column[name].append(cells)
     columns = {name: chain.from_iterable(parts) for name, parts in parts_by_column.items()}
+    reading_compression.allow_changes(connection)
     insert_columns(connection, readings, columns)
 
 
-def delete_live_before(connection: Connection, before: datetime) -> int:
-    """Delete the readings that came through a gateway before a time, and return their number."""
-    is_old_and_live = (readings.c.observed_at < before, readings.c.gateway_id.is_not(None))
-    return connection.execute(delete(readings).where(*is_old_and_live)).rowcount
+def delete_live(connection: Connection, node_key: int, period: Period) -> Iterator[int]:
+    """Delete in steps what a node sent through gateways in a period, and yield the number after each."""
+    return reading_deletion.delete_in_steps(connection, node_key, period, readings.c.gateway_id.is_not(None))
 
 
 def between(
@@ -121,7 +123,9 @@ def at_times(connection: Connection, node_key: int, times: Collection[datetime])
     ordered = sorted(times)
     for offset in range(0, len(ordered), _TIMES_PER_QUERY):
         some_times = ordered[offset : offset + _TIMES_PER_QUERY]
-        query = _SELECT.where(readings.c.node_key == node_key, readings.c.observed_at.in_(some_times))
+        query = _SELECT.where(
+            readings.c.node_key == node_key, readings.c.observed_at.in_(some_times), IS_VISIBLE
+        )
         yield from _read(connection, query.order_by(*readings.primary_key))
 
 
@@ -148,13 +152,27 @@ def first_time(connection: Connection, node_key: int, start: datetime, end: date
     return first
 
 
+def earliest_time(connection: Connection, node_keys: Collection[int], period: Period) -> datetime | None:
+    """Return the time of the first reading that any of the nodes has in a period."""
+    first_of_node = _times_of_each_node(period).order_by(readings.c.observed_at).limit(1)
+    query = select(func.min(first_of_node.scalar_subquery())).where(nodes.c.key.in_(node_keys))
+    earliest: datetime | None = connection.scalar(query)
+    return earliest
+
+
+def latest_time(connection: Connection, node_keys: Collection[int], period: Period) -> datetime | None:
+    """Return the time of the last reading that any of the nodes has in a period."""
+    last_of_node = _times_of_each_node(period).order_by(readings.c.observed_at.desc()).limit(1)
+    query = select(func.max(last_of_node.scalar_subquery())).where(nodes.c.key.in_(node_keys))
+    latest: datetime | None = connection.scalar(query)
+    return latest
+
+
 def nodes_with_any(
     connection: Connection, node_keys: Collection[int], start: datetime, end: datetime
 ) -> set[int]:
     """Return the keys of those of the nodes that have a reading in [start, end)."""
-    has_reading = exists().where(
-        readings.c.node_key == nodes.c.key, readings.c.observed_at >= start, readings.c.observed_at < end
-    )
+    has_reading = _times_of_each_node(Period(start, end)).exists()
     return set(connection.scalars(select(nodes.c.key).where(nodes.c.key.in_(node_keys), has_reading)))
 
 
@@ -222,7 +240,15 @@ def _comes_after(node_key: int, position: ReadingPosition) -> ColumnElement[bool
 
 
 def _within(node_keys: Collection[int], start: datetime, end: datetime) -> tuple[ColumnElement[bool], ...]:
-    return readings.c.node_key.in_(node_keys), readings.c.observed_at >= start, readings.c.observed_at < end
+    time = readings.c.observed_at
+    return readings.c.node_key.in_(node_keys), time >= start, time < end, IS_VISIBLE
+
+
+def _times_of_each_node(period: Period) -> Select[datetime]:
+    """Build a subquery for a query on the table of nodes. It finds its rows by the primary key."""
+    time = readings.c.observed_at
+    in_period = (time >= period.start, time < period.end)
+    return select(time).where(readings.c.node_key == nodes.c.key, *in_period, IS_VISIBLE).correlate(nodes)
 
 
 def _read(connection: Connection, query: Executable) -> Iterator[StoredReading]:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, insert, select, update
 
 from hazecast_store.db.schema import touched
 
@@ -46,6 +46,12 @@ def pending(connection: Connection, before: datetime, limit: int) -> dict[int, D
         node_keys = [int(word) for word in (node_keys_text or "").split()]
         ranges[key] = DirtyRange(node_keys, station_key, first, last)
     return ranges
+
+
+def shorten(connection: Connection, keys: Collection[int], last: datetime) -> None:
+    """Let ranges end earlier, because their later hours have been recomputed."""
+    if keys:
+        connection.execute(update(touched).where(touched.c.key.in_(keys)).values(last=last))
 
 
 def clear(connection: Connection, keys: Collection[int]) -> None:

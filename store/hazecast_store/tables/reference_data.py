@@ -11,6 +11,7 @@ from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.times import EARLIEST, LATEST
 from hazecast_store.db.schema import nodes, placements, readings
 from hazecast_store.tables import recompute_queue
+from hazecast_store.tables.imports import IS_VISIBLE
 
 
 def note_pollutants(connection: Connection, node_keys: Collection[int]) -> None:
@@ -22,7 +23,9 @@ def note_pollutants(connection: Connection, node_keys: Collection[int]) -> None:
 def recheck(connection: Connection) -> None:
     """Find the stand-ins that have lost their last pollutant value, after readings were deleted."""
     has_pollutant = func.coalesce(*(readings.c[pollutant] for pollutant in POLLUTANTS)).is_not(None)
-    first_match = select(literal(1)).where(readings.c.node_key == nodes.c.key, has_pollutant).limit(1)
+    first_match = (
+        select(literal(1)).where(readings.c.node_key == nodes.c.key, has_pollutant, IS_VISIBLE).limit(1)
+    )
     _set(connection, False, first_match.scalar_subquery().is_(None))
 
 

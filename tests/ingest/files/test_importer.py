@@ -97,7 +97,7 @@ def test_an_unsorted_file_reads_back_only_its_own_times(load, monkeypatch):
     looked_up, at_times = [], readings.at_times
     monkeypatch.setattr(readings, "at_times", lambda *given: looked_up.extend(given[2]) or at_times(*given))
     assert load(HEADER + pm25_rows(3600 * (row * 37 % 100) for row in range(100))) == [20] * 100
-    assert len(looked_up) == 80
+    assert len(looked_up) == 2 * 80  # in the store and in the draft
 
 
 def test_ids_that_differ_only_in_their_encoding_are_one_station(hazecast):
