@@ -41,7 +41,9 @@ def test_deleting_raw_readings_freezes_only_the_hours_of_radio_nodes(
     tidy_readings(database, Settings(keep_raw_days=35), MIDNIGHT + 50 * DAY)
     store_hours(database, {"a": hourly_series("pm25", [10])})
     assert values() == ["10.0", "7.0"]
-    assert (hazecast("imports", "undo", 1, 2).err, values()) == ("", ["7.0"])
+    assert (hazecast("imports", "undo", 2).err, values()) == ("", ["100.0", "7.0"])
+    hazecast("imports", "undo", 1)
+    assert values() == ["7.0"]
     said = hazecast("node", "maintenance", NODE, "--since", MIDNIGHT.isoformat()).err
     assert "the hours of a in which a radio node stood there" in said
     hazecast("station", "add", "b")
