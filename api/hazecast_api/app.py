@@ -76,6 +76,7 @@ def _add_routes(app: FastAPI) -> None:
     # Each route of these modules names the scope that it needs.
     for restricted in (warnings, alerts, nodes, gateways, audit, weather):
         app.include_router(restricted.router, prefix="/v1")
+    app.include_router(stations.changes_router, prefix="/v1")
     app.include_router(health.router)
     app.include_router(metrics.router)
     app.get("/docs", include_in_schema=False)(_reference_page)

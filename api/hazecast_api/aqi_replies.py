@@ -11,28 +11,31 @@ from typing import Protocol, TypedDict
 from hazecast.aqi import STANDARDS
 from hazecast.aqi.area_aqi import AreaPeriodAqi
 from hazecast.aqi.standard import Index, IndexStatus, StandardName
-from hazecast.geo.station import Station
 from hazecast.i18n.catalog import CHINESE
+from hazecast.measurements.basis import weakest_basis
 from hazecast.measurements.flags import Basis, Flag
 from hazecast.measurements.quantities import UNITS, Pollutant, Quantity
-from hazecast.times import Period
+from hazecast.times import HOUR, Period
 from hazecast_api.context import Context
 from hazecast_api.schemas.aqi import (
     AllAqi,
+    Areas,
     CityAqi,
     CityHistory,
     CityPeriod,
+    DistrictAqi,
     NearestAqi,
     PollutantIndex,
     StationAqi,
     StationHistory,
     StationPeriod,
 )
-from hazecast_store.services.areas import Area
+from hazecast_store.services import observed_aqi
 from hazecast_store.services.observed_aqi import (
     CurrentAreaAqi,
     CurrentStationAqi,
     NearestStationAqi,
+    RankedDistrictAqi,
     StationPeriodAqi,
 )
 
@@ -89,6 +92,7 @@ class _StationPeriodFields(_IndexFields):
     flags: dict[Quantity, Flag]
     withheld: dict[Quantity, float]
     basis: dict[Quantity, Basis]
+    index_basis: Basis | None
 
 
 def headline_fields(context: Context, index: IndexSummary, period: Period | None) -> HeadlineFields:
@@ -116,9 +120,11 @@ def station_aqi(context: Context, current: CurrentStationAqi) -> StationAqi:
         name=station.name,
         latitude=station.latitude,
         longitude=station.longitude,
+        role=station.role,
+        district=station.district,
         stale=current.stale,
         **_station_period_fields(context, current.newest),
-        **context.labels(station.simulated),
+        **context.labels(current.simulated),
     )
 
 
@@ -130,49 +136,79 @@ def nearest_aqi(context: Context, nearest: NearestStationAqi) -> NearestAqi:
         name=station.name,
         latitude=station.latitude,
         longitude=station.longitude,
+        role=station.role,
+        district=station.district,
         distance_km=round(nearest.distance_km, _DISTANCE_DECIMALS),
         stale=nearest.current.stale,
         **_station_period_fields(context, nearest.current.newest),
-        **context.labels(station.simulated),
+        **context.labels(nearest.current.simulated),
     )
 
 
-def all_aqi(context: Context, current: CurrentAreaAqi) -> AllAqi:
+def all_aqi(context: Context, current: CurrentAreaAqi, stations: Sequence[CurrentStationAqi]) -> AllAqi:
     """Return the reply for the current hour of an area and its stations."""
-    city = CityAqi(
-        stale=current.stale,
-        stations=current.newest.station_count,
-        **_index_fields(context, current.newest.index, current.newest.period),
-        **context.labels(current.area.simulated),
+    return AllAqi(
+        city=_area_aqi(context, current), stations=[station_aqi(context, station) for station in stations]
     )
-    return AllAqi(city=city, stations=[station_aqi(context, station) for station in current.stations])
+
+
+def areas_aqi(context: Context, city: CurrentAreaAqi, districts: Sequence[RankedDistrictAqi]) -> Areas:
+    """Return the reply for the current hour of the city and its districts."""
+    replies = [
+        DistrictAqi(
+            **dict(_area_aqi(context, district.current)),
+            rank=district.rank,
+            unranked=district.unranked,
+            station_ids=[station.id for station in district.current.area.stations],
+        )
+        for district in districts
+    ]
+    return Areas(city=_area_aqi(context, city), districts=replies)
 
 
 def city_period(context: Context, aqi: AreaPeriodAqi) -> CityPeriod:
     """Return the reply for one observed or forecast period of an area."""
-    return CityPeriod(stations=aqi.station_count, **_index_fields(context, aqi.index, aqi.period))
+    return CityPeriod(
+        stations=aqi.station_count, basis=aqi.basis, **_index_fields(context, aqi.index, aqi.period)
+    )
 
 
-def city_history(
-    context: Context, area: Area, history: Sequence[AreaPeriodAqi], next_cursor: str | None
-) -> CityHistory:
+def city_history(context: Context, history: observed_aqi.AreaHistory, next_cursor: str | None) -> CityHistory:
     """Return the reply for one page of an area's past hours or days."""
     return CityHistory(
-        periods=[city_period(context, aqi) for aqi in history],
+        area=history.area.district,
+        indicative=history.indicative,
+        stations=history.station_count,
+        basis=weakest_basis(aqi.basis for aqi in history.periods),
+        periods=[city_period(context, aqi) for aqi in history.periods],
         next_cursor=next_cursor,
-        **context.labels(area.simulated),
+        **context.labels(history.simulated),
     )
 
 
 def station_history(
-    context: Context, station: Station, history: Sequence[StationPeriodAqi], next_cursor: str | None
+    context: Context, history: observed_aqi.StationHistory, next_cursor: str | None
 ) -> StationHistory:
     """Return the reply for one page of a station's past hours or days."""
     return StationHistory(
-        id=station.id,
-        periods=[StationPeriod(**_station_period_fields(context, aqi)) for aqi in history],
+        id=history.station.id,
+        role=history.station.role,
+        district=history.station.district,
+        periods=[StationPeriod(**_station_period_fields(context, aqi)) for aqi in history.periods],
         next_cursor=next_cursor,
-        **context.labels(station.simulated),
+        **context.labels(history.simulated),
+    )
+
+
+def _area_aqi(context: Context, current: CurrentAreaAqi) -> CityAqi:
+    newest = current.newest
+    return CityAqi(
+        stale=current.stale,
+        age_hours=(context.now - newest.period.end) // HOUR if newest.period else None,
+        stations=newest.station_count,
+        basis=newest.basis,
+        **_index_fields(context, newest.index, newest.period),
+        **context.area_labels(current.area, current.simulated),
     )
 
 
@@ -204,4 +240,5 @@ def _station_period_fields(context: Context, aqi: StationPeriodAqi) -> _StationP
         "flags": hour.flags,
         "withheld": {quantity: withheld.value for quantity, withheld in hour.withheld.items()},
         "basis": {quantity: hour.basis[quantity] for quantity in hour.values if quantity in hour.basis},
+        "index_basis": aqi.basis,
     }

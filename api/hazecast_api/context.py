@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 from hazecast.i18n.catalog import Language
+from hazecast_store.services.areas import Area
 from hazecast_store.services.context import StoreView
 
 
@@ -12,6 +13,13 @@ class LabelFields(TypedDict):
 
     simulated: bool
     notice: str
+
+
+class AreaLabelFields(LabelFields):
+    """The fields of the reply `AreaLabelled`."""
+
+    area: str | None
+    indicative: bool
 
 
 @dataclass(frozen=True)
@@ -23,3 +31,7 @@ class Context(StoreView):
     def labels(self, simulated: bool) -> LabelFields:
         """Return the labels that go with every figure, for use as `Reply(**labels, ...)`."""
         return {"simulated": simulated, "notice": self.settings.notice}
+
+    def area_labels(self, area: Area, simulated: bool) -> AreaLabelFields:
+        """Return the labels that go with an area's figures, for use as `Reply(**labels, ...)`."""
+        return {**self.labels(simulated), "area": area.district, "indicative": area.indicative}

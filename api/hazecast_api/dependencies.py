@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import Depends, Path, Query, Request
 
@@ -15,7 +15,8 @@ from hazecast.times import parse_time
 from hazecast_api.auth import ConnectionSlot
 from hazecast_api.context import Context
 from hazecast_store.db.engine import Lock
-from hazecast_store.services import stations
+from hazecast_store.services import areas, stations
+from hazecast_store.services.areas import Area
 from hazecast_store.services.context import Actor
 
 Time = Annotated[
@@ -67,6 +68,18 @@ def _station(station_id: Annotated[str, Path(examples=["centre"])], context: Req
 
 
 OneStation = Annotated[Station, Depends(_station)]
+
+AreaName = Annotated[str | None, Query(description="A district. By default the city.")]
+
+
+def _area(context: RequestContext, area: AreaName = None) -> Area:
+    return areas.get(context.connection, area)
+
+
+OneArea = Annotated[Area, Depends(_area)]
+Include = Annotated[
+    Literal["outside"] | None, Query(description="`outside` adds the stations beyond the city.")
+]
 
 
 def parse_query_time(text: str, context: Context) -> datetime:

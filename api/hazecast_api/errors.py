@@ -16,8 +16,10 @@ from hazecast.identifiers import printable
 from hazecast_api.schemas.problem import Problem, ProblemCode, ProblemReason
 from hazecast_store.db.engine import StoreUnavailableError
 from hazecast_store.services.alerts import UnknownWarningError
+from hazecast_store.services.areas import UnknownAreaError
 from hazecast_store.services.issued_forecasts import NoForecastError, UnknownModelError
 from hazecast_store.services.nodes import UnknownNodeError
+from hazecast_store.services.observed_aqi import NoStationNearError
 from hazecast_store.services.radio_commands import GatewayUnavailableError
 from hazecast_store.services.stations import UnknownStationError
 
@@ -32,6 +34,7 @@ _STATUS_AND_CODE: dict[type[Exception], tuple[int, ProblemCode]] = {
     UnknownModelError: (404, "unknown_model"),
     UnknownNodeError: (404, "unknown_node"),
     UnknownWarningError: (404, "unknown_warning"),
+    NoStationNearError: (404, "no_station_near"),
     DecisionError: (409, "warning_changed"),
     GatewayUnavailableError: (409, "gateway_unavailable"),
 }
@@ -88,6 +91,8 @@ def _answer_expected_error(_request: Request, error: Exception) -> JSONResponse:
             return problem(503, "store_unavailable", detail, {"Retry-After": "5"})
         case UnknownStationError():
             return problem(404, "unknown_station", f"{error.finding} GET /v1/stations lists the stations.")
+        case UnknownAreaError():
+            return problem(404, "unknown_area", f"{error.finding} GET /v1/areas lists the districts.")
         case NoForecastError():
             reason: ProblemReason = "not_issued" if error.has_data else "too_little_history"
             return problem(404, "no_forecast", str(error), reason=reason)
@@ -115,12 +120,12 @@ def document_problems(schema: dict[str, Any]) -> None:
     """Replace FastAPI's own form of errors in the OpenAPI schema with the replies that we really give."""
     content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
     for operations in schema["paths"].values():
-        for operation in operations.values():
+        for method, operation in operations.items():
             responses = operation["responses"]
             responses.pop("422", None)
             for status in ("4XX", "503"):
                 responses[status] = {"description": "A problem", "content": content}
-            if "requestBody" not in operation:
+            if method == "get":
                 responses["304"] = {"description": "The ETag in If-None-Match still holds"}
     components = schema["components"]["schemas"]
     for unused in ("HTTPValidationError", "ValidationError"):

@@ -12,7 +12,10 @@ from hazecast.csv_escape import as_text
 from hazecast.measurements.quantities import AMBIENT, POLLUTANTS, UNITS, Quantity, Values
 from hazecast.times import Period
 from hazecast_api.schemas.aqi import (
+    CityAqi,
     CityHistory,
+    CityPeriod,
+    DistrictAqi,
     Headline,
     IndexReply,
     StationAqi,
@@ -50,22 +53,45 @@ def current_row(station: StationAqi) -> Row:
         "colour": station.colour,
         "stale": station.stale,
         "simulated": station.simulated,
+        "role": station.role,
+        "district": station.district,
+        "basis": station.index_basis,
+    }
+
+
+def area_row(area: CityAqi) -> Row:
+    """Return the row for the current hour of the city, whose `area` is empty, or of a district."""
+    return {
+        "area": area.area,
+        **_headline_cells(area),
+        **_value_cells(_index_values(area), POLLUTANTS),
+        "stale": area.stale,
+        "simulated": area.simulated,
+        "indicative": area.indicative,
+        "stations": area.stations,
+        "basis": area.basis,
+        "rank": area.rank if isinstance(area, DistrictAqi) else None,
+        "unranked": area.unranked if isinstance(area, DistrictAqi) else None,
     }
 
 
 def history_csv(history: StationHistory | CityHistory, periods: Sequence[Period]) -> Response:
     """Return one page of history, whose hours or days are `periods`. The next page's cursor is a header."""
     quantities: Sequence[Quantity] = AMBIENT if isinstance(history, StationHistory) else POLLUTANTS
+    labels = _history_labels(history)
+    replies: Sequence[StationPeriod | CityPeriod] = history.periods
     rows = [
         {
             **_headline_cells(reply),
             **_value_cells(_history_values(reply, period), quantities),
-            "simulated": history.simulated,
+            **labels,
+            **_period_labels(reply),
         }
-        for reply, period in zip(history.periods, periods, strict=True)
+        for reply, period in zip(replies, periods, strict=True)
     ]
     value_headings = [f"{quantity} ({UNITS[quantity]})" for quantity in quantities]
-    response = csv_of(rows, header=[*_HEADLINE_COLUMNS, *value_headings, "simulated"])
+    period_headings = ["basis"] if isinstance(history, StationHistory) else ["stations", "basis"]
+    response = csv_of(rows, header=[*_HEADLINE_COLUMNS, *value_headings, *labels, *period_headings])
     if history.next_cursor:
         response.headers["X-Next-Cursor"] = history.next_cursor
     return response
@@ -95,10 +121,26 @@ def _value_cells(values: Values, quantities: Sequence[Quantity]) -> Row:
     return {quantity: values.get(quantity) for quantity in quantities}
 
 
+def _history_labels(history: StationHistory | CityHistory) -> Row:
+    if isinstance(history, StationHistory):
+        return {"simulated": history.simulated, "role": history.role, "district": history.district}
+    return {"simulated": history.simulated, "area": history.area, "indicative": history.indicative}
+
+
+def _period_labels(reply: StationPeriod | CityPeriod) -> Row:
+    if isinstance(reply, StationPeriod):
+        return {"basis": reply.index_basis}
+    return {"stations": reply.stations, "basis": reply.basis}
+
+
 def _history_values(reply: IndexReply, period: Period) -> Values:
     """Return a station's hourly values. A day or the city has none, and gives the means behind its index."""
     if isinstance(reply, StationPeriod) and not period.is_day:
         return reply.values
+    return _index_values(reply)
+
+
+def _index_values(reply: IndexReply) -> Values:
     return {pollutant: index.value for pollutant, index in reply.pollutants.items()}
 
 

@@ -1,14 +1,16 @@
 """What a report shows: its title, its notes, and the columns of its tables."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from hazecast.aqi.categories import CHINA, Category
 from hazecast.aqi.standard import IndexStatus
+from hazecast.geo.roles import Role
 from hazecast.i18n.catalog import Language, Message
 from hazecast.i18n.disclaimers import translate_disclaimer
+from hazecast.measurements.flags import Basis
 from hazecast.measurements.quantities import POLLUTANTS, UNITS, Pollutant
 from hazecast_api.reports.tables import ColouredAqi, Column, Share, Table, make_table
 from hazecast_api.schemas.reports import DayFigures, PlaceFigures, PollutantFigures, Report
@@ -16,11 +18,19 @@ from hazecast_api.schemas.reports import DayFigures, PlaceFigures, PollutantFigu
 _TITLE = Message("{city} Air quality report {period}")
 _TITLE_SO_FAR = Message("{city} Air quality report {period} so far")
 _SIMULATED = Message("SIMULATED DATA.", context="report")
+_PARTLY_SIMULATED = Message("The places marked as simulated have SIMULATED DATA.", context="report")
+_RESTS_ON = Message("Assessment stations that the area's figures rest on: {count}.", context="report")
+_INDICATIVE = Message(
+    "INDICATIVE: the area has no assessment station. Other stations that its figures rest on: {count}.",
+    context="report",
+)
+_LEFT_OUT = Message("Stations that do not count and are not listed: {count}.", context="report")
 _MADE = Message("Made {time}", context="report")
 _METHOD = Message(
     "AQI under HJ 633 and grade 2 limits of GB 3095, each in the edition in force on the day. "
     "A day needs 20 valid hours, a month 27 valid days (February 25), and a year 324. "
-    "The city is the mean of its stations. Good days have an AQI up to 100 and lack no monitored pollutant. "
+    "An area is the mean of the stations that count for it. "
+    "Good days have an AQI up to 100 and lack no monitored pollutant. "
     "An empty cell is missing, not zero."
 )
 
@@ -34,6 +44,19 @@ _STATUSES: dict[IndexStatus, Message] = {
     "withheld": Message("withheld", context="report"),
     "unavailable": Message("unavailable", context="report"),
 }
+_ROLES: dict[Role, Message] = {
+    "assessment": Message("assessment", context="report"),
+    "background": Message("background", context="report"),
+    "traffic": Message("traffic", context="report"),
+    "source": Message("source", context="report"),
+    "supplementary": Message("supplementary", context="report"),
+    "outside": Message("outside", context="report"),
+}
+_BASES: dict[Basis, Message] = {
+    "reference": Message("reference", context="report"),
+    "calibrated": Message("calibrated", context="report"),
+    "raw": Message("raw", context="report"),
+}
 _POLLUTANT_NAMES: dict[Pollutant, str] = {
     "pm25": "PM2.5",
     "pm10": "PM10",
@@ -44,6 +67,8 @@ _POLLUTANT_NAMES: dict[Pollutant, str] = {
 }
 _CATEGORIES_BY_LEVEL = {category.level: category for category in CHINA}
 _DAYS_IN_LONGEST_MONTH = 31
+
+_Row = TypeVar("_Row")
 
 
 class _DayRow(NamedTuple):
@@ -66,14 +91,22 @@ class _PollutantRow(NamedTuple):
 def title(report: Report, language: Language) -> str:
     """Return the report's title."""
     message = _TITLE if report.is_over else _TITLE_SO_FAR
-    return message.translate(language, city=report.city, period=report.period).strip()
+    place = f"{report.city} {report.subject or ''}".strip()
+    return message.translate(language, city=place, period=report.period).strip()
 
 
 def notes(report: Report, language: Language) -> list[str]:
     """Return the two lines under the title: how far the figures can be trusted, and how they were made."""
     status = []
+    first = report.places[0]
     if report.simulated:
-        status.append(_SIMULATED.translate(language))
+        status.append((_SIMULATED if first.simulated else _PARTLY_SIMULATED).translate(language))
+    if first.id is None:
+        status.append(
+            (_INDICATIVE if report.indicative else _RESTS_ON).translate(language, count=first.stations)
+        )
+    if report.stations_left_out:
+        status.append(_LEFT_OUT.translate(language, count=report.stations_left_out))
     if report.notice:
         status.append(translate_disclaimer(report.notice, language))
     status.append(_MADE.translate(language, time=f"{report.made_at:%Y-%m-%d %H:%M %z}"))
@@ -100,6 +133,7 @@ def _summary_table(report: Report, language: Language) -> Table:
         Column(Message("Good share", context="report"), _good_share),
         Column(Message("Heavy days", context="report"), lambda place: place.heavy_days),
         *(days_in(category) for category in CHINA),
+        *_label_columns(report, lambda place: place),
     ]
     return make_table(Message("Summary", context="report"), columns, report.places, report.kind, language)
 
@@ -116,6 +150,7 @@ def _daily_table(report: Report, language: Language) -> Table:
         Column(Message("Primary", context="report"), lambda row: _primary_names(row.figures)),
         *(value_of(pollutant) for pollutant in POLLUTANTS),
         Column(Message("Status", context="report"), lambda row: _STATUSES[row.figures.status]),
+        *_label_columns(report, lambda row: row.place),
     ]
     rows: list[_DayRow] = []
     for place in report.places:
@@ -170,6 +205,7 @@ def _pollutant_table(report: Report, language: Language) -> Table:
         Column(_VALID_DAYS, lambda row: row.figures.valid_days),
         Column(Message("Valid hours", context="report"), lambda row: _valid_hours_share(row.figures)),
         Column(Message("Enough data", context="report"), lambda row: _yes_or_no(row.figures.complete)),
+        *_label_columns(report, lambda row: row.place),
     ]
     rows: list[_PollutantRow] = []
     for place in report.places:
@@ -177,8 +213,32 @@ def _pollutant_table(report: Report, language: Language) -> Table:
     return make_table(Message("Pollutants", context="report"), columns, rows, report.kind, language)
 
 
+def _label_columns(report: Report, place_of: Callable[[_Row], PlaceFigures]) -> list[Column[_Row]]:
+    """Return the columns that say what each row's place is, and what its figures rest on."""
+
+    def role(place: PlaceFigures) -> Message | None:
+        if place.role is not None:
+            return _ROLES[place.role]
+        return Message("indicative", context="report") if report.indicative else None
+
+    def basis(place: PlaceFigures) -> Message | None:
+        return None if place.basis is None else _BASES[place.basis]
+
+    columns: list[Column[_Row]] = [
+        Column(Message("Role", context="report"), lambda row: role(place_of(row))),
+        Column(Message("Basis", context="report"), lambda row: basis(place_of(row))),
+    ]
+    if any(place.district for place in report.places):
+        columns.append(Column(Message("District", context="report"), lambda row: place_of(row).district))
+    if report.simulated:
+        heading = Message("Simulated", context="report")
+        columns.append(Column(heading, lambda row: _yes_or_no(place_of(row).simulated)))
+    return columns
+
+
 def _place_name(place: PlaceFigures) -> Message | str:
-    return Message("City", context="report") if place.id is None else place.name
+    is_city = place.id is None and place.district is None
+    return Message("City", context="report") if is_city else place.name
 
 
 def _name_with_unit(pollutant: Pollutant) -> str:

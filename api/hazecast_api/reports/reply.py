@@ -1,37 +1,86 @@
 """Turning a compliance report into the reply of `schemas/reports.py`."""
 
+import re
 from decimal import Decimal
+from typing import TypedDict
 
 from hazecast.aqi.compliance import Assessment, DailyIndex, PollutantAssessment
+from hazecast.measurements.basis import weakest_basis
+from hazecast.measurements.quantities import Pollutant
 from hazecast_api.schemas.reports import DayFigures, PlaceFigures, PollutantFigures, Report
-from hazecast_store.services.compliance import ComplianceReport
+from hazecast_store.services.compliance import AreaReport, ComplianceReport, StationReport
 
 _SHARE_DECIMALS = 4
+_NOT_FOR_FILE_NAMES = re.compile(r"\W+")
 
 
 def report_reply(report: ComplianceReport) -> Report:
     """Return the reply for a report. The area, if there is one, comes before the stations."""
-    places = []
-    if report.area is not None:
-        places.append(_place_figures(report.area, station_id=None, name=report.city))
-    for station, assessment in report.stations.items():
-        places.append(_place_figures(assessment, station_id=station.id, name=station.name))
+    area = report.area
+    places = [_station_figures(station) for station in report.stations]
+    if area is not None:
+        places.insert(0, _area_figures(area, report.city))
     return Report(
         city=report.city,
+        area=area.district if area else None,
+        indicative=area is not None and area.indicative,
         period=report.period.name,
         kind=report.period.kind,
         is_over=report.period.is_over,
         made_at=report.made_at,
         places=places,
-        simulated=report.simulated,
+        stations_left_out=report.left_out_count,
+        simulated=any(place.simulated for place in places),
         notice=report.disclaimer,
     )
 
 
-def _place_figures(assessment: Assessment, station_id: str | None, name: str) -> PlaceFigures:
+def file_stem(report: Report) -> str:
+    """Return a name for the report's file, without a suffix. It names the district or the station."""
+    subject = report.places[0].id or report.area
+    if subject is None:
+        return f"air-quality-{report.period}"
+    return f"air-quality-{_NOT_FOR_FILE_NAMES.sub('-', subject)}-{report.period}"
+
+
+class _AssessmentFields(TypedDict):
+    valid_days: int
+    good_days: int | None
+    heavy_days: int | None
+    days_by_level: dict[int, int | None]
+    pollutants: dict[Pollutant, PollutantFigures]
+    days: list[DayFigures]
+
+
+def _area_figures(area: AreaReport, city_name: str) -> PlaceFigures:
     return PlaceFigures(
-        id=station_id,
-        name=name,
+        id=None,
+        name=area.district or city_name,
+        role=None,
+        district=area.district,
+        stations=area.station_count,
+        basis=area.basis,
+        simulated=area.simulated,
+        **_assessment_fields(area.assessment),
+    )
+
+
+def _station_figures(report: StationReport) -> PlaceFigures:
+    station = report.station
+    return PlaceFigures(
+        id=station.id,
+        name=station.name,
+        role=station.role,
+        district=station.district,
+        stations=1,
+        basis=weakest_basis(report.daily_bases),
+        simulated=report.simulated,
+        **_assessment_fields(report.assessment),
+    )
+
+
+def _assessment_fields(assessment: Assessment) -> _AssessmentFields:
+    return _AssessmentFields(
         valid_days=assessment.valid_days,
         good_days=assessment.good_days,
         heavy_days=assessment.heavy_days,

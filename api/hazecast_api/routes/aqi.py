@@ -1,4 +1,4 @@
-"""The routes for the current AQI of the city and of a station."""
+"""The routes for the current AQI of the city, its districts and a station."""
 
 from datetime import timedelta
 from typing import Annotated, Literal
@@ -8,10 +8,17 @@ from fastapi import APIRouter, Query, Response
 from hazecast.times import HOUR, hour_start
 from hazecast_api import aqi_replies
 from hazecast_api.context import Context
-from hazecast_api.dependencies import ALSO_CSV_AND_GEOJSON, OneStation, RequestContext
+from hazecast_api.dependencies import (
+    ALSO_CSV,
+    ALSO_CSV_AND_GEOJSON,
+    Include,
+    OneArea,
+    OneStation,
+    RequestContext,
+)
 from hazecast_api.formats import csv, geojson
 from hazecast_api.middleware.http_caching import changes_at
-from hazecast_api.schemas.aqi import AllAqi, StationAqi
+from hazecast_api.schemas.aqi import AllAqi, Areas, StationAqi
 from hazecast_store.services import areas, observed_aqi
 
 # Late readings may complete or correct an hour at any time, so clients ask again this often.
@@ -23,17 +30,40 @@ router = APIRouter(tags=["current"])
 @router.get("/aqi", summary="City and All Stations", response_model=AllAqi, responses=ALSO_CSV_AND_GEOJSON)
 def all_aqi(
     context: RequestContext,
+    area: OneArea,
     response: Response,
+    include: Include = None,
     form: Annotated[Literal["json", "csv", "geojson"], Query(alias="format")] = "json",
 ) -> AllAqi | Response:
-    """The newest full hour of the city and of every station. Check `stale` and `status`."""
-    city = areas.city(context.connection)
-    reply = aqi_replies.all_aqi(context, observed_aqi.current_of_area(context, city))
+    """The newest full hour of the city or a district, and of its stations. Check `stale` and `status`."""
+    current, stations = observed_aqi.current_with_stations(context, area, with_outside=include == "outside")
+    reply = aqi_replies.all_aqi(context, current, stations)
     if form == "json":
         cache_until_next_hour(context, response)
         return reply
     rows = [csv.current_row(station) for station in reply.stations]
-    table = geojson.geojson(city.listed_stations, rows) if form == "geojson" else csv.csv_of(rows)
+    shown = [station.station for station in stations]
+    table = geojson.geojson(shown, rows) if form == "geojson" else csv.csv_of(rows)
+    cache_until_next_hour(context, table)
+    return table
+
+
+@router.get("/areas", summary="City and Districts", response_model=Areas, responses=ALSO_CSV)
+def list_areas(
+    context: RequestContext,
+    response: Response,
+    form: Annotated[Literal["json", "csv"], Query(alias="format")] = "json",
+) -> Areas | Response:
+    """The newest full hour of the city and of each district, with the districts ranked from the worst."""
+    connection = context.connection
+    city, districts = observed_aqi.current_with_districts(
+        context, areas.city(connection), areas.districts(connection)
+    )
+    reply = aqi_replies.areas_aqi(context, city, districts)
+    if form == "json":
+        cache_until_next_hour(context, response)
+        return reply
+    table = csv.csv_of([csv.area_row(area) for area in (reply.city, *reply.districts)])
     cache_until_next_hour(context, table)
     return table
 

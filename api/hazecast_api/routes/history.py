@@ -11,12 +11,12 @@ from hazecast.protocol.field_types import Moment
 from hazecast.times import DAY, HOUR, Period, days_ending_between, hour_start, hours_between
 from hazecast_api import aqi_replies
 from hazecast_api.context import Context
-from hazecast_api.dependencies import ALSO_CSV, OneStation, RequestContext, Time, parse_query_time
+from hazecast_api.dependencies import ALSO_CSV, OneArea, OneStation, RequestContext, Time, parse_query_time
 from hazecast_api.formats import csv
 from hazecast_api.pagination import Cursor, decode_cursor, encode_cursor
 from hazecast_api.routes.aqi import cache_until_next_hour
 from hazecast_api.schemas.aqi import CityHistory, StationHistory
-from hazecast_store.services import areas, observed_aqi
+from hazecast_store.services import observed_aqi
 
 # The most periods times stations in one reply: a year of hours at one station, or a year of days at fifty.
 MAX_HISTORY_INDICES = 20_000
@@ -77,13 +77,12 @@ _RequestedPage = Annotated[_Page, Depends(_requested_page)]
 
 @router.get("/history", response_model=CityHistory, responses=ALSO_CSV)
 def city_history(
-    context: RequestContext, page: _RequestedPage, response: Response, form: _Format = "json"
+    context: RequestContext, area: OneArea, page: _RequestedPage, response: Response, form: _Format = "json"
 ) -> CityHistory | Response:
     """Every period from the one that holds `start` to the last one over by `end`, gaps included."""
-    city = areas.city(context.connection)
-    _check_size(len(page.periods) * len(city.stations))
-    history = observed_aqi.history_of_area(context, city, page.periods)
-    reply = aqi_replies.city_history(context, city, history, page.next_cursor)
+    _check_size(sum(len(run) * len(area_then.stations) for area_then, run in area.through(page.periods)))
+    history = observed_aqi.history_of_area(context, area, page.periods)
+    reply = aqi_replies.city_history(context, history, page.next_cursor)
     if form == "csv":
         return _as_csv(context, reply, page)
     cache_until_next_hour(context, response)
@@ -100,7 +99,7 @@ def station_history(
 ) -> StationHistory | Response:
     """By default the last 48 hours or 30 days. A period without data is listed as `unavailable`."""
     history = observed_aqi.history_of_station(context, station, page.periods)
-    reply = aqi_replies.station_history(context, station, history, page.next_cursor)
+    reply = aqi_replies.station_history(context, history, page.next_cursor)
     if form == "csv":
         return _as_csv(context, reply, page)
     cache_until_next_hour(context, response)

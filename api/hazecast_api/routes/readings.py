@@ -8,11 +8,12 @@ from pydantic import TypeAdapter
 
 from hazecast.measurements.quantities import UNITS
 from hazecast.protocol.field_types import Moment
-from hazecast.times import DAY, Period
+from hazecast.times import DAY, LATEST, Period
 from hazecast_api.context import Context
 from hazecast_api.dependencies import OneStation, RequestContext, Time, parse_query_time
 from hazecast_api.pagination import Cursor, decode_cursor, encode_cursor
 from hazecast_api.schemas.readings import Latest, LatestValue, RawReading, Readings
+from hazecast_store.services import provenance
 from hazecast_store.services import readings as readings_service
 from hazecast_store.services.readings import ReadingPosition
 
@@ -40,7 +41,10 @@ def latest(context: RequestContext, station: OneStation) -> Latest:
         )
         for quantity, sample in readings_service.latest(context, station.key).items()
     }
-    return Latest(id=station.id, values=values, **context.labels(station.simulated))
+    simulated = provenance.has_simulated_readings(
+        context.connection, station, Period(context.now - DAY, LATEST)
+    )
+    return Latest(id=station.id, role=station.role, values=values, **context.labels(simulated))
 
 
 @router.get("/stations/{station_id}/readings", tags=["history"], summary="Raw Readings")
@@ -58,12 +62,13 @@ def readings(
     page = readings_service.page(context, station.key, period, after=after, limit=limit)
     return Readings(
         id=station.id,
+        role=station.role,
         readings=[
             RawReading(observed_at=context.local(observed_at), values=values, flags=flags)
             for observed_at, values, flags in page.readings
         ],
         next_cursor=encode_cursor(page.continues_after) if page.continues_after else None,
-        **context.labels(station.simulated),
+        **context.labels(provenance.has_simulated_readings(context.connection, station, period)),
     )
 
 

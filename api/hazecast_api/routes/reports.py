@@ -1,21 +1,24 @@
 """The routes for analyses and compliance reports of past data."""
 
 from typing import Annotated, Any, Literal
+from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import HTMLResponse
 
 from hazecast.errors import HazecastError
+from hazecast.geo.roles import Role
 from hazecast.i18n.catalog import Language
 from hazecast.times import DAY, HOUR, Period, hour_start
 from hazecast_api.context import Context
-from hazecast_api.dependencies import RequestContext
+from hazecast_api.dependencies import AreaName, RequestContext
 from hazecast_api.middleware.http_caching import changes_at
 from hazecast_api.reports.html import as_html
-from hazecast_api.reports.reply import report_reply
+from hazecast_api.reports.reply import file_stem, report_reply
 from hazecast_api.schemas.analysis import Analysis, Sector, Spread
 from hazecast_api.schemas.reports import Report
 from hazecast_store.services import analysis, areas, compliance, stations
+from hazecast_store.services.areas import Area, are_indicative
 
 # The most stations times days that one request may ask for. `hazecast report` has no such limit.
 MAX_REPORT_STATION_DAYS = 40_000
@@ -37,19 +40,21 @@ def get_analysis(
     context: RequestContext,
     response: Response,
     station: _StationId = None,
+    area: AreaName = None,
     days: Annotated[int, Query(ge=1, le=_MAX_ANALYSIS_DAYS)] = 90,
 ) -> Analysis:
     """The daily cycle, pollution by wind direction, and correlations, from the last days' valid hours."""
     this_hour = hour_start(context.now, context.settings.timezone)
     span = Period(this_hour - days * DAY, this_hour)
-    if station is None:
-        city = areas.city(context.connection)
-        _check_size(len(city.stations) * days, MAX_ANALYSIS_STATION_DAYS)
-        patterns = analysis.patterns_of_area(context, city, span)
-    else:
-        patterns = analysis.patterns_of_station(context, stations.get(context.connection, station), span)
+    _refuse_both(station, area)
     changes_at(response, this_hour + HOUR)
-    return _analysis_reply(context, patterns)
+    if station is not None:
+        asked_station = stations.get(context.connection, station)
+        patterns = analysis.patterns_of_station(context, asked_station, span)
+        return _analysis_reply(context, patterns, role=asked_station.role)
+    asked_area = areas.get(context.connection, area)
+    _check_size(len(asked_area.stations) * days, MAX_ANALYSIS_STATION_DAYS)
+    return _analysis_reply(context, analysis.patterns_of_area(context, asked_area, span), area=asked_area)
 
 
 @router.get("/report", summary="Report", response_model=Report, responses=_REPORT_FORMS)
@@ -60,14 +65,15 @@ def get_report(
         Query(max_length=10, description="A day, month or year. By default yesterday.", examples=["2026-03"]),
     ] = None,
     station: _StationId = None,
+    area: AreaName = None,
     form: Annotated[Literal["json", "html", "xlsx"], Query(alias="format")] = "json",
 ) -> Report | Response:
-    """The figures of the city and each station, under China's standards as they stood on each date."""
+    """The figures of an area and each station, under China's standards as they stood on each date."""
     report_period = compliance.read_period(context, period)
+    _refuse_both(station, area)
     if station is None:
-        city = areas.city(context.connection)
-        _check_size(len(city.listed_stations) * len(report_period.days), MAX_REPORT_STATION_DAYS)
-        report = compliance.report_of_area(context, city, report_period)
+        asked_area = areas.get(context.connection, area)
+        report = compliance.report_of_area(context, asked_area, report_period, MAX_REPORT_STATION_DAYS)
     else:
         report = compliance.report_of_station(
             context, stations.get(context.connection, station), report_period
@@ -81,6 +87,11 @@ def get_report(
     return reply
 
 
+def _refuse_both(station_id: str | None, area_name: str | None) -> None:
+    if station_id is not None and area_name:
+        raise HazecastError("Give either station or area.")
+
+
 def _check_size(station_days: int, limit: int) -> None:
     if station_days > limit:
         raise HazecastError(
@@ -92,15 +103,26 @@ def _workbook_download(report: Report, language: Language) -> Response:
     # This loads openpyxl, which would slow down the start of the API.
     from hazecast_api.reports.xlsx import as_workbook
 
-    headers = {"Content-Disposition": f'attachment; filename="air-quality-{report.period}.xlsx"'}
+    disposition = f'attachment; filename="air-quality-{report.period}.xlsx"'
+    if report.subject is not None:
+        # A name may be in any script, which only this form of the parameter can carry (RFC 6266).
+        disposition += f"; filename*=UTF-8''{quote(file_stem(report), safe='')}.xlsx"
+    headers = {"Content-Disposition": disposition}
     return Response(as_workbook(report, language), headers=headers, media_type=_XLSX)
 
 
-def _analysis_reply(context: Context, patterns: analysis.Patterns) -> Analysis:
+def _analysis_reply(
+    context: Context, patterns: analysis.Patterns, *, area: Area | None = None, role: Role | None = None
+) -> Analysis:
     cycle = {}
     for pollutant, hours_of_day in patterns.daily_cycle.items():
         cycle[pollutant] = [_spread_reply(quartiles) for quartiles in hours_of_day]
     return Analysis(
+        area=area.district if area else None,
+        indicative=area is not None and are_indicative(patterns.stations),
+        role=role,
+        stations=len(patterns.stations),
+        basis=patterns.basis,
         start=context.local(patterns.span.start),
         end=context.local(patterns.span.end),
         hours=patterns.hour_count,

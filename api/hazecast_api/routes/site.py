@@ -17,7 +17,7 @@ from hazecast_api.dependencies import RequestContext
 from hazecast_api.errors import ProblemError
 from hazecast_api.formats.geojson import GEOJSON
 from hazecast_api.schemas.stations import CategoryReply, Site
-from hazecast_store.services import areas, issued_forecasts
+from hazecast_store.services import areas, issued_forecasts, observed_aqi
 
 MAX_BOUNDARY_MB = 20
 _BYTES_PER_MB = 1_000_000
@@ -44,7 +44,7 @@ def site(
         has_boundary=request.app.state.boundary is not None,
         scopes=scopes,
         served_model=issued_forecasts.served_model(context),
-        **context.labels(areas.city(context.connection).simulated),
+        **context.labels(observed_aqi.is_simulated_now(context, areas.city(context.connection))),
     )
 
 

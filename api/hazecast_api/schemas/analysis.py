@@ -2,8 +2,10 @@
 
 from pydantic import AwareDatetime
 
+from hazecast.geo.roles import Role
+from hazecast.measurements.flags import Basis
 from hazecast.measurements.quantities import Pollutant, Quantity
-from hazecast_api.schemas.common import Labelled, Reply
+from hazecast_api.schemas.common import AreaLabelled, Reply
 
 
 class Spread(Reply):
@@ -23,9 +25,15 @@ class Sector(Reply):
     means: dict[Pollutant, float]
 
 
-class Analysis(Labelled):
-    """Patterns in past hours. For the city, each hour is the mean of its stations, under any standard."""
+class Analysis(AreaLabelled):
+    """Patterns in past hours. For an area, each hour is the mean of the stations that count."""
 
+    role: Role | None
+    """The station's role, or null for an area. For one station, `area` is null and `indicative` is false."""
+    stations: int
+    """How many stations the patterns rest on."""
+    basis: Basis | None
+    """The weakest basis of their pollutant values."""
     start: AwareDatetime
     end: AwareDatetime
     hours: int

@@ -2,10 +2,12 @@
 
 from pydantic import AwareDatetime, Field
 
+from hazecast.aqi.ranking import Unranked
 from hazecast.aqi.standard import AveragingTime, IndexStatus, StandardName
+from hazecast.geo.roles import Role
 from hazecast.measurements.flags import Basis, Flag
 from hazecast.measurements.quantities import Pollutant, Quantity
-from hazecast_api.schemas.common import Labelled, Reply
+from hazecast_api.schemas.common import AreaLabelled, Labelled, Reply
 
 
 class PollutantIndex(Reply):
@@ -65,13 +67,17 @@ class StationPeriod(IndexReply):
     """The values that were flagged as invalid. No index uses them."""
     basis: dict[Quantity, Basis]
     """Whether each value is a reference instrument's, or a sensor's with or without calibration."""
+    index_basis: Basis | None
+    """The weakest basis of the period's pollutant values, also for a day. It is null without any."""
 
 
 class CityPeriod(IndexReply):
-    """One hour or day of the city, from the concentrations of its stations."""
+    """One hour or day of the city or a district, from the concentrations of the stations that count."""
 
     stations: int
     """How many stations had data for this period."""
+    basis: Basis | None
+    """The weakest basis of their values. It is null without data, and in a forecast."""
 
 
 class Current(Labelled):
@@ -88,6 +94,8 @@ class StationAqi(Current, StationPeriod):
     name: str = Field(examples=["东四"])
     latitude: float | None = Field(examples=[39.929])
     longitude: float | None = Field(examples=[116.417])
+    role: Role
+    district: str | None
 
 
 class NearestAqi(StationAqi):
@@ -96,14 +104,38 @@ class NearestAqi(StationAqi):
     distance_km: float = Field(examples=[1.2])
 
 
-class CityAqi(Current, CityPeriod):
-    """The city's current hour: the newest that half of its working stations have reached."""
+class CityAqi(AreaLabelled, Current, CityPeriod):
+    """An area's current hour: the newest that half of the working stations that count have reached."""
+
+    age_hours: int | None
+    """How many whole hours have passed since `end`. It is null if there has never been data."""
+
+
+class DistrictAqi(CityAqi):
+    """A district's current hour, and its place among the districts."""
+
+    rank: int | None
+    """The highest index has rank 1, and equal ones share a rank. It is null if `unranked` is not."""
+    unranked: Unranked | None
+    """Why the index cannot be compared with the ranked ones. `indicative`: other districts have assessment
+    stations. `other_hour`: it is of another hour. `incomplete`: it lacks pollutants that they have."""
+    station_ids: list[str]
+    """The stations that count for the district."""
+
+
+class Areas(Reply):
+    """The current AQI of the city and of its districts."""
+
+    city: CityAqi
+    districts: list[DistrictAqi]
+    """In the order of their ranks, and then the unranked ones by name."""
 
 
 class AllAqi(Reply):
-    """The current AQI of the city and of each station."""
+    """The current AQI of an area and of each of its stations."""
 
     city: CityAqi
+    """The city, or the district that `area` has named."""
     stations: list[StationAqi]
 
 
@@ -111,12 +143,18 @@ class StationHistory(Labelled):
     """One page of a station's past hours or days, oldest first."""
 
     id: str
+    role: Role
+    district: str | None
     periods: list[StationPeriod]
     next_cursor: str | None
 
 
-class CityHistory(Labelled):
-    """One page of the city's past hours or days, oldest first."""
+class CityHistory(AreaLabelled):
+    """One page of the past hours or days of the city or a district, oldest first."""
 
+    stations: int
+    """How many stations count in any of the periods."""
+    basis: Basis | None
+    """The weakest basis in any of the periods."""
     periods: list[CityPeriod]
     next_cursor: str | None

@@ -22,3 +22,12 @@ class Labelled(Reply):
     """True if the figures rest on simulated or replayed data."""
     notice: str = Field(examples=["These figures are not an official publication."])
     """The operator's note, to be shown with the figures."""
+
+
+class AreaLabelled(Labelled):
+    """A reply with figures of the city or of a district."""
+
+    area: str | None
+    """The district, or null for the city."""
+    indicative: bool
+    """True if the area has no assessment station, and the figures rest on others, mostly cheap sensors."""

@@ -2,6 +2,7 @@
 
 from pydantic import AwareDatetime
 
+from hazecast.geo.roles import Role
 from hazecast.measurements.flags import Flag
 from hazecast.measurements.quantities import Quantity
 from hazecast_api.schemas.common import Labelled, Reply
@@ -23,6 +24,7 @@ class Latest(Labelled):
     """The newest samples of a station. A quantity with no sample in the last day is left out."""
 
     id: str
+    role: Role
     values: dict[Quantity, LatestValue]
 
 
@@ -39,6 +41,7 @@ class Readings(Labelled):
     """One page of a station's raw readings, oldest first."""
 
     id: str
+    role: Role
     readings: list[RawReading]
     next_cursor: str | None
     """Pass this as `cursor` to get the next page. It is null on the last page."""

@@ -6,8 +6,10 @@ from typing import Literal
 from pydantic import AwareDatetime
 
 from hazecast.aqi.standard import IndexStatus
+from hazecast.geo.roles import Role
+from hazecast.measurements.flags import Basis
 from hazecast.measurements.quantities import Pollutant
-from hazecast_api.schemas.common import Labelled, Reply
+from hazecast_api.schemas.common import AreaLabelled, Reply
 
 
 class DayFigures(Reply):
@@ -46,11 +48,20 @@ class PollutantFigures(Reply):
 
 
 class PlaceFigures(Reply):
-    """The figures of the city or of one station. The counts of days are null without a valid day."""
+    """The figures of an area or of one station. The counts of days are null without a valid day."""
 
     id: str | None
-    """The station's id, or null for the city."""
+    """The station's id, or null for the area."""
     name: str
+    role: Role | None
+    """The station's role, or null for the area."""
+    district: str | None
+    stations: int
+    """How many stations the figures rest on."""
+    basis: Basis | None
+    """The weakest basis of the pollutant values that the figures rest on."""
+    simulated: bool
+    """True if this place's figures rest on simulated data. The report's label is true if any place's is."""
     valid_days: int
     good_days: int | None
     """The days with an AQI up to 100. A day that lacks a monitored pollutant is not counted as good."""
@@ -61,7 +72,7 @@ class PlaceFigures(Reply):
     days: list[DayFigures]
 
 
-class Report(Labelled):
+class Report(AreaLabelled):
     """How a day, a month or a year went under China's standards."""
 
     city: str
@@ -71,4 +82,12 @@ class Report(Labelled):
     """This is false for a month or a year so far."""
     made_at: AwareDatetime
     places: list[PlaceFigures]
-    """The city and then each station, or one station alone."""
+    """The area and then each station, or one station alone. For one station, `indicative` is false."""
+    stations_left_out: int
+    """How many stations that do not count for the area are not listed, since the reply would be too large."""
+
+    @property
+    def subject(self) -> str | None:
+        """The name of the district or the station that the report is of, or None for the city."""
+        first = self.places[0]
+        return self.area if first.id is None else first.name

@@ -1,10 +1,14 @@
 """The replies that describe the installation and its stations."""
 
+from typing import Literal
+
 from pydantic import AwareDatetime, Field
 
 from hazecast.aqi.standard import StandardName
+from hazecast.geo.roles import Role
+from hazecast.measurements.flags import Basis
 from hazecast.permissions import Scope
-from hazecast_api.schemas.common import Labelled, Reply
+from hazecast_api.schemas.common import Body, Labelled, Reply
 
 
 class CategoryReply(Reply):
@@ -43,6 +47,29 @@ class StationReply(Reply):
     latitude: float | None = Field(examples=[39.929])
     longitude: float | None = Field(examples=[116.417])
     simulated: bool
+    """True if a simulated node has ever stood here. Each figure has a label of its own."""
+    role: Role
+    """Only `assessment` stations count for the city and their district, unless it has none."""
+    role_is_set: bool
+    """If false, the role is `assessment` with reference data, and otherwise `supplementary`."""
+    district: str | None
+    basis: Basis | None
+    """The weakest basis of the pollutant values in its newest hour. It is null if it has never had any."""
+    retired_at: AwareDatetime | None
+    """From when on a removed station counts for nothing. Lists leave such stations out."""
+
+
+class PostedStation(Body):
+    """A station to add or to change. A field that is left out stays as it is."""
+
+    id: str = Field(examples=["dongsi"])
+    name: str | None = Field(None, examples=["东四"])
+    latitude: float | None = Field(None, examples=[39.929], allow_inf_nan=False)
+    longitude: float | None = Field(None, examples=[116.417], allow_inf_nan=False)
+    role: Role | Literal["auto"] | None = None
+    """`auto` or null lets the role follow from the station's data."""
+    district: str | None = None
+    """Null or an empty text takes the station out of its district."""
 
 
 class StationDetail(StationReply):

@@ -1,46 +1,118 @@
-"""The `station` commands, which add, change and list stations."""
+"""The `station` commands, which add, change, remove and list stations."""
 
 from typing import Annotated
 
 import typer
 
-from hazecast_cli.output import AsJson, print_rows
+from hazecast.errors import HazecastError
+from hazecast.geo.roles import ROLES
+from hazecast.geo.station import Station
+from hazecast.times import EARLIEST
+from hazecast_cli.output import AsJson, note, print_rows
 from hazecast_cli.session import changing, reading
-from hazecast_store.services import stations
+from hazecast_store.services import provenance, station_changes, stations
+from hazecast_store.services.station_changes import AUTOMATIC_ROLE, StationChange
 
 app = typer.Typer()
 station_app = typer.Typer(no_args_is_help=True)
 app.add_typer(station_app, name="station")
 
+_StationId = Annotated[str, typer.Argument(metavar="ID")]
+_Name = Annotated[str | None, typer.Option(help="The name to show. Default: the id.")]
+_Latitude = Annotated[float | None, typer.Option(help="Degrees north.")]
+_Longitude = Annotated[float | None, typer.Option(help="Degrees east.")]
+_Role = Annotated[
+    str | None,
+    typer.Option(
+        help=f"{', '.join(ROLES)}, or {AUTOMATIC_ROLE}: assessment with reference data, else supplementary."
+    ),
+]
+_District = Annotated[str | None, typer.Option(help="The district that it is in, or '' for none.")]
+
 
 @station_app.command("add")
 def add_station(
-    station_id: Annotated[str, typer.Argument(metavar="ID")],
-    name: Annotated[str | None, typer.Option(help="The name to show. Default: the id.")] = None,
-    lat: Annotated[float | None, typer.Option(help="Degrees north.")] = None,
-    lon: Annotated[float | None, typer.Option(help="Degrees east.")] = None,
+    station_id: _StationId,
+    name: _Name = None,
+    lat: _Latitude = None,
+    lon: _Longitude = None,
+    role: _Role = None,
+    district: _District = None,
 ) -> None:
-    """Add a station, or change its name or coordinates."""
+    """Add a station, change it, or bring back one that was removed."""
+    change = StationChange(station_id, name=name, latitude=lat, longitude=lon, role=role, district=district)
     with changing() as session:
-        station = stations.add_or_change(
-            session.connection, station_id, session.actor, name=name, latitude=lat, longitude=lon
+        saved = station_changes.add_or_change(session.connection, change, session.actor)
+    _print_saved(saved.station)
+
+
+@station_app.command("set")
+def set_station(
+    station_id: _StationId,
+    name: _Name = None,
+    lat: _Latitude = None,
+    lon: _Longitude = None,
+    role: _Role = None,
+    district: _District = None,
+) -> None:
+    """Change a station's name, coordinates, role or district. Past figures follow."""
+    change = StationChange(station_id, name=name, latitude=lat, longitude=lon, role=role, district=district)
+    if change == StationChange(station_id):
+        raise HazecastError("Say what to change: --name, --lat and --lon, --role or --district.")
+    with changing() as session:
+        station = station_changes.change_stored(session.connection, change, session.actor)
+    _print_saved(station)
+
+
+@station_app.command("remove")
+def remove_station(
+    station_id: _StationId,
+    since: Annotated[str | None, typer.Option(help="When it closed. Default: after its last hour.")] = None,
+) -> None:
+    """Retire a station. It leaves lists and later figures, and its readings and earlier figures stay."""
+    with changing() as session:
+        closed_at = session.parse_time(since) if since else None
+        station, freed_addresses = station_changes.retire(
+            session.connection, station_id, session.actor, closed_at
         )
-    print(f"Station {station.id} is at {stations.describe_location(station)}.")
+    when = "" if station.retired_at == EARLIEST else f" from {session.format_time(station.retired_at)} on"
+    print(f"Station {station.id} is removed{when}. Its readings stay, and `station add` brings it back.")
+    for address in freed_addresses:
+        print(f"Node {address} is no longer placed.")
 
 
 @station_app.command("list")
-def list_stations(as_json: AsJson = False) -> None:
-    """List the stations."""
+def list_stations(
+    with_removed: Annotated[bool, typer.Option("--all", help="Also the stations that were removed.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """List the stations, with their roles and districts."""
     with reading() as session:
-        every_station = stations.list_all(session.connection)
-    rows = [
-        {
+        listed = (
+            stations.list_all(session.connection) if with_removed else stations.in_service(session.connection)
+        )
+        bases = provenance.newest_bases(session.connection, session.now)
+    rows = []
+    for station in listed:
+        row = {
             "id": station.id,
             "name": station.name,
             "latitude": station.latitude,
             "longitude": station.longitude,
             "simulated": station.simulated,
+            "role": station.role,
+            "role_is_set": station.role_is_set,
+            "district": station.district,
+            "basis": bases[station.key],
         }
-        for station in every_station
-    ]
+        if with_removed:
+            row["retired_at"] = session.format_time(station.retired_at)
+        rows.append(row)
     print_rows(rows, as_json=as_json, if_empty="No stations yet. Add one with `hazecast station add`.")
+
+
+def _print_saved(station: Station) -> None:
+    print(f"Station {station.id} is at {stations.describe_location(station)}.")
+    role = station.role if station.role_is_set else f"{station.role} ({AUTOMATIC_ROLE})"
+    district = f", in the district {station.district}" if station.district else ""
+    note(f"Its role is {role}{district}.")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from hazecast.aqi.standard import AveragingTime, Index, Means, Standard
+from hazecast.measurements.flags import Basis
 from hazecast.measurements.quantities import Pollutant
 from hazecast.times import Period
 
@@ -19,14 +20,19 @@ class AreaPeriodAqi:
     index: Index
     # How many stations had data for the period.
     station_count: int
+    # The weakest basis of their values. A forecast has none.
+    basis: Basis | None = None
 
 
-def area_period_aqi(standard: Standard, stations: Sequence[Index], period: Period) -> AreaPeriodAqi:
+def area_period_aqi(
+    standard: Standard, stations: Sequence[Index], period: Period, basis: Basis | None = None
+) -> AreaPeriodAqi:
     """Combine the stations' indices for one period, and count the stations that the result rests on."""
     return AreaPeriodAqi(
         period=period,
         index=area_index(standard, stations, daily=period.is_day),
         station_count=sum(1 for station in stations if station.sub_indices),
+        basis=basis,
     )
 
 

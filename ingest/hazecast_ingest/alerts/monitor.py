@@ -107,6 +107,8 @@ class HealthMonitor:
                 values_by_key[station.key] = arrays.values[0].astype(np.float32)
         findings = {}
         for station in all_stations:
+            if station.retired_at is not None or station.role == "outside":
+                continue
             neighbour_values = np.array([values_by_key[key] for key in neighbour_keys[station.key]])
             for pollutant, ratio in drifts(values_by_key[station.key], neighbour_values):
                 reason = DriftingStation(

@@ -16,19 +16,19 @@ from hazecast.csv_escape import BOM
 from hazecast.geo.station import Station
 from hazecast.measurements.flags import Flag
 from hazecast.measurements.quantities import AMBIENT, UNITS, Quantity
-from hazecast.times import EARLIEST, HOUR, LATEST, local_text
+from hazecast.times import EARLIEST, HOUR, LATEST, Period, local_text
 from hazecast_ingest.files.columns.export_flags import SIMULATED, SUPERSEDED
 from hazecast_ingest.hourly.import_precedence import resolve_superseded
 from hazecast_ingest.hourly.load_readings import IMPORT_WINDOW, LIVE_WINDOW
 from hazecast_store.db.engine import Connection
-from hazecast_store.services import stations
+from hazecast_store.services import provenance, stations
 from hazecast_store.services.context import StoreView
 from hazecast_store.services.instruments import Instrument, load_instruments
 from hazecast_store.tables import hourly_values, nodes, readings
 from hazecast_store.tables.imports import import_of
 from hazecast_store.tables.readings import StoredReading
 
-HOURLY_HEADER = ("station", "start", "end", "quantity", "value", "unit", "flags")
+HOURLY_HEADER = ("station", "start", "end", "quantity", "value", "unit", "flags", "basis", "role", "district")
 RAW_HEADER = ("node", "time", "quantity", "value", "unit", "flags")
 
 # The cells of one row, in the order of its header.
@@ -71,7 +71,10 @@ def _hourly_rows(view: StoreView, station: Station) -> Iterator[_Row]:
     """Yield a row for each value. An invalid hour that had readings gets one with a flag and no value."""
     zone = view.settings.timezone
     hours = hourly_values.between(view.connection, [station.key], EARLIEST, view.now)[station.key]
+    simulated_spans = provenance.spans_of(view.connection, station)
+    labels = (station.role, station.district or "")
     for start, hour in hours.items():
+        spans_then = [span for span in simulated_spans if span.overlaps(Period.hour(start))]
         start_text = local_text(start, zone)
         end_text = local_text(start + HOUR, zone)
         for quantity in AMBIENT:
@@ -83,10 +86,12 @@ def _hourly_rows(view: StoreView, station: Station) -> Iterator[_Row]:
             basis = hour.basis.get(quantity)
             if value is not None and basis and basis != "reference":
                 words.append(basis)
-            if station.simulated:
+            if spans_then and (value is None or any(span.gives(basis or "reference") for span in spans_then)):
                 words.append(SIMULATED)
             value_cell = "" if value is None else value
-            yield station.id, start_text, end_text, quantity, value_cell, UNITS[quantity], " ".join(words)
+            basis_cell = "" if value is None else basis or ""
+            cells = (station.id, start_text, end_text, quantity, value_cell, UNITS[quantity], " ".join(words))
+            yield *cells, basis_cell, *labels
 
 
 def _raw_rows(connection: Connection, instrument: Instrument, zone: ZoneInfo) -> Iterator[_Row]:

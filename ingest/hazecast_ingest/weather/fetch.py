@@ -45,7 +45,7 @@ def fetch_weather(
 ) -> int:
     """Fetch and store the weather, and return how many hours were new. `actor` is whoever asked."""
     with database.read() as connection:
-        locations = _locations(stations.list_all(connection))
+        locations = _locations(stations.in_service(connection))
     body = open_meteo.download(settings, list(locations.values()), past_days)
     by_location = open_meteo.read_reply(body, len(locations), clock(), settings.timezone)
     if not any(hour.values for hours in by_location for hour in hours):

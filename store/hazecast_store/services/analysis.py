@@ -7,16 +7,19 @@ from one site to another and hide the pattern.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations_with_replacement
+from itertools import chain, combinations_with_replacement
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hazecast.geo.station import Station, any_simulated
+from hazecast.geo.station import Station
+from hazecast.measurements.basis import weakest_basis
+from hazecast.measurements.flags import Basis
 from hazecast.measurements.quantities import AMBIENT, POLLUTANTS, Pollutant, Quantity
 from hazecast.measurements.wind import direction_of
 from hazecast.times import HOUR, Period, hours_between
+from hazecast_store.services import provenance
 from hazecast_store.services.areas import Area
 from hazecast_store.services.context import StoreView
 from hazecast_store.tables import hourly_arrays
@@ -72,21 +75,34 @@ class Patterns:
     wind_rose: list[WindSector]
     # Spearman's coefficient for each pair. It is None with too few hours, or if one of the two never varies.
     correlations: Correlations
+    # The stations that count at any time in the span, and the weakest basis of their pollutant values.
+    stations: list[Station]
+    basis: Basis | None
     simulated: bool
+
+
+class _Spell(NamedTuple):
+    """A part of the span, with the stations that count in it."""
+
+    period: Period
+    stations: Sequence[Station]
 
 
 def patterns_of_area(view: StoreView, area: Area, span: Period) -> Patterns:
     """Return the patterns in the mean of an area's stations. The span is of whole hours."""
-    return _patterns(view, area.stations, span)
+    hours = [Period.hour(start) for start in hours_between(span.start, span.end)]
+    spells = [_Spell(Period.covering(run), area_then.stations) for area_then, run in area.through(hours)]
+    return _patterns(view, spells, span)
 
 
 def patterns_of_station(view: StoreView, station: Station, span: Period) -> Patterns:
     """Return the patterns at one station. The span is of whole hours."""
-    return _patterns(view, [station], span)
+    return _patterns(view, [_Spell(span, [station])], span)
 
 
-def _patterns(view: StoreView, stations: Sequence[Station], span: Period) -> Patterns:
-    series = _mean_of_stations(view, stations, span)
+def _patterns(view: StoreView, spells: Sequence[_Spell], span: Period) -> Patterns:
+    means = [_mean_of_stations(view, spell.stations, spell.period) for spell in spells]
+    series = {quantity: np.concatenate([mean[quantity] for mean in means]) for quantity in AMBIENT}
     pollutants = {pollutant: series[pollutant] for pollutant in POLLUTANTS if _has_values(series[pollutant])}
     correlated = {quantity: series[quantity] for quantity in _CORRELATED if _has_values(series[quantity])}
     hour_of_day = np.array([view.local(start).hour for start in hours_between(span.start, span.end)])
@@ -97,7 +113,14 @@ def _patterns(view: StoreView, stations: Sequence[Station], span: Period) -> Pat
         daily_cycle={name: _daily_cycle(values, hour_of_day) for name, values in pollutants.items()},
         wind_rose=_wind_rose(series["wind_direction"], series["wind_speed"], pollutants),
         correlations=_correlations(correlated),
-        simulated=any_simulated(stations),
+        stations=list(dict.fromkeys(chain.from_iterable(spell.stations for spell in spells))),
+        basis=weakest_basis(
+            provenance.basis(view.connection, spell.stations, spell.period) for spell in spells
+        ),
+        simulated=any(
+            provenance.is_simulated(view.connection, spell.stations, spell.period, AMBIENT)
+            for spell in spells
+        ),
     )
 
 

@@ -4,11 +4,13 @@ Every aggregate (index, history, forecast, warning, report and score) is asked o
 decides which stations those figures rest on.
 """
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from difflib import get_close_matches
+from itertools import groupby
 
 from sqlalchemy import Connection
 
@@ -16,7 +18,7 @@ from hazecast.errors import HazecastError
 from hazecast.geo.roles import counting_roles
 from hazecast.geo.station import CITY_KEY, Station, any_simulated
 from hazecast.identifiers import folded
-from hazecast.times import LATEST
+from hazecast.times import LATEST, Period
 from hazecast_store.tables import districts as district_table
 from hazecast_store.tables import stations
 
@@ -26,6 +28,11 @@ _QUOTED_NAME_CHARS = 80
 
 class UnknownAreaError(HazecastError):
     """No district has the name that was asked for."""
+
+    def __init__(self, finding: str) -> None:
+        super().__init__(f"{finding} `hazecast station list` shows the districts.")
+        # The API gives the same finding with a remedy of its own.
+        self.finding = finding
 
 
 @dataclass(frozen=True)
@@ -53,16 +60,35 @@ class Area:
     @property
     def indicative(self) -> bool:
         """Whether other stations stand in for assessment stations, because it has none."""
-        return any(station.role != "assessment" for station in self.stations)
+        return are_indicative(self.stations)
 
     @property
     def simulated(self) -> bool:
         """Whether its figures rest on simulated or replayed data."""
         return any_simulated(self.stations)
 
+    def shown_stations(self, *, with_outside: bool) -> Sequence[Station]:
+        """Return the listed stations and, on request, those outside, in the order of their ids."""
+        if not with_outside:
+            return self.listed_stations
+        return sorted(self.listed_stations + self.outside_stations, key=lambda station: station.id.casefold())
+
     def at(self, moment: datetime) -> "Area":
         """Return the area as it was at a moment, with the stations that were retired only later."""
         return _area(self.key, self.district, self.members, moment)
+
+    def through(self, periods: Sequence[Period]) -> list[tuple["Area", list[Period]]]:
+        """Split periods, oldest first, into runs between retirements. Give each with the area as it was."""
+        retirements = sorted(station.retired_at for station in self.members if station.retired_at)
+        runs = [
+            list(run) for _, run in groupby(periods, lambda period: bisect_right(retirements, period.start))
+        ]
+        return [(self.at(run[0].start), run) for run in runs]
+
+
+def are_indicative(counting: Sequence[Station]) -> bool:
+    """Tell whether an area's figures that rest on these stations are only indicative."""
+    return any(station.role != "assessment" for station in counting)
 
 
 def city(connection: Connection) -> Area:
@@ -93,7 +119,7 @@ def get(connection: Connection, name: str | None) -> Area:
     finding = f"There is no district {quoted_name!r}."
     if close_names := get_close_matches(quoted_name, by_name, n=1):
         finding += f" Did you mean {close_names[0]!r}?"
-    raise UnknownAreaError(f"{finding} `hazecast station list` and /v1/areas show the districts.")
+    raise UnknownAreaError(finding)
 
 
 def _all_districts(connection: Connection) -> list[Area]:

@@ -169,6 +169,8 @@ def _move(
 ) -> Move:
     address = node_address(typed_address)
     station = None if station_id is None else stations.get(connection, station_id)
+    if station is not None and station.is_retired_by(since):
+        raise HazecastError(f"The station {station.id} was removed. `hazecast station add` brings it back.")
     node_key = nodes.register(connection, {address: False})[address]
     replaced = placements.place(connection, node_key, station.key if station else None, since)
     if station is None and not replaced:

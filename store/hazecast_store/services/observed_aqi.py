@@ -6,17 +6,30 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from hazecast.aqi.area_aqi import AreaPeriodAqi, area_index, area_period_aqi
+from hazecast.aqi.ranking import Candidate, Unranked, hour_reached_by_half, rank
 from hazecast.aqi.standard import Index
+from hazecast.aqi.station_aqi import LOOK_BACK
+from hazecast.errors import HazecastError
 from hazecast.geo.neighbours import distance_km
-from hazecast.geo.station import Coordinates, Station
+from hazecast.geo.station import Coordinates, Station, any_simulated
 from hazecast.health.freshness import is_data_stale
+from hazecast.measurements.basis import weakest_basis
+from hazecast.measurements.flags import Basis
 from hazecast.measurements.hourly_mean import Hour
-from hazecast.times import HOUR, Period
-from hazecast_store.services import station_hours
+from hazecast.measurements.quantities import AMBIENT
+from hazecast.times import HOUR, LATEST, Period
+from hazecast_store.services import provenance, station_hours
 from hazecast_store.services.areas import Area
 from hazecast_store.services.context import StoreView
 from hazecast_store.services.station_hours import StationHours
 from hazecast_store.tables import hourly_values
+
+# A station that is farther than this from a point says nothing of the air there.
+NEAR_WITHIN_KM = 50.0
+
+
+class NoStationNearError(HazecastError):
+    """Every station is too far from a point to answer for it."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +41,30 @@ class StationPeriodAqi:
     index: Index
     # The hour's values and flags. It is empty for a day, and for an hour without data.
     hour: Hour
+    # The weakest basis of the period's pollutant values.
+    basis: Basis | None
+
+
+@dataclass(frozen=True)
+class StationHistory:
+    """A station's indices for some hours or days, oldest first."""
+
+    station: Station
+    periods: list[StationPeriodAqi]
+    simulated: bool
+
+
+@dataclass(frozen=True)
+class AreaHistory:
+    """An area's indices for some hours or days, oldest first."""
+
+    area: Area
+    periods: list[AreaPeriodAqi]
+    # How many stations count in any of the periods.
+    station_count: int
+    # These two are true if they hold for any of the periods.
+    indicative: bool
+    simulated: bool
 
 
 @dataclass(frozen=True)
@@ -38,17 +75,27 @@ class CurrentStationAqi:
     newest: StationPeriodAqi
     # This is true if a newer hour is overdue.
     stale: bool
+    simulated: bool
 
 
 @dataclass(frozen=True)
 class CurrentAreaAqi:
-    """An area's current hour, with the newest hour of each station that the area lists."""
+    """An area's current hour."""
 
     area: Area
     newest: AreaPeriodAqi
     # This is true if a newer hour is overdue.
     stale: bool
-    stations: list[CurrentStationAqi]
+    simulated: bool
+
+
+@dataclass(frozen=True)
+class RankedDistrictAqi:
+    """A district's current hour, with either its rank or the reason why it has none."""
+
+    current: CurrentAreaAqi
+    rank: int | None
+    unranked: Unranked | None
 
 
 @dataclass(frozen=True)
@@ -66,21 +113,38 @@ def current_of_station(view: StoreView, station: Station) -> CurrentStationAqi:
     return current
 
 
-def current_of_area(view: StoreView, area: Area) -> CurrentAreaAqi:
-    """Return the current index of an area and of each station that it lists."""
+def current_with_stations(
+    view: StoreView, area: Area, *, with_outside: bool = False
+) -> tuple[CurrentAreaAqi, list[CurrentStationAqi]]:
+    """Return the current index of an area, and that of each station that it shows."""
     newest_starts = hourly_values.latest_starts(view.connection, view.now)
-    stations = _current_of_stations(view, area.listed_stations, newest_starts)
-    start = _area_hour_start(view, [newest_starts[key] for key in area.station_keys if key in newest_starts])
-    if start is None:
-        no_index = area_index(view.standard(view.now), [], daily=False)
-        newest = AreaPeriodAqi(period=None, index=no_index, station_count=0)
-    else:
-        newest = _area_hour(view, area, Period.hour(start), stations)
-    return CurrentAreaAqi(area=area, newest=newest, stale=_is_stale(view, start), stations=stations)
+    stations = _current_of_stations(view, area.shown_stations(with_outside=with_outside), newest_starts)
+    current_by_key = {current.station.key: current for current in stations}
+    return _current_of_area(view, area, current_by_key), stations
+
+
+def current_with_districts(
+    view: StoreView, city: Area, districts: Sequence[Area]
+) -> tuple[CurrentAreaAqi, list[RankedDistrictAqi]]:
+    """Return the current index of the city and of its districts: the worst first, and the unranked last."""
+    counting = {station.key: station for station in city.stations}
+    for district in districts:
+        counting.update(zip(district.station_keys, district.stations, strict=True))
+    newest_starts = hourly_values.latest_starts(view.connection, view.now)
+    stations = _current_of_stations(view, list(counting.values()), newest_starts)
+    current_by_key = {current.station.key: current for current in stations}
+
+    by_name = {
+        district.district or "": _current_of_area(view, district, current_by_key) for district in districts
+    }
+    ranks, unranked = rank({name: _candidate(current) for name, current in by_name.items()})
+    names = [*sorted(ranks, key=lambda name: ranks[name]), *(name for name in by_name if name in unranked)]
+    ranked = [RankedDistrictAqi(by_name[name], ranks.get(name), unranked.get(name)) for name in names]
+    return _current_of_area(view, city, current_by_key), ranked
 
 
 def current_of_nearest(view: StoreView, area: Area, point: Coordinates) -> NearestStationAqi | None:
-    """Return the area's nearest station with a current index or, if none has one, the nearest of all.
+    """Return the nearest of the near stations with a current index or, if none has one, the nearest of all.
 
     The answer is None if no station has coordinates.
     """
@@ -91,7 +155,13 @@ def current_of_nearest(view: StoreView, area: Area, point: Coordinates) -> Neare
     }
     if not distances_km:
         return None
-    nearest_first = sorted(distances_km, key=lambda station: distances_km[station])
+    near_stations = [station for station in distances_km if distances_km[station] <= NEAR_WITHIN_KM]
+    if not near_stations:
+        raise NoStationNearError(
+            f"No station is near: the nearest is {min(distances_km.values()):,.0f} km away, and one answers "
+            f"for {NEAR_WITHIN_KM:.0f} km at most. Check lat and lon."
+        )
+    nearest_first = sorted(near_stations, key=lambda station: distances_km[station])
     newest_starts = hourly_values.latest_starts(view.connection, view.now)
     for station in nearest_first:
         if _is_stale(view, newest_starts.get(station.key)):
@@ -104,27 +174,64 @@ def current_of_nearest(view: StoreView, area: Area, point: Coordinates) -> Neare
     return NearestStationAqi(current, distances_km[nearest])
 
 
-def history_of_station(
-    view: StoreView, station: Station, periods: Sequence[Period]
-) -> list[StationPeriodAqi]:
+def is_simulated_now(view: StoreView, area: Area) -> bool:
+    """Tell whether an area's newest values are simulated or, before it has any, whether its nodes are."""
+    if not any_simulated(area.stations):
+        return False
+    newest_starts = hourly_values.latest_starts(view.connection, view.now)
+    start = _area_hour_start(view, [newest_starts[key] for key in area.station_keys if key in newest_starts])
+    return start is None or provenance.is_simulated(view.connection, area.stations, Period(start, LATEST))
+
+
+def history_of_station(view: StoreView, station: Station, periods: Sequence[Period]) -> StationHistory:
     """Return a station's index for each of some hours or days, which are given oldest first."""
     if not periods:
-        return []
-    [hours] = station_hours.load(view, [station], Period.covering(periods))
-    return [_station_period(hours, period) for period in periods]
+        return StationHistory(station, [], simulated=False)
+    span = Period.covering(periods)
+    [hours] = station_hours.load(view, [station], span)
+    return StationHistory(
+        station=station,
+        periods=[_station_period(hours, period) for period in periods],
+        simulated=provenance.is_simulated(view.connection, [station], _read_span(view, span), AMBIENT),
+    )
 
 
-def history_of_area(view: StoreView, area: Area, periods: Sequence[Period]) -> list[AreaPeriodAqi]:
-    """Return an area's index for each of some hours or days, which are given oldest first."""
-    if not periods:
-        return []
-    station_indices: dict[Period, list[Index]] = {period: [] for period in periods}
-    for hours in station_hours.load(view, area.stations, Period.covering(periods)):
-        for period, indices in station_indices.items():
-            indices.append(hours.index(period))
+def history_of_area(view: StoreView, area: Area, periods: Sequence[Period]) -> AreaHistory:
+    """Return an area's index for each of some hours or days, which are given oldest first.
+
+    Each period rests on the stations that counted when it began.
+    """
+    history = []
+    counting_keys = set()
+    indicative = not periods and area.indicative
+    simulated = False
+    for area_then, run in area.through(periods):
+        history += _area_periods(view, area_then.stations, run)
+        counting_keys.update(area_then.station_keys)
+        indicative |= area_then.indicative
+        read_span = _read_span(view, Period.covering(run))
+        simulated |= provenance.is_simulated(view.connection, area_then.stations, read_span)
+    return AreaHistory(
+        area=area,
+        periods=history,
+        station_count=len(counting_keys),
+        indicative=indicative,
+        simulated=simulated,
+    )
+
+
+def _area_periods(
+    view: StoreView, stations: Sequence[Station], periods: Sequence[Period]
+) -> list[AreaPeriodAqi]:
+    indices: dict[Period, list[Index]] = {period: [] for period in periods}
+    bases: dict[Period, set[Basis | None]] = {period: set() for period in periods}
+    for hours in station_hours.load(view, stations, Period.covering(periods)):
+        for period in periods:
+            indices[period].append(hours.index(period))
+            bases[period].add(hours.basis(period))
     return [
-        area_period_aqi(view.standard(period.start), indices, period)
-        for period, indices in station_indices.items()
+        area_period_aqi(view.standard(period.start), indices[period], period, weakest_basis(bases[period]))
+        for period in periods
     ]
 
 
@@ -138,26 +245,56 @@ def _current_of_stations(
 
     current_by_key = {}
     for start, group in stations_by_start.items():
-        stale = _is_stale(view, start)
-        for station, newest in zip(group, _hour_of_stations(view, group, start), strict=True):
-            current_by_key[station.key] = CurrentStationAqi(station, newest, stale)
+        for current in _hour_of_stations(view, group, start):
+            current_by_key[current.station.key] = current
     return [current_by_key[station.key] for station in stations]
 
 
 def _hour_of_stations(
     view: StoreView, stations: Sequence[Station], start: datetime | None
-) -> list[StationPeriodAqi]:
+) -> list[CurrentStationAqi]:
     """Return each station's index for the hour from `start`, which is None if they have never had data."""
+    stale = _is_stale(view, start)
     if start is None:
         no_index = view.standard(view.now).index({}, monitored=(), daily=False)
-        return [StationPeriodAqi(period=None, index=no_index, hour=Hour()) for _ in stations]
+        nothing = StationPeriodAqi(period=None, index=no_index, hour=Hour(), basis=None)
+        return [CurrentStationAqi(station, nothing, stale, station.simulated) for station in stations]
     period = Period.hour(start)
-    return [_station_period(hours, period) for hours in station_hours.load(view, stations, period)]
+    simulated_keys = provenance.simulated_keys(view.connection, stations, _read_span(view, period), AMBIENT)
+    return [
+        CurrentStationAqi(
+            hours.station, _station_period(hours, period), stale, hours.station.key in simulated_keys
+        )
+        for hours in station_hours.load(view, stations, period)
+    ]
 
 
 def _station_period(hours: StationHours, period: Period) -> StationPeriodAqi:
     hour = None if period.is_day else hours.hours.get(period.start)
-    return StationPeriodAqi(period=period, index=hours.index(period), hour=hour or Hour())
+    return StationPeriodAqi(
+        period=period, index=hours.index(period), hour=hour or Hour(), basis=hours.basis(period)
+    )
+
+
+def _current_of_area(
+    view: StoreView, area: Area, current_by_key: Mapping[int, CurrentStationAqi]
+) -> CurrentAreaAqi:
+    """Return an area's current hour, given the newest hour of at least the stations that count for it."""
+    counting = [current_by_key[key] for key in area.station_keys]
+    start = _area_hour_start(
+        view, [current.newest.period.start for current in counting if current.newest.period]
+    )
+    if start is None:
+        no_index = area_index(view.standard(view.now), [], daily=False)
+        nothing = AreaPeriodAqi(period=None, index=no_index, station_count=0)
+        return CurrentAreaAqi(area=area, newest=nothing, stale=True, simulated=any_simulated(area.stations))
+    period = Period.hour(start)
+    return CurrentAreaAqi(
+        area=area,
+        newest=_area_hour(view, period, counting),
+        stale=_is_stale(view, start),
+        simulated=provenance.is_simulated(view.connection, area.stations, _read_span(view, period)),
+    )
 
 
 def _area_hour_start(view: StoreView, newest_starts: Sequence[datetime]) -> datetime | None:
@@ -166,28 +303,45 @@ def _area_hour_start(view: StoreView, newest_starts: Sequence[datetime]) -> date
     One station that reports early must not speak for the whole area. If none is working, this is the last
     hour that any of them had.
     """
-    working_starts = sorted(start for start in newest_starts if not _is_stale(view, start))
+    working_starts = [start for start in newest_starts if not _is_stale(view, start)]
     if working_starts:
-        return working_starts[len(working_starts) // 2]
+        return hour_reached_by_half(working_starts)
     return max(newest_starts, default=None)
 
 
-def _area_hour(
-    view: StoreView, area: Area, period: Period, stations: Iterable[CurrentStationAqi]
-) -> AreaPeriodAqi:
-    """Return the area's index for an hour, using again the stations' indices that are of the same hour."""
-    newest_by_key = {current.station.key: current.newest for current in stations}
-    indices = []
+def _area_hour(view: StoreView, period: Period, counting: Iterable[CurrentStationAqi]) -> AreaPeriodAqi:
+    """Return an area's index for an hour, using again the stations' indices that are of the same hour."""
+    of_this_hour = []
     ahead_or_behind = []
-    for station in area.stations:
-        newest = newest_by_key[station.key]
-        if newest.period == period:
-            indices.append(newest.index)
-        elif newest.period is not None:
-            ahead_or_behind.append(station)
+    for current in counting:
+        if current.newest.period == period:
+            of_this_hour.append(current.newest)
+        elif current.newest.period is not None:
+            ahead_or_behind.append(current.station)
     # These stations count with what they have of the area's hour.
-    indices += [hours.index(period) for hours in station_hours.load(view, ahead_or_behind, period)]
-    return area_period_aqi(view.standard(period.start), indices, period)
+    of_this_hour += [
+        _station_period(hours, period) for hours in station_hours.load(view, ahead_or_behind, period)
+    ]
+    indices = [station.index for station in of_this_hour]
+    basis = weakest_basis(station.basis for station in of_this_hour)
+    return area_period_aqi(view.standard(period.start), indices, period, basis)
+
+
+def _candidate(current: CurrentAreaAqi) -> Candidate:
+    period = current.newest.period
+    return Candidate(
+        index=current.newest.index,
+        start=period.start if period else None,
+        stale=current.stale,
+        indicative=current.area.indicative,
+    )
+
+
+def _read_span(view: StoreView, span: Period) -> Period:
+    """Return the time whose values the indices of a span read. Rolling means reach back before it."""
+    if view.standard(span.start).rolling:
+        return Period(span.start - LOOK_BACK, span.end)
+    return span
 
 
 def _is_stale(view: StoreView, newest_start: datetime | None) -> bool:

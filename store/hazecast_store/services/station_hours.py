@@ -7,14 +7,17 @@ from hazecast.aqi.monitoring import monitored_pollutants, monitoring_window
 from hazecast.aqi.standard import Index
 from hazecast.aqi.station_aqi import LOOK_AHEAD, LOOK_BACK, Series, period_index
 from hazecast.geo.station import Station
+from hazecast.measurements.basis import weakest_basis
+from hazecast.measurements.flags import Basis
 from hazecast.measurements.hourly_mean import Hour
 from hazecast.measurements.quantities import POLLUTANTS, Pollutant
-from hazecast.times import HOUR, Period
+from hazecast.times import HOUR, Period, hours_between
 from hazecast_store.services.context import StoreView
 from hazecast_store.tables import hourly_values
 
 # Stations are loaded in groups, so that about this many station hours are in memory at a time.
 _STATION_HOURS_PER_GROUP = 50_000
+_POLLUTANT_SET = frozenset(POLLUTANTS)
 
 
 class StationHours:
@@ -46,6 +49,14 @@ class StationHours:
         """Return the station's index for an hour or a day of the span."""
         monitored = monitored_pollutants(self._sensed_hours, period)
         return period_index(self._view.standard(period.start), self.series, period, monitored)
+
+    def basis(self, period: Period) -> Basis | None:
+        """Return the weakest basis of the station's pollutant values in a period, or None if it has none."""
+        bases: set[Basis | None] = set()
+        for start in hours_between(period.start, period.end):
+            if hour := self.hours.get(start):
+                bases.update(map(hour.basis.get, hour.values.keys() & _POLLUTANT_SET))
+        return weakest_basis(bases)
 
 
 def load(view: StoreView, stations: Sequence[Station], span: Period) -> Iterator[StationHours]:
@@ -85,4 +96,4 @@ def _load_group(view: StoreView, stations: Sequence[Station], span: Period) -> I
 
 
 def _has_every_pollutant(hour: Hour | None) -> bool:
-    return hour is not None and hour.values.keys() >= set(POLLUTANTS)
+    return hour is not None and hour.values.keys() >= _POLLUTANT_SET

@@ -1,4 +1,4 @@
-"""Finding, adding and changing stations.
+"""Finding stations, and storing what an import says of them.
 
 Letter case in an id does not count. Whoever adds or changes a station holds the "network" lock.
 """
@@ -13,11 +13,10 @@ from sqlalchemy import Connection
 from hazecast.errors import HazecastError
 from hazecast.geo.neighbours import StationLocation, compared_stations
 from hazecast.geo.roles import Role
-from hazecast.geo.station import Place, Station, checked_place
+from hazecast.geo.station import Place, Station
 from hazecast.identifiers import folded
 from hazecast.times import EARLIEST, LATEST
-from hazecast_store.services.context import Actor
-from hazecast_store.tables import audit_log, recompute_queue, stations
+from hazecast_store.tables import recompute_queue, stations
 
 # An error repeats no more than this of an id that somebody typed.
 _QUOTED_ID_CHARS = 80
@@ -55,11 +54,16 @@ def get(connection: Connection, station_id: str) -> Station:
 
 
 def list_all(connection: Connection) -> list[Station]:
-    """Return every station, in the order of their ids.
+    """Return every station, also the retired ones, in the order of their ids.
 
     This is for lists and look-ups. A figure that combines stations takes them from an `areas.Area`.
     """
     return stations.list_all(connection)
+
+
+def in_service(connection: Connection) -> list[Station]:
+    """Return the stations that are not retired, in the order of their ids."""
+    return [station for station in list_all(connection) if station.retired_at is None]
 
 
 def neighbours(connection: Connection) -> Mapping[int, Sequence[int]]:
@@ -71,23 +75,6 @@ def neighbours_of(connection: Connection, station: Station) -> list[Station]:
     """Return the stations that one station is compared with, the nearest first."""
     by_key = {other.key: other for other in list_all(connection)}
     return [by_key[key] for key in neighbours(connection)[station.key]]
-
-
-def add_or_change(
-    connection: Connection,
-    station_id: str,
-    actor: Actor,
-    *,
-    name: str | None = None,
-    latitude: float | None = None,
-    longitude: float | None = None,
-) -> Station:
-    """Check and save what a person says about a station, and record it in the audit log."""
-    place = checked_place(station_id, name, latitude, longitude)
-    station = save_all(connection, [place]).stations[place]
-    action = f"saved the station {station.id} at {describe_location(station)}"
-    audit_log.record(connection, actor.name, action, actor.now)
-    return station
 
 
 def describe_location(station: Station) -> str:
@@ -111,7 +98,7 @@ def save_all(
     wanted = dict(stored)
     for place in places:
         folded_id = folded(place.id)
-        wanted[folded_id] = _updated(wanted.get(folded_id, place), place)
+        wanted[folded_id] = updated(wanted.get(folded_id, place), place)
 
     added = [
         replace(place, role=place.role or role_of_new)
@@ -120,13 +107,13 @@ def save_all(
     ]
     altered = [wanted[folded_id] for folded_id, place in stored.items() if wanted[folded_id] != place]
     stations.add_all(connection, added)
-    _replace_details(connection, altered)
+    replace_details(connection, altered)
 
     saved = {folded(station.id): station for station in list_all(connection)}
     return SavedPlaces({place: saved[folded(place.id)] for place in places}, changed=bool(added or altered))
 
 
-def _updated(place: Place, news: Place) -> Place:
+def updated(place: Place, news: Place) -> Place:
     """Return `place` with whatever `news` gives. The id keeps its spelling."""
     if news.name is not None:
         place = replace(place, name=news.name)
@@ -139,7 +126,7 @@ def _updated(place: Place, news: Place) -> Place:
     return place
 
 
-def _replace_details(connection: Connection, places: Sequence[Place]) -> None:
+def replace_details(connection: Connection, places: Sequence[Place]) -> None:
     """Overwrite stored stations, and queue the hours that were derived under their old details."""
     if not places:
         return
@@ -148,7 +135,7 @@ def _replace_details(connection: Connection, places: Sequence[Place]) -> None:
     for place in places:
         stations.replace_details(connection, place)
     _recheck_moved_stations(connection, locations_before)
-    _queue_all_hours(
+    queue_all_hours(
         connection,
         {station.key for station in list_all(connection) if station.role != roles_before[station.key]},
     )
@@ -170,10 +157,11 @@ def _recheck_moved_stations(connection: Connection, before: tuple[StationLocatio
     for key, old_neighbours in neighbours_before.items():
         if moved_keys.intersection(old_neighbours) and not moved_keys.intersection(neighbours_after[key]):
             affected_keys.add(key)
-    _queue_all_hours(connection, affected_keys)
+    queue_all_hours(connection, affected_keys)
 
 
-def _queue_all_hours(connection: Connection, station_keys: set[int]) -> None:
+def queue_all_hours(connection: Connection, station_keys: set[int]) -> None:
+    """Queue all hours of some stations to be derived again."""
     all_their_hours = [
         recompute_queue.DirtyRange(node_keys=(), station_key=key, first=EARLIEST, last=LATEST)
         for key in sorted(station_keys)

@@ -209,6 +209,13 @@ def last_start(connection: Connection, start: datetime, end: datetime) -> dateti
     return last
 
 
+def last_end(connection: Connection, station_key: int) -> datetime | None:
+    """Return the end of a station's newest hour, even if that has only flags."""
+    query = select(hourly.c.start).where(hourly.c.station_key == station_key)
+    start: datetime | None = connection.scalar(query.order_by(hourly.c.start.desc()).limit(1))
+    return None if start is None else start + HOUR
+
+
 def first_start(connection: Connection, start: datetime, end: datetime) -> datetime | None:
     """Return the start of the first hour of any station that begins in [start, end)."""
     query = select(hourly.c.start).where(hourly.c.start >= start, hourly.c.start < end)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, or_, select, update
+from sqlalchemy import ColumnElement, Connection, or_, select, update
 
 from hazecast.geo.neighbours import StationLocation
 from hazecast.geo.roles import automatic_role
@@ -96,7 +96,7 @@ def _details(connection: Connection, places: Sequence[Place]) -> list[dict[str, 
     ]
 
 
-def _station(row: Row[Any]) -> Station:
+def _station(row: Sequence[Any]) -> Station:
     key, station_id, name, latitude, longitude, role, district, retired_at, simulated, has_reference = row
     return Station(
         key=key,

@@ -202,6 +202,6 @@ def test_a_fault_is_a_problem_and_is_counted(client, monkeypatch):
     def faults():
         return REGISTRY.get_sample_value("hazecast_api_requests_total", {"status": "500"}) or 0
 
-    monkeypatch.setattr(observed_aqi, "current_of_area", None)
+    monkeypatch.setattr(observed_aqi, "current_with_stations", None)
     before, reply = faults(), TestClient(client.app, raise_server_exceptions=False).get("/v1/aqi")
     assert (reply.status_code, reply.json()["code"], faults() - before) == (500, "internal_error", 1)

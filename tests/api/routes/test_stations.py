@@ -20,11 +20,21 @@ def client(database):
 def test_a_station_that_was_added_is_listed(client, hazecast):
     hazecast("station", "add", "US Post", "--lat", 41.8, "--lon", 123.4)
     station = {"id": "US Post", "name": "US Post", "latitude": 41.8, "longitude": 123.4, "simulated": False}
+    station |= {
+        "role": "supplementary",
+        "role_is_set": False,
+        "district": None,
+        "basis": None,
+        "retired_at": None,
+    }
     assert client.get("/v1/stations").json() == {"stations": [station], "next_cursor": None}
 
 
 def test_an_empty_list_has_its_headings_in_csv(client):
-    assert client.get("/v1/stations?format=csv").text.strip() == "id,name,latitude,longitude,simulated"
+    assert (
+        client.get("/v1/stations?format=csv").text.strip()
+        == "id,name,latitude,longitude,simulated,role,role_is_set,district,basis,retired_at"
+    )
 
 
 def test_a_station_names_its_neighbours_nearest_first(database, client):

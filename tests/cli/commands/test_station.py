@@ -7,7 +7,17 @@ def test_a_station_is_added_changed_and_listed(hazecast):
     changed = hazecast("station", "add", "ROOF", "--name", "东四", "--lat", 39.9, "--lon", 116.4)
     assert changed.out == "Station roof is at 39.9, 116.4.\n"
     assert listed(hazecast, "station", "list") == [
-        {"id": "roof", "name": "东四", "latitude": 39.9, "longitude": 116.4, "simulated": False}
+        {
+            "id": "roof",
+            "name": "东四",
+            "latitude": 39.9,
+            "longitude": 116.4,
+            "simulated": False,
+            "role": "supplementary",
+            "role_is_set": False,
+            "district": None,
+            "basis": None,
+        }
     ]
 
 

@@ -1,7 +1,5 @@
 """The area alone decides which stations count. Here the city lists two stations that do not."""
 
-from dataclasses import replace
-
 import pytest
 
 from hazecast.geo.station import Place
@@ -18,18 +16,11 @@ MIDNIGHT = at("2026-06-10")
 
 
 @pytest.fixture
-def get(database, monkeypatch):
+def get(database):
     store_hours(database, {Place("counted", None, 40, 116): steady(MIDNIGHT - DAY, 24, {"pm25": 35})})
     # These two are the majority, and are an hour ahead.
     dirty_hours = steady(MIDNIGHT - DAY, 25, {"pm25": 250, "so2": 9})
-    store_hours(database, {"listed-1": dirty_hours, "listed-2": dirty_hours}, simulated=True)
-    whole_city = areas.city
-
-    def city_of_one_station(connection):
-        city = whole_city(connection)
-        return replace(city, stations=tuple(station for station in city.stations if station.id == "counted"))
-
-    monkeypatch.setattr(areas, "city", city_of_one_station)
+    store_hours(database, {"listed-1": dirty_hours, "listed-2": dirty_hours}, simulated=True, grade="sensor")
     client = client_for(database, Clock(MIDNIGHT + HOUR))
     return lambda path: client.get(path).json()
 

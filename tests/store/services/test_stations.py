@@ -3,8 +3,9 @@ import pytest
 from hazecast.errors import HazecastError
 from hazecast.geo.station import Place
 from hazecast.times import LATEST
-from hazecast_store.services import stations
+from hazecast_store.services import station_changes, stations
 from hazecast_store.services.context import Actor
+from hazecast_store.services.station_changes import StationChange
 from hazecast_store.tables import audit_log, recompute_queue
 from tests.support.data import at
 
@@ -26,20 +27,22 @@ def queued_station_keys(connection):
 
 
 def test_adding_a_station_is_audited(connection):
-    stations.add_or_change(connection, "Roof", ENGINEER, latitude=39.9, longitude=116.4)
+    station_changes.add_or_change(connection, StationChange("Roof", latitude=39.9, longitude=116.4), ENGINEER)
     assert audited(connection) == [("an engineer", "saved the station Roof at 39.9, 116.4")]
 
 
 def test_a_refused_station_leaves_nothing_behind(connection):
     with pytest.raises(HazecastError, match="swapped"):
-        stations.add_or_change(connection, "roof", ENGINEER, latitude=116.4, longitude=39.9)
+        station_changes.add_or_change(
+            connection, StationChange("roof", latitude=116.4, longitude=39.9), ENGINEER
+        )
     assert stations.list_all(connection) == []
     assert audited(connection) == []
 
 
 def test_a_change_keeps_the_ids_spelling_and_what_it_does_not_give(connection):
-    stations.add_or_change(connection, "Roof", ENGINEER, latitude=39.9, longitude=116.4)
-    station = stations.add_or_change(connection, "ROOF", ENGINEER, name="The roof")
+    station_changes.add_or_change(connection, StationChange("Roof", latitude=39.9, longitude=116.4), ENGINEER)
+    station, _ = station_changes.add_or_change(connection, StationChange("ROOF", name="The roof"), ENGINEER)
     assert (station.id, station.name, station.coordinates) == ("Roof", "The roof", (39.9, 116.4))
     assert stations.list_all(connection) == [station]
 

@@ -1,0 +1,79 @@
+"""What the figures of some stations in a period rest on: their basis, and whether they are simulated.
+
+Both are decided from the hourly values that the period really has. A simulated node therefore labels nothing
+before it came, after it left, or where a reference instrument's values count in place of its own.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from hazecast.geo.station import Station
+from hazecast.measurements.basis import weakest_basis
+from hazecast.measurements.flags import Basis
+from hazecast.measurements.quantities import POLLUTANTS, Quantity
+from hazecast.times import Period
+from hazecast_store.tables import hourly_bases, simulated_spans
+from hazecast_store.tables.simulated_spans import SimulatedSpan
+
+
+def is_simulated(
+    connection: Connection,
+    stations: Iterable[Station],
+    period: Period,
+    quantities: Sequence[Quantity] = POLLUTANTS,
+) -> bool:
+    """Tell whether any of the stations has a value in the period that rests on simulated readings."""
+    return bool(simulated_keys(connection, stations, period, quantities))
+
+
+def simulated_keys(
+    connection: Connection,
+    stations: Iterable[Station],
+    period: Period,
+    quantities: Sequence[Quantity] = POLLUTANTS,
+) -> set[int]:
+    """Return the keys of the stations that have a value in the period that rests on simulated readings."""
+    suspect_keys = [station.key for station in stations if station.simulated]
+    # Most stations share one span, and are asked about together.
+    keys_by_span: dict[SimulatedSpan, list[int]] = defaultdict(list)
+    for key, spans in simulated_spans.at_stations(connection, suspect_keys).items():
+        for span in spans:
+            keys_by_span[span].append(key)
+
+    simulated = set()
+    for span, keys in keys_by_span.items():
+        if not span.overlaps(period):
+            continue
+        overlap = Period(max(span.period.start, period.start), min(span.period.end, period.end))
+        for key, bases in hourly_bases.in_period(connection, keys, overlap, quantities).items():
+            if any(map(span.gives, bases)):
+                simulated.add(key)
+    return simulated
+
+
+def spans_of(connection: Connection, station: Station) -> list[SimulatedSpan]:
+    """Return the times in which a station had a simulated node, for labelling its values one by one."""
+    if not station.simulated:
+        return []
+    return simulated_spans.at_stations(connection, [station.key]).get(station.key, [])
+
+
+def has_simulated_readings(connection: Connection, station: Station, period: Period) -> bool:
+    """Tell whether a station's raw readings in a period may be simulated, whether or not they count."""
+    return any(span.overlaps(period) for span in spans_of(connection, station))
+
+
+def basis(connection: Connection, stations: Iterable[Station], period: Period) -> Basis | None:
+    """Return the weakest basis of the stations' pollutant values in a period, or None if they have none."""
+    by_station = hourly_bases.in_period(connection, [station.key for station in stations], period, POLLUTANTS)
+    return weakest_basis(map(weakest_basis, by_station.values()))
+
+
+def newest_bases(
+    connection: Connection, now: datetime, station: Station | None = None
+) -> dict[int, Basis | None]:
+    """Return, by key, the weakest basis of the pollutants in the newest hour of each station, or of one."""
+    return hourly_bases.newest(connection, now, station.key if station else None)

@@ -1,0 +1,160 @@
+"""Adding, changing and retiring one station at a person's word. Each change has its entry in the audit log.
+
+Callers hold the "network" lock.
+"""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from hazecast.errors import HazecastError
+from hazecast.geo.station import Place, Station, checked_place
+from hazecast.identifiers import folded
+from hazecast.times import EARLIEST, LATEST
+from hazecast_store.services import stations
+from hazecast_store.services.context import Actor
+from hazecast_store.tables import audit_log, hourly_values, nodes, placements, recompute_queue
+from hazecast_store.tables import stations as station_table
+
+# Given as a role, this lets the role follow from the station's data again.
+AUTOMATIC_ROLE = "auto"
+
+
+@dataclass(frozen=True)
+class StationChange:
+    """What a person says about a station. None leaves a detail as it is, and an empty text clears it."""
+
+    id: str
+    name: str | None = None
+    latitude: float | None = None
+    longitude: float | None = None
+    role: str | None = None
+    district: str | None = None
+
+    @property
+    def resets_role(self) -> bool:
+        """Whether it asks for the automatic role."""
+        return self.role is not None and self.role.strip().casefold() in ("", AUTOMATIC_ROLE)
+
+
+class SavedStation(NamedTuple):
+    """A station that has been added or changed."""
+
+    station: Station
+    is_new: bool
+
+
+class Retirement(NamedTuple):
+    """A station that has been retired, and the addresses of the radios that stood there."""
+
+    station: Station
+    freed_addresses: list[str]
+
+
+def add_or_change(connection: Connection, change: StationChange, actor: Actor) -> SavedStation:
+    """Add a station, or change one that is stored. A retired station comes back into service."""
+    place = _checked(change)
+    before = station_table.find(connection, place.id)
+    if before is not None and before.retired_at is not None:
+        station_table.set_retired_at(connection, before.key, None)
+        stations.queue_all_hours(connection, {before.key})
+        audit_log.record(connection, actor.name, f"brought back the station {before.id}", actor.now)
+    return SavedStation(_save(connection, change, actor), is_new=before is None)
+
+
+def change_stored(connection: Connection, change: StationChange, actor: Actor) -> Station:
+    """Change a station that is stored. A retired one stays retired."""
+    stations.get(connection, change.id.strip())
+    return _save(connection, change, actor)
+
+
+def retire(
+    connection: Connection, station_id: str, actor: Actor, since: datetime | None = None
+) -> Retirement:
+    """Take a station out of lists and of the figures from a time on. Its readings and hours stay.
+
+    By default that is the end of its last hour, so that no figure it has had a part in changes. The radios
+    that stand there are no longer placed.
+    """
+    station = stations.get(connection, station_id)
+    if since is None:
+        last_end = hourly_values.last_end(connection, station.key) or EARLIEST
+        since = station.retired_at or min(last_end, actor.now)
+    elif since > actor.now:
+        raise HazecastError(
+            "A station cannot be removed from a time in the future. Remove it when it closes."
+        )
+    station_table.set_retired_at(connection, station.key, since)
+    # It is no longer a neighbour in the checks of other stations.
+    recompute_queue.mark(connection, [recompute_queue.DirtyRange((), station.key, since, LATEST)])
+    freed_addresses = _free_radios(connection, station, actor.now)
+    action = f"removed the station {station.id} from {since.isoformat()}"
+    if freed_addresses:
+        action += f", and ended the placement of {', '.join(freed_addresses)}"
+    audit_log.record(connection, actor.name, action, actor.now)
+    return Retirement(replace(station, retired_at=since), freed_addresses)
+
+
+def _free_radios(connection: Connection, station: Station, now: datetime) -> list[str]:
+    """End the placements of radios at a station, and return the radios' addresses."""
+    radios = {node.key: node for node in nodes.of_kind(connection, nodes.NodeKind.RADIO)}
+    addresses = set()
+    for placement in placements.placements_at(connection, [station.key]):
+        if placement.node_key in radios and (placement.until or LATEST) > now:
+            placements.end_placement(connection, placement, now.replace(microsecond=0))
+            addresses.add(radios[placement.node_key].address)
+    return sorted(addresses)
+
+
+def _checked(change: StationChange) -> Place:
+    role = None if change.resets_role else change.role
+    return checked_place(
+        change.id, change.name, change.latitude, change.longitude, role=role, district=change.district
+    )
+
+
+def _save(connection: Connection, change: StationChange, actor: Actor) -> Station:
+    """Store a change, and record in the audit log what it has replaced."""
+    news = _checked(change)
+    stored = {folded(place.id): place for place in station_table.places(connection)}
+    before = stored.get(folded(news.id))
+    if before is None:
+        before = Place(news.id)
+        after = news
+        station_table.add_all(connection, [news])
+    else:
+        after = _without_cleared(stations.updated(before, news), change)
+        stations.replace_details(connection, [after])
+    station = stations.get(connection, news.id)
+    action = f"saved the station {station.id} at {stations.describe_location(station)}"
+    audit_log.record(connection, actor.name, "; ".join([action, *_differences(before, after)]), actor.now)
+    return station
+
+
+def _without_cleared(place: Place, change: StationChange) -> Place:
+    if change.resets_role:
+        place = replace(place, role=None)
+    if change.district is not None and not change.district.strip():
+        place = replace(place, district=None)
+    if change.name is not None and not change.name.strip():
+        place = replace(place, name=None)
+    return place
+
+
+def _differences(before: Place, after: Place) -> list[str]:
+    """Describe a change for the audit log, with the values that it has replaced."""
+    differences = []
+    if before.latitude is not None and (before.latitude, before.longitude) != (
+        after.latitude,
+        after.longitude,
+    ):
+        differences.append(f"was at {before.latitude}, {before.longitude}")
+    if before.name is not None and before.name != after.name:
+        differences.append(f"was named {before.name}")
+    if before.role != after.role:
+        differences.append(f"role {after.role or AUTOMATIC_ROLE}, was {before.role or AUTOMATIC_ROLE}")
+    if before.district != after.district:
+        differences.append(f"district {after.district or 'none'}, was {before.district or 'none'}")
+    return differences

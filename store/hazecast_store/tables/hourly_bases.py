@@ -1,0 +1,51 @@
+"""Reading what stored hourly values rest on, without reading the values."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from datetime import datetime
+
+from sqlalchemy import Connection, func, or_, select
+
+from hazecast.measurements.basis import weakest_basis
+from hazecast.measurements.flags import Basis
+from hazecast.measurements.quantities import POLLUTANTS, Quantity
+from hazecast.times import EARLIEST, HOUR, Period
+from hazecast_store.db.schema import hourly, stations
+from hazecast_store.tables.hourly_values import parse_basis
+
+
+def in_period(
+    connection: Connection, station_keys: Collection[int], period: Period, quantities: Sequence[Quantity]
+) -> dict[int, set[Basis]]:
+    """Return, by station key, the bases of the valid values in the hours that overlap a period."""
+    value_counts = [func.count(hourly.c[quantity]) for quantity in quantities]
+    query = (
+        select(hourly.c.station_key, hourly.c.basis, *value_counts)
+        .where(hourly.c.station_key.in_(station_keys))
+        .where(hourly.c.start > period.start - HOUR, hourly.c.start < period.end)
+        .group_by(hourly.c.station_key, hourly.c.basis)
+    )
+    by_station: dict[int, set[Basis]] = defaultdict(set)
+    for station_key, basis_text, *counts in connection.execute(query):
+        bases = parse_basis(basis_text)
+        for quantity, count in zip(quantities, counts, strict=True):
+            if count:
+                by_station[station_key].add(bases.get(quantity, "reference"))
+    return dict(by_station)
+
+
+def newest(
+    connection: Connection, until: datetime, station_key: int | None = None
+) -> dict[int, Basis | None]:
+    """Return, by station key, the weakest basis of the pollutants in the newest hour that has any."""
+    basis_texts = select(hourly.c.basis).where(
+        hourly.c.station_key == stations.c.key,
+        hourly.c.start.between(EARLIEST, until - HOUR),
+        or_(*(hourly.c[pollutant].is_not(None) for pollutant in POLLUTANTS)),
+    )
+    query = select(stations.c.key, basis_texts.order_by(hourly.c.start.desc()).limit(1).scalar_subquery())
+    if station_key is not None:
+        query = query.where(stations.c.key == station_key)
+    texts = dict(connection.execute(query).all())
+    weakest = {text: weakest_basis(map(parse_basis(text).get, POLLUTANTS)) for text in set(texts.values())}
+    return {key: weakest[text] for key, text in texts.items()}
