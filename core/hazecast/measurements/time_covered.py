@@ -1,0 +1,39 @@
+"""How much time each of a node's samples covers, so that no second counts twice.
+
+A sample covers its report interval. Samples that come faster than that share an interval, so a burst weighs
+as much as the time that it took, however many samples it has.
+"""
+
+from collections.abc import Sequence
+
+# A node gives a sample's age in whole seconds, and a gateway cuts the time to whole seconds too.
+_ROUNDING_S = 2.0
+
+
+def seconds_covered(times_s: Sequence[float], intervals_s: Sequence[float]) -> list[float]:
+    """Return the seconds that each sample covers. The samples are of one node and quantity, oldest first.
+
+    Intervals are laid end to end. A sample that is less than half an interval early gets the next one
+    whole, so that jitter changes no weight. A sample that is earlier still shares the running one.
+    """
+    covered_s = list(intervals_s)
+    covered_until_s = float("-inf")
+    # This is the position of the sample that began the running interval.
+    first = 0
+    # For each interval that is shared, the positions of its first and its last sample.
+    last_by_first = {}
+    for position, time_s in enumerate(times_s):
+        interval_s = intervals_s[position]
+        early_s = covered_until_s - time_s
+        if early_s <= 0:
+            first = position
+            covered_until_s = time_s + interval_s
+        elif early_s < interval_s / 2 or early_s <= _ROUNDING_S:
+            first = position
+            covered_until_s += interval_s
+        else:
+            last_by_first[first] = position
+    for first, last in last_by_first.items():
+        count = last - first + 1
+        covered_s[first : last + 1] = [intervals_s[first] / count] * count
+    return covered_s
