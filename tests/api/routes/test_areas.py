@@ -47,7 +47,12 @@ def mixed_city(database):
 def test_the_city_rests_on_its_assessment_stations(any_database, mixed_city, client):
     city = client.get("/v1/aqi").json()["city"]
     assert city["pollutants"]["pm25"]["value"] == (GOOD + LIGHT) / 2
-    assert (city["area"], city["stations"], city["basis"], city["indicative"]) == (None, 2, "reference", False)
+    assert (city["area"], city["stations"], city["basis"], city["indicative"]) == (
+        None,
+        2,
+        "reference",
+        False,
+    )
 
 
 def test_late_references_give_their_last_hour_with_its_age(database, client):
@@ -86,7 +91,10 @@ def test_a_district_has_the_same_figures_as_the_city(any_database, mixed_city, c
     [day] = client.get("/v1/history?area=West&period=day&start=2026-06-09").json()["periods"]
     assert (day["aqi"], day["stations"], day["basis"]) == (150, 1, "reference")
     report = client.get("/v1/report?area=South").json()
-    assert [(place["name"], place["days"][0]["aqi"]) for place in report["places"]] == [("South", 200), ("school", 200)]
+    assert [(place["name"], place["days"][0]["aqi"]) for place in report["places"]] == [
+        ("South", 200),
+        ("school", 200),
+    ]
     analysis = client.get("/v1/analysis?area=South").json()
     assert (analysis["area"], analysis["stations"], analysis["basis"]) == ("South", 1, "raw")
     assert (report["indicative"], analysis["indicative"]) == (True, True)
@@ -150,7 +158,9 @@ def test_an_outside_station_has_figures_but_is_never_reported_or_nearest(mixed_c
 
 
 def test_a_far_station_does_not_answer_in_place_of_a_silent_near_one(database, client):
-    store_hours(database, {Place("near", None, 40, 116): air(GOOD, 5), Place("far", None, 31, 121): air(GOOD)})
+    store_hours(
+        database, {Place("near", None, 40, 116): air(GOOD, 5), Place("far", None, 31, 121): air(GOOD)}
+    )
     nearest = client.get("/v1/nearest?lat=40&lon=116.1").json()
     assert (nearest["id"], nearest["stale"]) == ("near", True)
 
@@ -168,7 +178,12 @@ def test_tables_and_maps_show_role_and_basis(any_database, mixed_city, client, h
         rows.append(client.get(f"/v1/{route}?area=South&format=geojson").json()["features"][0]["properties"])
     assert [(row["role"], row["district"], row["basis"]) for row in rows] == [expected] * 8
     hour = csv_rows(client.get("/v1/history?area=South&format=csv&start=2026-06-09"))[0]
-    assert [hour[name] for name in ("area", "indicative", "stations", "basis")] == ["South", "true", "1", "raw"]
+    assert [hour[name] for name in ("area", "indicative", "stations", "basis")] == [
+        "South",
+        "true",
+        "1",
+        "raw",
+    ]
 
 
 def test_a_workbook_and_a_page_show_role_and_basis(mixed_city, client):
@@ -197,4 +212,7 @@ def test_a_districts_name_stays_text(database, client):
 def test_many_sensors_do_not_cost_the_city_its_report(mixed_city, client, monkeypatch):
     monkeypatch.setattr(reports, "MAX_REPORT_STATION_DAYS", 3)
     report = client.get("/v1/report").json()
-    assert ([place["id"] for place in report["places"]], report["stations_left_out"]) == ([None, "east", "west"], 3)
+    assert ([place["id"] for place in report["places"]], report["stations_left_out"]) == (
+        [None, "east", "west"],
+        3,
+    )

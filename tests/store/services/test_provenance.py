@@ -51,5 +51,9 @@ def test_in_a_sensor_network_it_labels_only_its_own_time(station_id, database, h
     simulate_third_day(database, hazecast, station_id)
     real = [name for name, simulated in city_labels(get).items() if not simulated]
     assert real == ["first day", "first report"]
-    simulated_days = {row["start"][:10] for row in exported(hazecast, tmp_path) if "simulated" in row["flags"] and row["value"]}
+    simulated_days = {
+        row["start"][:10]
+        for row in exported(hazecast, tmp_path)
+        if "simulated" in row["flags"] and row["value"]
+    }
     assert simulated_days == {"2026-05-03"}

@@ -14,7 +14,9 @@ NOW = FIRST_DAY + 3 * DAY + HOUR / 2
 @pytest.fixture
 def get(database):
     """Each request has an application of its own, so that no remembered reply is served."""
-    store_hours(database, {"old": steady(FIRST_DAY, 48, {"pm25": 115}), "new": steady(FIRST_DAY, 72, {"pm25": 35})})
+    store_hours(
+        database, {"old": steady(FIRST_DAY, 48, {"pm25": 115}), "new": steady(FIRST_DAY, 72, {"pm25": 35})}
+    )
     return lambda path: client_for(database, Clock(NOW)).get(f"/v1/{path}").json()
 
 
@@ -67,7 +69,9 @@ def test_a_wrong_change_is_refused_and_stores_nothing(arguments, error, get, haz
     assert roles(hazecast) == {"new": "assessment", "old": "assessment"}
 
 
-def test_a_removed_station_leaves_lists_and_later_reports_and_stays_in_earlier_ones(any_database, get, hazecast, tmp_path):
+def test_a_removed_station_leaves_lists_and_later_reports_and_stays_in_earlier_ones(
+    any_database, get, hazecast, tmp_path
+):
     readings = exported(hazecast, tmp_path, "--raw")
     month = get("report?period=2026-06")
     assert "removed from 2026-06-03T00:00:00+08:00" in hazecast("station", "remove", "old").out
@@ -89,7 +93,11 @@ def test_a_removed_station_leaves_lists_and_later_reports_and_stays_in_earlier_o
 def test_values_after_a_station_closed_count_for_nothing(get, hazecast):
     hazecast("station", "remove", "old", "--since", "2026-06-02")
     assert daily_pm25(get) == [75, 35, 35]
-    assert [day["values"]["pm25"] for day in get("report?period=2026-06")["places"][0]["days"]] == [75, 35, 35]
+    assert [day["values"]["pm25"] for day in get("report?period=2026-06")["places"][0]["days"]] == [
+        75,
+        35,
+        35,
+    ]
     assert get("analysis")["cycle"]["pm25"][0]["q50"] == 35
 
 
@@ -111,7 +119,11 @@ def test_removing_a_station_frees_its_radios(hazecast):
 
 def test_the_automatic_role_follows_reference_data(any_database, database, hazecast):
     store_hours(database, {"a": steady(FIRST_DAY, 2, {"pm25": 35})})
-    store_hours(database, {"a": steady(FIRST_DAY, 2, {"pm25": 35}), Place("b"): steady(FIRST_DAY, 2, {"pm25": 9})}, grade="sensor")
+    store_hours(
+        database,
+        {"a": steady(FIRST_DAY, 2, {"pm25": 35}), Place("b"): steady(FIRST_DAY, 2, {"pm25": 9})},
+        grade="sensor",
+    )
     assert roles(hazecast) == {"a": "assessment", "b": "supplementary"}
     hazecast("imports", "undo", 1)
     hazecast("node", "place", NODE, "b", "--grade", "reference")
@@ -120,7 +132,14 @@ def test_the_automatic_role_follows_reference_data(any_database, database, hazec
 
 def test_a_station_is_added_changed_and_removed_over_http(database, hazecast):
     client = client_for(database, Clock(NOW), hazecast, "operate")
-    posted = {"id": "东四", "name": "Hall", "latitude": 39.9, "longitude": 116.4, "role": "source", "district": "东城"}
+    posted = {
+        "id": "东四",
+        "name": "Hall",
+        "latitude": 39.9,
+        "longitude": 116.4,
+        "role": "source",
+        "district": "东城",
+    }
     added = client.post("/v1/stations", json=posted)
     assert added.status_code == 201
     assert added.json().items() >= posted.items()
@@ -134,9 +153,15 @@ def test_a_station_is_added_changed_and_removed_over_http(database, hazecast):
     assert [entry["author"] for entry in listed(hazecast, "audit")[:3]] == ["token operate"] * 3
 
 
-@pytest.mark.parametrize("body", [{"id": "a/b"}, {"id": "a", "role": "urban"}, {"id": "a", "latitude": 40}, {"id": "a", "district": "\0"}])
+@pytest.mark.parametrize(
+    "body",
+    [{"id": "a/b"}, {"id": "a", "role": "urban"}, {"id": "a", "latitude": 40}, {"id": "a", "district": "\0"}],
+)
 def test_a_wrong_station_is_refused_over_http(body, database, hazecast):
-    assert client_for(database, Clock(NOW), hazecast, "operate").post("/v1/stations", json=body).status_code == 422
+    assert (
+        client_for(database, Clock(NOW), hazecast, "operate").post("/v1/stations", json=body).status_code
+        == 422
+    )
     assert roles(hazecast) == {}
 
 
