@@ -1,7 +1,7 @@
 """Hours and days of a city. Every datetime in the logic is in UTC, and time zones apply at the edges."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
 from typing import NamedTuple, Self, TypeAlias
@@ -81,6 +81,17 @@ def days_ending_between(start: datetime, end: datetime, zone: ZoneInfo) -> list[
     first_day = hour_start(start, zone).astimezone(zone).date()
     unfinished_day = hour_start(end, zone).astimezone(zone).date()
     return [Period.day(first_day + offset * DAY, zone) for offset in range((unfinished_day - first_day).days)]
+
+
+def merge_periods(periods: Iterable[Period], max_gap: timedelta = timedelta(0)) -> list[Period]:
+    """Join the periods that overlap or lie at most `max_gap` apart. The result is sorted."""
+    merged: list[Period] = []
+    for period in sorted(periods):
+        if merged and period.start <= merged[-1].end + max_gap:
+            merged[-1] = Period(merged[-1].start, max(merged[-1].end, period.end))
+        else:
+            merged.append(period)
+    return merged
 
 
 def local_text(moment: datetime, zone: ZoneInfo) -> str:

@@ -41,6 +41,8 @@ class NodeReport(MqttMessage):
     observed_at: Moment
     interval_s: Annotated[int, Field(ge=1, le=_DAY_S)] | None = None
     sequence: Annotated[int, Field(ge=0, lt=2**32)] | None = None
+    # The node draws this at power-up. With the sequence number it names the sample, through any gateway.
+    boot: Annotated[int, Field(ge=0, lt=2**31)] | None = None
     values: dict[Quantity, Number] = {}
     simulated: bool = False
     # Why the gateway did not decode the payload.

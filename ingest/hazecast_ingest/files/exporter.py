@@ -24,6 +24,7 @@ from hazecast_store.db.engine import Connection
 from hazecast_store.services import provenance, stations
 from hazecast_store.services.context import StoreView
 from hazecast_store.services.instruments import Instrument, load_instruments
+from hazecast_store.services.samples import without_copies
 from hazecast_store.tables import hourly_values, nodes, readings
 from hazecast_store.tables.imports import import_of
 from hazecast_store.tables.readings import StoredReading
@@ -97,7 +98,7 @@ def _hourly_rows(view: StoreView, station: Station) -> Iterator[_Row]:
 def _raw_rows(connection: Connection, instrument: Instrument, zone: ZoneInfo) -> Iterator[_Row]:
     """Yield a row for each value that a node has, oldest first."""
     node = instrument.node
-    for observed_at, group in groupby(_all_readings(connection, node), attrgetter("observed_at")):
+    for observed_at, group in groupby(_all_readings(connection, instrument), attrgetter("observed_at")):
         time_text = local_text(observed_at, zone)
         same_time = sorted(group, key=lambda reading: import_of(reading.entry))
         history = _ImportHistory(same_time) if node.is_import and len(same_time) > 1 else None
@@ -114,13 +115,15 @@ def _raw_rows(connection: Connection, instrument: Instrument, zone: ZoneInfo) ->
                 yield node.address, time_text, quantity, value, UNITS[quantity], " ".join(words)
 
 
-def _all_readings(connection: Connection, node: nodes.Node) -> Iterator[StoredReading]:
-    """Yield a node's readings in order, loading one window of time after another to bound the memory."""
+def _all_readings(connection: Connection, instrument: Instrument) -> Iterator[StoredReading]:
+    """Yield a node's readings in order and without copies. One window of time is in memory at a time."""
+    node = instrument.node
     window = IMPORT_WINDOW if node.is_import else LIVE_WINDOW
     read_until: datetime = EARLIEST
     while start := readings.first_time(connection, node.key, read_until, LATEST):
         read_until = start + window
-        yield from readings.between(connection, [node.key], start, read_until)
+        rows = readings.between(connection, [node.key], start, read_until)
+        yield from without_copies(connection, {node.key: instrument}, rows)[node.key]
 
 
 class _ImportHistory:

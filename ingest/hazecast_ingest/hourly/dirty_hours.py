@@ -1,12 +1,12 @@
 """Working out from the recompute queue which hours of which stations are out of date."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
-from datetime import datetime, timedelta
+from collections.abc import Collection, Mapping
+from datetime import datetime
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from hazecast.times import EARLIEST, HOUR, LATEST, Period, hour_start
+from hazecast.times import EARLIEST, HOUR, LATEST, Period, hour_start, merge_periods
 from hazecast_ingest.hourly.pace import Pace
 from hazecast_store.db.engine import Connection
 from hazecast_store.tables import hourly_values, readings
@@ -113,14 +113,3 @@ def stations_by_period(
 def is_placed_during(placement: Placement, period: Period) -> bool:
     """Tell whether a placement holds during any part of a period."""
     return placement.since < period.end and period.start < (placement.until or LATEST)
-
-
-def merge_periods(periods: Iterable[Period], max_gap: timedelta = timedelta(0)) -> list[Period]:
-    """Join the periods that overlap or lie at most `max_gap` apart. The result is sorted."""
-    merged: list[Period] = []
-    for period in sorted(periods):
-        if merged and period.start <= merged[-1].end + max_gap:
-            merged[-1] = Period(merged[-1].start, max(merged[-1].end, period.end))
-        else:
-            merged.append(period)
-    return merged

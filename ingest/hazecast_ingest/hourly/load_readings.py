@@ -3,8 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from itertools import groupby
-from operator import attrgetter
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -13,6 +11,7 @@ from hazecast.times import DAY, HOUR, Period, hour_start
 from hazecast_ingest.hourly.node_readings import INTERVAL_LOOK_BACK, lacks_interval, prepare_readings
 from hazecast_store.db.engine import Connection
 from hazecast_store.services.instruments import Instrument
+from hazecast_store.services.samples import without_copies
 from hazecast_store.tables import readings
 from hazecast_store.tables.readings import StoredReading
 
@@ -33,14 +32,21 @@ def node_hours(
     connection: Connection, instruments: Mapping[int, Instrument], period: Period, zone: ZoneInfo
 ) -> Iterator[NodeHour]:
     """Yield each hour of the period in which a node has readings. `instruments` are given by node key."""
-    all_rows = readings.between(connection, instruments.keys(), period.start, period.end)
-    for node_key, rows_of_node in groupby(all_rows, attrgetter("node_key")):
-        rows = list(rows_of_node)
+    for node_key, rows in _rows_by_node(connection, instruments, period).items():
         rows_before: list[StoredReading] = []
         if lacks_interval(rows):
-            look_back_to = period.start - INTERVAL_LOOK_BACK
-            rows_before = list(readings.between(connection, [node_key], look_back_to, period.start))
+            look_back = Period(period.start - INTERVAL_LOOK_BACK, period.start)
+            of_node = {node_key: instruments[node_key]}
+            rows_before = _rows_by_node(connection, of_node, look_back).get(node_key, [])
         yield from _split_into_hours(instruments[node_key], rows_before + rows, len(rows_before), zone)
+
+
+def _rows_by_node(
+    connection: Connection, instruments: Mapping[int, Instrument], period: Period
+) -> dict[int, list[StoredReading]]:
+    """Load each sample of the period once, however many gateways brought it."""
+    rows = readings.between(connection, instruments.keys(), period.start, period.end)
+    return without_copies(connection, instruments, rows)
 
 
 def _split_into_hours(

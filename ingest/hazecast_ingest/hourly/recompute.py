@@ -11,9 +11,10 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from hazecast.settings.model import Settings
-from hazecast.times import Period, hour_start, local_text
+from hazecast.times import Period, hour_start, local_text, merge_periods
 from hazecast_ingest.hourly.derive import derive_hours
-from hazecast_ingest.hourly.dirty_hours import merge_periods, stations_by_period, take_for_one_transaction
+from hazecast_ingest.hourly.dirty_hours import stations_by_period, take_for_one_transaction
+from hazecast_ingest.hourly.later_copies import later_copies
 from hazecast_ingest.hourly.pace import Pace
 from hazecast_ingest.quality.apply_flags import REACH, update_series_flags
 from hazecast_store.db.engine import Connection, Database, WriteInterruptedError
@@ -80,7 +81,8 @@ def _refresh_next_ranges(connection: Connection, settings: Settings, before: dat
     queued = recompute_queue.pending(connection, before, limit=RANGES_PER_TRANSACTION)
     portion = take_for_one_transaction(connection, queued, pace, zone)
     taken = portion.ranges
-    dirty_stations = stations_by_period(connection, taken.values(), zone)
+    ranges = [*taken.values(), *later_copies(connection, taken.values(), zone, before)]
+    dirty_stations = stations_by_period(connection, ranges, zone)
     for period, station_keys in dirty_stations.items():
         derive_hours(connection, station_keys, period, zone)
     if dirty_stations:

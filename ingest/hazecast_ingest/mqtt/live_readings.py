@@ -35,6 +35,7 @@ def add_readings(
             sequence=report.sequence,
             gateway_id=gateway_id,
             values=report.values,
+            boot=report.boot,
         )
         for gateway_id, report in reports
     ]
@@ -65,7 +66,8 @@ def add_readings(
 def entry_digest(report: NodeReport) -> int:
     """Return a number that is equal for two deliveries of one reading, whatever their ids and gateways.
 
-    It is stored with the reading, so the way it is computed must never change.
+    It is stored with the reading, so the way it is computed must never change. The boot number is not in it,
+    because one gateway may send it and another not.
     """
     if isinstance(report, DecodedSample):
         # The bytes identify it and not the values, as the node's scale may change between two deliveries.

@@ -135,7 +135,21 @@ readings = Table(
     *(Column(quantity, Double) for quantity in QUANTITIES),
     # What a file said of its values, like "pm25:source".
     Column("flags", Text),
+    Column("boot", Integer),
     sqlite_with_rowid=False,
+)
+
+# The first and the last time that a gateway gave the samples in a block of one boot's sequence numbers.
+sequence_blocks = Table(
+    "sequence_blocks",
+    metadata,
+    Column("node_key", Integer, primary_key=True),
+    Column("boot", Integer, primary_key=True),
+    Column("block", Integer, primary_key=True),
+    Column("gateway_id", Text, primary_key=True),
+    Column("first_at", UtcTime, nullable=False),
+    Column("last_at", UtcTime, nullable=False),
+    Index("ix_sequence_blocks_last_at", "node_key", "last_at"),
 )
 
 hourly = Table(

@@ -12,6 +12,7 @@ from hazecast.measurements.quantities import AMBIENT, Quantity, Values
 from hazecast.times import DAY, Period
 from hazecast_store.services.context import StoreView
 from hazecast_store.services.instruments import Instrument, load_instruments
+from hazecast_store.services.samples import without_copies
 from hazecast_store.tables import readings
 from hazecast_store.tables.placements import placements_at
 from hazecast_store.tables.readings import ReadingPosition, StoredReading
@@ -89,15 +90,28 @@ def page(
     for instrument, placed in _radio_placements(view.connection, station_key, period):
         instruments[instrument.node.key] = instrument
         # One reading more than the page holds shows whether another page follows.
-        candidates += readings.oldest(
-            view.connection, instrument.node.key, placed, after=after, limit=limit + 1
-        )
+        candidates += _oldest_samples(view.connection, instrument, placed, after, count=limit + 1)
     candidates.sort(key=attrgetter(*ReadingPosition._fields))
     on_page = candidates[:limit]
     return ReadingsPage(
         readings=[_flagged_reading(instruments[reading.node_key], reading) for reading in on_page],
         continues_after=on_page[-1].position if len(candidates) > limit else None,
     )
+
+
+def _oldest_samples(
+    connection: Connection, instrument: Instrument, period: Period, after: ReadingPosition | None, count: int
+) -> list[StoredReading]:
+    """Read at least `count` of a node's oldest readings that are no copies, or all if it has fewer."""
+    node_key = instrument.node.key
+    samples: list[StoredReading] = []
+    while len(samples) < count:
+        rows = list(readings.oldest(connection, node_key, period, after=after, limit=count))
+        samples += without_copies(connection, {node_key: instrument}, rows).get(node_key, [])
+        if len(rows) < count:
+            break
+        after = rows[-1].position
+    return samples
 
 
 def _radio_placements(connection: Connection, station_key: int, period: Period) -> list[_RadioPlacement]:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Executable, Select, func, select
 
+from hazecast.measurements.copies import NEARBY
 from hazecast.measurements.flags import NO_FLAGS, Flags
 from hazecast.measurements.quantities import QUANTITIES, Quantity, Values
 from hazecast.measurements.reading_batch import ReadingBatch
@@ -30,7 +31,7 @@ _TIMES_PER_QUERY = 500
 _ENTRY_LIMIT = 2**63
 
 # These columns hold the field of StoredReading that has the same name.
-_PLAIN_COLUMNS = ("node_key", "observed_at", "entry", "interval_s", "sequence", "gateway_id")
+_PLAIN_COLUMNS = ("node_key", "observed_at", "entry", "interval_s", "sequence", "gateway_id", "boot")
 _SELECT = select(*(readings.c[name] for name in (*_PLAIN_COLUMNS, "flags", *QUANTITIES)))
 
 
@@ -55,6 +56,8 @@ class StoredReading(NamedTuple):
     values: Values
     # These are what an imported file said of the values. All other flags are derived, and are not stored.
     flags: Flags = NO_FLAGS
+    # The node draws this number at power-up, and counts its sequence from then. Few formats have one.
+    boot: int | None = None
 
     @property
     def position(self) -> ReadingPosition:
@@ -176,6 +179,18 @@ def nodes_with_any(
     return set(connection.scalars(select(nodes.c.key).where(nodes.c.key.in_(node_keys), has_reading)))
 
 
+def nodes_with_equal_around(connection: Connection, node_keys: Collection[int], moment: datetime) -> set[int]:
+    """Find the nodes that have a live reading shortly before a moment, and what may be its copy after it."""
+    time = readings.c.observed_at
+    gateway_id = readings.c.gateway_id
+    is_on_both_sides = (func.min(time) < moment) & (func.max(time) >= moment)
+    is_numbered = func.count(readings.c.sequence) > 0
+    has_several_gateways = func.min(gateway_id) != func.max(gateway_id)
+    query = select(readings.c.node_key).where(*_within(node_keys, moment - NEARBY, moment + NEARBY))
+    query = query.group_by(readings.c.node_key, readings.c.entry)
+    return set(connection.scalars(query.having(is_on_both_sides, is_numbered | has_several_gateways)))
+
+
 def count_live(connection: Connection) -> int:
     """Count the readings that came through a gateway."""
     return connection.execute(select(func.count(readings.c.gateway_id))).scalar_one()
@@ -254,8 +269,8 @@ def _times_of_each_node(period: Period) -> Select[datetime]:
 def _read(connection: Connection, query: Executable) -> Iterator[StoredReading]:
     """Run a query that is built on _SELECT."""
     for row in connection.execute(query).all():
-        node_key, observed_at, entry, interval_s, sequence, gateway_id, flags, *cells = row
+        node_key, observed_at, entry, interval_s, sequence, gateway_id, boot, flags, *cells = row
         values = from_cells(cells, QUANTITIES)
         yield StoredReading(
-            node_key, observed_at, entry, interval_s, sequence, gateway_id, values, from_pairs(flags)
+            node_key, observed_at, entry, interval_s, sequence, gateway_id, values, from_pairs(flags), boot
         )
