@@ -100,8 +100,9 @@ def _answer_expected_error(_request: Request, error: Exception) -> JSONResponse:
             challenge = {"WWW-Authenticate": "Bearer"} if error.status == 401 else None
             return problem(error.status, error.code, str(error), challenge, error.reason)
         case RequestValidationError():
-            faults = error.errors()[:_MAX_FAULTS_SHOWN]
-            return problem(422, "bad_request", "; ".join(map(_describe_fault, faults)))
+            # A parameter that several dependencies of a route share is reported once by each of them.
+            faults = list(dict.fromkeys(map(_describe_fault, error.errors())))
+            return problem(422, "bad_request", "; ".join(faults[:_MAX_FAULTS_SHOWN]))
         case HTTPException():
             detail = f"{error.detail}. /docs lists the routes."
             return problem(error.status_code, "http_error", detail, error.headers)

@@ -4,7 +4,7 @@ import pytest
 
 from hazecast.times import DAY, HOUR
 from tests.support.api import Clock, client_for
-from tests.support.data import NODE, at, deliver, exported, report, steady, store_hours
+from tests.support.data import NODE, at, deliver, exported, report, store_hours
 
 FIRST_DAY = at("2026-05-01")
 THIRD_DAY = FIRST_DAY + 2 * DAY
@@ -14,6 +14,10 @@ THIRD_DAY = FIRST_DAY + 2 * DAY
 def get(database):
     client = client_for(database, Clock(THIRD_DAY + DAY))
     return lambda path: client.get(f"/v1/{path}").raise_for_status().json()
+
+
+def varying_hours(count):
+    return {FIRST_DAY + hour * HOUR: {"pm25": 35 + hour % 7} for hour in range(count)}
 
 
 def simulate_third_day(database, hazecast, station_id):
@@ -37,7 +41,7 @@ def city_labels(get):
 
 @pytest.mark.parametrize("station_id", ["hall", "pole"])
 def test_a_simulated_sensor_labels_no_figure_of_references(station_id, any_database, database, hazecast, get):
-    store_hours(database, {"hall": steady(FIRST_DAY, 72, {"pm25": 35})})
+    store_hours(database, {"hall": varying_hours(72)})
     simulate_third_day(database, hazecast, station_id)
     assert not any(city_labels(get).values())
     assert not get("stations/hall/aqi")["simulated"]
@@ -47,7 +51,7 @@ def test_a_simulated_sensor_labels_no_figure_of_references(station_id, any_datab
 
 @pytest.mark.parametrize("station_id", ["roof", "pole"])
 def test_in_a_sensor_network_it_labels_only_its_own_time(station_id, database, hazecast, get, tmp_path):
-    store_hours(database, {"roof": steady(FIRST_DAY, 24, {"pm25": 35})}, grade="sensor")
+    store_hours(database, {"roof": varying_hours(24)}, grade="sensor")
     simulate_third_day(database, hazecast, station_id)
     real = [name for name, simulated in city_labels(get).items() if not simulated]
     assert real == ["first day", "first report"]

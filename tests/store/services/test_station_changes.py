@@ -11,6 +11,11 @@ FIRST_DAY = at("2026-06-01")
 NOW = FIRST_DAY + 3 * DAY + HOUR / 2
 
 
+@pytest.fixture(autouse=True)
+def steady_values_are_not_stuck(monkeypatch):
+    monkeypatch.setenv("HAZECAST_QUALITY_CHECKS", "false")
+
+
 @pytest.fixture
 def get(database):
     """Each request has an application of its own, so that no remembered reply is served."""
