@@ -48,6 +48,11 @@ class Station:
             return None
         return Coordinates(self.latitude, self.longitude)
 
+    @property
+    def counts_references_only(self) -> bool:
+        """Whether a sensor here adds nothing to the station's pollutants, not even in a reference's gaps."""
+        return self.role == "assessment" and self.has_reference
+
     def is_retired_by(self, moment: datetime) -> bool:
         """Tell whether the station had been retired at a moment."""
         return self.retired_at is not None and self.retired_at <= moment

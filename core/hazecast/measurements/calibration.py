@@ -56,8 +56,13 @@ class Correction(BaseModel):
     def apply(self, raw: float, humidity: float) -> float:
         """Return the calibrated value. `humidity` is the relative humidity at the sensor itself, in %."""
         if self.form in _EPA_FORMULAS:
-            return _EPA_FORMULAS[self.form](raw, humidity)
-        return self.slope * dried(raw, humidity, self.kappa) + self.per_humidity * humidity + self.intercept
+            corrected = _EPA_FORMULAS[self.form](raw, humidity)
+        else:
+            corrected = (
+                self.slope * dried(raw, humidity, self.kappa) + self.per_humidity * humidity + self.intercept
+            )
+        # In clean and humid air a formula can fall below zero, which no concentration does.
+        return max(corrected, 0.0)
 
     def __str__(self) -> str:
         """Write the formula for people, or give its name if it is one of the EPA's."""

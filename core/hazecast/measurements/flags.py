@@ -45,8 +45,10 @@ NEED_A_VISIT: tuple[Flag, ...] = ("saturated", "stuck", "tenfold", "out_of_range
 
 # Loggers write these numbers when they have no reading.
 SENTINELS = frozenset({-99, -999, -999.9, -9999, -99999, 9999, 65535, 99999})
-# The SDS011 stops at these values, and Plantower's sensors are specified no further.
-_SENSOR_FULL_SCALE: dict[Quantity, float] = {"pm25": 999.9, "pm10": 1999.9}
+# The SDS011 stops at these values, which some payloads round up. A sensor that reads more has not stopped.
+_SENSOR_FULL_SCALE: dict[Quantity, tuple[float, float]] = {"pm25": (999.9, 1000), "pm10": (1999.9, 2000)}
+# A payload may carry a value in single precision.
+_FULL_SCALE_TOLERANCE = 0.001
 
 
 def reading_flags(
@@ -66,8 +68,10 @@ def reading_flags(
             flags[quantity] = "sentinel"
         elif not low <= value <= high:
             flags[quantity] = "out_of_range"
-        elif quantity in _SENSOR_FULL_SCALE and grade == "sensor" and value >= _SENSOR_FULL_SCALE[quantity]:
-            flags[quantity] = "saturated"
+        elif quantity in _SENSOR_FULL_SCALE and grade == "sensor":
+            exact, rounded = _SENSOR_FULL_SCALE[quantity]
+            if exact - _FULL_SCALE_TOLERANCE <= value <= rounded:
+                flags[quantity] = "saturated"
     if source_flags:
         flags.update(source_flags)
     if in_maintenance:

@@ -1,7 +1,7 @@
 """Loading panels from the store."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from hazecast.geo.station import Station
 from hazecast.measurements.flags import REACH_HOURS
 from hazecast.measurements.hourly_mean import Hour
 from hazecast.measurements.quantities import AMBIENT
+from hazecast.measurements.station_hour import values_until_judged
 from hazecast.times import HOUR, hours_between
 from hazecast_forecaster.data.arrays import FloatArray
 from hazecast_forecaster.data.load_weather import past_weather
@@ -23,7 +24,7 @@ from hazecast_forecaster.errors import NotEnoughHistoryError
 from hazecast_store.db.engine import Connection
 from hazecast_store.services import areas
 from hazecast_store.services.areas import Area
-from hazecast_store.tables import hourly_arrays, hourly_values
+from hazecast_store.tables import hourly_arrays, hourly_values, node_means
 
 # Training uses the last three years. Older ones describe emissions that a city no longer has.
 MAX_TRAINING_HOURS = 3 * 366 * 24
@@ -52,13 +53,16 @@ def load_panel(
     stations = area.listed_stations
     counted_ids = {station.id for station in area.stations}
     flagged = _flagged_hours(connection, stations, start, end)
+    hindsight = _withheld_by_origin(flagged, stations)
+    for origin, value in _values_before_verdicts_on_nodes(connection, stations, start, end):
+        hindsight.setdefault(origin, []).append(value)
     panel = Panel(
         station_ids=tuple(station.id for station in stations),
         start=start,
         zone=zone,
         values=_load_values(connection, stations, start, end),
         coordinates=_coordinates(stations),
-        hindsight=_withheld_by_origin(flagged, stations),
+        hindsight=hindsight,
         hidden_readings=flagged_readings(flagged, stations),
         uncounted_ids=frozenset(station.id for station in stations if station.id not in counted_ids),
     )
@@ -135,6 +139,22 @@ def _withheld_by_origin(
             for origin in hours_between(start + HOUR, _known_invalid_at(start, withheld.known_after_hours)):
                 by_origin[origin].append(value)
     return dict(by_origin)
+
+
+def _values_before_verdicts_on_nodes(
+    connection: Connection, stations: Sequence[Station], start: datetime, end: datetime
+) -> Iterator[tuple[datetime, WithheldValue]]:
+    """Yield origins, each with a value that a station had then, before one of its nodes was left out."""
+    station_ids = {station.key: station.id for station in stations}
+    for station_key, means_by_hour in node_means.with_verdicts(connection, station_ids, start, end).items():
+        for hour_start, means_by_node in means_by_hour.items():
+            for later_hours, values in values_until_judged(means_by_node):
+                origin = _known_invalid_at(hour_start, later_hours)
+                for quantity, value in values.items():
+                    yield (
+                        origin,
+                        WithheldValue(station_ids[station_key], hour_start, AMBIENT.index(quantity), value),
+                    )
 
 
 def _withheld_only_after(

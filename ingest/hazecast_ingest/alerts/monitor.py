@@ -9,6 +9,7 @@ import numpy as np
 from hazecast.alerts.operational_rules import DRIFT_RULES, NODE_RULES, OperationalRule
 from hazecast.alerts.reasons import DriftingStation
 from hazecast.alerts.records import Alert, Subject
+from hazecast.geo.neighbourhoods import main_neighbours, neighbourhoods
 from hazecast.health.gateway import GatewayHealth
 from hazecast.health.node import NodeHealth, is_node_online
 from hazecast.measurements.quantities import POLLUTANTS
@@ -99,7 +100,7 @@ class HealthMonitor:
         start = end - WINDOW_DAYS * DAY
         with self._database.read() as connection:
             all_stations = stations.list_all(connection)
-            neighbour_keys = stations.neighbours(connection)
+            neighbourhood_by_key = neighbourhoods(all_stations)
             # Stations are read one by one and kept in single precision, to bound the memory of a large city.
             values_by_key = {}
             for station in all_stations:
@@ -109,7 +110,8 @@ class HealthMonitor:
         for station in all_stations:
             if station.retired_at is not None or station.role == "outside":
                 continue
-            neighbour_values = np.array([values_by_key[key] for key in neighbour_keys[station.key]])
+            neighbour_keys = main_neighbours(station, neighbourhood_by_key[station.key])
+            neighbour_values = np.array([values_by_key[key] for key in neighbour_keys])
             for pollutant, ratio in drifts(values_by_key[station.key], neighbour_values):
                 reason = DriftingStation(
                     station=station.id, pollutant=pollutant, relative_change=round(ratio - 1, 2)

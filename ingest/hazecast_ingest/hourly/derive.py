@@ -1,19 +1,21 @@
 """Deriving the hourly values of stations afresh from the readings of the nodes that stood there."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from hazecast.measurements.hourly_mean import Reading, average_hour
+from hazecast.geo.station import Station
+from hazecast.measurements.hourly_mean import Reading
+from hazecast.measurements.station_hour import average_station
 from hazecast.times import DAY, HOUR, LATEST, Period, hour_start
 from hazecast_ingest.hourly.dirty_hours import is_placed_during
 from hazecast_ingest.hourly.load_readings import IMPORT_WINDOW, LIVE_WINDOW, NodeHour, node_hours
 from hazecast_store.db.engine import Connection
 from hazecast_store.services import retention
 from hazecast_store.services.instruments import Instrument, load_instruments
-from hazecast_store.tables import hourly_values, readings
+from hazecast_store.tables import hourly_values, node_means, readings
 from hazecast_store.tables.placements import Placement, placements_at
 
 # In a short period, stations are averaged together until they have this many hours in all.
@@ -22,14 +24,16 @@ STATION_HOURS_PER_QUERY = 250
 COPY_WINDOW = 180 * DAY
 
 
-def derive_hours(connection: Connection, station_keys: list[int], period: Period, zone: ZoneInfo) -> None:
+def derive_hours(connection: Connection, stations: Sequence[Station], period: Period, zone: ZoneInfo) -> None:
     """Replace the hourly values of some stations in a period of whole hours. Frozen hours stay."""
+    station_keys = [station.key for station in stations]
     placements = placements_at(connection, station_keys)
     placements_by_station = defaultdict(list)
     for placement in placements:
         placements_by_station[placement.station_key].append(placement)
     instruments = load_instruments(connection, {placement.node_key for placement in placements})
-    deriver = _Deriver(connection, instruments, zone)
+    references_only_keys = {station.key for station in stations if station.counts_references_only}
+    deriver = _Deriver(connection, instruments, references_only_keys, zone)
 
     retention.clear_unfrozen_hours(connection, station_keys, period)
     length = period.end - period.start
@@ -52,6 +56,8 @@ class _Deriver:
     connection: Connection
     # These are given by node key.
     instruments: Mapping[int, Instrument]
+    # These are the keys of the stations at which only references count.
+    references_only_keys: Collection[int]
     zone: ZoneInfo
 
     def average(self, placements: Sequence[Placement], period: Period) -> None:
@@ -62,12 +68,28 @@ class _Deriver:
                 placements_by_node[placement.node_key].append(placement)
         instruments = {node_key: self.instruments[node_key] for node_key in placements_by_node}
 
-        by_station_hour: dict[tuple[int, datetime], list[Reading]] = defaultdict(list)
+        by_station_hour: dict[tuple[int, datetime], dict[int, list[Reading]]] = defaultdict(dict)
         for node_hour in node_hours(self.connection, instruments, period, self.zone):
             for placement in placements_by_node[node_hour.node_key]:
-                by_station_hour[placement.station_key, node_hour.start] += _taken_at(placement, node_hour)
-        hours = {station_hour: average_hour(taken) for station_hour, taken in by_station_hour.items()}
-        hourly_values.add_hours(self.connection, hours)
+                readings_by_node = by_station_hour[placement.station_key, node_hour.start]
+                readings_by_node.setdefault(node_hour.node_key, []).extend(_taken_at(placement, node_hour))
+        self._store(by_station_hour)
+
+    def _store(self, by_station_hour: Mapping[tuple[int, datetime], Mapping[int, list[Reading]]]) -> None:
+        """Average and store readings, which are given by station key and start, and then by node key."""
+        hours = {}
+        sole_node_keys = {}
+        means_of_nodes = {}
+        for place_and_time, readings_by_node in by_station_hour.items():
+            station_key, _ = place_and_time
+            averaged = average_station(
+                readings_by_node, references_only=station_key in self.references_only_keys
+            )
+            hours[place_and_time] = averaged.hour
+            sole_node_keys[place_and_time] = averaged.node_key
+            means_of_nodes[place_and_time] = averaged.means_by_node
+        hourly_values.add_hours(self.connection, hours, node_keys=sole_node_keys)
+        node_means.add(self.connection, means_of_nodes)
 
     def derive_history(self, placements: Sequence[Placement], period: Period) -> None:
         """Derive a long period of one station, window by window, skipping the times without readings."""

@@ -6,17 +6,20 @@ derives each hour afresh, and then runs the checks on series around it.
 
 import threading
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from hazecast.geo.station import Station
 from hazecast.settings.model import Settings
 from hazecast.times import Period, hour_start, local_text, merge_periods
+from hazecast_ingest.hourly.changed_rules import queue_hours_under_old_rules
 from hazecast_ingest.hourly.derive import derive_hours
 from hazecast_ingest.hourly.dirty_hours import stations_by_period, take_for_one_transaction
 from hazecast_ingest.hourly.later_copies import later_copies
 from hazecast_ingest.hourly.pace import Pace
-from hazecast_ingest.quality.apply_flags import REACH, update_series_flags
+from hazecast_ingest.quality.apply_flags import stations_affected_by, update_series_flags
+from hazecast_ingest.quality.window import REACH
 from hazecast_store.db.engine import Connection, Database, WriteInterruptedError
 from hazecast_store.services import retention, stations
 from hazecast_store.services.instruments import renew_last_reading_flags
@@ -58,7 +61,8 @@ def frozen_notice(connection: Connection, zone: ZoneInfo) -> str | None:
     frozen_until = max(periods[-1].end for periods in map(merge_periods, frozen.values()))
     queued = recompute_queue.pending(connection, frozen_until, limit=RANGES_PER_TRANSACTION)
     affected_keys = set()
-    for period, station_keys in stations_by_period(connection, queued.values(), zone).items():
+    to_derive = [dirty for dirty in queued.values() if not dirty.flags_only]
+    for period, station_keys in stations_by_period(connection, to_derive, zone).items():
         for station_key in station_keys:
             if retention.overlapping(frozen.get(station_key, ()), period):
                 affected_keys.add(station_key)
@@ -78,31 +82,62 @@ def frozen_notice(connection: Connection, zone: ZoneInfo) -> str | None:
 def _refresh_next_ranges(connection: Connection, settings: Settings, before: datetime, pace: Pace) -> None:
     """Do one transaction's worth of the queued ranges that begin before a time."""
     zone = settings.timezone
-    queued = recompute_queue.pending(connection, before, limit=RANGES_PER_TRANSACTION)
+    queued, all_stations = _read_queue(connection, before)
     portion = take_for_one_transaction(connection, queued, pace, zone)
     taken = portion.ranges
     ranges = [*taken.values(), *later_copies(connection, taken.values(), zone, before)]
-    dirty_stations = stations_by_period(connection, ranges, zone)
-    for period, station_keys in dirty_stations.items():
-        derive_hours(connection, station_keys, period, zone)
-    if dirty_stations:
-        _check_series(connection, dirty_stations, automatic=settings.quality_checks)
+    _recompute(connection, ranges, all_stations, settings)
     renew_last_reading_flags(connection, _reconfigured_nodes(taken.values()))
     recompute_queue.clear(connection, taken.keys() - portion.cut_keys)
     recompute_queue.shorten(connection, portion.cut_keys, last=portion.cut - timedelta.resolution)
 
 
-def _check_series(
-    connection: Connection, dirty_stations: Mapping[Period, list[int]], *, automatic: bool
+def _recompute(
+    connection: Connection, ranges: list[DirtyRange], all_stations: list[Station], settings: Settings
 ) -> None:
-    """Update the flags around the changed hours. Periods whose checks would meet are checked together."""
-    neighbours = stations.neighbours(connection)
-    for merged in merge_periods(dirty_stations, max_gap=2 * REACH):
-        changed_keys: set[int] = set()
-        for period, station_keys in dirty_stations.items():
-            if merged.start <= period.start < merged.end:
-                changed_keys.update(station_keys)
-        update_series_flags(connection, changed_keys, merged, neighbours, automatic=automatic)
+    """Derive the hours of some ranges afresh, and update the flags that rest on them."""
+    zone = settings.timezone
+    to_derive = stations_by_period(connection, [dirty for dirty in ranges if not dirty.flags_only], zone)
+    to_judge = stations_by_period(connection, [dirty for dirty in ranges if dirty.flags_only], zone)
+    station_by_key = {station.key: station for station in all_stations}
+    for period, station_keys in to_derive.items():
+        # A station that is not listed is so new that its own ranges have yet to be read.
+        listed = [station_by_key[key] for key in station_keys if key in station_by_key]
+        derive_hours(connection, listed, period, zone)
+    for period, changed_keys, rejudged_keys in _periods_to_check(to_derive, to_judge):
+        judged_keys = rejudged_keys | stations_affected_by(changed_keys, all_stations)
+        update_series_flags(connection, judged_keys, period, all_stations, automatic=settings.quality_checks)
+
+
+def _read_queue(connection: Connection, before: datetime) -> tuple[dict[int, DirtyRange], list[Station]]:
+    """Read the queued ranges, those that follow from a change of stations included, and all stations."""
+    while True:
+        # The stations are read second, so that they are at least as new as whatever queued a range.
+        queued = recompute_queue.pending(connection, before, limit=RANGES_PER_TRANSACTION)
+        all_stations = stations.list_all(connection)
+        if not queue_hours_under_old_rules(connection, all_stations):
+            return queued, all_stations
+
+
+def _periods_to_check(
+    derived: Mapping[Period, list[int]], to_judge: Mapping[Period, list[int]]
+) -> Iterator[tuple[Period, set[int], set[int]]]:
+    """Yield periods, each with the keys of the stations that were derived in it and that are only judged.
+
+    Periods whose checks would meet are joined. Short ones do not join long ones, or every live station's
+    history would be checked along with one station's.
+    """
+    periods = derived.keys() | to_judge.keys()
+    short = {period for period in periods if period.end - period.start <= REACH}
+    for alike in (short, periods - short):
+        for merged in merge_periods(alike, max_gap=2 * REACH):
+            changed_keys: set[int] = set()
+            rejudged_keys: set[int] = set()
+            for period in alike:
+                if merged.start <= period.start < merged.end:
+                    changed_keys.update(derived.get(period, ()))
+                    rejudged_keys.update(to_judge.get(period, ()))
+            yield merged, changed_keys, rejudged_keys
 
 
 def _reconfigured_nodes(ranges: Collection[DirtyRange]) -> set[int]:

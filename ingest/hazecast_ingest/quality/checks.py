@@ -1,22 +1,24 @@
-"""The checks on a station's series of hourly values. `limits` has their numbers.
+"""The checks on a series of hourly values, of a station or of one of its nodes. `limits` has their numbers.
 
 Every check reads the values as they were before any check, and at most REACH_HOURS to either side. So a
 verdict does not depend on the order in which data arrives, and it is known how late it can be reached.
 
-Unless a docstring says otherwise, an array has the shape [hour, pollutant], and `neighbours` has the shape
-[station, hour, pollutant].
+Unless a comment says otherwise, an array has the shape [hour, pollutant]. One that holds several other
+series has the shape [series, hour, pollutant].
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from hazecast.measurements.flags import SERIES_FLAGS, Flag
+from hazecast.geo.neighbourhoods import MIN_NEIGHBOURS
+from hazecast.measurements.flags import Grade
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast_ingest.quality import limits
 from hazecast_ingest.quality.series_arrays import (
-    MIN_NEIGHBOURS,
     BoolArray,
     FloatArray,
-    IntArray,
+    NeighbourSpread,
     any_neighbour,
     hour_after,
     hours_before,
@@ -25,159 +27,204 @@ from hazecast_ingest.quality.series_arrays import (
     runs_of_equal_values,
     runs_where,
 )
+from hazecast_ingest.quality.verdicts import Verdicts
 
 _PM25 = POLLUTANTS.index("pm25")
 _PM10 = POLLUTANTS.index("pm10")
 # The entry [a, b] is 1 if pollutant a is a companion of pollutant b. Floats multiply fastest.
 _COMPANIONS = np.outer(limits.HAS_COMPANIONS, limits.HAS_COMPANIONS).astype(np.float32)
 np.fill_diagonal(_COMPANIONS, 0)
-_NO_FLAG = -1
 
 
-class Verdicts:
-    """What the checks say of each value of one station."""
+class Series(NamedTuple):
+    """The hourly values that are judged."""
 
-    def __init__(self, shape: tuple[int, ...]) -> None:
-        # This holds the position of each value's flag in SERIES_FLAGS, or -1 where there is none.
-        self.flag_positions = np.full(shape, _NO_FLAG, np.int8)
-        # A flagged value that is not invalid is only in doubt, and still counts.
-        self.invalid: BoolArray = np.zeros(shape, bool)
-        # This holds how many later hours the check had to see.
-        self.known_after_hours: IntArray = np.zeros(shape, np.int64)
+    values: FloatArray
+    is_reference: BoolArray
+    # This marks the means that hold readings at a sensor's full scale, and so are "at least that much".
+    is_saturated: BoolArray
 
-    @property
-    def is_flagged(self) -> BoolArray:
-        """Whether each value has a flag."""
-        return np.not_equal(self.flag_positions, _NO_FLAG)
-
-    def flag_at(self, hour: int, pollutant: int) -> Flag:
-        """Return the flag of a flagged value."""
-        return SERIES_FLAGS[int(self.flag_positions[hour, pollutant])]
-
-    def add(
-        self,
-        flag: Flag,
-        where: BoolArray,
-        *,
-        invalid: BoolArray | bool,
-        known_after_hours: IntArray | int = 0,
-    ) -> None:
-        """Flag some values. A flag that invalidates wins over a doubt, and of those the one known first."""
-        if not where.any():
-            return
-        is_known_sooner = ~self.invalid | (known_after_hours < self.known_after_hours)
-        wins = where & np.where(invalid, is_known_sooner, ~self.is_flagged)
-        np.copyto(self.flag_positions, SERIES_FLAGS.index(flag), where=wins)
-        np.copyto(self.invalid, invalid, where=wins)
-        np.copyto(self.known_after_hours, known_after_hours, where=wins)
+    @classmethod
+    def unsaturated(cls, values: FloatArray, is_reference: BoolArray) -> "Series":
+        """Make a series in which no reading was at full scale."""
+        return cls(values, is_reference, np.zeros(values.shape, bool))
 
 
-def judge_station(values: FloatArray, is_reference: BoolArray, neighbours: FloatArray) -> Verdicts:
-    """Run all checks on a station's values. Where two flags are of equal rank, the earlier check's stays."""
-    checks = _StationChecks(values, is_reference, neighbours)
-    checks.flag_stuck()
-    checks.flag_spikes()
-    checks.flag_pm25_above_pm10()
-    if len(neighbours) >= MIN_NEIGHBOURS:
-        checks.flag_disagreement_with_neighbours()
+class Evidence(NamedTuple):
+    """The other series that a series is compared with. Only `references` is evidence on a reference."""
+
+    # These are reference values alone.
+    references: FloatArray
+    # These are the series of other stations nearby, of any grade.
+    peers: FloatArray | None = None
+    # These are the series of other nodes at the same station.
+    beside: FloatArray | None = None
+
+
+def judge_series(series: Series, evidence: Evidence) -> Verdicts:
+    """Run all checks on a series. Where two flags are of equal rank, the earlier check's stays."""
+    has_value = ~np.isnan(series.values)
+    is_sensor = has_value & ~series.is_reference
+    if not is_sensor.any():
+        return _judge_references(series.values, evidence.references)
+    verdicts = _judge_sensors(series, evidence)
+    if (has_value & series.is_reference).any():
+        reference_values = np.where(is_sensor, np.nan, series.values)
+        verdicts.take_from(_judge_references(reference_values, evidence.references), where=~is_sensor)
+    return verdicts
+
+
+def _judge_references(values: FloatArray, references: FloatArray) -> Verdicts:
+    checks = _Checks(values, "reference", is_saturated=np.zeros(values.shape, bool), neighbours=references)
+    checks.flag_faults_of_the_instrument()
+    if len(references) >= MIN_NEIGHBOURS:
+        checks.flag_disagreement(neighbour_spread(references))
     return checks.verdicts
 
 
-class _StationChecks:
-    """The series of one station and its neighbours, and the verdicts that the checks have reached so far."""
+def _judge_sensors(series: Series, evidence: Evidence) -> Verdicts:
+    references = evidence.references
+    stations = _stacked(references, evidence.peers)
+    checks = _Checks(series.values, "sensor", series.is_saturated, _stacked(stations, evidence.beside))
+    checks.flag_faults_of_the_instrument()
+    if len(stations) >= MIN_NEIGHBOURS:
+        spread = neighbour_spread(stations)
+        # Sensors can be wrong together, so they are asked only where too few references have a value.
+        if len(references) >= MIN_NEIGHBOURS:
+            spread = neighbour_spread(references).or_else(spread)
+        checks.flag_disagreement(spread)
+    if len(references):
+        checks.doubt_if_apart(neighbour_spread(references, at_least=1))
+    return checks.verdicts
 
-    def __init__(self, values: FloatArray, is_reference: BoolArray, neighbours: FloatArray) -> None:
+
+class _Checks:
+    """A series with the limits of one grade, its neighbours, and the verdicts reached so far."""
+
+    def __init__(
+        self, values: FloatArray, grade: Grade, is_saturated: BoolArray, neighbours: FloatArray
+    ) -> None:
         self._values = values
-        self._is_reference = is_reference
+        self._grade = grade
+        self._is_saturated = is_saturated
         self._neighbours = neighbours
         self._neighbour_has_value = any_neighbour(~np.isnan(neighbours))
         self._equal_runs = runs_of_equal_values(values)
         self.verdicts = Verdicts(values.shape)
 
-    def flag_stuck(self) -> None:
+    def flag_faults_of_the_instrument(self) -> None:
+        """Run the checks that need no neighbours, although they listen to them."""
+        self._flag_stuck()
+        self._flag_spikes()
+        self._flag_pm25_above_pm10()
+
+    def flag_disagreement(self, spread: NeighbourSpread) -> None:
+        """Flag values that stay flat while the neighbours move, or stay far above or below them all."""
+        # This finds what is flat in air too clean for it to be called stuck.
+        is_flat = self._equal_runs.position >= limits.FLAT_HOURS - 1
+        if is_flat.any():
+            neighbours_move = recent_range(spread.median, limits.FLAT_HOURS) > limits.FLAT_NEIGHBOURS_MOVE
+            self.verdicts.add("neighbours", is_flat & neighbours_move, invalid=False)
+        self._flag_wrong_units(spread)
+        # Anything else may be a building site or a fire next door, so the value stays.
+        self.doubt_if_apart(spread)
+
+    def doubt_if_apart(self, spread: NeighbourSpread) -> None:
+        """Doubt the values that stay far above, or far below, all of the neighbours'."""
+        for is_apart in (self._is_above(spread), self._is_below(spread)):
+            if is_apart.any():
+                runs = runs_where(is_apart)
+                self.verdicts.add(
+                    "neighbours",
+                    runs.length >= limits.APART_HOURS,
+                    invalid=False,
+                    known_after_hours=runs.hours_until_length(limits.APART_HOURS),
+                )
+
+    def _flag_stuck(self) -> None:
         """Flag long runs of equal values, with more patience where they may be the top of a range."""
         values = self._values
         runs = self._equal_runs
         hours_needed = np.where(
-            values >= limits.FLOOR, limits.STUCK_HOURS.of(self._is_reference), limits.STUCK_HOURS_WHEN_CLEAN
+            values >= limits.FLOOR, limits.STUCK_HOURS[self._grade], limits.STUCK_HOURS_WHEN_CLEAN
         )
         is_stuck = runs.length >= hours_needed
-        may_be_top_of_range = is_stuck & (values >= limits.TOP_OF_RANGE_FROM)
+        may_be_top_of_range = is_stuck & ((values >= limits.TOP_OF_RANGE_FROM) | self._is_saturated)
+        hours_to_invalid = hours_needed
         if may_be_top_of_range.any():
             is_stuck &= ~(may_be_top_of_range & self._is_shared_by_a_neighbour())
-            is_borne_out = any_neighbour(self._neighbours > limits.NEIGHBOUR_SHARE * values)
-            is_refuted = self._neighbour_has_value & ~is_borne_out
-            is_undecided = may_be_top_of_range & ~is_refuted
-            hours_needed = np.where(is_undecided, limits.TOP_OF_RANGE_HOURS, hours_needed)
+            hours_to_invalid = np.where(
+                may_be_top_of_range, self._patience_at_top(hours_needed), hours_needed
+            )
+        invalid = runs.length >= hours_to_invalid
         # Where nothing is stuck, the hours needed may be infinite, which no integer can hold.
-        length_needed = np.where(is_stuck, hours_needed, 0).astype(np.int64)
+        length_needed = np.where(is_stuck, np.where(invalid, hours_to_invalid, hours_needed), 0)
         self.verdicts.add(
             "stuck",
             is_stuck,
-            invalid=runs.length >= hours_needed,
-            known_after_hours=runs.hours_until_length(length_needed),
+            invalid=invalid,
+            known_after_hours=runs.hours_until_length(length_needed.astype(np.int64)),
         )
 
-    def flag_spikes(self) -> None:
+    def _patience_at_top(self, usual_hours: FloatArray) -> FloatArray:
+        """Give the number of equal hours from which a value that may be the top of a range is invalid."""
+        is_high = self._neighbours > limits.NEIGHBOUR_SHARE * self._values
+        is_borne_out = any_neighbour(is_high & self._neighbours_move())
+        is_refuted = self._neighbour_has_value & ~any_neighbour(is_high)
+        of_any_value = np.where(is_refuted, usual_hours, limits.TOP_OF_RANGE_HOURS)
+        # A known full scale needs no neighbour to bear it out, and a fire next door may hold it for hours.
+        at_full_scale = np.where(is_refuted, limits.TOP_OF_RANGE_HOURS, np.inf)
+        return np.where(is_borne_out, np.inf, np.where(self._is_saturated, at_full_scale, of_any_value))
+
+    def _flag_spikes(self) -> None:
         """Flag an hour far above both adjacent ones, which neither a companion nor a neighbour bears out."""
         values = self._values
         higher_adjacent = np.maximum(hours_before(values), hour_after(values))
         offset = limits.SPIKE_RATIO_OFFSET
         rise = (values + offset) / (np.maximum(higher_adjacent, 0) + offset)
-        stands_out = (rise > limits.SPIKE_FACTOR.of(self._is_reference)) & (values > limits.SPIKE_ABOVE)
+        stands_out = (rise > limits.SPIKE_FACTOR[self._grade]) & (values > limits.SPIKE_ABOVE)
+        if not stands_out.any():
+            return
         companion_rises = _any_companion(rise > limits.COMPANION_FACTOR)
         neighbours_lately = np.fmax(self._neighbours, hours_before(self._neighbours))
         neighbour_is_high = any_neighbour(neighbours_lately > limits.NEIGHBOUR_SHARE * values)
         is_spike = stands_out & ~companion_rises & ~neighbour_is_high
         # Where no neighbour can say that the air was otherwise, it may have been a plume.
-        self.verdicts.add("spike", is_spike, invalid=self._neighbour_has_value, known_after_hours=1)
+        invalid = self._neighbour_has_value & ~self._is_saturated
+        self.verdicts.add("spike", is_spike, invalid=invalid, known_after_hours=1)
 
-    def flag_pm25_above_pm10(self) -> None:
+    def _flag_pm25_above_pm10(self) -> None:
         """Flag both kinds of particles where the fine ones far exceed the total that they are part of."""
-        pm25 = self._values[:, _PM25]
-        pm10 = self._values[:, _PM10]
-        is_impossible = pm25 > limits.PM25_ABOVE_PM10_FACTOR * pm10 + limits.PM25_ABOVE_PM10_MARGIN_UG_M3
         # Two reference instruments may disagree, and the authority publishes both. One sensor cannot.
-        self.verdicts.add("pm25_above_pm10", _for_particles(is_impossible), invalid=~self._is_reference)
+        where = _for_particles(self._pm25_exceeds_pm10())
+        self.verdicts.add("pm25_above_pm10", where, invalid=self._grade == "sensor")
 
-    def flag_disagreement_with_neighbours(self) -> None:
-        """Flag values that stay flat while the neighbours move, or stay far above or below them all."""
-        values = self._values
-        spread = neighbour_spread(self._neighbours)
+    def _pm25_exceeds_pm10(self) -> BoolArray:
+        """Tell for each hour whether PM2.5 is impossibly high for its PM10, in the shape [hour]."""
+        highest = limits.PM25_ABOVE_PM10_FACTOR * self._values[:, _PM10] + limits.PM25_ABOVE_PM10_MARGIN_UG_M3
+        return np.asarray((self._values[:, _PM25] > highest) & ~self._is_saturated[:, _PM10])
 
-        # This finds what is flat in air too clean for it to be called stuck.
-        is_flat = self._equal_runs.position >= limits.FLAT_HOURS - 1
-        neighbours_move = recent_range(spread.median, limits.FLAT_HOURS) > limits.FLAT_NEIGHBOURS_MOVE
-        self.verdicts.add("neighbours", is_flat & neighbours_move, invalid=False)
-
-        factor = limits.APART_FACTOR.of(self._is_reference)
-        far_factor = limits.FAR_BELOW_FACTOR.of(self._is_reference)
-        is_above = values > factor * spread.highest + limits.FLOOR
-        is_below = values * factor + limits.FLOOR < spread.lowest
-        is_far_below = values * far_factor + limits.FAR_BELOW_MARGIN < spread.lowest
+    def _flag_wrong_units(self, spread: NeighbourSpread) -> None:
+        """Invalidate values that are apart in a way that no air explains."""
+        is_above = self._is_above(spread)
+        is_below = self._is_below(spread)
+        if not is_above.any() and not is_below.any():
+            return
         offset = limits.TENFOLD_RATIO_OFFSET
-        ratio = (np.maximum(values, 0) + offset) / (np.maximum(spread.median, 0) + offset)
-        self._flag_apart(is_above, factor_off=ratio)
-        self._flag_apart(is_below | is_far_below, factor_off=1 / ratio)
+        ratio = (np.maximum(self._values, 0) + offset) / (np.maximum(spread.median, 0) + offset)
+        is_high_alone = is_above & _is_off_alone(ratio)
 
-    def _flag_apart(self, is_apart: BoolArray, factor_off: FloatArray) -> None:
-        """Flag values that are apart in one direction. `factor_off` compares them with the median."""
-        is_tenfold = is_apart & (factor_off > limits.TENFOLD_FACTOR)
-        is_off = factor_off > limits.COMPANION_FACTOR
+        # No source makes the air cleaner in one pollutant alone, and none gives more PM2.5 than PM10.
+        self._flag_tenfold(is_below & _is_off_alone(1 / ratio), limits.TENFOLD_HOURS)
+        is_impossible = np.zeros_like(is_above)
+        is_impossible[:, _PM25] = self._pm25_exceeds_pm10()
+        self._flag_tenfold(is_high_alone & is_impossible, limits.TENFOLD_HOURS)
 
-        # One pollutant has the wrong unit if its companions are measured and are not off.
-        is_alone = _any_companion(~np.isnan(factor_off)) & ~_any_companion(is_off)
-        self._flag_tenfold(is_tenfold & is_alone, limits.TENFOLD_HOURS)
-
-        # One instrument often gives both kinds of particles, and then both have the wrong unit.
-        is_about_ten = is_tenfold & (factor_off < limits.TENFOLD_PARTICLES_MAX_FACTOR)
-        both_particles = is_about_ten[:, limits.IS_PARTICLES].all(axis=1)
-        gas_is_off = is_off[:, limits.HAS_COMPANIONS & ~limits.IS_PARTICLES].any(axis=1)
-        only_particles = _for_particles(np.asarray(both_particles & ~gas_is_off))
-        self._flag_tenfold(only_particles, limits.TENFOLD_PARTICLES_HOURS)
-
-        # Anything else may be a fire next door, so the value stays.
-        self.verdicts.add("neighbours", runs_where(is_apart).length >= limits.APART_HOURS, invalid=False)
+        # A plume comes and goes with its source and the wind. A wrong unit follows the neighbours.
+        is_power_of_ten = _is_near_power_of_ten(self._values, spread.median)
+        self._flag_tenfold(is_high_alone & is_power_of_ten & ~limits.IS_PARTICLES, limits.STEADY_GAS_HOURS)
+        self._flag_tenfold(is_above & is_power_of_ten, limits.STEADY_HOURS)
+        self._flag_tenfold(is_below & is_power_of_ten, limits.STEADY_HOURS)
 
     def _flag_tenfold(self, holds: BoolArray, hours: int) -> None:
         """Invalidate the runs in which a sign of a wrong unit holds for so many hours."""
@@ -190,12 +237,45 @@ class _StationChecks:
                 known_after_hours=runs.hours_until_length(hours),
             )
 
+    def _is_above(self, spread: NeighbourSpread) -> BoolArray:
+        return self._values > limits.APART_FACTOR[self._grade] * spread.highest + limits.FLOOR
+
+    def _is_below(self, spread: NeighbourSpread) -> BoolArray:
+        below = self._values * limits.APART_FACTOR[self._grade] + limits.FLOOR
+        far_below = self._values * limits.FAR_BELOW_FACTOR[self._grade] + limits.FAR_BELOW_MARGIN
+        return (below < spread.lowest) | (far_below < spread.lowest)
+
     def _is_shared_by_a_neighbour(self) -> BoolArray:
-        """Tell where a neighbour has the same value, or is about as high and moves, unlike a frozen feed."""
-        neighbours = self._neighbours
-        moves = neighbours != hours_before(neighbours)
-        is_about_as_high = neighbours > limits.TOP_OF_RANGE_NEIGHBOUR_SHARE * self._values
-        return any_neighbour((neighbours == self._values) | (moves & is_about_as_high))
+        """Tell where a neighbour has the same value, or is about as high and moves."""
+        is_about_as_high = self._neighbours > limits.TOP_OF_RANGE_NEIGHBOUR_SHARE * self._values
+        is_equal = self._neighbours == self._values
+        return any_neighbour(is_equal | (is_about_as_high & self._neighbours_move()))
+
+    def _neighbours_move(self) -> BoolArray:
+        """Tell where each neighbour's value differs from its last, unlike that of a frozen feed."""
+        return np.not_equal(self._neighbours, hours_before(self._neighbours))
+
+
+def _stacked(series: FloatArray, more: FloatArray | None) -> FloatArray:
+    return series if more is None else np.concatenate([series, more])
+
+
+def _is_off_alone(factor_off: FloatArray) -> BoolArray:
+    """Tell where a pollutant is off by a large factor, while its companions are measured and are not off."""
+    companion_is_measured = _any_companion(~np.isnan(factor_off))
+    companion_is_off = _any_companion(factor_off > limits.COMPANION_FACTOR)
+    return (factor_off > limits.TENFOLD_FACTOR) & companion_is_measured & ~companion_is_off
+
+
+def _is_near_power_of_ten(values: FloatArray, others: FloatArray) -> BoolArray:
+    """Tell where values are about 10, 100 or more times the others, or such a fraction of them."""
+    # A ratio that is zero or negative has no logarithm. It becomes NaN, which is near nothing.
+    with np.errstate(all="ignore"):
+        decades = np.log10(values / others)
+        nearest = np.round(decades)
+        return np.asarray(
+            (nearest != 0) & (np.abs(decades - nearest) < np.log10(limits.STEADY_WITHIN_FACTOR))
+        )
 
 
 def _any_companion(holds: BoolArray) -> BoolArray:

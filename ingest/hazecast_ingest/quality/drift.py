@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from hazecast.geo.neighbourhoods import MIN_NEIGHBOURS
 from hazecast.measurements.quantities import POLLUTANTS, Pollutant
-from hazecast_ingest.quality.series_arrays import MIN_NEIGHBOURS
 
 # Thirteen weeks of many stations take much memory, so callers may pass 32-bit floats.
 _Floats: TypeAlias = NDArray[np.floating[Any]]

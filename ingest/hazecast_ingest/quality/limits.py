@@ -3,23 +3,11 @@
 An array here has one entry for each of POLLUTANTS, in that order. A factor is a ratio between two values.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
+from hazecast.measurements.flags import Grade
 from hazecast.measurements.quantities import POLLUTANTS
-from hazecast_ingest.quality.series_arrays import BoolArray, FloatArray
-
-
-class LimitByGrade(NamedTuple):
-    """A limit that differs between reference instruments and cheap sensors."""
-
-    reference: FloatArray | float
-    sensor: FloatArray | float
-
-    def of(self, is_reference: BoolArray) -> FloatArray:
-        """Give each value, in the shape [hour, pollutant], the limit of its own grade."""
-        return np.where(is_reference, self.reference, self.sensor)
+from hazecast_ingest.quality.series_arrays import FloatArray
 
 
 def _by_pollutant(**limits: float) -> FloatArray:
@@ -38,10 +26,10 @@ FLOOR = _by_pollutant(pm25=15, pm10=25, so2=10, no2=15, co=0.6, o3=15)
 NEIGHBOUR_SHARE = 0.5
 
 # So many equal hours make an instrument stuck. CO is published to one decimal, so it repeats for longer.
-STUCK_HOURS = LimitByGrade(
-    reference=_by_pollutant(pm25=8, pm10=8, so2=10, no2=8, co=20, o3=8),
-    sensor=_by_pollutant(pm25=4, pm10=4, so2=6, no2=6, co=8, o3=6),
-)
+STUCK_HOURS: dict[Grade, FloatArray] = {
+    "reference": _by_pollutant(pm25=8, pm10=8, so2=10, no2=8, co=20, o3=8),
+    "sensor": _by_pollutant(pm25=4, pm10=4, so2=6, no2=6, co=8, o3=6),
+}
 # In clean air, SO2, CO and O3 may rest at their detection limit for days.
 STUCK_HOURS_WHEN_CLEAN = _by_pollutant(pm25=24, pm10=24, so2=np.inf, no2=24, co=np.inf, o3=np.inf)
 # From here up, equal hours may be the top of an instrument's range, which a real episode reaches.
@@ -50,7 +38,7 @@ TOP_OF_RANGE_HOURS = 24
 # A moving neighbour that is above this share of such a value shows that the episode is real.
 TOP_OF_RANGE_NEIGHBOUR_SHARE = 0.75
 
-SPIKE_FACTOR = LimitByGrade(reference=3.5, sensor=3.0)
+SPIKE_FACTOR: dict[Grade, float] = {"reference": 3.5, "sensor": 3.0}
 SPIKE_ABOVE = 5 * FLOOR
 # This is added to both sides of a spike's ratio, so that clean air gives no large ratios.
 SPIKE_RATIO_OFFSET = FLOOR / 2
@@ -60,10 +48,10 @@ PM25_ABOVE_PM10_FACTOR = 1.5
 PM25_ABOVE_PM10_MARGIN_UG_M3 = 30
 
 # A station is apart from its neighbours if it is this factor, and a floor, above or below them all.
-APART_FACTOR = LimitByGrade(reference=2.5, sensor=3.0)
+APART_FACTOR: dict[Grade, float] = {"reference": 2.5, "sensor": 3.0}
 APART_HOURS = 3
 # In clean air no value is a floor below the others, so a larger factor with a smaller margin counts too.
-FAR_BELOW_FACTOR = LimitByGrade(reference=5.0, sensor=6.0)
+FAR_BELOW_FACTOR: dict[Grade, float] = {"reference": 5.0, "sensor": 6.0}
 FAR_BELOW_MARGIN = FLOOR / 20
 # A station is doubted if it is flat for so long while its neighbours' median moves by more than this.
 FLAT_HOURS = 12
@@ -74,6 +62,9 @@ TENFOLD_FACTOR = 5.0
 TENFOLD_HOURS = 6
 # This is added to both sides of the ratio to the neighbours, for the same reason as with a spike.
 TENFOLD_RATIO_OFFSET = FLOOR / 5
-# Smoke raises both kinds of particles too, but does not hold them near ten times the neighbours' for long.
-TENFOLD_PARTICLES_MAX_FACTOR = 20.0
-TENFOLD_PARTICLES_HOURS = 12
+# A value that a plume could explain has a wrong unit only if it stays within this factor of a power of ten
+# times the neighbours' for a whole day. Work on a building site stops at night, and the wind turns.
+STEADY_WITHIN_FACTOR = 1.5
+STEADY_HOURS = 24
+# Dust may come alone, but what gives off a gas seldom leaves all its companions as they were.
+STEADY_GAS_HOURS = 12

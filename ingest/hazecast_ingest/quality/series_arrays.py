@@ -9,14 +9,13 @@ from typing import NamedTuple, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from hazecast.geo.neighbourhoods import MIN_NEIGHBOURS
+
 FloatArray: TypeAlias = NDArray[np.float64]
 IntArray: TypeAlias = NDArray[np.int64]
 BoolArray: TypeAlias = NDArray[np.bool_]
 
 _Cell = TypeVar("_Cell", bound=np.generic)
-
-# A comparison with the neighbours needs this many of them with a value.
-MIN_NEIGHBOURS = 2
 
 
 class Runs(NamedTuple):
@@ -37,6 +36,15 @@ class NeighbourSpread(NamedTuple):
     lowest: FloatArray
     median: FloatArray
     highest: FloatArray
+
+    def or_else(self, other: "NeighbourSpread") -> "NeighbourSpread":
+        """Return this spread, with the other in its place wherever too few neighbours have a value."""
+        is_missing = np.isnan(self.median)
+        return NeighbourSpread(
+            lowest=np.where(is_missing, other.lowest, self.lowest),
+            median=np.where(is_missing, other.median, self.median),
+            highest=np.where(is_missing, other.highest, self.highest),
+        )
 
 
 def hours_before(series: NDArray[_Cell], hours: int = 1, fill: float = np.nan) -> NDArray[_Cell]:
@@ -81,7 +89,7 @@ def any_neighbour(holds: BoolArray) -> BoolArray:
     return np.asarray(holds.any(axis=0))
 
 
-def neighbour_spread(neighbours: FloatArray) -> NeighbourSpread:
+def neighbour_spread(neighbours: FloatArray, at_least: int = MIN_NEIGHBOURS) -> NeighbourSpread:
     """Find the neighbours' lowest, median and highest value. This is much faster than `np.nanmedian`."""
     # NaN sorts last, so the values that exist come first.
     ordered = np.sort(neighbours, axis=0)
@@ -89,7 +97,7 @@ def neighbour_spread(neighbours: FloatArray) -> NeighbourSpread:
 
     def at_rank(rank: IntArray) -> FloatArray:
         values = np.take_along_axis(ordered, rank[np.newaxis], axis=0)[0]
-        return np.where(count >= MIN_NEIGHBOURS, values, np.nan)
+        return np.where(count >= at_least, values, np.nan)
 
     return NeighbourSpread(
         lowest=at_rank(np.zeros_like(count)),

@@ -17,7 +17,7 @@ from sqlalchemy import (
     false,
 )
 
-from hazecast.measurements.quantities import AMBIENT, QUANTITIES, WEATHER
+from hazecast.measurements.quantities import AMBIENT, POLLUTANTS, QUANTITIES, WEATHER
 from hazecast_store.db.column_types import UtcTime
 
 metadata = MetaData()
@@ -164,8 +164,39 @@ hourly = Table(
     Column("withheld", Text),
     # Like "raw pm25:calibrated".
     Column("basis", Text),
+    # The node whose means of the pollutants these are. It is null where `node_hourly` has the hour.
+    Column("node_key", Integer),
     Index("ix_hourly_start", "start"),
     sqlite_with_rowid=False,
+)
+
+# The means of each node, for the hours in which a station's pollutants are not simply those of one node.
+node_hourly = Table(
+    "node_hourly",
+    metadata,
+    Column("station_key", Integer, primary_key=True),
+    Column("start", UtcTime, primary_key=True),
+    # Key 0 has what the nodes cover only together.
+    Column("node_key", Integer, primary_key=True),
+    Column("counts", Boolean, nullable=False),
+    # These three say what the readings give, before any check on a series.
+    Column("flags", Text),
+    Column("withheld", Text),
+    Column("basis", Text),
+    # JSON: for each quantity a check's flag, whether it invalidates, and how many later hours it needed.
+    Column("verdicts", Text),
+    *(Column(pollutant, Double) for pollutant in POLLUTANTS),
+    Index("ix_node_hourly_start", "start"),
+    sqlite_with_rowid=False,
+)
+
+# The role and the neighbours under which each station's hours were derived.
+station_rules = Table(
+    "station_rules",
+    metadata,
+    Column("station_key", Integer, primary_key=True, autoincrement=False),
+    Column("references_only", Boolean, nullable=False),
+    Column("neighbours", Text, nullable=False),
 )
 
 # Times from `first` to `last` whose hourly values await recomputing, for a station or some nodes' stations.
@@ -177,6 +208,7 @@ touched = Table(
     Column("station_key", Integer),
     Column("first", UtcTime, nullable=False, index=True),
     Column("last", UtcTime, nullable=False),
+    Column("flags_only", Boolean, nullable=False, server_default=false()),
 )
 
 marks = Table(

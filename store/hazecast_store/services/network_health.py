@@ -28,6 +28,7 @@ from hazecast_store.tables import (
     gateways,
     hourly_values,
     manual_flags,
+    node_means,
     node_status,
     nodes,
     placements,
@@ -36,7 +37,7 @@ from hazecast_store.tables.node_status import Link, NodeState
 from hazecast_store.tables.nodes import Node, NodeKind
 from hazecast_store.tables.placements import Placement
 
-# The flags of a station's newest hour say something about its node only while that hour is this recent.
+# The flags of a node's newest hour say something about it only while that hour is this recent.
 _HOUR_FLAGS_VALID_FOR = 3 * HOUR
 
 
@@ -65,7 +66,7 @@ class _NetworkRecords:
     links_by_node: dict[int, list[Link]]
     placement_by_node: dict[int, Placement]
     nodes_in_maintenance: set[int]
-    hour_flags_by_station: dict[int, Flags]
+    hour_flags_by_node: dict[int, Flags]
     drifting_station_ids: set[str]
 
 
@@ -98,9 +99,19 @@ def _read_records(connection: Connection, now: datetime) -> _NetworkRecords:
         links_by_node=dict(links_by_node),
         placement_by_node={placement.node_key: placement for placement in present_placements},
         nodes_in_maintenance=manual_flags.nodes_in_maintenance(connection, now),
-        hour_flags_by_station=hourly_values.newest_flags(connection, now - _HOUR_FLAGS_VALID_FOR, now),
+        hour_flags_by_node=_newest_hour_flags(connection, now),
         drifting_station_ids=set(alerts.drifting_stations(connection)),
     )
+
+
+def _newest_hour_flags(connection: Connection, now: datetime) -> dict[int, Flags]:
+    """Return the flags of each node's newest hour, by node key."""
+    since = now - _HOUR_FLAGS_VALID_FOR
+    hours = hourly_values.flags_of_sole_nodes(connection, since, now)
+    for means_by_hour in node_means.of_all_stations(connection, since, now).values():
+        for start, means_by_node in means_by_hour.items():
+            hours += [(start, node_key, means.flags) for node_key, means in means_by_node.items()]
+    return {node_key: flags for _, node_key, flags in sorted(hours, key=lambda hour: hour[0])}
 
 
 def _judge_node(node: Node, records: _NetworkRecords, settings: Settings) -> NodeHealth:
@@ -163,10 +174,10 @@ def _latest_gateway_and_status(links: Sequence[Link], state: NodeState) -> tuple
 def _flags_needing_a_visit(
     state: NodeState, placement: Placement | None, records: _NetworkRecords
 ) -> dict[Quantity, Flag]:
-    """Pick from the flags of the station's newest hour and of the node's last reading, which prevail."""
+    """Pick from the flags of the node's newest hour and of its last reading, which prevail."""
     flags: dict[Quantity, Flag] = {}
     if placement is not None:
-        flags.update(records.hour_flags_by_station.get(placement.station_key, {}))
+        flags.update(records.hour_flags_by_node.get(placement.node_key, {}))
     flags.update(state.flags or {})
     return {quantity: flag for quantity, flag in flags.items() if flag in NEED_A_VISIT}
 

@@ -123,7 +123,7 @@ def _save(connection: Connection, change: StationChange, actor: Actor) -> Statio
     if before is None:
         before = Place(news.id)
         after = news
-        station_table.add_all(connection, [news])
+        stations.add_all(connection, [news])
     else:
         after = _without_cleared(stations.updated(before, news), change)
         stations.replace_details(connection, [after])

@@ -3,7 +3,7 @@
 Letter case in an id does not count. Whoever adds or changes a station holds the "network" lock.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from hazecast.errors import HazecastError
-from hazecast.geo.neighbours import StationLocation, compared_stations
+from hazecast.geo.neighbourhoods import main_neighbours, neighbourhoods
 from hazecast.geo.roles import Role
 from hazecast.geo.station import Place, Station
 from hazecast.identifiers import folded
@@ -66,15 +66,12 @@ def in_service(connection: Connection) -> list[Station]:
     return [station for station in list_all(connection) if station.retired_at is None]
 
 
-def neighbours(connection: Connection) -> Mapping[int, Sequence[int]]:
-    """Return, by key, the keys of the stations that each is compared with, the nearest first."""
-    return compared_stations(stations.locations(connection))
-
-
 def neighbours_of(connection: Connection, station: Station) -> list[Station]:
-    """Return the stations that one station is compared with, the nearest first."""
-    by_key = {other.key: other for other in list_all(connection)}
-    return [by_key[key] for key in neighbours(connection)[station.key]]
+    """Return the stations in service that one station's level is held against."""
+    all_stations = list_all(connection)
+    by_key = {other.key: other for other in all_stations}
+    neighbour_keys = main_neighbours(station, neighbourhoods(all_stations)[station.key])
+    return [by_key[key] for key in neighbour_keys if by_key[key].retired_at is None]
 
 
 def describe_location(station: Station) -> str:
@@ -106,7 +103,7 @@ def save_all(
         if folded_id not in stored
     ]
     altered = [wanted[folded_id] for folded_id, place in stored.items() if wanted[folded_id] != place]
-    stations.add_all(connection, added)
+    add_all(connection, added)
     replace_details(connection, altered)
 
     saved = {folded(station.id): station for station in list_all(connection)}
@@ -126,38 +123,19 @@ def updated(place: Place, news: Place) -> Place:
     return place
 
 
+def add_all(connection: Connection, places: Sequence[Place]) -> None:
+    """Store new stations. The hours of those that they become neighbours of will be checked again."""
+    if places:
+        stations.add_all(connection, places)
+        recompute_queue.mark_change_of_stations(connection)
+
+
 def replace_details(connection: Connection, places: Sequence[Place]) -> None:
-    """Overwrite stored stations, and queue the hours that were derived under their old details."""
-    if not places:
-        return
-    locations_before = stations.locations(connection)
-    roles_before = {station.key: station.role for station in list_all(connection)}
+    """Overwrite stored stations. The hours that were derived under their old details will follow."""
     for place in places:
         stations.replace_details(connection, place)
-    _recheck_moved_stations(connection, locations_before)
-    queue_all_hours(
-        connection,
-        {station.key for station in list_all(connection) if station.role != roles_before[station.key]},
-    )
-
-
-def _recheck_moved_stations(connection: Connection, before: tuple[StationLocation, ...]) -> None:
-    """Queue the hours whose flags may change because a station has moved, since flags rest on neighbours.
-
-    The stations that have a moved one as a neighbour now are checked along with it in any case. Those that
-    have lost it as a neighbour are not, so they are queued here too.
-    """
-    after = stations.locations(connection)
-    moved_keys = {location.key for location in set(before) - set(after)}
-    if not moved_keys:
-        return
-    neighbours_before = compared_stations(before)
-    neighbours_after = compared_stations(after)
-    affected_keys = set(moved_keys)
-    for key, old_neighbours in neighbours_before.items():
-        if moved_keys.intersection(old_neighbours) and not moved_keys.intersection(neighbours_after[key]):
-            affected_keys.add(key)
-    queue_all_hours(connection, affected_keys)
+    if places:
+        recompute_queue.mark_change_of_stations(connection)
 
 
 def queue_all_hours(connection: Connection, station_keys: set[int]) -> None:

@@ -41,7 +41,7 @@ from hazecast.measurements.quantities import (
 from hazecast.times import EARLIEST, HOUR, hours_between
 from hazecast_store.db.bulk_insert import insert, insert_rows
 from hazecast_store.db.column_types import from_cells, from_pairs, hours_since, to_cells, to_pairs
-from hazecast_store.db.schema import hourly, readings, stations
+from hazecast_store.db.schema import hourly, node_hourly, readings, stations
 from hazecast_store.tables.imports import IS_VISIBLE
 
 # PostgreSQL takes 65,535 parameters in a statement, and SQLite takes half as many.
@@ -66,25 +66,35 @@ _CHECKSUM_BYTES = 7
 
 
 def add_hours(
-    connection: Connection, hours: Mapping[tuple[int, datetime], Hour], *, replace: bool = False
+    connection: Connection,
+    hours: Mapping[tuple[int, datetime], Hour],
+    *,
+    node_keys: Mapping[tuple[int, datetime], int | None] | None = None,
+    replace: bool = False,
 ) -> None:
     """Store hours, given by station key and start. An hour with no value and no flag gets no row.
 
-    An hour that is stored already stays as it is, unless `replace` is set.
+    An hour that is stored already stays as it is, unless `replace` is set. `node_keys` names the node that
+    each hour's pollutants come from, which replacing does not change.
     """
+    node_keys = node_keys or {}
     rows = []
     for (station_key, start), hour in hours.items():
         if not hour.values and not hour.flags:
             continue
         withheld = json.dumps(hour.withheld) if hour.withheld else None
         cells = to_cells(hour.values, AMBIENT)
-        rows.append((station_key, start, to_pairs(hour.flags), *cells, withheld, _format_basis(hour.basis)))
+        basis = _format_basis(hour.basis)
+        node_key = node_keys.get((station_key, start))
+        rows.append((station_key, start, to_pairs(hour.flags), *cells, withheld, basis, node_key))
     insert_rows(connection, hourly, rows, _REPLACE_ON_CONFLICT if replace else "DO NOTHING")
 
 
 def clear(connection: Connection, station_keys: Collection[int], start: datetime, end: datetime) -> None:
-    """Delete the hours of some stations that lie wholly in [start, end)."""
+    """Delete the hours of some stations that lie wholly in [start, end), with the means of their nodes."""
     connection.execute(delete(hourly).where(*_within(station_keys, start, end)))
+    in_period = node_hourly.c.start.between(start, end - HOUR)
+    connection.execute(delete(node_hourly).where(node_hourly.c.station_key.in_(station_keys), in_period))
 
 
 def copy_whole_hours(
@@ -112,9 +122,9 @@ def copy_whole_hours(
         else_=readings.c.wind_direction,
     )
     has_value = or_(*(readings.c[quantity].is_not(None) for quantity in AMBIENT))
-    rows = select(literal(station_key), time, literal("reference"), *cells.values())
+    rows = select(literal(station_key), time, literal("reference"), literal(node_key), *cells.values())
     statement = insert(connection, hourly).from_select(
-        ["station_key", "start", "basis", *cells], rows.where(*in_range, has_value)
+        ["station_key", "start", "basis", "node_key", *cells], rows.where(*in_range, has_value)
     )
     connection.execute(statement.on_conflict_do_nothing())
     return True
@@ -187,13 +197,24 @@ def flagged(
     return _read(connection, _SELECT.where(*_within(station_keys, start, end), hourly.c.flags.is_not(None)))
 
 
-def newest_flags(connection: Connection, start: datetime, end: datetime) -> dict[int, Flags]:
-    """Return the flags of each station's newest hour in [start, end), by station key."""
-    query = select(hourly.c.station_key, hourly.c.flags).where(
-        hourly.c.start >= start, hourly.c.start <= end - HOUR
+def node_keys(
+    connection: Connection, station_key: int, start: datetime, end: datetime
+) -> dict[datetime, int | None]:
+    """Return, by start, the key of the one node that each of a station's hours comes from, or else None."""
+    query = select(hourly.c.start, hourly.c.node_key).where(*_within([station_key], start, end))
+    return {row.start: row.node_key for row in connection.execute(query)}
+
+
+def flags_of_sole_nodes(
+    connection: Connection, start: datetime, end: datetime
+) -> list[tuple[datetime, int, Flags]]:
+    """Return the start, the node's key and the flags of the hours in [start, end) that come from one node."""
+    query = select(hourly.c.start, hourly.c.node_key, hourly.c.flags).where(
+        hourly.c.start >= start, hourly.c.start <= end - HOUR, hourly.c.node_key.is_not(None)
     )
-    oldest_first = connection.execute(query.order_by(hourly.c.start))
-    return {station_key: from_pairs(flags) for station_key, flags in oldest_first}
+    return [
+        (hour_start, node_key, from_pairs(flags)) for hour_start, node_key, flags in connection.execute(query)
+    ]
 
 
 def newest_start(connection: Connection) -> datetime | None:

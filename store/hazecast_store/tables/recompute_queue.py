@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select, update
 
+from hazecast.times import EARLIEST
 from hazecast_store.db.schema import touched
 
 
@@ -20,6 +21,8 @@ class DirtyRange(NamedTuple):
     station_key: int | None
     first: datetime
     last: datetime
+    # Only the station's neighbours have changed, so its means stay and its checks run again.
+    flags_only: bool = False
 
     @property
     def is_of_live_readings(self) -> bool:
@@ -34,17 +37,21 @@ def mark(connection: Connection, ranges: Sequence[DirtyRange]) -> None:
         connection.execute(insert(touched), rows)
 
 
+def mark_change_of_stations(connection: Connection) -> None:
+    """Have the next recomputation run, which finds out by itself whose neighbours or role have changed."""
+    mark(connection, [DirtyRange(node_keys=(), station_key=None, first=EARLIEST, last=EARLIEST)])
+
+
 def pending(connection: Connection, before: datetime, limit: int) -> dict[int, DirtyRange]:
     """Read the ranges that begin before a time, by their key in the queue.
 
     The newest come first, so that the current hour never waits for a backlog.
     """
-    query = select(touched.c.key, touched.c.node_keys, touched.c.station_key, touched.c.first, touched.c.last)
-    query = query.where(touched.c.first < before).order_by(touched.c.first.desc()).limit(limit)
+    query = select(touched).where(touched.c.first < before).order_by(touched.c.first.desc()).limit(limit)
     ranges = {}
-    for key, node_keys_text, station_key, first, last in connection.execute(query):
+    for key, node_keys_text, station_key, first, last, flags_only in connection.execute(query):
         node_keys = [int(word) for word in (node_keys_text or "").split()]
-        ranges[key] = DirtyRange(node_keys, station_key, first, last)
+        ranges[key] = DirtyRange(node_keys, station_key, first, last, flags_only)
     return ranges
 
 

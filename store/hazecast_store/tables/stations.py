@@ -6,9 +6,8 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, or_, select, update
 
-from hazecast.geo.neighbours import StationLocation
 from hazecast.geo.roles import automatic_role
-from hazecast.geo.station import Coordinates, Place, Station
+from hazecast.geo.station import Place, Station
 from hazecast.identifiers import folded
 from hazecast_store.db.bulk_insert import insert
 from hazecast_store.db.schema import districts, nodes, placements, stations
@@ -70,15 +69,6 @@ def places(connection: Connection) -> list[Place]:
     """Return what is stored of each station. Unlike in `list_all`, a name or role never given is None."""
     query = select(*_DETAILS, districts.c.name.label("district")).select_from(_WITH_DISTRICT)
     return [Place(**row._asdict()) for row in connection.execute(query)]
-
-
-def locations(connection: Connection) -> tuple[StationLocation, ...]:
-    """Return the key and the coordinates of every station, in the order of the keys."""
-    query = select(stations.c.key, stations.c.latitude, stations.c.longitude).order_by(stations.c.key)
-    return tuple(
-        StationLocation(key, None if latitude is None else Coordinates(latitude, longitude))
-        for key, latitude, longitude in connection.execute(query)
-    )
 
 
 def _details(connection: Connection, places: Sequence[Place]) -> list[dict[str, str | float | None]]:

@@ -44,7 +44,7 @@ def test_the_search_agrees_with_measuring_every_pair(points, count, within):
 
 @given(st.lists(AROUND_BEIJING, min_size=1, max_size=30))
 def test_a_station_is_compared_with_the_five_nearest_within_50_km(points):
-    compared = compared_stations(locations(*points))
+    compared = compared_stations(locations(*points), among=range(len(points)))
     for key, point in enumerate(points):
         others = points[:key] + points[key + 1 :]
         distances = sorted(distance_km(point, other) for other in others)
@@ -54,9 +54,20 @@ def test_a_station_is_compared_with_the_five_nearest_within_50_km(points):
 
 
 def test_in_a_small_network_a_station_without_coordinates_is_compared_with_all_others():
-    compared = compared_stations(locations(None, Coordinates(40, 116), Coordinates(40, 116.1)))
+    compared = compared_stations(
+        locations(None, Coordinates(40, 116), Coordinates(40, 116.1)), among=range(3)
+    )
     assert compared == {0: [1, 2], 1: [2], 2: [1]}
 
 
 def test_in_a_large_network_a_station_without_coordinates_is_compared_with_none():
-    assert compared_stations(locations(None, *[Coordinates(40, 116)] * 15))[0] == []
+    assert compared_stations(locations(None, *[Coordinates(40, 116)] * 15), among=range(16))[0] == []
+
+
+@given(st.lists(AROUND_BEIJING, min_size=1, max_size=20), st.lists(AROUND_BEIJING, max_size=20))
+def test_stations_that_are_no_candidates_change_nobodys_neighbours(candidates, others):
+    among = range(len(candidates) + 1)
+    alone = compared_stations(locations(None, *candidates), among)
+    with_others = compared_stations(locations(None, *candidates, *others), among)
+    assert {key: with_others[key] for key in alone} == alone
+    assert set().union(*with_others.values()) <= set(among)

@@ -88,3 +88,11 @@ def test_a_shifted_or_poor_fit_is_in_doubt(offset_hours, r2, doubt):
 
 def test_a_fit_at_the_limit_is_not_in_doubt():
     assert doubt_about_fit(0, 0.3) is None
+
+
+@pytest.mark.parametrize(
+    "correction",
+    [Correction(form="epa-2021"), Correction(form="epa-extended"), Correction(form="line", intercept=-4)],
+)
+def test_a_correction_never_gives_a_negative_concentration(correction):
+    assert correction.apply(1, humidity=95) == 0

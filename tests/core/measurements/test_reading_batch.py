@@ -41,6 +41,6 @@ def test_a_value_that_the_file_and_the_checks_both_flag_counts_once():
 
 
 def test_only_a_sensor_has_values_counted_as_saturated():
-    batch = batch_of({"pm10": 2500})
+    batch = batch_of({"pm10": 1999.9})
     assert batch.count_flagged() == 0
     assert replace(batch, grade="sensor").count_flagged() == 1

@@ -82,5 +82,5 @@ def test_an_operator_sets_and_clears_flags_and_takes_both_back(any_database, dat
     for key in (1, 2):
         hazecast("flag", "revoke", key)
     assert listed(hazecast, "flag", "summary") == [
-        {"station": "a", "quantity": "pm10", "flag": "spike", "still_valid": False, "hours": 1}
+        {"station": "a", "quantity": "pm10", "flag": "spike", "still_valid": False, "hours": 1, "node": None}
     ]

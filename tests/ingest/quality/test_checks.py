@@ -1,5 +1,7 @@
 """Each fault in a series gets its flag, and real episodes keep their values."""
 
+import math
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -8,7 +10,7 @@ from hypothesis import strategies as st
 from hazecast.geo.station import Place
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.times import HOUR
-from hazecast_ingest.quality.checks import judge_station
+from hazecast_ingest.quality.checks import Evidence, Series, judge_series
 from tests.support.data import store_hours
 from tests.support.series import MIDNIGHT, during, flagged, four_stations, hourly_series, scaled, stored_flags
 
@@ -33,7 +35,19 @@ from tests.support.series import MIDNIGHT, during, flagged, four_stations, hourl
             "sensor",
             flagged(30, 37, "pm25 pm10", "neighbours", still_counts=True),
         ),
-        (during(30, 41, scaled(10, "pm25", "pm10")), "sensor", flagged(30, 41, "pm25 pm10", "tenfold")),
+        (during(30, 53, scaled(10, "pm25", "pm10")), "sensor", flagged(30, 53, "pm25 pm10", "tenfold")),
+        (
+            during(30, 53, scaled(10, "pm25", "pm10", "no2")),
+            "reference",
+            flagged(30, 53, "pm25 pm10 no2", "tenfold"),
+        ),
+        (
+            during(30, 35, scaled(10, "pm25")),
+            "reference",
+            flagged(30, 35, "pm25", "tenfold")
+            | flagged(30, 35, "pm10", "pm25_above_pm10", still_counts=True),
+        ),
+        (during(30, 35, scaled(0.1, "no2")), "reference", flagged(30, 35, "no2", "tenfold")),
         (
             during(30, 41, scaled(10, "pm25", "pm10", "no2")),
             "sensor",
@@ -42,7 +56,7 @@ from tests.support.series import MIDNIGHT, during, flagged, four_stations, hourl
         (
             during(30, 30, {"pm25": 999.9, "pm10": 1999.9}),
             "sensor",
-            flagged(30, 30, "pm25 pm10", "saturated"),
+            flagged(30, 30, "pm25 pm10", "saturated", still_counts=True),
         ),
         (during(30, 30, {"pm10": 9999}), "reference", flagged(30, 30, "pm10", "sentinel")),
     ],
@@ -50,6 +64,19 @@ from tests.support.series import MIDNIGHT, during, flagged, four_stations, hourl
 def test_each_fault_gets_its_flag_and_a_fire_keeps_its_values(database, fault, grade, expected):
     store_hours(database, four_stations(fault), checked=True, grade=grade)
     assert (stored_flags(database), stored_flags(database, "b")) == (expected, {})
+
+
+@pytest.mark.parametrize("grade", ["reference", "sensor"])
+@pytest.mark.parametrize(
+    ("quantities", "hours", "unsteadiness"),
+    [("pm25 pm10", 16, 0), ("pm10", 16, 0), ("pm25 pm10", 40, 0.4), ("no2", 40, 0.4)],
+)
+def test_a_local_plume_keeps_its_values_with_a_doubt(database, grade, quantities, hours, unsteadiness):
+    def plume(hour):
+        return scaled(8 * (1 + unsteadiness * math.sin(hour)), *quantities.split())(hour)
+
+    store_hours(database, four_stations(during(20, 19 + hours, plume)), checked=True, grade=grade)
+    assert stored_flags(database) == flagged(20, 19 + hours, quantities, "neighbours", still_counts=True)
 
 
 def test_a_dust_storm_that_the_neighbours_have_too_is_valid(database):
@@ -67,6 +94,7 @@ def test_a_dust_storm_that_the_neighbours_have_too_is_valid(database):
         (lambda hour: 900 + hour, 30, {}),
         (lambda hour: 400 + hour, 9, flagged(0, 8, "pm10", "stuck")),
         (lambda _: 950, 9, flagged(1, 8, "pm10", "stuck", still_counts=True)),
+        (lambda hour: 600 + hour, 30, flagged(0, 29, "pm10", "stuck", still_counts=True)),
         (None, 9, flagged(0, 8, "pm10", "stuck", still_counts=True)),
         (None, 24, flagged(0, 23, "pm10", "stuck")),
     ],
@@ -96,7 +124,7 @@ def test_each_value_has_the_limits_of_its_own_grade(any_database, database, impo
     grades = {"pm25": "reference", "pm10": "sensor"}
     for quantity in import_order:
         hours = hourly_series(quantity, [30, 41, 41, 41, 41, 50])
-        store_hours(database, {"a": hours}, checked=True, grade=grades[quantity])
+        store_hours(database, {Place("a", role="traffic"): hours}, checked=True, grade=grades[quantity])
     assert stored_flags(database) == flagged(1, 4, "pm10", "stuck")
 
 
@@ -120,7 +148,9 @@ def random_faulty_stations(seed, hours):
 @given(seed=st.integers(0, 10_000), hours_so_far=st.integers(1, 99), of_reference=st.booleans())
 def test_what_is_invalid_by_an_hour_is_what_the_hours_until_then_show(seed, hours_so_far, of_reference):
     def judge(values):
-        return judge_station(values[0], np.full(values[0].shape, of_reference), values[1:])
+        return judge_series(
+            Series.unsaturated(values[0], np.full(values[0].shape, of_reference)), Evidence(values[1:])
+        )
 
     values = random_faulty_stations(seed, hours=100)
     in_hindsight = judge(values)

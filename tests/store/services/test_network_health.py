@@ -77,7 +77,7 @@ def test_only_a_sensor_is_saturated_in_a_dust_storm(
     any_database, database, hazecast, placed_node, grade, flags, concerns
 ):
     hazecast("node", "set", NODE, "--grade", grade)
-    deliver(database, [report(START, {"pm10": 2500})], now=START)
+    deliver(database, [report(START, {"pm10": 1999.9})], now=START)
     [node], _ = health(database, START)
     assert (node.flags, node.concerns) == (flags, concerns)
 
@@ -85,7 +85,7 @@ def test_only_a_sensor_is_saturated_in_a_dust_storm(
 def test_the_flags_of_the_last_reading_follow_a_change_of_grade(
     any_database, database, hazecast, placed_node
 ):
-    deliver(database, [report(START, {"pm10": 2500}, interval_s=60)], now=START)
+    deliver(database, [report(START, {"pm10": 1999.9}, interval_s=60)], now=START)
     for grade, flags in (("reference", {}), ("sensor", {"pm10": "saturated"})):
         hazecast("node", "set", NODE, "--grade", grade)
         [node], _ = health(database, START)

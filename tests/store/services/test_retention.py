@@ -35,11 +35,11 @@ def test_deleting_raw_readings_freezes_only_the_hours_of_radio_nodes(
     def values():
         return [row["value"] for row in exported(hazecast, tmp_path)]
 
-    store_hours(database, {"a": hourly_series("pm25", [100])})
+    store_hours(database, {"a": hourly_series("pm25", [100])}, grade="sensor")
     hazecast("node", "place", NODE, "a", "--since", (MIDNIGHT + DAY).isoformat())
     deliver(database, [report(MIDNIGHT + DAY, {"pm25": 7}, interval_s=3600)], now=MIDNIGHT + 2 * DAY)
     tidy_readings(database, Settings(keep_raw_days=35), MIDNIGHT + 50 * DAY)
-    store_hours(database, {"a": hourly_series("pm25", [10])})
+    store_hours(database, {"a": hourly_series("pm25", [10])}, grade="sensor")
     assert values() == ["10.0", "7.0"]
     assert (hazecast("imports", "undo", 2).err, values()) == ("", ["100.0", "7.0"])
     hazecast("imports", "undo", 1)

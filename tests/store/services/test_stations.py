@@ -2,11 +2,10 @@ import pytest
 
 from hazecast.errors import HazecastError
 from hazecast.geo.station import Place
-from hazecast.times import LATEST
 from hazecast_store.services import station_changes, stations
 from hazecast_store.services.context import Actor
 from hazecast_store.services.station_changes import StationChange
-from hazecast_store.tables import audit_log, recompute_queue
+from hazecast_store.tables import audit_log
 from tests.support.data import at
 
 ENGINEER = Actor("an engineer", at("2026-06-01"))
@@ -20,10 +19,6 @@ def connection(any_database, database):
 
 def audited(connection):
     return [(entry.author, entry.action) for entry in audit_log.newest(connection, 10)]
-
-
-def queued_station_keys(connection):
-    return {dirty.station_key for dirty in recompute_queue.pending(connection, LATEST, 100).values()}
 
 
 def test_adding_a_station_is_audited(connection):
@@ -62,13 +57,10 @@ def test_an_unknown_id_is_named_with_the_closest_one(connection, typed, message)
         stations.get(connection, typed)
 
 
-def test_moving_a_station_queues_it_and_the_neighbour_that_it_leaves(connection):
+def test_a_station_that_moves_away_is_no_longer_a_neighbour(connection):
     places = [Place("mover", None, 40, 116), Place("left", None, 40, 116.1), Place("far", None, 20, 100)]
     mover, left, _ = stations.save_all(connection, places).stations.values()
     assert stations.neighbours_of(connection, left) == [mover]
 
-    stations.save_all(connection, [Place("mover", name="Only a new name")])
-    assert queued_station_keys(connection) == set()
-
     stations.save_all(connection, [Place("mover", None, 30, 110)])
-    assert queued_station_keys(connection) == {mover.key, left.key}
+    assert stations.neighbours_of(connection, left) == []
