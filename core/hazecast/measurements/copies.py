@@ -16,9 +16,9 @@ SAME_BOOT_WITHIN = 7 * DAY
 NEARBY = HOUR
 # Whether a reading without a boot number is a copy follows from those in this time before it.
 LOOK_BACK = 3 * NEARBY
-
 # Two gateways may each be 30 s off the server's clock before they are corrected.
-_CLOCKS_DIFFER_S = 60
+CLOCKS_DIFFER_S = 60
+
 _ASSUMED_INTERVAL_S = 60
 # The next sample may come this soon, as a share of the interval, because timers and delays vary.
 _SOONEST_NEXT_SAMPLE = 0.9
@@ -78,7 +78,7 @@ def _is_same_sample(earlier: _Earlier, later: Delivery, repeated_after_s: float)
     if later.boot is not None and earlier.delivery.boot is not None:
         return apart_s < SAME_BOOT_WITHIN.total_seconds()
     if later.has_sequence:
-        within_s = max(_interval_s(later), _CLOCKS_DIFFER_S)
+        within_s = max(_interval_s(later), CLOCKS_DIFFER_S)
     else:
         within_s = _SOONEST_NEXT_SAMPLE * _interval_s(later)
     # Where the node itself repeats a value, as in steady rain, a delivery belongs to the nearest sample.

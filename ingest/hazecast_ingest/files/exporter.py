@@ -123,7 +123,7 @@ def _all_readings(connection: Connection, instrument: Instrument) -> Iterator[St
     while start := readings.first_time(connection, node.key, read_until, LATEST):
         read_until = start + window
         rows = readings.between(connection, [node.key], start, read_until)
-        yield from without_copies(connection, {node.key: instrument}, rows)[node.key]
+        yield from without_copies(connection, instrument, list(rows))
 
 
 class _ImportHistory:

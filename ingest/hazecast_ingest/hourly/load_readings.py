@@ -10,8 +10,8 @@ from hazecast.measurements.hourly_mean import Reading
 from hazecast.times import DAY, HOUR, Period, hour_start
 from hazecast_ingest.hourly.node_readings import INTERVAL_LOOK_BACK, lacks_interval, prepare_readings
 from hazecast_store.db.engine import Connection
+from hazecast_store.services import samples
 from hazecast_store.services.instruments import Instrument
-from hazecast_store.services.samples import without_copies
 from hazecast_store.tables import readings
 from hazecast_store.tables.readings import StoredReading
 
@@ -32,21 +32,13 @@ def node_hours(
     connection: Connection, instruments: Mapping[int, Instrument], period: Period, zone: ZoneInfo
 ) -> Iterator[NodeHour]:
     """Yield each hour of the period in which a node has readings. `instruments` are given by node key."""
-    for node_key, rows in _rows_by_node(connection, instruments, period).items():
+    for node_key, rows in samples.between(connection, instruments, period):
         rows_before: list[StoredReading] = []
         if lacks_interval(rows):
-            look_back = Period(period.start - INTERVAL_LOOK_BACK, period.start)
-            of_node = {node_key: instruments[node_key]}
-            rows_before = _rows_by_node(connection, of_node, look_back).get(node_key, [])
+            look_back_to = period.start - INTERVAL_LOOK_BACK
+            rows_before = list(readings.between(connection, [node_key], look_back_to, period.start))
+            rows_before = samples.without_copies(connection, instruments[node_key], rows_before)
         yield from _split_into_hours(instruments[node_key], rows_before + rows, len(rows_before), zone)
-
-
-def _rows_by_node(
-    connection: Connection, instruments: Mapping[int, Instrument], period: Period
-) -> dict[int, list[StoredReading]]:
-    """Load each sample of the period once, however many gateways brought it."""
-    rows = readings.between(connection, instruments.keys(), period.start, period.end)
-    return without_copies(connection, instruments, rows)
 
 
 def _split_into_hours(

@@ -107,7 +107,7 @@ def _oldest_samples(
     samples: list[StoredReading] = []
     while len(samples) < count:
         rows = list(readings.oldest(connection, node_key, period, after=after, limit=count))
-        samples += without_copies(connection, {node_key: instrument}, rows).get(node_key, [])
+        samples += without_copies(connection, instrument, rows)
         if len(rows) < count:
             break
         after = rows[-1].position

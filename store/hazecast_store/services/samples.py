@@ -5,7 +5,7 @@ readings are read, so the result is the same in whatever order they came.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import timedelta
 from itertools import compress, groupby
 from operator import attrgetter
@@ -16,26 +16,34 @@ from hazecast.measurements.copies import LOOK_BACK, NEARBY, SAME_BOOT_WITHIN, De
 from hazecast.times import Period, merge_periods
 from hazecast_store.services.instruments import Instrument
 from hazecast_store.tables import readings, sequence_blocks
-from hazecast_store.tables.readings import StoredReading
+from hazecast_store.tables.readings import UNKNOWN_INTERVAL, ReadingPosition, StoredReading
+
+
+def between(
+    connection: Connection, instruments: Mapping[int, Instrument], period: Period
+) -> Iterator[tuple[int, list[StoredReading]]]:
+    """Yield the key of each node that has readings in a period, and those that count, oldest first."""
+    radio_keys = [key for key, instrument in instruments.items() if not instrument.node.is_import]
+    earlier_by_node = _possible_originals(connection, radio_keys, period) if radio_keys else {}
+    all_rows = readings.between(connection, instruments.keys(), period.start, period.end)
+    for node_key, rows_of_node in groupby(all_rows, attrgetter("node_key")):
+        node = instruments[node_key].node
+        rows = list(rows_of_node)
+        if not node.is_import:
+            rows = _drop_copies(rows, earlier_by_node.get(node_key, []), node.interval_s)
+        yield node_key, rows
 
 
 def without_copies(
-    connection: Connection, instruments: Mapping[int, Instrument], rows: Iterable[StoredReading]
-) -> dict[int, list[StoredReading]]:
-    """Group rows by node key, and leave out each copy of an earlier reading, among them or not.
-
-    The rows are all that their nodes have in some period, in the order of node and time.
-    """
-    by_node = {node_key: list(of_node) for node_key, of_node in groupby(rows, attrgetter("node_key"))}
-    of_radios = {key: of_node for key, of_node in by_node.items() if not instruments[key].node.is_import}
-    if not of_radios:
-        return by_node
-    earlier_by_node = _possible_originals(connection, of_radios)
-    for node_key, of_node in of_radios.items():
-        interval_s = instruments[node_key].node.interval_s
-        if copies := _find_copies(earlier_by_node[node_key] + of_node, interval_s):
-            by_node[node_key] = [row for row in of_node if row.position not in copies]
-    return by_node
+    connection: Connection, instrument: Instrument, rows: list[StoredReading]
+) -> list[StoredReading]:
+    """Leave out the copies from some consecutive readings of one node, which come oldest first."""
+    node = instrument.node
+    if node.is_import or not rows:
+        return rows
+    period = Period(rows[0].observed_at, rows[-1].observed_at + timedelta.resolution)
+    earlier = _possible_originals(connection, [node.key], period).get(node.key, [])
+    return _drop_copies(rows, earlier, node.interval_s)
 
 
 def note_new_readings(
@@ -55,17 +63,13 @@ def note_new_readings(
 
 
 def _possible_originals(
-    connection: Connection, rows_by_node: Mapping[int, Sequence[StoredReading]]
+    connection: Connection, node_keys: Collection[int], period: Period
 ) -> dict[int, list[StoredReading]]:
-    """Load the earlier readings of which some of these rows may be copies. For most nodes there are none."""
-    start = min(rows[0].observed_at for rows in rows_by_node.values())
-    last = max(rows[-1].observed_at for rows in rows_by_node.values())
-    periods_by_node: dict[int, list[Period]] = defaultdict(list)
-    if with_boot := [key for key, rows in rows_by_node.items() if any(row.boot is not None for row in rows)]:
-        period = Period(start, last + timedelta.resolution)
-        periods_by_node |= sequence_blocks.dated_by_other_gateways(connection, with_boot, period)
-    for node_key in readings.nodes_with_equal_around(connection, rows_by_node.keys(), start):
-        periods_by_node[node_key].append(Period(start - LOOK_BACK, start))
+    """Load the earlier readings of which those in a period may be copies. For most nodes there are none."""
+    start = period.start
+    periods_by_node = sequence_blocks.dated_by_other_gateways(connection, node_keys, period)
+    for node_key in readings.nodes_with_equal_around(connection, node_keys, start):
+        periods_by_node.setdefault(node_key, []).append(Period(start - LOOK_BACK, start))
 
     earlier_by_node: dict[int, list[StoredReading]] = defaultdict(list)
     for node_key, periods in periods_by_node.items():
@@ -80,28 +84,31 @@ def _parts_within(periods: Iterable[Period], bounds: Period) -> list[Period]:
     return merge_periods(part for part in parts if part.start < part.end)
 
 
-def _find_copies(rows: Sequence[StoredReading], interval_s: int | None) -> set[readings.ReadingPosition]:
-    """Find the copies among one node's rows, oldest first. `interval_s` is the one that was set, if any."""
+def _drop_copies(
+    rows: list[StoredReading], earlier_rows: list[StoredReading], configured_interval_s: int | None
+) -> list[StoredReading]:
+    """Return those of one node's rows that are no copies of each other, or of its earlier rows."""
+    all_rows = earlier_rows + rows
     # An entry is a digest of a report's sequence number and values, so copies have the same one.
-    if len({row.entry for row in rows}) == len(rows):
-        return set()
-    if len({row.gateway_id for row in rows}) == 1 and all(row.sequence is None for row in rows):
-        return set()
+    if len({row.entry for row in all_rows}) == len(all_rows):
+        return rows
+    if len({row.gateway_id for row in all_rows}) == 1 and all(row.sequence is None for row in all_rows):
+        return rows
     by_entry = defaultdict(list)
-    for row in rows:
+    for row in all_rows:
         by_entry[row.entry].append(row)
-    copies: set[readings.ReadingPosition] = set()
+    copies: set[ReadingPosition] = set()
     for equal_rows in by_entry.values():
-        deliveries = [_delivery(row, interval_s) for row in equal_rows]
+        deliveries = [_delivery(row, configured_interval_s) for row in equal_rows]
         copies.update(row.position for row in compress(equal_rows, are_copies(deliveries)))
-    return copies
+    return [row for row in rows if row.position not in copies]
 
 
-def _delivery(row: StoredReading, interval_s: int | None) -> Delivery:
+def _delivery(row: StoredReading, configured_interval_s: int | None) -> Delivery:
     return Delivery(
         time_s=row.observed_at.timestamp(),
         gateway_id=row.gateway_id or "",
         boot=row.boot,
         has_sequence=row.sequence is not None,
-        interval_s=interval_s or row.interval_s,
+        interval_s=row.interval_s or configured_interval_s or UNKNOWN_INTERVAL,
     )

@@ -3,14 +3,14 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import chain, repeat
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Executable, Select, func, select
 
-from hazecast.measurements.copies import NEARBY
+from hazecast.measurements.copies import CLOCKS_DIFFER_S, NEARBY
 from hazecast.measurements.flags import NO_FLAGS, Flags
 from hazecast.measurements.quantities import QUANTITIES, Quantity, Values
 from hazecast.measurements.reading_batch import ReadingBatch
@@ -187,6 +187,10 @@ def nodes_with_equal_around(connection: Connection, node_keys: Collection[int], 
     is_numbered = func.count(readings.c.sequence) > 0
     has_several_gateways = func.min(gateway_id) != func.max(gateway_id)
     query = select(readings.c.node_key).where(*_within(node_keys, moment - NEARBY, moment + NEARBY))
+    # Most nodes report each minute or more often, and their copies lie much nearer than that.
+    clocks_differ = timedelta(seconds=CLOCKS_DIFFER_S)
+    reports_often = readings.c.interval_s.between(1, CLOCKS_DIFFER_S)
+    query = query.where(~reports_often | time.between(moment - clocks_differ, moment + clocks_differ))
     query = query.group_by(readings.c.node_key, readings.c.entry)
     return set(connection.scalars(query.having(is_on_both_sides, is_numbered | has_several_gateways)))
 

@@ -17,6 +17,9 @@ from hazecast_store.db.schema import readings, sequence_blocks
 # Stored blocks depend on this number, so it must never change.
 _SAMPLES_PER_BLOCK = 64
 
+_HERE = sequence_blocks.alias("here")
+_OTHER = sequence_blocks.alias("other")
+
 
 def record(connection: Connection, node_keys: Collection[int], period: Period) -> None:
     """Bring the blocks up to date with some nodes' readings in a period. Doing it twice changes nothing."""
@@ -41,8 +44,8 @@ def dated_by_other_gateways(
     connection: Connection, node_keys: Collection[int], period: Period
 ) -> dict[int, list[Period]]:
     """Find where other gateways have put the blocks that reach into a period, by node key."""
-    here = sequence_blocks.alias("here").c
-    other = sequence_blocks.alias("other").c
+    here = _HERE.c
+    other = _OTHER.c
     is_same_block = and_(other.node_key == here.node_key, other.boot == here.boot, other.block == here.block)
     query = select(other.node_key, other.first_at, other.last_at).distinct()
     query = query.where(
