@@ -20,6 +20,11 @@ def note(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
+def note_unread_sheet(name: str) -> None:
+    """Say that a command which reads one table has left out a further sheet of a workbook."""
+    note(f"Not read: {name}. Only the first sheet is.")
+
+
 def print_error(message: object) -> None:
     """Print why a command, or one part of its work, has failed."""
     note(f"Error: {message}")

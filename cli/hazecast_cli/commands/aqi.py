@@ -12,10 +12,11 @@ import typer
 from hazecast.aqi import STANDARDS
 from hazecast.aqi.standard import AveragingTime, StandardName
 from hazecast.i18n.catalog import Language
-from hazecast_cli.options.files import EncodingOption
-from hazecast_cli.output import note
+from hazecast_cli.options.files import EncodingOption, UnitOption
+from hazecast_cli.output import note, note_unread_sheet
 from hazecast_ingest.files.aqi_calculator import AqiTable, ConcentrationColumn
 from hazecast_ingest.files.formats.archives import first_table_in
+from hazecast_ingest.files.options import parse_unit_option
 
 app = typer.Typer()
 
@@ -36,15 +37,17 @@ def aqi(
     daily: Annotated[bool, typer.Option("--daily", help="Rows are days, not hours.")] = False,
     language: Annotated[Language, typer.Option(help="The language of the category.")] = "en",
     encoding: EncodingOption = None,
+    unit: UnitOption = None,
 ) -> None:
     """Print a table of concentrations with aqi, category and primary added. Rows are independent."""
-    with first_table_in(file) as source:
-        table = AqiTable(source, STANDARDS[standard], daily=daily, encoding=encoding)
+    units = dict(map(parse_unit_option, unit or ()))
+    with first_table_in(file, note_unread_sheet) as source:
+        table = AqiTable(source, STANDARDS[standard], daily=daily, encoding=encoding, option_units=units)
         _print_whole_table(table, language)
     columns = [_describe_column(column, daily=daily) for column in table.columns]
     note(f"Read {', '.join(columns)}.")
-    if unread := table.unread():
-        note(f"Not read: {', '.join(unread)}.")
+    for sentence in table.report.describe_doubts():
+        note(sentence)
     counts = [f"{count} {status}" for status, count in table.status_counts.items()]
     note(f"Rows: {', '.join(counts) or 'none'}.")
 

@@ -1,26 +1,31 @@
 """The commands `import`, `imports list` and `imports undo`."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from rich.progress import Progress
 
 from hazecast.errors import HazecastError
+from hazecast.geo.roles import Role
 from hazecast.measurements.flags import Grade
 from hazecast.settings.loader import load_settings
 from hazecast.settings.model import Settings
 from hazecast.times import parse_zone, utc_now
-from hazecast_cli.options.files import DateOrderOption, EncodingOption, StampOption
+from hazecast_cli.options.files import DateOrderOption, EncodingOption, RainOption, StampOption, UnitOption
 from hazecast_cli.output import AsJson, note, print_error, print_rows, progress_bars
 from hazecast_cli.session import current_actor, reading
+from hazecast_ingest.files.checks.replacements import ManyReplacementsError
 from hazecast_ingest.files.formats.archives import find_files
 from hazecast_ingest.files.import_outcome import ImportOutcome, ValueCounts
 from hazecast_ingest.files.importer import import_file
 from hazecast_ingest.files.layouts.load import user_layouts
 from hazecast_ingest.files.options import ReadOptions, parse_unit_option
-from hazecast_ingest.files.read_report import ReadReport, describe_lines
+from hazecast_ingest.files.read_report import ReadReport, SkipReason, describe_lines, describe_some
 from hazecast_ingest.hourly.recompute import frozen_notice, refresh_hours
 from hazecast_store.connect import open_database
 from hazecast_store.db.engine import StoreUnavailableError
@@ -31,7 +36,7 @@ imports_app = typer.Typer(no_args_is_help=True)
 app.add_typer(imports_app, name="imports")
 
 _MAX_STATIONS_NAMED = 3
-_MAX_SKIPS_SHOWN = 20
+_MAX_REMARKS_SHOWN = 20
 # The key of an import is a signed 32-bit number.
 _MAX_KEY = 2**31 - 1
 
@@ -46,12 +51,17 @@ def import_files(
     ] = None,
     stamp: StampOption = None,
     station: Annotated[str | None, typer.Option(help="Store the file's one station under this id.")] = None,
-    unit: Annotated[
-        list[str] | None, typer.Option(help="For a column that names none: co=mg/m3. Repeat it.")
-    ] = None,
+    unit: UnitOption = None,
     grade: Annotated[
         Grade | None, typer.Option(help="Default: reference, unless the layout is a sensor's.")
     ] = None,
+    role: Annotated[
+        Role | None, typer.Option(help="The role of the stations that the import creates.")
+    ] = None,
+    may_replace: Annotated[
+        bool, typer.Option("--replace", help="Replace many stored values without asking.")
+    ] = False,
+    rain: RainOption = None,
     layout: Annotated[Path | None, typer.Option(help="A TOML file with your own layouts.")] = None,
     date_order: DateOrderOption = None,
     encoding: EncodingOption = None,
@@ -70,8 +80,15 @@ def import_files(
         date_order=date_order,
         encoding=encoding,
         grade=grade,
+        rain=rain,
+        role=role,
+        replace=may_replace,
     )
-    failure_count = _import_all(find_files(paths), options, settings, dry_run=dry_run)
+    passed_over: list[str] = []
+    files = find_files(paths, passed_over.append)
+    if passed_over:
+        print(f"skipped {describe_some(passed_over, _MAX_REMARKS_SHOWN)}: {SkipReason.OTHER_FORMAT}")
+    failure_count = _import_all(files, options, settings, dry_run=dry_run)
     if dry_run:
         print("This was a dry run: nothing was stored.")
     if failure_count:
@@ -122,17 +139,20 @@ def _import_all(files: Sequence[Path], options: ReadOptions, settings: Settings,
         def show_progress(value_count: int) -> None:
             bars.update(task, description=f"Importing: {value_count:,} values of this file")
 
+        def import_one(path: Path, file_options: ReadOptions) -> ImportOutcome:
+            return import_file(
+                database,
+                path,
+                file_options,
+                settings.timezone,
+                current_actor(),
+                dry_run=dry_run,
+                on_progress=show_progress,
+            )
+
         for path in files:
             try:
-                outcome = import_file(
-                    database,
-                    path,
-                    options,
-                    settings.timezone,
-                    current_actor(),
-                    dry_run=dry_run,
-                    on_progress=show_progress,
-                )
+                outcome = _import_with_consent(import_one, path, options, bars)
             except StoreUnavailableError:
                 # This is no fault of the file, and the other files would fail too.
                 raise
@@ -141,11 +161,34 @@ def _import_all(files: Sequence[Path], options: ReadOptions, settings: Settings,
                 failure_count += 1
             else:
                 _print_outcome(path, outcome, with_columns=dry_run)
+                if dry_run and outcome.replacements.need_consent and not options.replace:
+                    print("  the import would ask before it replaces so many values, unless it has --replace")
             bars.advance(task)
         if not dry_run:
             bars.update(task, description="Checking quality")
             refresh_hours(database, settings, utc_now())
     return failure_count
+
+
+def _import_with_consent(
+    import_one: Callable[[Path, ReadOptions], ImportOutcome], path: Path, options: ReadOptions, bars: Progress
+) -> ImportOutcome:
+    """Import a file. If it would replace many values and a person is there, ask, and then import it anew.
+
+    The first attempt has ended before the question, so that nothing is locked while it waits for an answer.
+    """
+    try:
+        return import_one(path, options)
+    except ManyReplacementsError as error:
+        if not sys.stdin.isatty():
+            raise
+        bars.stop()
+        note(str(error))
+        is_agreed = typer.confirm("Replace them?", err=True)
+        bars.start()
+    if not is_agreed:
+        raise HazecastError("The stored values stay as they are.")
+    return import_one(path, replace(options, replace=True))
 
 
 def _print_outcome(path: Path, outcome: ImportOutcome, *, with_columns: bool) -> None:
@@ -156,10 +199,13 @@ def _print_outcome(path: Path, outcome: ImportOutcome, *, with_columns: bool) ->
         summary += f"; values: {counts}"
     print(summary)
     _print_how_read(outcome.reports, with_columns=with_columns)
+    _print_remarks("", outcome.replacements.describe())
+    if outcome.repeated_lines:
+        print(f"  skipped {describe_lines(sorted(set(outcome.repeated_lines)))}: {SkipReason.REPEAT}")
     if outcome.conflict_lines:
         lines = describe_lines(outcome.conflict_lines)
         print(f"  {lines}: other values for the time of an earlier row. Both are kept, and flagged.")
-    _print_skips(outcome.reports)
+    _print_skips_and_warnings(outcome.reports)
     if outcome.key:
         print(f"  `hazecast imports undo {outcome.key}` takes it back")
 
@@ -183,22 +229,31 @@ def _describe_counts(counts: ValueCounts) -> str:
 def _print_how_read(reports: Sequence[ReadReport], *, with_columns: bool) -> None:
     """Print how the tables were read. The many alike tables of an archive are described once."""
     distinct_descriptions = dict.fromkeys(
-        (report.describe(), tuple(report.column_meanings))
+        (report.describe(), report.describe_assumed(), tuple(report.column_meanings))
         for report in reports
         if not report.table_skip_reason
     )
-    for description, column_meanings in distinct_descriptions:
+    for description, assumed, column_meanings in distinct_descriptions:
         print(f"  read as {description}")
         if with_columns:
             for meaning in column_meanings:
                 print(f"    {meaning}")
+        if assumed:
+            print(f"  assumed, as the file does not say: {assumed}")
 
 
-def _print_skips(reports: Sequence[ReadReport]) -> None:
+def _print_skips_and_warnings(reports: Sequence[ReadReport]) -> None:
     skips = []
+    warnings: dict[str, None] = {}
     for report in reports:
         skips += report.describe_skips()
-    for skip in skips[:_MAX_SKIPS_SHOWN]:
-        print(f"  skipped {skip}")
-    if len(skips) > _MAX_SKIPS_SHOWN:
-        print(f"  and {len(skips) - _MAX_SKIPS_SHOWN} more")
+        warnings |= report.warnings
+    _print_remarks("skipped ", skips)
+    _print_remarks("warning: ", list(warnings))
+
+
+def _print_remarks(prefix: str, remarks: Sequence[str]) -> None:
+    for remark in remarks[:_MAX_REMARKS_SHOWN]:
+        print(f"  {prefix}{remark}")
+    if len(remarks) > _MAX_REMARKS_SHOWN:
+        print(f"  and {len(remarks) - _MAX_REMARKS_SHOWN} more")

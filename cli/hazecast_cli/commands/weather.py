@@ -10,10 +10,17 @@ import typer
 from hazecast.measurements.weather import CREDITS, OPEN_METEO, WeatherByPlace
 from hazecast.settings.loader import load_settings
 from hazecast.times import local_text, parse_time, parse_zone, utc_now
-from hazecast_cli.options.files import DateOrderOption, EncodingOption, StampOption
+from hazecast_cli.options.files import (
+    DateOrderOption,
+    EncodingOption,
+    RainOption,
+    StampOption,
+    UnitOption,
+)
+from hazecast_cli.output import note_unread_sheet
 from hazecast_cli.session import current_actor
 from hazecast_ingest.files.formats.archives import first_table_in
-from hazecast_ingest.files.options import ReadOptions
+from hazecast_ingest.files.options import ReadOptions, parse_unit_option
 from hazecast_ingest.weather.fetch import fetch_weather
 from hazecast_ingest.weather.file_reader import read_weather
 from hazecast_store.connect import open_database
@@ -56,19 +63,34 @@ def import_weather(
     stamp: StampOption = "start",
     date_order: DateOrderOption = None,
     encoding: EncodingOption = None,
+    unit: UnitOption = None,
+    rain: RainOption = None,
 ) -> None:
     """Store a weather forecast, an archive of them, or past weather: the whole file or nothing."""
     settings = load_settings()
     zone = settings.timezone
     options = ReadOptions(
-        timezone=parse_zone(timezone), stamp=stamp, station=station, date_order=date_order, encoding=encoding
+        timezone=parse_zone(timezone),
+        stamp=stamp,
+        station=station,
+        date_order=date_order,
+        encoding=encoding,
+        units=dict(map(parse_unit_option, unit or ())),
+        rain=rain,
     )
     issue_time = parse_time(issued_at, zone) if issued_at else None
-    with first_table_in(file) as source:
-        by_place = read_weather(source, options, issue_time, utc_now(), zone)
+    with first_table_in(file, note_unread_sheet) as source:
+        by_place, report = read_weather(source, options, issue_time, utc_now(), zone)
     with closing(open_database(settings)) as database, database.write() as connection:
         saved = weather.save_imported(connection, current_actor(), by_place, file.name)
     _print_imported(by_place, saved, zone)
+    print(
+        f"Times mark the {stamp} of their hour, and are in {options.timezone or zone} if they have no offset."
+    )
+    if None in by_place:
+        print("Rows that name no station hold for the whole city.")
+    for sentence in report.describe_doubts():
+        print(sentence)
 
 
 def _print_imported(by_place: WeatherByPlace, saved: SavedWeather, zone: ZoneInfo) -> None:

@@ -38,15 +38,17 @@ _CONVERSIONS_TO: dict[str, dict[str, Conversion]] = {
         "c": _SAME,
         "degc": _SAME,
         "摄氏度": _SAME,
+        "k": Conversion(offset=Decimal("-273.15")),
         "f": Conversion(factor=Decimal(5) / 9, offset=Decimal(-32)),
     },
-    "%": {"%": _SAME, "%rh": _SAME},
+    "%": {"%": _SAME, "%rh": _SAME, "fraction": Conversion(Decimal(100))},
     "hPa": {
         "hpa": _SAME,
         "mbar": _SAME,
         "kpa": Conversion(Decimal(10)),
         "pa": Conversion(Decimal("0.01")),
         "mmhg": Conversion(Decimal("1.33322")),
+        "inhg": Conversion(Decimal("33.8639")),
         "百帕": _SAME,
     },
     "m/s": {

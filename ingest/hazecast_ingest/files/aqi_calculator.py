@@ -1,8 +1,8 @@
 """Adding the AQI to a table of concentrations whose rows are independent, for `hazecast aqi`."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple, get_args
 
@@ -10,21 +10,29 @@ from hazecast.aqi.standard import AveragingTime, Index, IndexStatus, Inputs, Sta
 from hazecast.csv_escape import as_text
 from hazecast.errors import HazecastError
 from hazecast.i18n.catalog import Language
-from hazecast.measurements.quantities import POLLUTANTS, UNITS, Pollutant, is_possible
+from hazecast.measurements.quantities import POLLUTANTS, UNITS, Pollutant, Quantity, is_possible
 from hazecast.measurements.units import Conversion, conversion
 from hazecast_ingest.files.columns.number_parser import NumberParser
+from hazecast_ingest.files.columns.title_units import title_units
+from hazecast_ingest.files.columns.unit_doubts import find_unit_doubt, refuse_implausible_units, sample_of
+from hazecast_ingest.files.columns.unit_precedence import choose_unit
 from hazecast_ingest.files.formats.cell_text import plain_text
 from hazecast_ingest.files.formats.find_header import open_table
+from hazecast_ingest.files.formats.summary_rows import is_total_label
 from hazecast_ingest.files.formats.table_source import TableSource
+from hazecast_ingest.files.headings import header_names
 from hazecast_ingest.files.headings.heading import Header
+from hazecast_ingest.files.read_report import SkipReason
 
 ADDED_COLUMNS = ("aqi", "category", "primary")
 # HJ 633-2026 writes this for a pollutant that is not monitored, which is not the same as a missing value.
 NOT_MONITORED = "/"
 
+_NO_INDEX = ("", "", "")
 _AVERAGING_TIMES: tuple[AveragingTime, ...] = get_args(AveragingTime)
-_BEGINS_LIKE_POLLUTANT = re.compile(rf"({'|'.join(POLLUTANTS)})(?![a-z])|pm(25|10)")
-_MAX_UNREAD_LINES_SHOWN = 10
+_DATE_OR_TIME = re.compile(r"\d[-/.:月]\d+[-/.日]|\d:\d\d|\d{8}")
+# A unit is judged by at most so many of a column's first values.
+_MAX_VALUES_JUDGED = 10_000
 # A standard is asked about made-up hours, and about a concentration that every one of its tables covers, to
 # learn which means it uses.
 _EMPTY_DAY = (None,) * 24
@@ -38,21 +46,34 @@ class ConcentrationColumn(NamedTuple):
     averaging_time: AveragingTime
     position: int
     conversion: Conversion
+    unit_is_assumed: bool
 
 
 class AqiTable:
     """A table of concentrations, and the index of each of its rows under one standard."""
 
-    def __init__(self, source: TableSource, standard: Standard, *, daily: bool, encoding: str | None) -> None:
+    def __init__(
+        self,
+        source: TableSource,
+        standard: Standard,
+        *,
+        daily: bool,
+        encoding: str | None,
+        option_units: Mapping[Quantity, str],
+    ) -> None:
         """With `daily`, each row is a day and gets the daily index. Otherwise each is an hour."""
         expected = f"a column for at least one of {', '.join(POLLUTANTS)}"
         self._table = open_table(source, _has_pollutant, expected, encoding)
+        self.report = self._table.report
+        self._option_units = option_units
         self._standard = standard
         self._daily = daily
         self.columns: list[ConcentrationColumn] = []
         for pollutant in standard.pollutants:
             self.columns += self._find_columns(pollutant)
         self._numbers = NumberParser(self._table, [column.position for column in self.columns])
+        self._first_values: dict[ConcentrationColumn, list[float]] = defaultdict(list)
+        self._note_unread_columns()
         # How many of the rows so far have an index of each status.
         self.status_counts: Counter[IndexStatus] = Counter()
 
@@ -60,23 +81,45 @@ class AqiTable:
         """Yield the header and then each row, with the added columns. No cell can be taken for a formula."""
         yield [*map(as_text, self._input_headings()), *ADDED_COLUMNS]
         for line, cells in self._table.rows(keep_full_rows=True):
+            if self._is_total(cells):
+                self.report.skip_line(line, SkipReason.SUMMARY)
+                yield [*map(as_text, cells), *_NO_INDEX]
+                continue
             try:
-                index = self._index_of(cells)
+                index = self._index_of(line, cells)
             except HazecastError as error:
                 raise self._table.error(line, error) from None
             self.status_counts[index.status] += 1
             yield [*map(as_text, cells), *_added_cells(index, language)]
+        self._check_units()
 
-    def unread(self) -> list[str]:
-        """List the columns that seem to hold a pollutant but were not used, and the first skipped lines."""
+    def _is_total(self, cells: Sequence[str]) -> bool:
+        """Tell whether a row sums up others. One with a date is that date's, even if it is called a mean."""
+        if not any(map(is_total_label, cells)):
+            return False
+        value_positions = {column.position for column in self.columns}
+        labels = [cell for position, cell in enumerate(cells) if position not in value_positions]
+        return not any(map(_DATE_OR_TIME.search, labels))
+
+    def _check_units(self) -> None:
+        samples_of_assumed_units: dict[Quantity, list[float]] = defaultdict(list)
+        for column, values in self._first_values.items():
+            sample = sample_of(values)
+            if column.unit_is_assumed:
+                samples_of_assumed_units[column.pollutant] += sample
+            elif doubt := find_unit_doubt(column.pollutant, sample):
+                self.report.warn(f"In this table, {doubt.describe()}. Check its unit.")
+        refuse_implausible_units(self._table.source.name, samples_of_assumed_units)
+
+    def _note_unread_columns(self) -> None:
+        """Report the columns that might have changed an index. Every column is printed again in any case."""
         used_positions = {column.position for column in self.columns}
-        unread_columns = [
-            heading.text
-            for position, heading in enumerate(self._table.headings)
-            if position not in used_positions and _BEGINS_LIKE_POLLUTANT.match(heading.key)
-        ]
-        skipped_lines = sorted(self._table.report.skipped_lines)[:_MAX_UNREAD_LINES_SHOWN]
-        return [*unread_columns, *(f"line {line}" for line in skipped_lines)]
+        for position, heading in enumerate(self._table.headings):
+            is_pollutant = header_names.quantity_named(heading.key) in POLLUTANTS
+            is_companion = heading.key.endswith((*header_names.UNIT_KEYS, *header_names.VALIDITY_KEYS))
+            may_matter = is_pollutant or is_companion or header_names.begins_like_pollutant(heading.key)
+            if may_matter and position not in used_positions:
+                self.report.unread_columns.append(heading.text)
 
     def _input_headings(self) -> list[str]:
         """Return the table's headings. One that has the name of an added column is renamed."""
@@ -85,7 +128,7 @@ class AqiTable:
             for heading in self._table.headings
         ]
 
-    def _index_of(self, cells: Sequence[str]) -> Index:
+    def _index_of(self, line: int, cells: Sequence[str]) -> Index:
         inputs: Inputs = {}
         monitored: set[Pollutant] = set()
         for column in self.columns:
@@ -96,9 +139,13 @@ class AqiTable:
             if number is None:
                 continue
             concentration = column.conversion.apply(number)
+            if len(self._first_values[column]) < _MAX_VALUES_JUDGED:
+                self._first_values[column].append(float(concentration))
             # An impossible concentration, such as -999, is a missing one.
             if is_possible(column.pollutant, float(concentration)):
                 inputs.setdefault(column.pollutant, {})[column.averaging_time] = concentration
+            else:
+                self.report.skip_line(line, SkipReason.INVALID_VALUE)
         return self._standard.index(inputs, monitored, daily=self._daily)
 
     def _find_columns(self, pollutant: Pollutant) -> Iterator[ConcentrationColumn]:
@@ -112,8 +159,25 @@ class AqiTable:
             used_means = self._standard.hourly_means(pollutant, _EMPTY_DAY)
         for averaging_time, position in positions.items():
             if averaging_time in used_means:
-                unit = self._table.headings[position].unit or UNITS[pollutant]
-                yield ConcentrationColumn(pollutant, averaging_time, position, conversion(pollutant, unit))
+                unit = self._unit_of(pollutant, position)
+                yield ConcentrationColumn(
+                    pollutant=pollutant,
+                    averaging_time=averaging_time,
+                    position=position,
+                    conversion=conversion(pollutant, unit or UNITS[pollutant]),
+                    unit_is_assumed=unit is None,
+                )
+
+    def _unit_of(self, pollutant: Pollutant, position: int) -> str | None:
+        with self._table.errors_at(self._table.header_line):
+            return choose_unit(
+                pollutant,
+                stated_unit=self._table.headings[position].unit,
+                option_units=self._option_units,
+                layout_units={},
+                title_units=title_units(self._table.title_lines),
+                report=self.report,
+            )
 
     def _positions_by_averaging_time(self, pollutant: Pollutant) -> dict[AveragingTime, int]:
         """Find columns such as "o3_8h". A bare "o3" is the mean that the standard mainly asks for."""
@@ -150,8 +214,8 @@ def _has_pollutant(header: Header) -> bool:
     return False
 
 
-def _added_cells(index: Index, language: Language) -> list[str]:
+def _added_cells(index: Index, language: Language) -> Sequence[str]:
     """Return the cells under ADDED_COLUMNS, which are empty for a row without an index."""
     if index.category is None:
-        return ["", "", ""]
+        return _NO_INDEX
     return [str(index.aqi), index.category.name.translate(language), "+".join(index.primary)]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import TypeAlias
 
+from hazecast.errors import HazecastError
 from hazecast.geo.station import Place
 from hazecast.measurements.flags import Flag
 from hazecast.measurements.quantities import Quantity
@@ -12,8 +13,16 @@ from hazecast.measurements.reading_batch import ReadingBatch
 from hazecast_ingest.files.columns.export_flags import Provenance
 from hazecast_ingest.files.columns.series_reader import Series
 from hazecast_ingest.files.columns.value_parser import FlaggedValue
+from hazecast_ingest.files.read_report import ReadReport, SkipReason
 
 _Columns: TypeAlias = dict[Quantity, list[float | None]]
+
+# Each further value for a time is compared with all before it, so thousands of them would take hours.
+MAX_VALUES_FOR_ONE_TIME = 200
+TOO_MANY_VALUES_MESSAGE = (
+    f"over {MAX_VALUES_FOR_ONE_TIME} rows give other values for the same time and station. "
+    "If the file holds several stations, head their column 'station'."
+)
 
 
 class CalibratedBatch(ReadingBatch):
@@ -51,12 +60,13 @@ def build_stamped_batch(
     all_series: Sequence[Series],
     instants: Sequence[datetime],
     lines: Sequence[int],
+    report: ReadReport,
 ) -> ReadingBatch:
     """Make one station's batch. Its `starts` are the file's timestamps, and it has no interval yet."""
     if all_series and all(series.rows is None for series in all_series):
         columns = {series.quantity: series.values for series in all_series}
     else:
-        first_rows, columns = _merge_rows_by_time(all_series, instants)
+        first_rows, columns = _merge_rows_by_time(all_series, instants, lines, report)
         instants = [instants[row] for row in first_rows]
         lines = [lines[row] for row in first_rows]
     flagged_quantities = {series.quantity for series in all_series if series.may_have_flags}
@@ -76,7 +86,7 @@ def build_stamped_batch(
 
 
 def _merge_rows_by_time(
-    all_series: Sequence[Series], instants: Sequence[datetime]
+    all_series: Sequence[Series], instants: Sequence[datetime], lines: Sequence[int], report: ReadReport
 ) -> tuple[list[int], _Columns]:
     """Turn a long table into a wide one, in which the rows that share a time are one row.
 
@@ -95,9 +105,13 @@ def _merge_rows_by_time(
             merged_row = merged_rows.setdefault((instants[row], repetition), len(merged_rows))
             while merged_row in value_by_merged_row and value_by_merged_row[merged_row] != value:
                 repetition += 1
+                if repetition > MAX_VALUES_FOR_ONE_TIME:
+                    raise HazecastError(f"{report.table_name}, line {lines[row]}: {TOO_MANY_VALUES_MESSAGE}")
                 merged_row = merged_rows.setdefault((instants[row], repetition), len(merged_rows))
             if merged_row == len(first_rows):
                 first_rows.append(row)
+            if merged_row in value_by_merged_row:
+                report.skip_line(lines[row], SkipReason.REPEAT)
             if value is not None:
                 value_by_merged_row[merged_row] = value
 

@@ -11,9 +11,12 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from hazecast.errors import HazecastError
 from hazecast.measurements.flags import NO_FLAGS, Flag, Flags
-from hazecast.measurements.quantities import Quantity, Values
+from hazecast.measurements.quantities import POLLUTANTS, Quantity, Values, is_possible
 from hazecast.measurements.reading_batch import ReadingBatch
+from hazecast_ingest.files.batch_builder import MAX_VALUES_FOR_ONE_TIME, TOO_MANY_VALUES_MESSAGE
+from hazecast_ingest.files.checks.replacements import Replacement, TimedValue, replaced_means
 from hazecast_ingest.files.import_outcome import ImportOutcome
 from hazecast_ingest.hourly.import_precedence import resolve_superseded
 from hazecast_store.tables.imports import entry_for, import_of
@@ -56,15 +59,21 @@ class DuplicateFilter:
             unrepeated = _without_repeats(values, rows_before)
             keep.append(bool(unrepeated))
             if not unrepeated:
+                outcome.repeated_lines.append(line)
                 continue
+            if len(rows_before) > MAX_VALUES_FOR_ONE_TIME:
+                raise HazecastError(f"Line {line}: {TOO_MANY_VALUES_MESSAGE}")
             if _contradicts(unrepeated, flags, rows_before):
                 outcome.conflict_lines.append(line)
             entries.append(entry_for(self._import_key, repetition=len(rows_before)))
             rows_before.append(_FileRow(values, flags))
-            self._count(start, unrepeated, flags, outcome)
+            self._count(line, start, unrepeated, flags, outcome)
+        self._count_replaced_means(outcome)
         return batch.where(keep), entries
 
-    def _count(self, start: datetime, values: Values, flags: Flags, outcome: ImportOutcome) -> None:
+    def _count(
+        self, line: int, start: datetime, values: Values, flags: Flags, outcome: ImportOutcome
+    ) -> None:
         earlier = self._earlier_by_period.get((start, self._batch.interval_s))
         for quantity, value in values.items():
             if earlier is None or quantity not in earlier.values:
@@ -73,6 +82,34 @@ class DuplicateFilter:
                 outcome.counts.already_stored += 1
             else:
                 outcome.counts.corrected += 1
+                if _has_valid(earlier, quantity):
+                    replacement = Replacement(line, old=earlier.values[quantity], new=value)
+                    outcome.replacements.add(self._batch.place.id, quantity, replacement)
+
+    def _count_replaced_means(self, outcome: ImportOutcome) -> None:
+        """Count what the batch replaces at other resolutions, as minutes do with the hour that they fill."""
+        batch = self._batch
+        old_series: dict[tuple[Quantity, int], list[TimedValue]] = defaultdict(list)
+        for (start, interval_s), earlier in self._earlier_by_period.items():
+            if interval_s == batch.interval_s:
+                continue
+            for pollutant in POLLUTANTS:
+                if pollutant in batch.columns and _has_valid(earlier, pollutant):
+                    old_series[pollutant, interval_s].append(TimedValue(start, earlier.values[pollutant]))
+        for (quantity, interval_s), old in old_series.items():
+            if new := self._values_of_new_periods(quantity):
+                for replacement in replaced_means(old, interval_s, new, batch.interval_s):
+                    outcome.replacements.add(batch.place.id, quantity, replacement)
+
+    def _values_of_new_periods(self, quantity: Quantity) -> list[TimedValue]:
+        batch = self._batch
+        values = []
+        for line, start, value in zip(batch.lines, batch.starts, batch.columns[quantity], strict=True):
+            earlier = self._earlier_by_period.get((start, batch.interval_s))
+            is_new = earlier is None or quantity not in earlier.values
+            if is_new and value is not None and is_possible(quantity, value):
+                values.append(TimedValue(start, value, line))
+        return values
 
     def _changes_nothing(
         self, earlier: StoredReading, quantity: Quantity, value: float, flag: Flag | None
@@ -101,6 +138,13 @@ class DuplicateFilter:
                 for quantity, value in reading.values.items():
                     values.add((reading.observed_at, quantity, value))
         return values
+
+
+def _has_valid(reading: StoredReading, quantity: Quantity) -> bool:
+    """Tell whether a reading has a value of a quantity whose replacement would be a loss."""
+    if quantity not in reading.values or quantity in reading.flags:
+        return False
+    return is_possible(quantity, reading.values[quantity])
 
 
 def _without_repeats(values: Values, rows_before: Sequence[_FileRow]) -> Values:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from hazecast_ingest.files.checks.replacements import Replacements
 from hazecast_ingest.files.read_report import ReadReport
 
 
@@ -38,6 +39,9 @@ class ImportOutcome:
     counts: ValueCounts = field(default_factory=ValueCounts)
     # The lines that give other values for a time that an earlier line of the file has.
     conflict_lines: list[int] = field(default_factory=list)
+    # The lines that were dropped because an earlier line of the file has the same time and values.
+    repeated_lines: list[int] = field(default_factory=list)
+    replacements: Replacements = field(default_factory=Replacements)
     # How each of the file's tables was read.
     reports: list[ReadReport] = field(default_factory=list)
     # A notice that some hours cannot follow the import, because their raw radio readings have been deleted.

@@ -16,6 +16,7 @@ from hazecast.measurements.reading_batch import ReadingBatch
 from hazecast.times import Period
 from hazecast_ingest.files.batch_builder import CalibratedBatch
 from hazecast_ingest.files.duplicate_values import DuplicateFilter
+from hazecast_ingest.files.import_checks import ImportChecks
 from hazecast_ingest.files.import_outcome import ImportOutcome
 from hazecast_ingest.files.options import ReadOptions
 from hazecast_ingest.files.reader import read_file
@@ -58,7 +59,8 @@ def import_file(
         connection = transaction.connection
         importer = Importer(connection, file_name, by.now, earlier=transaction.earlier)
         outcome = importer.outcome
-        for content in read_file(path, options, city_zone, importer.stored_interval):
+        checks = _checks_against_store(connection, options, by.now, city_zone)
+        for content in checks.checked(read_file(path, options, city_zone, importer.stored_interval)):
             importer.add_places(content.places)
             for batches in content.chunks:
                 importer.add_batches(batches)
@@ -68,12 +70,23 @@ def import_file(
             raise HazecastError(
                 f"{path} has a header but no values that Hazecast knows. Check that it is the whole file."
             )
+        if not (options.replace or dry_run):
+            outcome.replacements.refuse_if_many(file_name)
         outcome.frozen_notice = frozen_notice(connection, city_zone)
         if outcome.changed_anything and not dry_run:
             transaction.commit(outcome.key, file_name, by, importer.repeat_in)
         else:
             outcome.key = None
     return outcome
+
+
+def _checks_against_store(
+    connection: Connection, options: ReadOptions, now: datetime, city_zone: ZoneInfo
+) -> ImportChecks:
+    stored = stations.list_all(connection)
+    addresses = {node.address for node in nodes.of_kind(connection, nodes.NodeKind.IMPORT)}
+    sensor_ids = {station.id for station in stored if nodes.import_address(station.id, "sensor") in addresses}
+    return ImportChecks(stored, sensor_ids, options, now, city_zone)
 
 
 class _NodeChoice(NamedTuple):

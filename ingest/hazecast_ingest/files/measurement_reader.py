@@ -8,14 +8,22 @@ from itertools import islice
 from zoneinfo import ZoneInfo
 
 from hazecast.measurements.flags import Basis
+from hazecast.measurements.quantities import Quantity
 from hazecast.measurements.reading_batch import ReadingBatch
 from hazecast_ingest.files.batch_builder import build_stamped_batch, split_series
+from hazecast_ingest.files.checks.merged_stations import MergedStationCheck
+from hazecast_ingest.files.checks.rain_totals import RainReader
+from hazecast_ingest.files.checks.sensor_signs import refuse_signs_of_sensor
 from hazecast_ingest.files.columns.export_flags import Provenance, exported_provenance
 from hazecast_ingest.files.columns.series_reader import Series, SeriesReader
 from hazecast_ingest.files.columns.station_column import StationReader
+from hazecast_ingest.files.columns.unit_doubts import find_unit_doubt, sample_of
 from hazecast_ingest.files.formats.chunk import Chunk, group_rows, select_rows
 from hazecast_ingest.files.formats.csv_table import Row, Table
-from hazecast_ingest.files.formats.summary_rows import is_summary_or_rule
+from hazecast_ingest.files.formats.summary_rows import is_summary_or_rule, is_total_label
+from hazecast_ingest.files.headings.header_names import quantity_named
+from hazecast_ingest.files.headings.heading import Heading
+from hazecast_ingest.files.headings.later_header import OTHER_HEADER_MESSAGE, names_same_columns
 from hazecast_ingest.files.layouts.layout import Layout
 from hazecast_ingest.files.options import ReadOptions
 from hazecast_ingest.files.read_report import Assumptions, SkipReason
@@ -41,11 +49,17 @@ class MeasurementReader:
     ) -> None:
         self._table = table
         self._layout = layout
-        grade = options.grade or layout.grade
+        grade = options.grade or layout.grade or "reference"
+        self._grade_is_assumed = not (options.grade or layout.grade)
         self._basis: Basis = "reference" if grade == "reference" else "raw"
         # Of Hazecast's own exports, only the hourly one has a column for the end of each period.
         is_raw_export = layout.own_flags and not layout.end
-        assumptions = Assumptions(layout.name, grade, ignores_summer_time=layout.standard_time)
+        assumptions = Assumptions(
+            layout.name,
+            grade,
+            grade_is_assumed=self._grade_is_assumed,
+            ignores_summer_time=layout.standard_time,
+        )
 
         self._values = SeriesReader(table, layout, options.units)
         self._times = TimeReader(table, layout, options, assumptions)
@@ -56,6 +70,11 @@ class MeasurementReader:
         self._stations = StationReader(
             table, layout, options.station, has_station_headings=has_station_headings
         )
+        self._merged_stations = MergedStationCheck(
+            table, self._stations.id_position, self._values.used_positions(), is_told=bool(options.station)
+        )
+        self._rain = RainReader(options.rain, table.report)
+        self._series_with_checked_unit: set[tuple[str, Quantity]] = set()
         table.report.assumptions = assumptions
         self._report_columns()
 
@@ -63,21 +82,26 @@ class MeasurementReader:
         """Yield the batches of each chunk. A batch has the values of one station that share one interval."""
         table_rows = self._table.rows()
         rows_per_chunk = max(CHUNK_CELLS // len(self._table.headings), _MIN_CHUNK_ROWS)
+        used_positions = (
+            self._times.used_positions() | self._stations.used_positions() | self._values.used_positions()
+        )
         while rows := list(islice(table_rows, rows_per_chunk)):
             rows = self._without_summaries(rows)
-            if rows:
-                yield self._read_chunk(Chunk.from_rows(rows))
+            if not rows:
+                continue
+            self._table.note_unread_columns(used_positions, rows)
+            if self._grade_is_assumed:
+                _, first_row = rows[0]
+                refuse_signs_of_sensor(self._table, first_row)
+            yield self._read_chunk(Chunk.from_rows(rows))
 
     def _report_columns(self) -> None:
-        """Note the columns of the time and the station, and those that nothing reads."""
+        """Note the columns of the time and the station."""
         report = self._table.report
         time_positions = self._times.used_positions()
-        used_positions = time_positions | self._stations.used_positions() | self._values.used_positions()
         for position, heading in enumerate(self._table.headings):
             if position in time_positions:
                 report.note_column(heading.text, "the time")
-            elif position not in used_positions and heading.key:
-                report.unread_columns.append(heading.text)
         if self._stations.id_position is not None:
             report.note_column(self._table.headings[self._stations.id_position].text, "the station")
 
@@ -85,7 +109,19 @@ class MeasurementReader:
         """Leave out the rows of means or remarks, which have words or nothing where their time would be."""
         for position in self._times.timestamp_positions:
             rows = self._without_summaries_in_column(rows, position)
+        if self._stations.id_position is not None and not self._layout.own_flags:
+            rows = self._without_totals_of_stations(rows, self._stations.id_position)
         return rows
+
+    def _without_totals_of_stations(self, rows: list[Row], position: int) -> list[Row]:
+        """Leave out the rows that have a time, but a word such as "Average" where their station would be."""
+        total_labels = set(filter(is_total_label, {cells[position] for _, cells in rows}))
+        if not total_labels:
+            return rows
+        for line, cells in rows:
+            if cells[position] in total_labels:
+                self._table.report.skip_line(line, SkipReason.SUMMARY)
+        return [(line, cells) for line, cells in rows if cells[position] not in total_labels]
 
     def _without_summaries_in_column(self, rows: list[Row], position: int) -> list[Row]:
         time_cells = {cells[position] for _, cells in rows}
@@ -94,7 +130,13 @@ class MeasurementReader:
             return rows
         data_rows = []
         for line, cells in rows:
-            if cells[position] in cells_without_digits and is_summary_or_rule(cells):
+            if cells[position] not in cells_without_digits:
+                data_rows.append((line, cells))
+            elif names_same_columns(self._table.headings, cells):
+                self._table.report.skip_line(line, SkipReason.REPEATED_HEADER)
+            elif not self._layout.parameter and _is_header(cells, position):
+                raise self._table.error(line, OTHER_HEADER_MESSAGE)
+            elif is_summary_or_rule(cells):
                 self._table.report.skip_line(line, SkipReason.SUMMARY)
             else:
                 data_rows.append((line, cells))
@@ -104,6 +146,7 @@ class MeasurementReader:
         station_labels = self._stations.labels(chunk)
         times = self._times.read(chunk, station_labels, self._series_keys(chunk, station_labels))
         self._stations.require_station()
+        self._merged_stations.check(chunk, station_labels)
         all_series = list(self._values.read(chunk))
         if self._values.column_stations:
             stamped_batches = self._batches_by_column(chunk, all_series, times.instants)
@@ -113,8 +156,21 @@ class MeasurementReader:
         batches = []
         for stamped in stamped_batches:
             for batch in self._periods.split_by_interval(stamped, times.stamp, times.stated_length):
-                batches.append(batch.without_empty_rows())
+                self._warn_of_implausible_units(batch)
+                batches.append(self._rain.with_amounts(batch.without_empty_rows()))
         return [batch for batch in batches if batch.starts]
+
+    def _warn_of_implausible_units(self, batch: ReadingBatch) -> None:
+        """Warn where a unit that the file states is wrong, or where one station has another than the rest."""
+        # A table with a column for each of thousands of stations comes from one publisher, in one unit.
+        if self._values.column_stations:
+            return
+        for quantity, values in batch.columns.items():
+            if (batch.place.id, quantity) in self._series_with_checked_unit:
+                continue
+            self._series_with_checked_unit.add((batch.place.id, quantity))
+            if doubt := find_unit_doubt(quantity, sample_of(values)):
+                self._table.report.warn(f"At {batch.place.id}, {doubt.describe()}. Check its unit.")
 
     def _series_keys(self, chunk: Chunk, station_labels: Sequence[str]) -> Sequence[Hashable]:
         """Return what tells each row from the others of its time: its station, and any parameter."""
@@ -135,7 +191,9 @@ class MeasurementReader:
         for label in self._values.column_stations:
             place = self._stations.place(label, chunk.lines[0])
             station_series = series_by_station[label] + shared_series
-            yield build_stamped_batch(place, Provenance(self._basis), station_series, instants, chunk.lines)
+            yield build_stamped_batch(
+                place, Provenance(self._basis), station_series, instants, chunk.lines, self._table.report
+            )
 
     def _batches_by_row(
         self,
@@ -151,7 +209,12 @@ class MeasurementReader:
             label, provenance = origin
             place = self._stations.place_of_row(label, chunk, rows[0])
             yield build_stamped_batch(
-                place, provenance, origin_series, select_rows(instants, rows), select_rows(chunk.lines, rows)
+                place,
+                provenance,
+                origin_series,
+                select_rows(instants, rows),
+                select_rows(chunk.lines, rows),
+                self._table.report,
             )
 
     def _group_by_origin(
@@ -170,3 +233,10 @@ class MeasurementReader:
             node_address = label if self._layout.station_pattern else None
             rows_by_origin[label, exported_provenance(flags_cell, node_address, self._basis)] += rows
         return {origin: sorted(rows) for origin, rows in rows_by_origin.items()}
+
+
+def _is_header(cells: Sequence[str], time_position: int) -> bool:
+    """Tell whether a row that has no time is a header. A row of totals would have numbers."""
+    has_quantity = any(quantity_named(Heading.parse(cell).key) for cell in cells)
+    has_number = any(cell.strip()[:1].isdigit() for cell in cells)
+    return bool(cells[time_position].strip()) and has_quantity and not has_number

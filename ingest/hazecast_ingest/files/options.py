@@ -2,15 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
 from zoneinfo import ZoneInfo
 
 from hazecast.errors import HazecastError
+from hazecast.geo.roles import Role
 from hazecast.measurements.flags import Grade
 from hazecast.measurements.quantities import AMBIENT, Quantity
 from hazecast.measurements.units import conversion
 from hazecast_ingest.files.headings.header_names import QUANTITY_BY_KEY
 from hazecast_ingest.files.headings.heading import heading_key
 from hazecast_ingest.files.layouts.layout import DateOrder, Layout, Stamp
+
+# Whether a column of precipitation has the amount of each period, or a running total.
+RainKind: TypeAlias = Literal["amount", "total"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +31,11 @@ class ReadOptions:
     # The units of columns that name none.
     units: Mapping[Quantity, str] = field(default_factory=dict)
     grade: Grade | None = None
+    rain: RainKind | None = None
+    # The role of the stations that the import creates, unless a station list gives them one.
+    role: Role | None = None
+    # Whether the file may replace many stored values, or move a station that its readings name.
+    replace: bool = False
     # The user's own layouts, which are tried before the shipped ones.
     layouts: Sequence[Layout] = ()
 

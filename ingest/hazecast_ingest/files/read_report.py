@@ -1,7 +1,7 @@
 """The record of how a table was read: what was assumed, what was not read and what was skipped.
 
 Every table has one `ReadReport`. A reader that settles something which the file leaves open, or that leaves
-something out, notes it there. The sentences that tell the user are all made in this module.
+something out, notes it there. The commands print it.
 """
 
 from collections import defaultdict
@@ -12,6 +12,7 @@ from enum import StrEnum
 from zoneinfo import ZoneInfo
 
 from hazecast.measurements.flags import Grade
+from hazecast.measurements.quantities import Quantity
 from hazecast.times import HOUR
 
 _MAX_LINES_SHOWN = 10
@@ -25,8 +26,14 @@ class SkipReason(StrEnum):
     NOTE = "a note"
     SUMMARY = "a summary or a note"
     REMARK = "only a remark beside the table"
+    ABOVE_HEADER = "above the header"
+    REPEATED_HEADER = "the header again"
+    CAPTION = "a caption (for a station whose location is unknown, write 0 as both coordinates)"
+    REPEAT = "a repeat of an earlier row"
     NO_STATION_ID = "no station id"
     UNKNOWN_HEADER = "no header that Hazecast knows"
+    INVALID_VALUE = "a value that is marked invalid or is impossible"
+    OTHER_FORMAT = "not a kind of file that Hazecast reads"
     DAILY_VALUES = "daily values, which cannot be stored as hours"
 
 
@@ -36,6 +43,8 @@ class Assumptions:
 
     layout_name: str
     grade: Grade
+    # This is true if neither an option nor the layout gives the grade.
+    grade_is_assumed: bool = False
     # The zones of the timestamps. None stands for timestamps that carry their own offset from UTC.
     zones: list[ZoneInfo | None] = field(default_factory=list)
     ignores_summer_time: bool = False
@@ -65,10 +74,14 @@ class ReadReport:
     assumptions: Assumptions | None = None
     # What each column was taken for, such as "PM2.5 as pm25 in µg/m³".
     column_meanings: list[str] = field(default_factory=list)
+    # The units that nothing states.
+    assumed_units: dict[Quantity, str] = field(default_factory=dict)
     unread_columns: list[str] = field(default_factory=list)
     # The names in a long table's parameter column that are no quantity. The dict is used as an ordered set.
     unread_parameters: dict[str, None] = field(default_factory=dict)
     skipped_lines: dict[int, SkipReason] = field(default_factory=dict)
+    # Whole sentences about what was stored, but may not be what the user meant. It is an ordered set too.
+    warnings: dict[str, None] = field(default_factory=dict)
     # This is set if the whole table was left out.
     table_skip_reason: SkipReason | None = None
 
@@ -84,15 +97,43 @@ class ReadReport:
         """Record that a line was left out, wholly or in part."""
         self.skipped_lines[line] = reason
 
+    def warn(self, sentence: str) -> None:
+        """Record a doubt that does not stop the reading."""
+        self.warnings[sentence] = None
+
     def describe(self) -> str:
         """Say how the table was read as a whole, in words that follow "read as"."""
-        if self.assumptions is None:
-            return "a station list"
-        description = self.assumptions.describe()
-        unread = [*self.unread_columns, *self.unread_parameters]
-        if unread:
-            description += f"; not read: {', '.join(unread[:_MAX_UNREAD_SHOWN])}"
+        description = self.assumptions.describe() if self.assumptions else "a station list"
+        if unread := self.describe_unread():
+            description += f"; not read: {unread}"
         return description
+
+    def describe_unread(self) -> str:
+        """List the columns and parameters that were not read. The text is empty if all were."""
+        return describe_some([*self.unread_columns, *self.unread_parameters], _MAX_UNREAD_SHOWN)
+
+    def describe_assumed(self) -> str:
+        """List the grade and the units that nothing states, with their options, to follow "assumed"."""
+        quantities_by_unit = defaultdict(list)
+        for quantity, unit in self.assumed_units.items():
+            quantities_by_unit[unit].append(quantity)
+        parts = []
+        if self.assumptions and self.assumptions.grade_is_assumed:
+            parts.append(f"the grade {self.assumptions.grade} (see --grade)")
+        if quantities_by_unit:
+            units = [f"{', '.join(names)} in {unit}" for unit, names in quantities_by_unit.items()]
+            parts.append(f"{'; '.join(units)} (see --unit)")
+        return "; ".join(parts)
+
+    def describe_doubts(self) -> list[str]:
+        """Say what was assumed, not read and skipped, and give the warnings, with a sentence for each."""
+        sentences = []
+        if assumed := self.describe_assumed():
+            sentences.append(f"Assumed, as the file does not say: {assumed}.")
+        if unread := self.describe_unread():
+            sentences.append(f"Not read: {unread}.")
+        sentences += [f"Skipped {skip}." for skip in self.describe_skips()]
+        return sentences + [f"Warning: {warning}" for warning in self.warnings]
 
     def describe_skips(self) -> list[str]:
         """Say what was skipped, with one entry for each reason, in words that follow "skipped"."""
@@ -110,7 +151,12 @@ class ReadReport:
 def describe_lines(lines: Sequence[int]) -> str:
     """List the first of some line numbers, as in "line 3" or "lines 3, 7"."""
     noun = "lines" if len(lines) > 1 else "line"
-    description = f"{noun} {', '.join(map(str, lines[:_MAX_LINES_SHOWN]))}"
-    if len(lines) > _MAX_LINES_SHOWN:
-        description += f" and {len(lines) - _MAX_LINES_SHOWN:,} more"
+    return f"{noun} {describe_some(lines, _MAX_LINES_SHOWN)}"
+
+
+def describe_some(items: Sequence[object], max_shown: int) -> str:
+    """List the first of some items, and say how many more there are."""
+    description = ", ".join(map(str, items[:max_shown]))
+    if len(items) > max_shown:
+        description += f" and {len(items) - max_shown:,} more"
     return description

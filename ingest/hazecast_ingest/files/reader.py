@@ -55,7 +55,8 @@ def read_file(
     """
     has_readable_table = False
     daily_error: DailyValuesError | None = None
-    for source in tables_in(path):
+    passed_over: list[str] = []
+    for source in tables_in(path, passed_over.append):
         try:
             content = _read_table(source, options, city_zone, stored_interval)
             has_readable_table = True
@@ -67,6 +68,8 @@ def read_file(
             daily_error = error
             content = TableContent(ReadReport(source.name, table_skip_reason=SkipReason.DAILY_VALUES))
         yield content
+    for name in passed_over:
+        yield TableContent(ReadReport(name, table_skip_reason=SkipReason.OTHER_FORMAT))
     if not has_readable_table:
         raise daily_error or UnknownHeaderError(
             f"{path} holds no table that Hazecast knows. It needs {_EXPECTED_HEADER}."

@@ -12,6 +12,7 @@ def test_a_dry_run_says_what_was_assumed_not_read_and_skipped(hazecast, write):
         "    时间 as the time",
         "    站点 as the station",
         "    PM2.5 as pm25 in µg/m³",
+        "  assumed, as the file does not say: the grade reference (see --grade); pm25 in µg/m³ (see --unit)",
         f"  skipped {path}, line 3: a summary or a note",
         f"  skipped {path}, lines 4, 5: a note",
         "This was a dry run: nothing was stored.",

@@ -6,6 +6,9 @@ import pytest
 from hazecast.measurements.quantities import WEATHER
 from hazecast.times import DAY, HOUR
 from hazecast_forecaster.data.load import load_panel
+from hazecast_ingest.files.formats.archives import first_table_in
+from hazecast_ingest.files.options import ReadOptions
+from hazecast_ingest.weather.file_reader import read_weather
 from hazecast_store.services import areas
 from hazecast_store.tables import weather
 from tests.support.data import BEIJING, at, steady, store_hours
@@ -89,3 +92,42 @@ def test_an_option_must_not_repeat_a_column(network, hazecast, tmp_path):
     (tmp_path / "weather.csv").write_text("time,humidity,station\n2026-06-10 12:00,50,a\n")
     error = hazecast("weather", "import", tmp_path / "weather.csv", "--station", "b", code=1).err
     assert "Leave out the option" in error
+
+
+def test_what_was_assumed_and_left_out_is_printed(hazecast, tmp_path):
+    row = "2026-06-10 12:00,20,-999,80\n"
+    (tmp_path / "weather.csv").write_text(f"time,temperature,humidity (%),cloud\n{row}{row}")
+    printed = hazecast("weather", "import", tmp_path / "weather.csv").out
+    assert "Times mark the start of their hour, and are in Asia/Shanghai" in printed
+    assert "does not say: temperature in °C (see --unit)" in printed
+    assert "Not read: cloud" in printed
+    assert "line 2: a value that is marked invalid" in printed
+    assert "line 3: a repeat" in printed
+
+
+def hourly_file(tmp_path, heading, values):
+    rows = "".join(f"2026-06-10 {hour:02}:00,{value}\n" for hour, value in enumerate(values))
+    (tmp_path / "weather.csv").write_text(f"time,{heading}\n{rows}")
+    return tmp_path / "weather.csv"
+
+
+def test_an_implausible_unit_stops_the_import(hazecast, tmp_path):
+    path = hourly_file(tmp_path, "temperature", [50, 52, 59])
+    assert "--unit temperature=F" in hazecast("weather", "import", path, code=1).err
+    assert "Stored 3 new" in hazecast("weather", "import", path, "--unit", "temperature=F").out
+
+
+@pytest.mark.parametrize(("kind", "amounts"), [(None, [None] * 7), ("total", [None, 0, 0, 1.5, 0, 0, 0])])
+def test_a_running_total_of_rain_is_left_out_or_turned_into_amounts(tmp_path, kind, amounts):
+    path = hourly_file(tmp_path, "precipitation", [30, 30, 30, 31.5, 31.5, 31.5, 31.5])
+    with first_table_in(path, print) as source:
+        by_place, report = read_weather(source, ReadOptions(rain=kind), None, NOON + DAY, BEIJING)
+    assert [hour.values.get("precipitation") for hour in by_place[None]] == amounts
+    assert report.warnings
+
+
+def test_a_time_beyond_any_forecast_is_refused(hazecast, tmp_path):
+    (tmp_path / "weather.csv").write_text("time,humidity\n2099-06-10 12:00,50\n")
+    error = hazecast("weather", "import", tmp_path / "weather.csv", code=1).err
+    assert "line 2" in error
+    assert "days in the future" in error

@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hazecast.measurements.quantities import Quantity
+from hazecast.measurements.quantities import WEATHER, Quantity
 from hazecast_ingest.files.columns.wind_parser import BEAUFORT
 from hazecast_ingest.files.formats.csv_table import Table
 from hazecast_ingest.files.headings import header_names
 from hazecast_ingest.files.headings.heading import Heading, heading_key
-from hazecast_ingest.files.layouts.layout import Layout
+from hazecast_ingest.files.layouts.layout import GENERAL_LAYOUT_NAME, Layout
 
 # In a layout, "field8[9]" names item 9 of a cell that holds several values between commas.
 _ITEM_NAME = re.compile(r"(?P<heading>.+)\[(?P<item>\d{1,3})\]")
@@ -18,6 +18,7 @@ _ITEM_NAME = re.compile(r"(?P<heading>.+)\[(?P<item>\d{1,3})\]")
 _AVERAGING_TIME = re.compile(
     r"(?P<hours>\d+)(h|hr|hours?|小时)(滑动)?(平均|均值|mean|avg|average)?|(daily|日均)值?"
 )
+_LONG_MEAN = re.compile(r"(8|24)(h|小时)|daily|日均")
 _CHINESE_FORCE_UNIT = "级"
 
 
@@ -33,6 +34,8 @@ class ValueColumn(NamedTuple):
     station: str | None = None
     # This is set if the value is one of several that each cell holds between commas. It counts from 0.
     item: int | None = None
+    # This is set if the values are the mean of two channels, of which `position` has the first.
+    second_channel: int | None = None
 
 
 class NamedQuantity(NamedTuple):
@@ -94,7 +97,22 @@ def find_value_columns(table: Table, layout: Layout) -> list[ValueColumn]:
     ]
     if not columns:
         raise table.error(table.header_line, f"no column holds a quantity of the {layout.name} layout.")
+    if layout.name == GENERAL_LAYOUT_NAME:
+        _refuse_weather_without_its_pollutants(table, columns)
     return columns
+
+
+def _refuse_weather_without_its_pollutants(table: Table, columns: list[ValueColumn]) -> None:
+    """Refuse a table of which only the weather would be read, although it seems to be about pollutants."""
+    if not all(column.quantity in WEATHER for column in columns):
+        return
+    for heading in table.headings:
+        if header_names.begins_like_pollutant(heading.key) and not _LONG_MEAN.search(heading.full_key):
+            raise table.error(
+                table.header_line,
+                f"only the weather would be read, because {heading.text!r} is not a usual name. "
+                "Rename it to a name such as PM2.5, or declare it in a layout and add --layout.",
+            )
 
 
 def _station_columns(table: Table, layout: Layout) -> Iterator[ValueColumn]:
@@ -117,9 +135,11 @@ def _named_columns(table: Table, layout: Layout) -> Iterator[ValueColumn]:
     """Yield the best column for each quantity that a heading names."""
     names = QuantityNames(layout)
     candidates: dict[Quantity, dict[ValueColumn, int]] = defaultdict(dict)
-    for position, heading in enumerate(table.headings):
+    for heading, positions in _headings_without_channels(table, layout):
         if named := names.look_up(heading):
-            column = ValueColumn(position, named.quantity, named.unit)
+            column = ValueColumn(positions[0], named.quantity, named.unit)
+            if len(positions) > 1:
+                column = column._replace(second_channel=positions[1])
             candidates[named.quantity][column] = names.rank(heading, named.unit)
 
     for quantity, rank_by_column in candidates.items():
@@ -133,6 +153,25 @@ def _named_columns(table: Table, layout: Layout) -> Iterator[ValueColumn]:
                 f"the columns {best_name!r} and {rival_name!r} both hold {quantity}. Remove or rename one.",
             )
         yield best
+
+
+def _headings_without_channels(table: Table, layout: Layout) -> list[tuple[Heading, list[int]]]:
+    """Return each heading with its position. The channels "x_a" and "x_b" come as "x" with both positions."""
+    plain_headings = []
+    positions_by_name = defaultdict(list)
+    for position, heading in enumerate(table.headings):
+        suffix = next(filter(heading.label.casefold().endswith, layout.channels or ()), None)
+        if suffix:
+            positions_by_name[heading.label[: -len(suffix)], heading.unit].append(position)
+        else:
+            plain_headings.append((heading, [position]))
+    # A column such as "x" beside the channels is their mean already.
+    plain_keys = {heading.key for heading, _ in plain_headings}
+    return plain_headings + [
+        (Heading.parse(name)._replace(unit=unit), positions)
+        for (name, unit), positions in positions_by_name.items()
+        if heading_key(name) not in plain_keys
+    ]
 
 
 def _item_columns(table: Table, layout: Layout) -> Iterator[ValueColumn]:

@@ -1,17 +1,21 @@
 """Reading all the columns of values in a chunk of rows, each with its unit and its marks of validity."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from hazecast.errors import HazecastError
 from hazecast.measurements.quantities import Quantity
+from hazecast_ingest.files.columns.channel_pairs import join_channels
 from hazecast_ingest.files.columns.companion_columns import find_companions
 from hazecast_ingest.files.columns.number_parser import NumberParser
 from hazecast_ingest.files.columns.quantity_columns import QuantityNames, ValueColumn, find_value_columns
 from hazecast_ingest.files.columns.title_units import title_units
 from hazecast_ingest.files.columns.unit_column import unit_in_cell
+from hazecast_ingest.files.columns.unit_doubts import refuse_implausible_units, sample_of
 from hazecast_ingest.files.columns.unit_precedence import choose_unit
 from hazecast_ingest.files.columns.validity_marks import MarkReader
-from hazecast_ingest.files.columns.value_parser import ValueParser
+from hazecast_ingest.files.columns.value_parser import FlaggedValue, ValueParser
 from hazecast_ingest.files.formats.chunk import Chunk, group_rows, select_rows
 from hazecast_ingest.files.formats.csv_table import Table
 from hazecast_ingest.files.headings.heading import Heading
@@ -61,6 +65,9 @@ class SeriesReader:
         self._numbers = NumberParser(table, number_positions)
         # The parsers are kept from chunk to chunk, by label, quantity and stated unit, for their caches.
         self._parsers: dict[tuple[str, Quantity, str | None], ValueParser] = {}
+        self._parsers_of_assumed_units: set[ValueParser] = set()
+        # The values of the current chunk by which the assumed units are judged.
+        self._unit_samples: dict[Quantity, list[float]] = defaultdict(list)
         # The stations that head a column. Most tables have none.
         self.column_stations = [column.station for column in self._columns if column.station]
 
@@ -68,7 +75,8 @@ class SeriesReader:
         """Return the positions of all the columns that this reader uses."""
         positions = {self._parameter_position}
         for column, companions in self._companions.items():
-            positions |= {column.position, companions.marks, companions.units, *companions.status}
+            positions |= {column.position, column.second_channel}
+            positions |= {companions.marks, companions.units, *companions.status}
         return positions
 
     def read(self, chunk: Chunk) -> Iterator[Series]:
@@ -90,6 +98,8 @@ class SeriesReader:
             cells = _value_cells(chunk, column)
             for group in groups:
                 yield self._read_group(chunk, column, group, cells, marks)
+        refuse_implausible_units(self._table.source.name, self._unit_samples)
+        self._unit_samples.clear()
 
     def _read_group(
         self,
@@ -103,14 +113,21 @@ class SeriesReader:
         with self._table.errors_at(lines[0]):
             parser = self._parser_for(group.label, group.quantity, group.unit or column.unit)
         values = self._table.parse_columns(lines, parser.parse, select_rows(cells, group.rows))
-        has_invalid_marks = False
+        has_flags = False
+        if column.second_channel is not None:
+            second_cells = select_rows(chunk.columns[column.second_channel], group.rows)
+            second_values = self._table.parse_columns(lines, parser.parse, second_cells)
+            values = join_channels(group.quantity, values, second_values)
+            has_flags = any(isinstance(value, FlaggedValue) for value in values)
         if marks is not None:
             mark_reader = MarkReader(self._table, self._layout, self._companions[column].marks)
-            has_invalid_marks = mark_reader.flag_values(values, select_rows(marks, group.rows), lines)
+            has_flags |= mark_reader.flag_values(values, select_rows(marks, group.rows), lines)
+        if parser in self._parsers_of_assumed_units:
+            self._unit_samples[group.quantity] += sample_of(values)
         return Series(
             quantity=group.quantity,
             values=values,
-            may_have_flags=parser.has_flagged or has_invalid_marks,
+            may_have_flags=parser.has_flagged or has_flags,
             rows=group.rows,
             station=column.station,
         )
@@ -149,6 +166,8 @@ class SeriesReader:
         if column.station:
             return "each station's column"
         heading_text = self._table.headings[column.position].text
+        if column.second_channel is not None:
+            return f"the mean of {heading_text} and {self._table.headings[column.second_channel].text}"
         return heading_text if column.item is None else f"{heading_text}[{column.item}]"
 
     def _parser_for(self, label: str, quantity: Quantity, stated_unit: str | None) -> ValueParser:
@@ -160,9 +179,18 @@ class SeriesReader:
                 option_units=self._option_units,
                 layout_units=self._layout.units,
                 title_units=self._title_units,
+                report=self._table.report,
             )
-            self._parsers[key] = ValueParser(label, quantity, unit, self._numbers, self._layout.sentinels)
-            self._table.report.note_column(label, f"{quantity} in {unit}")
+            if unit is None and quantity == "co":
+                raise HazecastError(
+                    "CO has no unit, and is published in both mg/m³ and µg/m³. "
+                    "Add --unit co=mg/m3 (typical values are near 1) or --unit co=ug/m3 (near 1000)."
+                )
+            parser = ValueParser(label, quantity, unit, self._numbers, self._layout.sentinels)
+            self._parsers[key] = parser
+            if unit is None:
+                self._parsers_of_assumed_units.add(parser)
+            self._table.report.note_column(label, f"{quantity} in {parser.unit}")
         return self._parsers[key]
 
 

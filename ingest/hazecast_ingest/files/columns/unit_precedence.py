@@ -4,7 +4,9 @@ from collections.abc import Mapping
 
 from hazecast.errors import HazecastError
 from hazecast.measurements.quantities import UNITS, Quantity
+from hazecast.measurements.units import conversion, is_unit_of
 from hazecast_ingest.files.columns.title_units import UNCLEAR
+from hazecast_ingest.files.read_report import ReadReport
 
 
 def choose_unit(
@@ -14,12 +16,16 @@ def choose_unit(
     option_units: Mapping[Quantity, str],
     layout_units: Mapping[Quantity, str],
     title_units: Mapping[Quantity, str],
-) -> str:
-    """Return the unit in which a column is read. The arguments are in their order of precedence.
+    report: ReadReport,
+) -> str | None:
+    """Return the unit that is given for a column. The sources are in their order of precedence.
 
     `stated_unit` is the one in the heading, in a row of units or in a column of units. If nothing gives a
-    unit, the quantity's own is assumed, except for CO.
+    unit, the result is None, and the report says that the quantity's own is assumed.
     """
+    option_unit = option_units.get(quantity)
+    if stated_unit and option_unit and not _are_same_unit(quantity, stated_unit, option_unit):
+        report.warn(f"The file gives {quantity} in {stated_unit}, so --unit does not apply to those values.")
     unit = (
         stated_unit or option_units.get(quantity) or layout_units.get(quantity) or title_units.get(quantity)
     )
@@ -28,11 +34,12 @@ def choose_unit(
         raise HazecastError(
             f"the title leaves the unit of {quantity} open. Give it, as in --unit {quantity}={example}."
         )
-    if unit:
-        return unit
-    if quantity == "co":
-        raise HazecastError(
-            "CO has no unit, and is published in both mg/m³ and µg/m³. "
-            "Add --unit co=mg/m3 (typical values are near 1) or --unit co=ug/m3 (near 1000)."
-        )
-    return UNITS[quantity]
+    if not unit:
+        report.assumed_units[quantity] = UNITS[quantity]
+    return unit or None
+
+
+def _are_same_unit(quantity: Quantity, stated_unit: str, option_unit: str) -> bool:
+    if not is_unit_of(quantity, stated_unit):
+        return False
+    return conversion(quantity, stated_unit) == conversion(quantity, option_unit)

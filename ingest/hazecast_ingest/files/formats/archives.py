@@ -2,11 +2,11 @@
 
 import io
 import zipfile
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, TypeAlias
 
 from hazecast.errors import HazecastError
 from hazecast_ingest.files.formats.excel import sheets_in
@@ -32,15 +32,18 @@ _UNREADABLE_SUFFIXES = (".xls", ".ods", ".rar", ".7z", ".tar", ".tgz")
 _IGNORED_NAME_STARTS = (".", "__macosx", "~$", "readme", "licen")
 _ZIP_ENCRYPTED_BIT = 0x1
 
+# This is told the name of each file in a folder or an archive that is left out because of its suffix.
+PassedOver: TypeAlias = Callable[[str], None]
 
-def find_files(paths: Sequence[Path]) -> list[Path]:
+
+def find_files(paths: Sequence[Path], passed_over: PassedOver = lambda name: None) -> list[Path]:
     """Return the paths, with each folder replaced by the tables and archives under it."""
     files = []
     for path in paths:
         if not path.exists():
             raise HazecastError(f"There is no file or folder {path}. Check the path.")
         if path.is_dir():
-            files += _files_in_folder(path)
+            files += _files_in_folder(path, passed_over)
         else:
             files.append(path)
     return files
@@ -51,38 +54,46 @@ def may_hold_several_tables(path: Path) -> bool:
     return path.suffix.lower() == ".zip" or _is_workbook(path.name)
 
 
-def tables_in(path: Path) -> Iterator[TableSource]:
+def tables_in(path: Path, passed_over: PassedOver) -> Iterator[TableSource]:
     """Yield each table of a file. A table can be opened only until the next one is asked for."""
     if path.suffix.lower() == ".zip":
-        yield from _tables_in_zip(str(path), path, depth=1)
+        yield from _tables_in_zip(str(path), path, passed_over, depth=1)
     else:
         yield from _sheets_or_table(_file_source(path))
 
 
 @contextmanager
-def first_table_in(path: Path) -> Iterator[TableSource]:
-    """Give a file's table to a command that reads only one. Of a workbook, that is the first sheet."""
+def first_table_in(path: Path, passed_over: PassedOver) -> Iterator[TableSource]:
+    """Give a file's table to a command that reads only one. Of a workbook, that is the first sheet.
+
+    `passed_over` is told afterwards the name of each further sheet that is not empty.
+    """
     with closing(_sheets_or_table(_file_source(path))) as sources:
         yield next(sources)
+        for source in sources:
+            with source.open() as stream:
+                if any(line.strip(b',"\r\n') for line in stream):
+                    passed_over(source.name)
 
 
-def _files_in_folder(folder: Path) -> list[Path]:
+def _files_in_folder(folder: Path, passed_over: PassedOver) -> list[Path]:
     # Files in an unreadable format are included, so that each gets an error and none is passed over silently.
     suffixes = (*_READABLE_SUFFIXES, *_UNREADABLE_SUFFIXES)
-    files = [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file() and _is_data_file(path.relative_to(folder).as_posix(), suffixes)
-    ]
+    files = []
+    for path in sorted(folder.rglob("*")):
+        if not path.is_file() or _is_ignored(path.relative_to(folder).as_posix()):
+            continue
+        if path.suffix.lower() in suffixes:
+            files.append(path)
+        else:
+            passed_over(str(path))
     if not files:
         raise HazecastError(f"{folder} holds no .csv, .tsv, .txt, .xlsx, .gz or .zip file. Check the path.")
     return files
 
 
-def _is_data_file(relative_name: str, suffixes: Sequence[str]) -> bool:
-    path = PurePosixPath(relative_name.lower())
-    is_ignored = any(part.startswith(_IGNORED_NAME_STARTS) for part in path.parts)
-    return path.suffix in suffixes and not is_ignored
+def _is_ignored(relative_name: str) -> bool:
+    return any(part.startswith(_IGNORED_NAME_STARTS) for part in PurePosixPath(relative_name.lower()).parts)
 
 
 def _is_workbook(name: str) -> bool:
@@ -113,11 +124,18 @@ def _sheets_or_table(source: TableSource) -> Generator[TableSource]:
     yield from sheets_in(source.name, io.BytesIO(content))
 
 
-def _tables_in_zip(name: str, content: Path | IO[bytes], depth: int) -> Iterator[TableSource]:
+def _tables_in_zip(
+    name: str, content: Path | IO[bytes], passed_over: PassedOver, depth: int
+) -> Iterator[TableSource]:
     with reporting_damage(name), zipfile.ZipFile(content) as archive:
-        members = [
-            member for member in archive.infolist() if _is_data_file(member.filename, _READABLE_SUFFIXES)
-        ]
+        members = []
+        for member in archive.infolist():
+            if member.filename.endswith("/") or _is_ignored(member.filename):
+                continue
+            if member.filename.lower().endswith(_READABLE_SUFFIXES):
+                members.append(member)
+            else:
+                passed_over(f"{name}/{member.filename}")
         if depth > MAX_ARCHIVE_DEPTH or len(members) > MAX_ARCHIVE_MEMBERS:
             raise HazecastError(
                 f"{name} is nested more than {MAX_ARCHIVE_DEPTH} archives deep or holds over "
@@ -125,18 +143,18 @@ def _tables_in_zip(name: str, content: Path | IO[bytes], depth: int) -> Iterator
             )
         check_size(name, sum(member.file_size for member in members), MAX_ARCHIVE_BYTES)
         for member in sorted(members, key=lambda member: member.filename):
-            yield from _tables_in_member(f"{name}/{member.filename}", archive, member, depth)
+            yield from _tables_in_member(f"{name}/{member.filename}", archive, member, passed_over, depth)
 
 
 def _tables_in_member(
-    name: str, archive: zipfile.ZipFile, member: zipfile.ZipInfo, depth: int
+    name: str, archive: zipfile.ZipFile, member: zipfile.ZipInfo, passed_over: PassedOver, depth: int
 ) -> Iterator[TableSource]:
     is_encrypted = member.flag_bits & _ZIP_ENCRYPTED_BIT
     if is_encrypted or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise HazecastError(f"{name} is encrypted or packed in an unusual way. Unpack it first.")
     if member.filename.lower().endswith(".zip"):
         check_size(name, member.file_size, MAX_IN_MEMORY_BYTES)
-        yield from _tables_in_zip(name, io.BytesIO(archive.read(member)), depth + 1)
+        yield from _tables_in_zip(name, io.BytesIO(archive.read(member)), passed_over, depth + 1)
     else:
         check_size(name, member.file_size, MAX_TABLE_BYTES)
         yield from _sheets_or_table(TableSource(name, partial(archive.open, member)))

@@ -1,7 +1,7 @@
 """A table whose header has been found, and the stream of its rows."""
 
 import csv
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
@@ -18,6 +18,9 @@ from hazecast_ingest.files.read_report import ReadReport, SkipReason
 # The number of a line in its file, from 1, and its cells. It is a plain tuple because there are millions.
 Row: TypeAlias = tuple[int, list[str]]
 _Parsed = TypeVar("_Parsed")
+
+# A small compressed file can hold billions of empty lines. A whole sheet of Excel has about a million.
+MAX_LINES_WITHOUT_DATA = 2_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +53,11 @@ class Table:
         """
         heading_texts = [heading.text for heading in self.headings]
         width = len(heading_texts)
+        row_count = 0
         for line, cells in self._records():
+            # The rows are counted twice, to allow for a file with an empty line behind each.
+            if line > MAX_LINES_WITHOUT_DATA + 2 * row_count:
+                raise self.error(line, f"over {MAX_LINES_WITHOUT_DATA:,} lines hold no data. Remove them.")
             if cells == self.unit_row:
                 continue
             is_full_width = width > 1 and len(cells) == width
@@ -64,8 +71,24 @@ class Table:
                 cells = self._fit_to_header(line, cells)
                 if are_blank(cells):
                     continue
-            if cells != heading_texts:
+            if cells == heading_texts:
+                self.report.skip_line(line, SkipReason.REPEATED_HEADER)
+            else:
+                row_count += 1
                 yield line, cells
+
+    def column_label(self, position: int) -> str:
+        """Return what messages call a column: its heading, or its number if it has none."""
+        heading = self.headings[position]
+        return heading.text if heading.key else f"column {position + 1} (no heading)"
+
+    def note_unread_columns(self, used_positions: Container[int | None], rows: Sequence[Row]) -> None:
+        """Report the columns that nothing reads. One without a heading counts if these rows fill it."""
+        for position, heading in enumerate(self.headings):
+            if position in used_positions or self.column_label(position) in self.report.unread_columns:
+                continue
+            if heading.key or any(cells[position].strip() for _, cells in rows):
+                self.report.unread_columns.append(self.column_label(position))
 
     def find_column(self, *keys: str | None) -> int | None:
         """Return the position of the column headed by the first of these keys that the table has.

@@ -1,12 +1,12 @@
 """Converting the sheets of an xlsx workbook to CSV, so that they are read like any other table."""
 
 import csv
+import errno
 import re
 import warnings
-import zipfile
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime, time, timedelta
 from decimal import Decimal
 from pathlib import Path
@@ -14,19 +14,9 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any, NamedTuple, TypeAlias
 
 from hazecast.errors import HazecastError
-from hazecast_ingest.files.formats.table_source import MEGABYTE, TableSource
+from hazecast_ingest.files.formats.table_source import TableSource
+from hazecast_ingest.files.formats.workbook_limits import MAX_COLUMNS, MAX_ROWS, WorkbookBudget
 
-# This limits the unpacked size. A sheet with all of Excel's million rows and ten columns has about 350 MB.
-MAX_WORKBOOK_BYTES = 500 * MEGABYTE
-# openpyxl holds a workbook's shared strings in memory.
-MAX_SHARED_STRINGS_BYTES = 100 * MEGABYTE
-MAX_COLUMNS = 5_000
-MAX_ROWS = 1_048_576
-
-# What zipfile, the XML parser and openpyxl raise for a file that is not a sound workbook.
-_DAMAGE_ERRORS = (
-    zipfile.BadZipFile, zlib.error, EOFError, OSError, LookupError, ValueError, SyntaxError, TypeError,
-)  # fmt: skip
 _MERGED_RANGE_TAG = re.compile(
     rb"mergeCell ref=.(?P<column>[A-Z]{1,3})(?P<first_row>\d{1,7}):[A-Z]{1,3}(?P<last_row>\d{1,7})"
 )
@@ -57,34 +47,49 @@ def sheets_in(name: str, content: IO[bytes]) -> Iterator[TableSource]:
     """
     import openpyxl  # It is slow to load, and most imports do not need it.
 
+    with _reporting_damage(name):
+        budget = WorkbookBudget(name, content)
+        workbook = openpyxl.load_workbook(content, read_only=True, data_only=True, keep_links=False)
+        _require_every_sheet(content, workbook.sheetnames)
+    with TemporaryDirectory() as folder:
+        csv_path = Path(folder, "sheet.csv")
+        for sheet in workbook.worksheets:
+            with _reporting_damage(name):
+                _write_csv(name, sheet, csv_path, budget)
+            yield TableSource(f"{name}, sheet {sheet.title}", lambda: csv_path.open("rb"), is_sheet=True)
+
+
+@contextmanager
+def _reporting_damage(name: str) -> Iterator[None]:
+    """Turn whatever zipfile, the XML parser and openpyxl raise for an unsound workbook into one message."""
     try:
-        _check_unpacked_size(name, content)
         # openpyxl warns of styles and extensions that it does not know, which do not matter here.
         with warnings.catch_warnings(action="ignore"):
-            workbook = openpyxl.load_workbook(content, read_only=True, data_only=True)
-        with TemporaryDirectory() as folder:
-            csv_path = Path(folder, "sheet.csv")
-            for sheet in workbook.worksheets:
-                with warnings.catch_warnings(action="ignore"):
-                    _write_csv(name, sheet, csv_path)
-                yield TableSource(f"{name}, sheet {sheet.title}", lambda: csv_path.open("rb"), is_sheet=True)
-    except _DAMAGE_ERRORS as error:
+            yield
+    except HazecastError:
+        raise
+    # Damage shows as a dozen unrelated kinds of exception, which none of these libraries lists.
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            raise
         raise HazecastError(
             f"{name} is damaged, protected by a password or no xlsx workbook "
             f"({type(error).__name__}). Save it again."
         ) from None
 
 
-def _check_unpacked_size(name: str, content: IO[bytes]) -> None:
-    size_by_part = {part.filename: part.file_size for part in zipfile.ZipFile(content).infolist()}
-    shared_strings_bytes = size_by_part.get("xl/sharedStrings.xml", 0)
-    if sum(size_by_part.values()) > MAX_WORKBOOK_BYTES or shared_strings_bytes > MAX_SHARED_STRINGS_BYTES:
-        raise HazecastError(
-            f"{name} is over the limit of {MAX_WORKBOOK_BYTES // MEGABYTE} MB unpacked. Save it as CSV."
-        )
+def _require_every_sheet(content: IO[bytes], sheet_names: list[str]) -> None:
+    """Raise LookupError if openpyxl has passed over a sheet, as it does when the sheet's part is missing."""
+    from openpyxl.reader.excel import ExcelReader
+
+    reader = ExcelReader(content, read_only=True, keep_links=False)
+    reader.read_manifest()
+    reader.read_workbook()
+    if not sheet_names or len(reader.parser.sheets) > len(sheet_names):
+        raise LookupError("a sheet is missing")
 
 
-def _write_csv(name: str, sheet: _Sheet, csv_path: Path) -> None:
+def _write_csv(name: str, sheet: _Sheet, csv_path: Path, budget: WorkbookBudget) -> None:
     """Write a sheet with one line for each row, so that messages can give the row's number as its line."""
     sheet.reset_dimensions()  # Many programs that write workbooks state a wrong size.
     width = 0
@@ -97,8 +102,10 @@ def _write_csv(name: str, sheet: _Sheet, csv_path: Path) -> None:
                 )
             # A sheet does not store the empty cells at the end of a row.
             width = max(width, len(values))
-            _pad(values, width)
-            writer.writerow([_as_text(value) for value in values])
+            if values:
+                _pad(values, width)
+            char_count = writer.writerow([_as_text(value) for value in values])
+            budget.spend(cell_count=len(values), char_count=char_count)
 
 
 def _pad(values: list[object], width: int) -> None:

@@ -1,21 +1,33 @@
 """Finding a table's header and its separator, whatever title lines stand above it."""
 
 import csv
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
 
 from hazecast.errors import HazecastError
+from hazecast.identifiers import printable
 from hazecast_ingest.files.formats.cell_text import SEPARATORS, are_blank
 from hazecast_ingest.files.formats.csv_table import Table
 from hazecast_ingest.files.formats.table_source import TableSource
-from hazecast_ingest.files.formats.text_encoding import open_lines, wrong_encoding_error
+from hazecast_ingest.files.formats.text_encoding import open_lines
 from hazecast_ingest.files.headings.heading import Header, Heading, heading_key
 from hazecast_ingest.files.headings.unit_row import is_unit_row, with_units_from_row
-from hazecast_ingest.files.read_report import ReadReport
+from hazecast_ingest.files.read_report import ReadReport, SkipReason, describe_lines
 
 MAX_TITLE_LINES = 100
 MAX_TITLE_CHARS = 1_000
+# CNEMC's archive has a column for each of about 2,000 stations.
+MAX_COLUMNS = 10_000
+
+_MAX_QUOTED_CHARS = 300
+# A single line above the header that is shaped like a row may well be a title.
+_MIN_ROWS_ABOVE_HEADER = 2
+# The first line under the header may be empty or hold units, so a few are looked at.
+_LINES_COMPARED = 3
+_NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
+_DATE_OR_TIME = re.compile(r"\d+[-/:年]\d.*")
 
 
 class UnknownHeaderError(HazecastError):
@@ -36,14 +48,73 @@ def open_table(
     # be decoded are let through here. They are refused when the rows are read.
     with open_lines(source, encoding, errors="replace") as lines:
         for line in islice(lines, MAX_TITLE_LINES + 1):
+            _refuse_too_many_columns(source, line)
             for separator in _separators_in(line):
                 table = _table_headed_by(line, separator, lines_above, source, encoding)
                 if is_header(table.header):
-                    return _with_unit_row(table, line_below=next(lines, ""))
+                    lines_below = list(islice(lines, _LINES_COMPARED))
+                    _account_for_lines_above(table, lines_below)
+                    return _with_unit_row(table, line_below=lines_below[0] if lines_below else "")
             lines_above.append(line)
-    if any("\N{REPLACEMENT CHARACTER}" in line for line in lines_above):
-        raise wrong_encoding_error(source, encoding)
-    raise UnknownHeaderError(f"{source.name} has no header that Hazecast knows. It needs {expected}.")
+    _require_encoding(source, encoding, line_count=len(lines_above))
+    message = f"{source.name} has no header that Hazecast knows. It needs {expected}."
+    if likely_header := max(lines_above, key=_count_separators, default="").strip():
+        message += f" It has: {printable(likely_header, _MAX_QUOTED_CHARS)}"
+    raise UnknownHeaderError(message)
+
+
+def _require_encoding(source: TableSource, encoding: str | None, line_count: int) -> None:
+    """Read the first lines again, strictly. A sound text may hold the character that stands for bad bytes."""
+    with open_lines(source, encoding) as lines:
+        list(islice(lines, line_count))
+
+
+def _count_separators(line: str) -> int:
+    return max(map(line.count, SEPARATORS))
+
+
+def _refuse_too_many_columns(source: TableSource, line: str) -> None:
+    # A spreadsheet may save empty cells up to its last column.
+    if _count_separators(line.rstrip(f"\r\n{SEPARATORS}")) > MAX_COLUMNS:
+        raise HazecastError(f"{source.name} is over the limit of {MAX_COLUMNS} columns. Split it.")
+
+
+def _account_for_lines_above(table: Table, lines_below: Sequence[str]) -> None:
+    """Report the lines above the header as skipped, and refuse the table if they are rows like its own."""
+    cells_by_line = {}
+    for line, text in enumerate(table.title_lines, start=1):
+        if not are_blank([text]):
+            table.report.skip_line(line, SkipReason.ABOVE_HEADER)
+            cells_by_line[line] = _split_line(text, table.separator)
+    rows = [_split_line(text, table.separator)[: len(table.headings)] for text in lines_below]
+    row_lines = [
+        line for line, cells in cells_by_line.items() if any(_are_shaped_alike(cells, row) for row in rows)
+    ]
+    if len(row_lines) >= _MIN_ROWS_ABOVE_HEADER:
+        raise HazecastError(
+            f"{table.source.name}, {describe_lines(row_lines)}: these rows of data stand above the first "
+            f"header that Hazecast knows, which is line {table.header_line}. Put that header above them, "
+            "or put them in a file of their own."
+        )
+
+
+def _are_shaped_alike(cells: Sequence[str], row: Sequence[str]) -> bool:
+    """Tell whether some cells have numbers, times and words in the same places as a row of the table."""
+    if len(cells) < len(row):
+        return False
+    shared_kinds = []
+    for cell, row_cell in zip(cells, row, strict=False):
+        if cell.strip() and row_cell.strip():
+            if _kind_of(cell) != _kind_of(row_cell):
+                return False
+            shared_kinds.append(_kind_of(cell))
+    return "number" in shared_kinds and len(shared_kinds) > max(1, len(row) / 2)
+
+
+def _kind_of(cell: str) -> str:
+    if _NUMBER.fullmatch(cell.strip()):
+        return "number"
+    return "time" if _DATE_OR_TIME.fullmatch(cell.strip()) else "words"
 
 
 def _separators_in(line: str) -> list[str]:
@@ -99,7 +170,7 @@ def _split_line(line: str, separator: str) -> list[str]:
 
 
 def _without_blank_end(cells: Sequence[str]) -> list[str]:
-    kept = list(cells)
+    kept = list(cells[: MAX_COLUMNS + 1])
     while kept and are_blank(kept[-1:]):
         kept.pop()
     return kept

@@ -9,6 +9,13 @@ SUMMARY_WORD = re.compile(
     r"|(average|avg|mean|median|max|maximum|min|minimum|total|sum|count|notes?|source|remarks?)\b)",
     re.IGNORECASE,
 )
+# A cell that says nothing but that its row sums up the others. "Max Road" is a place, and does not match.
+_TOTAL_LABEL = re.compile(
+    r"((grand|sub|overall|daily|monthly|annual|yearly)[ -]?)?"
+    r"(totals?|sum|average|avg\.?|mean|median|maximum|minimum|max\.?|min\.?)[:：]?"
+    r"|(全市|[日月年总])?(平均值?|均值|最[大小高低]值?)[:：]?|[合总小共] ?计[:：]?|汇总",
+    re.IGNORECASE,
+)
 _LETTER = r"[^\W\d]"
 _TWO_LETTERS = re.compile(_LETTER * 2)
 _THREE_LETTERS = re.compile(_LETTER * 3)
@@ -41,6 +48,11 @@ def is_summary_or_rule(cells: Sequence[str]) -> bool:
     if any(SUMMARY_WORD.match(cell.strip()) for cell in cells):
         return True
     return not re.search(r"\w", "".join(cells))
+
+
+def is_total_label(cell: str) -> bool:
+    """Tell whether a cell holds only a word such as "Total" or "平均值"."""
+    return _TOTAL_LABEL.fullmatch(cell.strip()) is not None
 
 
 def has_words(cells: Sequence[str]) -> bool:

@@ -1,6 +1,7 @@
 """The bytes of one table, wherever they are kept, and the errors for damaged or oversized ones."""
 
 import bz2
+import errno
 import gzip
 import lzma
 import zipfile
@@ -21,6 +22,11 @@ DECOMPRESSOR_BY_SUFFIX: dict[str, Callable[[IO[bytes]], Any]] = {
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
+# A damaged zip archive may claim a version that does not exist, or have a name that is not text.
+_DAMAGE_ERRORS = (
+    EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, OSError,
+    NotImplementedError, UnicodeDecodeError,
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -61,8 +67,9 @@ def reporting_damage(name: str) -> Iterator[None]:
     """Turn the errors that the decompressors raise for a damaged file into one message for the user."""
     try:
         yield
-    except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, OSError) as error:
-        # gzip and bz2 report damage as an OSError without a number. One with a number is about the disk.
-        if isinstance(error, OSError) and error.errno:
+    except _DAMAGE_ERRORS as error:
+        # gzip and bz2 report damage as an OSError without a number, and a damaged zip archive may lead to a
+        # place before its start, which is EINVAL. Any other number is about the disk.
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
             raise
         raise HazecastError(f"{name} is damaged or cut short ({error}). Download or copy it again.") from None

@@ -29,10 +29,10 @@ def open_lines(
         try:
             yield _lines_within_limits(text, source.name)
         except UnicodeError:
-            raise wrong_encoding_error(source, encoding) from None
+            raise _wrong_encoding_error(source, encoding) from None
 
 
-def wrong_encoding_error(source: TableSource, encoding: str | None) -> HazecastError:
+def _wrong_encoding_error(source: TableSource, encoding: str | None) -> HazecastError:
     """Make the error for a table that is not in the encoding in which it was read."""
     return HazecastError(
         f"{source.name} is not {encoding or 'utf-8'} text. Save it as CSV UTF-8, or name its encoding: "

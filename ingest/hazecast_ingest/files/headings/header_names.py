@@ -35,10 +35,14 @@ _NEUTRAL_SUFFIX = re.compile(
     r"(1小时|小时|hourly)?(实时|监测|质量|平均|均)?(浓度|concentration|conc)?(均值|值|value)?$"
 )
 
+# A heading such as "pm25_raw" is no usual name, but clearly has to do with a pollutant.
+_BEGINS_LIKE_POLLUTANT = re.compile(r"(so2|no2|o3)(?![a-z])|co(?![a-z2])|pm(25|10)")
+
 # The columns that say where a row was measured.
 STATION_CODE_KEYS = (
     "stationid", "stationcode", "siteid", "sitecode",
     "站点编码", "站点编号", "站点代码", "监测点编码", "监测点编号", "点位编码", "点位编号", "站号",
+    "站点id", "监测点id", "点位id",
 )  # fmt: skip
 STATION_ID_KEYS = (
     *STATION_CODE_KEYS,
@@ -57,23 +61,31 @@ STATION_NAME_KEYS = (
 )
 LATITUDE_KEYS = ("latitude", "lat", "纬度")
 LONGITUDE_KEYS = ("longitude", "lon", "lng", "long", "经度")
+ROLE_KEYS = ("role", "stationrole", "siterole", "角色", "站点角色", "点位角色", "监测点角色")
+# These may head roles, or something else such as the level of government that runs a station.
+VAGUE_ROLE_KEYS = ("站点类型", "点位类型", "站点类别", "点位类别", "类型", "类别", "用途")
+DISTRICT_KEYS = (
+    "district", "districtname", "borough",
+    "区县", "区", "行政区", "县区", "辖区", "城区",
+    "所属区县", "所在区县", "所属区", "所在区", "区县名称", "区域",
+)  # fmt: skip
 
 # The columns that say when it was measured.
 START_KEYS = ("start", "starttime", "from", "fromdate", "开始时间")
 END_KEYS = ("end", "endtime", "to", "todate", "结束时间")
 _DATE_KEYS = ("date", "日期")
 _TIME_OF_DAY_KEYS = ("time", "hour", "时间", "小时", "时", "时刻", "时次", "时段")
-_TIMESTAMP_KEYS = ("datetime", "timestamp", "utc", "datetimeutc", "timeutc", "timepoint")
+TIMESTAMP_KEYS = ("datetime", "timestamp", "utc", "datetimeutc", "timeutc", "timepoint")
 # These may head a whole timestamp or only a part of one, so they are tried last.
-_VAGUE_TIME_KEYS = ("time", "date", "时间", "监测时间", "数据时间", "日期时间", "发布时间", "日期")
+VAGUE_TIME_KEYS = ("time", "date", "时间", "监测时间", "数据时间", "日期时间", "发布时间", "日期", "时刻")
 # Each entry is a set of columns that give the time together.
 TIME_KEY_SETS: tuple[tuple[str, ...], ...] = (
     *((key,) for key in (*START_KEYS, *END_KEYS)),
     *((date_key, time_key) for date_key in _DATE_KEYS for time_key in _TIME_OF_DAY_KEYS),
-    *((key,) for key in _TIMESTAMP_KEYS),
+    *((key,) for key in TIMESTAMP_KEYS),
     ("year", "month", "day", "hour"),
     ("年", "月", "日", "时"),
-    *((key,) for key in _VAGUE_TIME_KEYS),
+    *((key,) for key in VAGUE_TIME_KEYS),
 )
 
 # The columns of a long table, which has a row for each value.
@@ -94,3 +106,8 @@ VALIDITY_KEYS = (*IS_VALID_KEYS, *DEGREE_OF_VALIDITY_KEYS, *IS_FLAGGED_KEYS, *_S
 def quantity_named(key: str) -> Quantity | None:
     """Return the quantity that a heading with this key usually holds, if there is one."""
     return QUANTITY_BY_KEY.get(key) or QUANTITY_BY_KEY.get(_NEUTRAL_SUFFIX.sub("", key))
+
+
+def begins_like_pollutant(key: str) -> bool:
+    """Tell whether a heading with this key seems to hold a pollutant, whether or not it can be read."""
+    return _BEGINS_LIKE_POLLUTANT.match(key) is not None

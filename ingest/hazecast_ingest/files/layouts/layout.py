@@ -40,6 +40,7 @@ def _parse_zone_name(given: object) -> object:
 
 _Zone = Annotated[ZoneInfo, BeforeValidator(_parse_zone_name)]
 _HeadingKey = Annotated[str, AfterValidator(heading_key)]
+_Suffix = Annotated[str, Field(min_length=1), AfterValidator(str.casefold)]
 _StationPattern = Annotated[re.Pattern[str], AfterValidator(_check_station_pattern)]
 
 
@@ -58,7 +59,7 @@ class Layout(BaseModel):
     spelling: re.Pattern[str] | None = None
 
     encoding: str | None = None
-    grade: Grade = "reference"
+    grade: Grade | None = None
 
     # When each row was measured.
     time: Annotated[tuple[_HeadingKey, ...], Field(min_length=1, max_length=4)]
@@ -81,6 +82,7 @@ class Layout(BaseModel):
     # What was measured, and in which unit.
     columns: dict[str, Quantity] = {}
     units: dict[Quantity, str] = {}
+    channels: tuple[_Suffix, _Suffix] | None = None
     parameter: _HeadingKey | None = None
     value: _HeadingKey | None = None
     unit: _HeadingKey | None = None

@@ -23,11 +23,17 @@ from hazecast_ingest.files.timestamps.date_order import (
     order_matters,
 )
 
-# For example "2024013113", with or without minutes and seconds.
+# For example "2024013113", with or without minutes, seconds, their fraction and an offset.
 _DIGITS_ONLY = re.compile(
-    r"^(?P<year>20\d\d)(?P<month>\d\d)(?P<day>\d\d)(?P<hour>\d\d)(?P<minute>\d\d)?(?P<second>\d\d)?$"
+    r"^(?P<year>(19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)(?P<hour>\d\d)"
+    r"((?P<minute>\d\d)((?P<second>\d\d)(?P<fraction>\d{3}|\d{6}|\.\d{1,6})?)?)?"
+    r"(?P<offset>z|[+-]\d\d:?\d\d)?$"
 )
-_UNIX_SECONDS = re.compile(r"1\d{9}")
+# A count of seconds or of milliseconds since 1970.
+_UNIX_TIME = re.compile(r"(?P<seconds>1\d{9})(\d{3})?")
+# fromisoformat takes any character behind the date for the separator, even a digit or the sign of an offset,
+# and takes digits that are left over for a fraction of a second.
+_MISREAD_AS_ISO = re.compile(r"(\d{4}-\d\d-\d\d|\d{8})([\d+]|\D(\d{3}|\d{5}|\d{7,})(?!\d))")
 # For example "2024/1/31 13".
 _DATE_AND_BARE_HOUR = re.compile(r"\d{4}[/.-]\d\d?[/.-]\d\d? \d\d?")
 # For example "45304.04", which is what a spreadsheet saves from a date that is formatted as a number.
@@ -62,8 +68,8 @@ class TimestampParser:
     def parse(self, cell: str) -> datetime:
         """Read one cell. The result has a zone only if the text gives its offset from UTC."""
         text = self._without_zone_name(western_text(cell))
-        if _UNIX_SECONDS.fullmatch(text):
-            return datetime.fromtimestamp(int(text), UTC)
+        if unix_time := _UNIX_TIME.fullmatch(text):
+            return datetime.fromtimestamp(int(unix_time["seconds"]), UTC)
         if _SPREADSHEET_DAY_COUNT.fullmatch(text):
             raise HazecastError(
                 f"{cell[:40]!r} is a spreadsheet's count of days, from 1900 or from 1904. "
@@ -88,6 +94,8 @@ class TimestampParser:
         text, days_to_add = _HOUR_24.subn("00", text)
         text = self._with_year_first(text)
         text = _DOTTED_MINUTES.sub(_with_colons, text.upper())
+        if _MISREAD_AS_ISO.match(text):
+            raise ValueError("the time of day is not set off from the date, or has an odd number of digits")
         try:
             moment = datetime.fromisoformat(text)
         except ValueError:
@@ -126,7 +134,10 @@ def _short_names_of(zone: ZoneInfo) -> set[str]:
 
 
 def _with_separators(match: re.Match[str]) -> str:
-    return "{year}-{month}-{day} {hour}:{minute}:{second}".format_map(match.groupdict(default="00"))
+    text = "{year}-{month}-{day} {hour}:{minute}:{second}".format_map(match.groupdict(default="00"))
+    if match["fraction"]:
+        text += "." + match["fraction"].removeprefix(".")
+    return text + (match["offset"] or "")
 
 
 def _with_colons(match: re.Match[str]) -> str:

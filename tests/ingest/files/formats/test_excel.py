@@ -1,12 +1,18 @@
 """Workbooks."""
 
+import random
 import zipfile
+from contextlib import suppress
 from datetime import datetime, time, timedelta
 
 import openpyxl
 import pytest
 
-from hazecast_ingest.files.formats import excel
+from hazecast.errors import HazecastError
+from hazecast_ingest.files.formats import workbook_limits
+from hazecast_ingest.files.options import ReadOptions
+from hazecast_ingest.files.reader import read_file
+from tests.support.data import BEIJING
 from tests.support.tables import (
     BEIJING_TABLE,
     CHINA_HOUR_BEGINNING,
@@ -27,7 +33,7 @@ def test_a_workbook_with_dates_times_and_a_sheet_of_notes(hazecast, write, hours
     path = write(book)
     assert "skipped" in hazecast("import", path, *CHINA_HOUR_ENDING).out
     assert hours() == {("22", "pm10"): "1.234", ("23", "pm10"): "50.0"}
-    monkeypatch.setattr(excel, "MAX_WORKBOOK_BYTES", 1000)
+    monkeypatch.setattr(workbook_limits, "MAX_WORKBOOK_BYTES", 1000)
     assert "over the limit" in hazecast("import", path, code=1).err
 
 
@@ -77,3 +83,65 @@ def test_a_damaged_workbook_is_named_and_the_next_file_is_imported(hazecast, wri
     error = hazecast("import", damaged, write(OPENAIR_TABLE), code=1).err
     assert "damaged.xlsx is damaged" in error
     assert {station for station, _, _ in stored()} == {"TH1"}
+
+
+def test_damage_anywhere_in_a_workbook_gives_a_message_or_all_its_values(write):
+    sound = write(workbook_of(BEIJING_TABLE)).read_bytes()
+    chance = random.Random(1)
+    value_counts = set()
+    for start in range(0, len(sound) - 20, 37):
+        path = write(sound[:start] + chance.randbytes(20) + sound[start + 20 :], "damaged.xlsx")
+        with suppress(HazecastError):
+            value_counts.add(count_values(path))
+    assert value_counts == {23}
+
+
+def count_values(path):
+    count = 0
+    for content in read_file(path, ReadOptions(), BEIJING):
+        for batches in content.chunks:
+            count += sum(batch.count_values() for batch in batches)
+    return count
+
+
+def with_part_changed(path, part, old, new):
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    assert old in parts[part]
+    return zipped(parts | {part: parts[part].replace(old, new)})
+
+
+def one_endless_row():
+    return b"<row>" + b"<c/>" * 20_000_000 + b"</row>"
+
+
+def one_long_row_that_packs_badly():
+    return b"<row>" + b"".join(b'<c s="%d"/>' % number for number in range(600_000)) + b"</row>"
+
+
+def many_rows_with_a_far_cell():
+    return b"".join(b'<row r="%d"><c r="GJH%d"/></row>' % (row, row) for row in range(9, 50_000))
+
+
+@pytest.mark.parametrize("rows", [one_endless_row, one_long_row_that_packs_badly, many_rows_with_a_far_cell])
+def test_a_small_workbook_that_would_blow_up_is_refused(write, rows):
+    sound = write(workbook_of(BEIJING_TABLE))
+    bloated = with_part_changed(sound, "xl/worksheets/sheet1.xml", b"</sheetData>", rows() + b"</sheetData>")
+    with pytest.raises(HazecastError, match="millions of empty"):
+        count_values(write(bloated, "bloated.xlsx"))
+
+
+def test_a_workbook_with_endless_formats_is_refused(write):
+    sound = write(workbook_of(BEIJING_TABLE))
+    bloated = with_part_changed(sound, "xl/styles.xml", b"</cellXfs>", b"<xf/>" * 900_000 + b"</cellXfs>")
+    with pytest.raises(HazecastError, match="millions of empty"):
+        count_values(write(bloated, "bloated.xlsx"))
+
+
+def test_a_missing_sheet_is_not_passed_over(write):
+    book = workbook_of(BEIJING_TABLE)
+    book.create_sheet("second")
+    with zipfile.ZipFile(write(book)) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist() if "sheet2" not in name}
+    with pytest.raises(HazecastError, match="is damaged"):
+        count_values(write(zipped(parts), "damaged.xlsx"))

@@ -1,0 +1,84 @@
+"""Checking what is read from a file against the clock and the stored stations, on its way to the store."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from hazecast.errors import HazecastError
+from hazecast.geo.station import Station
+from hazecast.identifiers import folded
+from hazecast.measurements.reading_batch import ReadingBatch
+from hazecast.times import local_text
+from hazecast_ingest.files.checks.station_changes import StationChanges
+from hazecast_ingest.files.options import ReadOptions
+from hazecast_ingest.files.read_report import ReadReport, describe_lines
+from hazecast_ingest.files.reader import TableContent
+
+# The clock of a logger may be this far ahead.
+_CLOCK_TOLERANCE = timedelta(minutes=10)
+
+
+class ImportChecks:
+    """Passes on the tables of one file. It refuses some, and adds warnings to the reports of others."""
+
+    def __init__(
+        self,
+        stations: Collection[Station],
+        sensor_station_ids: Collection[str],
+        options: ReadOptions,
+        now: datetime,
+        city_zone: ZoneInfo,
+    ) -> None:
+        """`sensor_station_ids` are the stations for which a sensor's file has been imported."""
+        self._station_changes = StationChanges(stations, options)
+        self._sensor_only_ids = {
+            folded(station.id)
+            for station in stations
+            if station.id in sensor_station_ids and not station.has_reference
+        }
+        self._now = now
+        self._city_zone = city_zone
+
+    def checked(self, contents: Iterable[TableContent]) -> Iterator[TableContent]:
+        """Yield each table's content, in which the new stations have the role that the options give."""
+        for content in contents:
+            report = content.report
+            places = [
+                self._station_changes.checked(place, report, is_listed=True) for place in content.places
+            ]
+            yield TableContent(report, places, self._checked_chunks(content.chunks, report))
+            self._station_changes.warn_of_far_stations(report)
+
+    def _checked_chunks(
+        self, chunks: Iterable[list[ReadingBatch]], report: ReadReport
+    ) -> Iterator[list[ReadingBatch]]:
+        for batches in chunks:
+            self._refuse_future(batches, report)
+            yield [self._checked_batch(batch, report) for batch in batches]
+
+    def _checked_batch(self, batch: ReadingBatch, report: ReadReport) -> ReadingBatch:
+        grade_is_assumed = report.assumptions is not None and report.assumptions.grade_is_assumed
+        if grade_is_assumed and folded(batch.place.id) in self._sensor_only_ids and batch.has_pollutant:
+            report.warn(
+                f"{batch.place.id} had only a sensor's data, and now has reference data. If this file is a "
+                "sensor's too, undo the import and add --grade sensor."
+            )
+        place = self._station_changes.checked(batch.place, report, is_listed=False)
+        return batch if place == batch.place else replace(batch, place=place)
+
+    def _refuse_future(self, batches: list[ReadingBatch], report: ReadReport) -> None:
+        latest_start = self._now + _CLOCK_TOLERANCE
+        start_by_line = {}
+        for batch in batches:
+            if max(batch.starts) > latest_start:
+                rows = zip(batch.lines, batch.starts, strict=True)
+                start_by_line.update({line: start for line, start in rows if start > latest_start})
+        if start_by_line:
+            lines = sorted(start_by_line)
+            first_start = local_text(start_by_line[lines[0]], self._city_zone)
+            raise HazecastError(
+                f"{report.table_name}, {describe_lines(lines)}: the time is in the future, beginning with "
+                f"the period from {first_start}. Correct the dates, or check --timezone, --date-order and "
+                "this computer's clock."
+            )
