@@ -17,7 +17,7 @@ from hazecast_api.schemas.problem import Problem, ProblemCode, ProblemReason
 from hazecast_store.db.engine import StoreUnavailableError
 from hazecast_store.services.alerts import UnknownWarningError
 from hazecast_store.services.areas import UnknownAreaError
-from hazecast_store.services.issued_forecasts import NoForecastError, UnknownModelError
+from hazecast_store.services.issued_forecasts import NeverForecastError, NoForecastError, UnknownModelError
 from hazecast_store.services.nodes import UnknownNodeError
 from hazecast_store.services.observed_aqi import NoStationNearError
 from hazecast_store.services.radio_commands import GatewayUnavailableError
@@ -93,6 +93,8 @@ def _answer_expected_error(_request: Request, error: Exception) -> JSONResponse:
             return problem(404, "unknown_station", f"{error.finding} GET /v1/stations lists the stations.")
         case UnknownAreaError():
             return problem(404, "unknown_area", f"{error.finding} GET /v1/areas lists the districts.")
+        case NeverForecastError():
+            return problem(404, "no_forecast", str(error), reason="never_forecast")
         case NoForecastError():
             reason: ProblemReason = "not_issued" if error.has_data else "too_little_history"
             return problem(404, "no_forecast", str(error), reason=reason)

@@ -1,11 +1,13 @@
 """Turning issued forecasts and their scores into the replies of `schemas/forecasts.py`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from hazecast.forecast.hourly_aqi import HourForecast
 from hazecast.forecast.types import DayOutlook, WeatherUse
 from hazecast.geo.station import Station
+from hazecast.measurements.flags import Basis
 from hazecast.measurements.quantities import UNITS, Pollutant
 from hazecast.measurements.weather import CREDITS
 from hazecast.times import Period
@@ -27,6 +29,7 @@ from hazecast_api.schemas.forecasts import (
     WeatherInput,
 )
 from hazecast_store.services import issued_forecasts
+from hazecast_store.services.forecast_labels import ForecastLabels
 from hazecast_store.services.issued_forecasts import (
     AreaForecast,
     IssuedOutlook,
@@ -46,6 +49,7 @@ class _IssuedFields(LabelFields):
     issued_at: datetime
     origin: datetime
     stale: bool
+    basis: Basis | None
     weather: WeatherInput
     days: list[ForecastDay]
 
@@ -72,30 +76,40 @@ def station_forecast(context: Context, forecast: issued_forecasts.StationForecas
     }
     return StationForecast(
         id=forecast.station.id,
+        role=forecast.station.role,
+        district=forecast.station.district,
         sources=sources,
         hours=[ForecastHour(**_hour_fields(context, hour)) for hour in forecast.hours],
-        **_issued_fields(context, forecast.issued, simulated=forecast.station.simulated),
+        **_issued_fields(context, forecast.issued),
     )
 
 
 def city_forecast(context: Context, forecast: AreaForecast) -> CityForecast:
     """Return the reply for an area's days and hours."""
+    basis = forecast.issued.labels.basis
     return CityForecast(
-        hours=[city_period(context, hour) for hour in forecast.hours],
-        **_issued_fields(context, forecast.issued, simulated=forecast.area.simulated),
+        area=forecast.area.district,
+        indicative=forecast.indicative,
+        stations=forecast.station_count,
+        hours=[city_period(context, replace(hour, basis=basis)) for hour in forecast.hours],
+        **_issued_fields(context, forecast.issued),
     )
 
 
 def all_forecasts(context: Context, outlooks: StationOutlooks) -> AllForecasts:
     """Return the reply for the days of all stations."""
     stations = [
-        StationDays(id=station.id, **_issued_fields(context, issued, simulated=station.simulated))
+        StationDays(
+            id=station.id, role=station.role, district=station.district, **_issued_fields(context, issued)
+        )
         for station, issued in outlooks.by_station.items()
     ]
     return AllForecasts(stations=stations)
 
 
-def past_forecasts(context: Context, station: Station, past: Sequence[PastForecast]) -> PastForecasts:
+def past_forecasts(
+    context: Context, station: Station, past: Sequence[PastForecast], labels: ForecastLabels
+) -> PastForecasts:
     """Return the reply for what had been forecast of a station's past hours."""
     hours: list[PastHour] = []
     for forecast in past:
@@ -108,7 +122,14 @@ def past_forecasts(context: Context, station: Station, past: Sequence[PastForeca
             )
             for hour in forecast.hours
         ]
-    return PastForecasts(id=station.id, hours=hours, **context.labels(station.simulated))
+    return PastForecasts(
+        id=station.id,
+        role=station.role,
+        district=station.district,
+        basis=labels.basis,
+        hours=hours,
+        **context.labels(labels.simulated),
+    )
 
 
 def scorecard(context: Context, card: AreaScorecard) -> Scorecard:
@@ -119,22 +140,32 @@ def scorecard(context: Context, card: AreaScorecard) -> Scorecard:
             made_by=record.scores.made_by,
             hourly=record.scores.hourly,
             daily=record.scores.daily,
+            daily_against_yesterday=record.daily_against_yesterday,
         )
         for name, record in card.by_model.items()
     }
-    return Scorecard(since=context.local(card.since), models=models, **context.labels(card.area.simulated))
+    return Scorecard(
+        area=card.area.district,
+        indicative=card.indicative,
+        since=context.local(card.since),
+        stations=card.station_count,
+        basis=card.labels.basis,
+        models=models,
+        **context.labels(card.labels.simulated),
+    )
 
 
-def _issued_fields(context: Context, issued: IssuedOutlook, *, simulated: bool) -> _IssuedFields:
+def _issued_fields(context: Context, issued: IssuedOutlook) -> _IssuedFields:
     return {
-        **context.labels(simulated),
+        **context.labels(issued.labels.simulated),
         "model": _MODEL_SEPARATOR.join(issued.models),
         "requested_model": issued.run.model,
         "issued_at": context.local(issued.run.issued_at),
         "origin": context.local(issued.run.origin),
         "stale": issued.stale,
+        "basis": issued.labels.basis,
         "weather": _weather_input(context, issued.outlook.weather),
-        "days": [_forecast_day(context, day) for day in issued.outlook.days],
+        "days": [_forecast_day(context, day, issued.outlook.weather) for day in issued.outlook.days],
     }
 
 
@@ -148,11 +179,12 @@ def _hour_fields(context: Context, hour: HourForecast) -> _HourFields:
     }
 
 
-def _forecast_day(context: Context, day: DayOutlook) -> ForecastDay:
+def _forecast_day(context: Context, day: DayOutlook, weather: WeatherUse) -> ForecastDay:
     return ForecastDay(
         aqi_low=day.aqi_low,
         aqi_high=day.aqi_high,
         probability_above=day.probability_above,
+        with_weather=day.with_weather if weather.hours else False,
         **headline_fields(context, day, Period(day.start, day.end)),
     )
 

@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from hazecast.alerts.levels import AlertLevel, level_name
 from hazecast.alerts.records import AlertEvent, Cause
+from hazecast.alerts.summaries import describe_stations
 from hazecast.i18n.catalog import ENGLISH, LANGUAGES, Language, Message, language_tag
 from hazecast.i18n.disclaimers import translate_disclaimer
 from hazecast.settings.model import Settings
@@ -102,7 +103,11 @@ def _superseded_by(event: AlertEvent, publications: Sequence[AlertEvent]) -> lis
 
 def _info(event: AlertEvent, settings: Settings, language: Language) -> Element:
     cause = event.cause
-    description = f"{cause.reason.describe(language)} {translate_disclaimer(settings.notice, language)}"
+    sentences = [
+        cause.reason.describe(language),
+        describe_stations(cause, language),
+        translate_disclaimer(settings.notice, language),
+    ]
     info = Element("info")
     _add_children(
         info,
@@ -115,11 +120,24 @@ def _info(event: AlertEvent, settings: Settings, language: Language) -> Element:
         onset=_format_time(cause.onset, settings) if cause.onset else None,
         expires=_format_time(cause.until, settings) if cause.until else None,
         headline=_headline(event, language),
-        description=description.strip(),
+        description=" ".join(filter(None, sentences)),
     )
-    area = event.alert.subject.id or settings.city or Message("The city").translate(language)
+    for name, value in _parameters(cause).items():
+        _add_children(SubElement(info, "parameter"), valueName=name, value=value)
+    area = event.alert.subject.name or settings.city or Message("The city").translate(language)
     _add_children(SubElement(info, "area"), areaDesc=area)
     return info
+
+
+def _parameters(cause: Cause) -> dict[str, str]:
+    """Return what a warning rests on, as far as that is known, by the names of the JSON replies."""
+    values = {
+        "stations": cause.stations,
+        "basis": cause.basis,
+        "indicative": cause.indicative,
+        "role": cause.role,
+    }
+    return {name: str(value).lower() for name, value in values.items() if value is not None}
 
 
 def _urgency(event: AlertEvent) -> str:

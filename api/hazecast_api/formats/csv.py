@@ -107,6 +107,8 @@ def forecast_csv(forecast: StationForecast) -> Response:
             "issued_at": forecast.issued_at,
             "stale": forecast.stale,
             "simulated": forecast.simulated,
+            "role": forecast.role,
+            "basis": forecast.basis,
         }
         for hour in forecast.hours
     ]

@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Query, Response
 
 from hazecast.forecast.types import HORIZON_HOURS, MODEL_NAMES, OUTLOOK_HOURS, SETTLE
-from hazecast.times import DAY, HOUR, hour_start
+from hazecast.times import DAY, HOUR, Period, hour_start
 from hazecast_api import forecast_replies
 from hazecast_api.context import Context
-from hazecast_api.dependencies import ALSO_CSV, OneStation, RequestContext, Time, parse_query_time
+from hazecast_api.dependencies import ALSO_CSV, OneArea, OneStation, RequestContext, Time, parse_query_time
 from hazecast_api.formats import csv
 from hazecast_api.middleware.http_caching import changes_at
 from hazecast_api.schemas.forecasts import (
@@ -19,7 +19,7 @@ from hazecast_api.schemas.forecasts import (
     Scorecard,
     StationForecast,
 )
-from hazecast_store.services import areas, issued_forecasts, scorecard
+from hazecast_store.services import areas, forecast_labels, issued_forecasts, scorecard
 
 router = APIRouter(tags=["forecasts"])
 
@@ -40,14 +40,14 @@ _Hours = Annotated[int, Query(ge=0, le=HORIZON_HOURS)]
 @router.get("/forecast")
 def city_forecast(
     context: RequestContext,
+    area: OneArea,
     response: Response,
     issued_by: _IssuedBy,
     model: _Model = None,
     hours: _Hours = OUTLOOK_HOURS,
 ) -> CityForecast:
-    """Get the city's forecast by hour and by local day. `issued_at` gives the one served at that time."""
-    city = areas.city(context.connection)
-    forecast = issued_forecasts.of_area(context, city, model=model, issued_by=issued_by, hours=hours)
+    """Get an area's forecast by hour and by local day. `issued_at` gives the one served at that time."""
+    forecast = issued_forecasts.of_area(context, area, model=model, issued_by=issued_by, hours=hours)
     _cache_until_next_run(response, forecast.issued.run.origin)
     return forecast_replies.city_forecast(context, forecast)
 
@@ -94,22 +94,25 @@ def past_forecasts(
 ) -> PastForecasts:
     """Get, for each past hour, what the served forecast had said of it `lead` hours ahead."""
     this_hour = _this_hour(context)
-    past = issued_forecasts.past_forecasts(context, station, lead=lead, since=this_hour - days * DAY)
+    since = this_hour - days * DAY
+    past = issued_forecasts.past_forecasts(context, station, lead=lead, since=since)
+    first_origin = past[0].run.origin if past else since
+    labels = forecast_labels.of_period(context.connection, [station], Period(first_origin - DAY, context.now))
     _cache_until_next_run(response, this_hour)
-    return forecast_replies.past_forecasts(context, station, past)
+    return forecast_replies.past_forecasts(context, station, past, labels)
 
 
 @router.get("/scorecard", summary="Scorecard")
 def get_scorecard(
     context: RequestContext,
+    area: OneArea,
     response: Response,
     days: Annotated[int, Query(ge=1, le=366)] = 30,
     model: Annotated[str | None, Query(description="One model's name. The default is all models.")] = None,
 ) -> Scorecard:
     """Get how the forecasts of the last `days` compare with what was observed, beside persistence."""
     this_hour = _this_hour(context)
-    city = areas.city(context.connection)
-    card = scorecard.of_area(context, city, since=this_hour - days * DAY, model=model)
+    card = scorecard.of_area(context, area, since=this_hour - days * DAY, model=model)
     _cache_until_next_run(response, this_hour)
     return forecast_replies.scorecard(context, card)
 

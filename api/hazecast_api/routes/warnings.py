@@ -26,7 +26,8 @@ def public_warnings(context: RequestContext) -> Warnings:
         PublicWarning(
             id=alert.key,
             rule=alert.subject.rule,
-            station=alert.subject.id or None,
+            station=None if alert.subject.district else alert.subject.name,
+            district=alert.subject.district,
             **dict(summarise_cause(cause, context.language)),
         )
         for alert, cause in alerts.warnings_in_force(context.connection, context.now)

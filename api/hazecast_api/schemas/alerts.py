@@ -14,7 +14,9 @@ class PublicWarning(CauseSummary):
     id: int
     rule: str
     station: str | None
-    """Null for the city."""
+    """Null for the city and for a district."""
+    district: str | None
+    """Null for the city and for a station."""
 
 
 class Warnings(Reply):

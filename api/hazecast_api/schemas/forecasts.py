@@ -2,10 +2,13 @@
 
 from pydantic import AwareDatetime, Field
 
-from hazecast.forecast.scores import Scores
+from hazecast.forecast.score_sums import ScoredPlaces
+from hazecast.forecast.scores import DailyScore, Scores
+from hazecast.geo.roles import Role
+from hazecast.measurements.flags import Basis
 from hazecast.measurements.quantities import Pollutant
 from hazecast_api.schemas.aqi import CityPeriod, Headline
-from hazecast_api.schemas.common import Labelled, Reply
+from hazecast_api.schemas.common import AreaLabelled, Labelled, Reply
 
 
 class Band(Reply):
@@ -47,13 +50,17 @@ class ForecastDay(Headline):
     """The day's AQI lies from `aqi_low` to this four times in five. Null without a daily calibration."""
     probability_above: dict[int, float] | None
     """The probabilities of an AQI above 100, 150 and 200. Null without a daily calibration."""
+    with_weather: bool | None
+    """Whether a weather forecast covered three quarters of the day's forecast hours, and the model used it.
+    Null only if a run of Hazecast 0.1.0 used some weather."""
 
 
 class WeatherInput(Reply):
     """The weather forecast that the model used, or the reason why it used none."""
 
     used: bool
-    """Without a weather forecast, the hours beyond the first day are little better than climatology."""
+    """True if any hour had weather; `with_weather` tells it for each day. Without a weather forecast, the
+    hours beyond the first day are little better than climatology."""
     hours: int
     """How many forecast hours had weather."""
     sources: list[str]
@@ -75,6 +82,8 @@ class Issued(Labelled):
     """The start of the first forecast hour. No later reading was used."""
     stale: bool
     """True if a newer forecast is overdue, or if this one saw no recent reading."""
+    basis: Basis | None
+    """The weakest basis in the last hour that the forecast saw of each of its stations."""
     weather: WeatherInput
     days: list[ForecastDay]
     """The local day of the origin, and the next three."""
@@ -84,21 +93,27 @@ class StationForecast(Issued):
     """A station's forecast, by day and by hour."""
 
     id: str
+    role: Role
+    district: str | None
     sources: dict[Pollutant, Source]
     hours: list[ForecastHour]
 
 
-class CityForecast(Issued):
-    """The city's forecast, by day and by hour."""
+class CityForecast(AreaLabelled, Issued):
+    """The forecast of the city or of a district, by day and by hour."""
 
+    stations: int
+    """How many stations it rests on. Like `indicative`, this is as it was when the forecast was issued."""
     hours: list[CityPeriod]
-    """The city's index for each hour, combined from the stations' medians."""
+    """The area's index for each hour, combined from the stations' medians."""
 
 
 class StationDays(Issued):
     """A station's forecast by day."""
 
     id: str
+    role: Role
+    district: str | None
 
 
 class AllForecasts(Reply):
@@ -119,6 +134,10 @@ class PastForecasts(Labelled):
     """What had been forecast of a station's past hours."""
 
     id: str
+    role: Role
+    district: str | None
+    basis: Basis | None
+    """The weakest basis of the station's values in these days."""
     hours: list[PastHour]
     """An hour that no served forecast covered from far enough ahead is left out."""
 
@@ -127,11 +146,18 @@ class ModelScores(Scores):
     """One model's scores, and the number of its runs that they rest on."""
 
     runs: int
+    daily_against_yesterday: dict[ScoredPlaces, dict[int, DailyScore]]
+    """The daily scores that Hazecast 0.1.0 stored. Their `persistence_` fields are those of another baseline,
+    the last whole day before the origin, so they are not part of `daily`."""
 
 
-class Scorecard(Labelled):
+class Scorecard(AreaLabelled):
     """How the issued forecasts compared with what was then observed."""
 
     since: AwareDatetime
+    stations: int
+    """How many stations any of the runs was scored on. Each is scored on those that it rested on."""
+    basis: Basis | None
+    """The weakest basis of those stations' values from `since` on."""
     models: dict[str, ModelScores]
     """The scores of the runs that were really issued from `since` on, as far as their hours are observed."""

@@ -26,7 +26,7 @@ ProblemCode: TypeAlias = Literal[
     "http_error",
     "internal_error",
 ]
-ProblemReason: TypeAlias = Literal["too_little_history", "not_issued"]
+ProblemReason: TypeAlias = Literal["too_little_history", "not_issued", "never_forecast"]
 
 
 class Problem(Reply):

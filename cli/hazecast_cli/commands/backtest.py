@@ -107,6 +107,9 @@ def _print_json(plan: BacktestPlan, result: BacktestResult) -> None:
         "origins": len(plan.origins),
         "weather": plan.weather,
         "upper_bound": plan.weather == "observed",
+        "stations": result.station_count,
+        "basis": result.basis,
+        "indicative": result.indicative,
         "simulated": result.simulated,
         "notes": result.notes,
     }

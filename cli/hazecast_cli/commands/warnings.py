@@ -23,7 +23,18 @@ _WithCleared = Annotated[bool, typer.Option("--all", help="Also those that have 
 _SeenLevel = Annotated[WarningLevel | None, typer.Option(help="Only if it is still at this level.")]
 
 # A table has these fields of an alert, and --json has all of them.
-_WARNING_COLUMNS = ("id", "state", "level", "public_level", "probability", "subject", "simulated", "text")
+_WARNING_COLUMNS = (
+    "id",
+    "state",
+    "level",
+    "public_level",
+    "probability",
+    "subject",
+    "stations",
+    "basis",
+    "simulated",
+    "text",
+)
 _OPERATIONAL_COLUMNS = ("id", "state", "rule", "subject", "simulated", "text")
 
 

@@ -1,8 +1,8 @@
 """Finding the episodes that meet a warning's rules, in a series of observed and forecast indices."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from itertools import groupby
+from itertools import groupby, takewhile
 from statistics import mode
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -28,18 +28,26 @@ class PeriodAqi(NamedTuple):
 
 
 def find_cause(
-    rules: Sequence[WarningRule], series: Sequence[PeriodAqi], now: datetime, zone: ZoneInfo
+    rules: Sequence[WarningRule],
+    series: Sequence[PeriodAqi],
+    now: datetime,
+    zone: ZoneInfo,
+    earlier: Iterable[PeriodAqi] = (),
 ) -> Cause | None:
     """Return the gravest episode that meets one of these rules, or None.
 
     The rules all have one name, and `series` holds consecutive periods, oldest first. Of several episodes at
-    the same level, the first rule's earliest one counts.
+    the same level, the first rule's earliest one counts. `earlier` has the periods before the series, newest
+    first. They have no say in the level, and are read only as far as needed to find the episode's onset.
     """
-    causes = []
-    for rule in rules:
-        for episode in _episodes(rule, series, now):
-            causes.append(_cause_of(rule, episode, zone))
-    return max(causes, key=lambda cause: level_rank(cause.level), default=None)
+    matches = [(rule, episode) for rule in rules for episode in _episodes(rule, series, now)]
+    if not matches:
+        return None
+    rule, episode = max(matches, key=lambda match: level_rank(match[0].level))
+    beginning = []
+    if episode[0] is series[0]:
+        beginning = list(takewhile(lambda entry: _counted_aqi(rule, entry.period) > rule.above, earlier))
+    return _cause_of(rule, episode, beginning[::-1], zone)
 
 
 def is_undecided(
@@ -72,7 +80,7 @@ def _is_gap_in_episode(period: DayOutlook, rule: WarningRule, proposal: Cause, n
     # An hourly episode has no known end, so it goes on until data says otherwise.
     if rule.period == "day" and period.start >= (proposal.until or now):
         return False
-    aqi = period.aqi_without_worst if rule.scope == "city" else period.aqi
+    aqi = period.aqi if rule.scope == "station" else period.aqi_without_worst
     return aqi is None or period.status == "partial"
 
 
@@ -105,7 +113,7 @@ def _counted_aqi(rule: WarningRule, period: DayOutlook) -> int:
         return 0
     if rule.scope == "station":
         return period.aqi
-    # The city counts no higher than it is without its worst station, so that one node decides nothing.
+    # An area counts no higher than it is without its worst station, so that one node decides nothing.
     return min(period.aqi, period.aqi_without_worst or 0)
 
 
@@ -121,13 +129,17 @@ def _episodes(rule: WarningRule, series: Sequence[PeriodAqi], now: datetime) -> 
             yield run
 
 
-def _cause_of(rule: WarningRule, episode: Sequence[PeriodAqi], zone: ZoneInfo) -> Cause:
+def _cause_of(
+    rule: WarningRule, episode: Sequence[PeriodAqi], beginning: Sequence[PeriodAqi], zone: ZoneInfo
+) -> Cause:
+    """Describe an episode. Its `beginning` came before what the rule sees, and stays out of the evidence."""
     evidence = [_evidence_of(entry, rule.above, zone) for entry in episode]
-    onset = evidence[0].start
-    peak = max(period.aqi for period in evidence)
+    periods = [entry.period for entry in (*beginning, *episode)]
+    onset = periods[0].start.astimezone(zone)
+    peak = max(period.aqi or 0 for period in periods)
     reason: Reason
     if rule.period == "day":
-        reason = DailyEpisode(threshold=rule.above, days=len(evidence), onset=onset, peak=peak)
+        reason = DailyEpisode(threshold=rule.above, days=len(periods), onset=onset, peak=peak)
         until = evidence[-1].end
     else:
         reason = HourlyEpisode(threshold=rule.above, onset=onset, peak=peak)

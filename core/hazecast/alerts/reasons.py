@@ -50,6 +50,20 @@ class HourlyEpisode(_Reason):
         )
 
 
+class DistrictEpisode(_Reason):
+    """An episode in one district. The sentence names it, so that no client takes it for the whole city's."""
+
+    code: Literal["district-episode"] = "district-episode"
+    district: str
+    episode: Annotated[DailyEpisode | HourlyEpisode, Field(discriminator="code")]
+
+    def describe(self, language: Language) -> str:
+        """Return the reason as a sentence."""
+        return Message("In {district}: {episode}").translate(
+            language, district=self.district, episode=self.episode.describe(language)
+        )
+
+
 class SilentNode(_Reason):
     """A node has missed its reports while its gateway could hear it."""
 
@@ -212,6 +226,7 @@ class StoredSentence(_Reason):
 Reason: TypeAlias = Annotated[
     DailyEpisode
     | HourlyEpisode
+    | DistrictEpisode
     | SilentNode
     | LowBattery
     | BadValues

@@ -11,7 +11,9 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, model_validator
 
 from hazecast.alerts.levels import AlertLevel
 from hazecast.alerts.reasons import Reason, StoredSentence
+from hazecast.geo.roles import Role
 from hazecast.i18n.catalog import CHINESE, ENGLISH
+from hazecast.measurements.flags import Basis
 
 AlertKind: TypeAlias = Literal["warning", "operational"]
 EventKind: TypeAlias = Literal[
@@ -20,14 +22,31 @@ EventKind: TypeAlias = Literal[
 
 # The subject id of an alert that is about no single station, node, gateway or model.
 WHOLE_CITY = ""
+# This comes before the name in the subject id of a district. No station's id has a slash.
+_DISTRICT_PREFIX = "district/"
+
+
+def district_subject_id(district: str) -> str:
+    """Return the subject id of a warning for a district."""
+    return _DISTRICT_PREFIX + district
 
 
 class Subject(NamedTuple):
     """A rule, and the thing that it is applied to. At most one alert is open for each subject."""
 
     rule: str
-    # The id of a station, a node, a gateway or a model.
+    # The id of a station, a node, a gateway or a model, or what `district_subject_id` returns.
     id: str = WHOLE_CITY
+
+    @property
+    def name(self) -> str | None:
+        """The id or the district's name, as people see it. It is None for the whole city."""
+        return self.id.removeprefix(_DISTRICT_PREFIX) or None
+
+    @property
+    def district(self) -> str | None:
+        """The district that it is about, if it is about one."""
+        return self.name if self.id.startswith(_DISTRICT_PREFIX) else None
 
 
 class PeriodEvidence(BaseModel):
@@ -59,6 +78,10 @@ class Cause(BaseModel):
     probability: float | None = None
     evidence: list[PeriodEvidence] = []
     model: str | None = None
+    stations: int | None = None
+    basis: Basis | None = None
+    indicative: bool | None = None
+    role: Role | None = None
 
     @model_validator(mode="before")
     @classmethod

@@ -8,7 +8,15 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict
 from hazecast.alerts.levels import AlertLevel
 from hazecast.alerts.lifecycle import AlertState, in_force, state_of
 from hazecast.alerts.records import Alert, Cause, PeriodEvidence
-from hazecast.i18n.catalog import CHINESE, ENGLISH, Language
+from hazecast.geo.roles import Role
+from hazecast.i18n.catalog import CHINESE, ENGLISH, Language, Message
+from hazecast.measurements.flags import Basis
+
+_BASIS_NAMES: dict[Basis, Message] = {
+    "reference": Message("reference instruments"),
+    "calibrated": Message("calibrated sensors"),
+    "raw": Message("uncalibrated sensors"),
+}
 
 
 class CauseSummary(BaseModel):
@@ -27,6 +35,14 @@ class CauseSummary(BaseModel):
     evidence: list[PeriodEvidence] = []
     model: str | None = None
     simulated: bool = False
+    stations: int | None = None
+    """How many stations a warning rests on. This and the next two are null in one of Hazecast 0.1.0."""
+    basis: Basis | None = None
+    """The weakest basis of their values in the last day."""
+    indicative: bool | None = None
+    """True if they are no assessment stations, but stand in for them or are a supplementary station."""
+    role: Role | None = None
+    """The station's role, in a warning for one station."""
 
 
 class AlertSummary(CauseSummary):
@@ -35,6 +51,9 @@ class AlertSummary(CauseSummary):
     id: int
     rule: str
     subject: str | None
+    """The id of a station, a node, a gateway or a model, or the name of a district. Null for the city."""
+    district: str | None
+    """The same name, if the subject is a district."""
     state: AlertState
     """Only `proposed` waits for a decision. A warning is proposed again when its level changes, or when the
     public one is about to run out before the episode does."""
@@ -59,7 +78,26 @@ def summarise_cause(cause: Cause, language: Language = ENGLISH) -> CauseSummary:
         evidence=cause.evidence,
         model=cause.model,
         simulated=cause.simulated,
+        stations=cause.stations,
+        basis=cause.basis,
+        indicative=cause.indicative,
+        role=cause.role,
     )
+
+
+def describe_stations(cause: Cause, language: Language) -> str | None:
+    """Say in a sentence what stations a warning rests on, or return None if that was not recorded."""
+    if cause.stations is None or cause.basis is None:
+        return None
+    sentence = Message(
+        "It rests on {count} station ({basis}).", plural="It rests on {count} stations ({basis})."
+    )
+    kinds = [_BASIS_NAMES[cause.basis].translate(language)]
+    if cause.role:
+        kinds.append(Message("role: {role}").translate(language, role=cause.role))
+    if cause.indicative:
+        kinds.append(Message("indicative only").translate(language))
+    return sentence.translate(language, count=cause.stations, basis=", ".join(kinds))
 
 
 def summarise_alert(
@@ -70,7 +108,8 @@ def summarise_alert(
     return AlertSummary(
         id=alert.key,
         rule=alert.subject.rule,
-        subject=alert.subject.id or None,
+        subject=alert.subject.name,
+        district=alert.subject.district,
         state=state_of(alert, now),
         public_level=public.level if public else None,
         easing_since=alert.easing_since.astimezone(zone) if alert.easing_since else None,

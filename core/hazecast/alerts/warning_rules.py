@@ -33,7 +33,7 @@ class WarningRule(BaseModel):
     period: RulePeriod = "day"
     consecutive: Annotated[int, Field(ge=1, le=PAST_HOURS)] = 1
     peak_above: Annotated[int, Field(ge=0, le=MAX_THRESHOLD)] = 0
-    scope: Literal["city", "station"] = "city"
+    scope: Literal["city", "district", "station"] = "city"
     ozone: bool = False
 
     @model_validator(mode="after")

@@ -54,7 +54,7 @@ class DailySums(NamedTuple):
     """Sums over forecasts of a day's AQI. They are stored in the order of these fields."""
 
     scored: float
-    # The absolute errors of the forecast and of the index of the last whole day before the origin.
+    # The absolute errors of the forecast and of persistence's own outlook for that day.
     error: float
     persistence_error: float
     right_level: float
@@ -72,13 +72,17 @@ class DailySums(NamedTuple):
 
 
 _Sums = TypeVar("_Sums", HourlySums, DailySums)
+_Key = TypeVar("_Key")
 
 # In the store, the sums of a run are one JSON object of lists of numbers. These are its names.
 _HOURLY_NAMES: dict[HourlyKey, str] = {
     (pollutant, group): f"{pollutant} {group.last}" for pollutant in POLLUTANTS for group in LEAD_GROUPS
 }
 _DAILY_NAMES: dict[DailyKey, str] = {
-    (places, ahead): f"{places} {ahead}" for places in SCORED_PLACES for ahead in range(OUTLOOK_DAYS)
+    (places, ahead): f"{places} day {ahead}" for places in SCORED_PLACES for ahead in range(OUTLOOK_DAYS)
+}
+_AGAINST_YESTERDAY_NAMES: dict[DailyKey, str] = {
+    (places, ahead): f"{places} {ahead}" for places, ahead in _DAILY_NAMES
 }
 _MODEL_PREFIX = "made_by "
 
@@ -89,6 +93,14 @@ def add_up(sums: Sequence[_Sums]) -> _Sums:
     return record_type(*map(sum, zip(*sums, strict=True)))
 
 
+def _add_up_by_key(parts: Iterable[Mapping[_Key, _Sums]]) -> dict[_Key, _Sums]:
+    by_key: dict[_Key, list[_Sums]] = defaultdict(list)
+    for part in parts:
+        for key, sums in part.items():
+            by_key[key].append(sums)
+    return {key: add_up(sums) for key, sums in by_key.items()}
+
+
 @dataclass
 class ScoreSums:
     """The sums of one forecast run or of many. What was never scored has no key."""
@@ -97,23 +109,21 @@ class ScoreSums:
     daily: dict[DailyKey, DailySums] = field(default_factory=dict)
     # How many series, each of one pollutant at one station, every model really made.
     series_by_model: dict[str, int] = field(default_factory=dict)
+    # The daily sums of Hazecast 0.1.0. Their baseline is another one, the last whole day before the origin.
+    daily_against_yesterday: dict[DailyKey, DailySums] = field(default_factory=dict)
 
     @classmethod
     def total(cls, parts: Iterable["ScoreSums"]) -> Self:
         """Add up the sums of any number of runs."""
-        hourly: dict[HourlyKey, list[HourlySums]] = defaultdict(list)
-        daily: dict[DailyKey, list[DailySums]] = defaultdict(list)
+        runs = list(parts)
         series_by_model: Counter[str] = Counter()
-        for part in parts:
-            for hourly_key, hourly_sums in part.hourly.items():
-                hourly[hourly_key].append(hourly_sums)
-            for daily_key, daily_sums in part.daily.items():
-                daily[daily_key].append(daily_sums)
-            series_by_model.update(part.series_by_model)
+        for run in runs:
+            series_by_model.update(run.series_by_model)
         return cls(
-            hourly={key: add_up(sums) for key, sums in hourly.items()},
-            daily={key: add_up(sums) for key, sums in daily.items()},
+            hourly=_add_up_by_key(run.hourly for run in runs),
+            daily=_add_up_by_key(run.daily for run in runs),
             series_by_model=dict(series_by_model),
+            daily_against_yesterday=_add_up_by_key(run.daily_against_yesterday for run in runs),
         )
 
     def __add__(self, other: "ScoreSums") -> Self:
@@ -129,6 +139,8 @@ class ScoreSums:
             stored[_HOURLY_NAMES[hourly_key]] = list(hourly_sums)
         for daily_key, daily_sums in self.daily.items():
             stored[_DAILY_NAMES[daily_key]] = list(daily_sums)
+        for daily_key, daily_sums in self.daily_against_yesterday.items():
+            stored[_AGAINST_YESTERDAY_NAMES[daily_key]] = list(daily_sums)
         return stored
 
     @classmethod
@@ -141,6 +153,9 @@ class ScoreSums:
         for daily_key, name in _DAILY_NAMES.items():
             if name in stored:
                 sums.daily[daily_key] = DailySums._make(stored[name])
+        for daily_key, name in _AGAINST_YESTERDAY_NAMES.items():
+            if name in stored:
+                sums.daily_against_yesterday[daily_key] = DailySums._make(stored[name])
         for name, numbers in stored.items():
             if name.startswith(_MODEL_PREFIX):
                 sums.series_by_model[name.removeprefix(_MODEL_PREFIX)] = int(numbers[0])

@@ -3,11 +3,14 @@
 The docstrings of the fields are part of the API's reference.
 """
 
+from collections.abc import Mapping
+
 from pydantic import BaseModel, ConfigDict
 
 from hazecast.forecast.score_sums import (
     LEAD_GROUPS,
     SCORED_PLACES,
+    DailyKey,
     DailySums,
     HourlySums,
     LeadRange,
@@ -51,7 +54,7 @@ class DailyScore(_Score):
     """The number of forecasts, not of days: each run that covers a day counts."""
     aqi_mae: float
     persistence_aqi_mae: float
-    """The mean absolute error of the index of the last whole day before the origin."""
+    """The mean absolute error of persistence: today's hours so far, and then the last value going on."""
     level_accuracy: float
     persistence_level_accuracy: float
     hits: int
@@ -74,18 +77,24 @@ class Scores(_Score):
     hourly: dict[Pollutant, dict[str, HourlyScore]]
     """The scores by pollutant, and then by band of leads in hours."""
     daily: dict[ScoredPlaces, dict[int, DailyScore]]
-    """The scores of the city and of the stations, by days ahead. The day of the origin is 0."""
+    """The scores of the area, under `city`, and of its stations, by days ahead. The origin's day is 0."""
 
 
 def scores_of(sums: ScoreSums) -> Scores:
     """Turn sums into scores. A pollutant, band or day with nothing scored is left out."""
-    scores = Scores(made_by=sums.series_by_model, hourly={}, daily={})
+    scores = Scores(made_by=sums.series_by_model, hourly={}, daily=daily_scores(sums.daily))
     for pollutant in POLLUTANTS:
         if by_band := _scores_by_band(sums, pollutant):
             scores.hourly[pollutant] = by_band
+    return scores
+
+
+def daily_scores(sums: Mapping[DailyKey, DailySums]) -> dict[ScoredPlaces, dict[int, DailyScore]]:
+    """Turn daily sums into scores, by what was scored and by days ahead."""
+    scores = {}
     for places in SCORED_PLACES:
         if by_day := _scores_by_day(sums, places):
-            scores.daily[places] = by_day
+            scores[places] = by_day
     return scores
 
 
@@ -99,9 +108,9 @@ def _scores_by_band(sums: ScoreSums, pollutant: Pollutant) -> dict[str, HourlySc
     return by_band
 
 
-def _scores_by_day(sums: ScoreSums, places: ScoredPlaces) -> dict[int, DailyScore]:
-    scored_days = [ahead for ahead in range(OUTLOOK_DAYS) if (places, ahead) in sums.daily]
-    return {ahead: _daily_score(sums.daily[places, ahead]) for ahead in scored_days}
+def _scores_by_day(sums: Mapping[DailyKey, DailySums], places: ScoredPlaces) -> dict[int, DailyScore]:
+    scored_days = [ahead for ahead in range(OUTLOOK_DAYS) if (places, ahead) in sums]
+    return {ahead: _daily_score(sums[places, ahead]) for ahead in scored_days}
 
 
 def _hourly_score(sums: HourlySums) -> HourlyScore:

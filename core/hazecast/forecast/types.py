@@ -4,7 +4,7 @@ import struct
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from hazecast.aqi.categories import HEAVY_ABOVE
 from hazecast.aqi.standard import IndexStatus, StandardName
@@ -70,6 +70,8 @@ class DayOutlook(BaseModel):
     aqi_low: int | None = None
     aqi_high: int | None = None
     probability_above: dict[int, float] | None = None
+    # Whether the model had a weather forecast for the day. Hazecast 0.1.0 did not record it.
+    with_weather: bool | None = None
 
 
 class WeatherUse(BaseModel):
@@ -82,6 +84,16 @@ class WeatherUse(BaseModel):
     absent_reason: str | None = None
 
 
+class AreaStations(BaseModel):
+    """The stations that an area's forecast or score rests on. Roles change, so each records its own."""
+
+    model_config = ConfigDict(frozen=True)
+
+    keys: tuple[int, ...]
+    # Whether any of them was no assessment station.
+    indicative: bool
+
+
 class Outlook(BaseModel):
     """What a run says of a station or of an area, beside the hourly quantiles. It is stored as JSON."""
 
@@ -89,6 +101,8 @@ class Outlook(BaseModel):
     weather: WeatherUse
     # The pollutants that are monitored there but have no forecast, as when every reading was flagged.
     missing: tuple[Pollutant, ...] = ()
+    # Only an area has this. Hazecast 0.1.0 did not record it, and rested on every station that it forecast.
+    rests_on: AreaStations | None = None
 
 
 def unpack_quantiles(packed: bytes) -> list[Quantiles]:

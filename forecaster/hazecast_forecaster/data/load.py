@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -19,6 +18,7 @@ from hazecast_forecaster.data.arrays import FloatArray
 from hazecast_forecaster.data.load_weather import past_weather
 from hazecast_forecaster.data.monitored import flagged_readings
 from hazecast_forecaster.data.panel import Panel, WithheldValue
+from hazecast_forecaster.data.station_use import CityHistory, exclusions_of, input_stations
 from hazecast_forecaster.data.weather_gaps import fill_weather_gaps
 from hazecast_forecaster.errors import NotEnoughHistoryError
 from hazecast_store.db.engine import Connection
@@ -38,20 +38,21 @@ class _FlaggedHour(NamedTuple):
 
 def load_panel(
     connection: Connection,
-    area: Area,
+    city: Area,
     start: datetime,
     end: datetime,
     zone: ZoneInfo,
     *,
+    stations: Sequence[Station] | None = None,
     first_origin: datetime | None = None,
 ) -> Panel:
-    """Load the hours from `start` to `end` of an area's listed stations, as they stood at `end`.
+    """Load the hours from `start` to `end` as they stood at `end`, by default of all input stations.
 
     Weather that a station did not measure is filled from the stored outside weather. Give `first_origin` if
     forecasts are to be made from before `end`, so that no hour after it has a say in an earlier one.
     """
-    stations = area.listed_stations
-    counted_ids = {station.id for station in area.stations}
+    if stations is None:
+        stations = input_stations(city)
     flagged = _flagged_hours(connection, stations, start, end)
     hindsight = _withheld_by_origin(flagged, stations)
     for origin, value in _values_before_verdicts_on_nodes(connection, stations, start, end):
@@ -64,7 +65,7 @@ def load_panel(
         coordinates=_coordinates(stations),
         hindsight=hindsight,
         hidden_readings=flagged_readings(flagged, stations),
-        uncounted_ids=frozenset(station.id for station in stations if station.id not in counted_ids),
+        exclusions=exclusions_of(city, stations),
     )
     outside_weather = past_weather(connection, stations, start, end)
     fill_weather_gaps(panel.weather, outside_weather, known_hours=panel.hour_index(first_origin or end))
@@ -74,10 +75,10 @@ def load_panel(
 
 
 def training_history(connection: Connection, until: datetime, zone: ZoneInfo) -> Panel:
-    """Load the last years with data before `until`. Nothing later has a say, not even on which stations."""
-    area = areas.city(connection)
+    """Load the last years with data before `until`. Nothing later has a say, even on stations or roles."""
+    city = CityHistory(connection, areas.city(connection)).at(until)
     # Values that only later hours showed to be invalid still counted at `until`.
-    still_valid = _withheld_only_after(connection, area.listed_stations, until)
+    still_valid = _withheld_only_after(connection, input_stations(city), until)
     bounds = list(hourly_values.pollutant_extent(connection, until) or ())
     for flagged in still_valid:
         bounds += [flagged.start, flagged.start + HOUR]
@@ -91,12 +92,8 @@ def training_history(connection: Connection, until: datetime, zone: ZoneInfo) ->
 
     keys_with_data = set(hourly_values.latest_starts(connection, until))
     keys_with_data.update(flagged.station_key for flagged in still_valid)
-    area_then = replace(
-        area,
-        stations=tuple(station for station in area.stations if station.key in keys_with_data),
-        listed_stations=tuple(station for station in area.listed_stations if station.key in keys_with_data),
-    )
-    return load_panel(connection, area_then, start, end, zone)
+    stations = [station for station in input_stations(city) if station.key in keys_with_data]
+    return load_panel(connection, city, start, end, zone, stations=stations)
 
 
 def _load_values(

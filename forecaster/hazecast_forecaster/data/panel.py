@@ -1,6 +1,6 @@
 """The panel: the hourly values of all stations as one array. It is all that a model ever sees."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple, Self, TypeAlias
@@ -11,7 +11,7 @@ import numpy as np
 from hazecast.forecast.types import HORIZON_HOURS
 from hazecast.measurements.quantities import AMBIENT, POLLUTANTS, Pollutant
 from hazecast.times import HOUR, hours_between
-from hazecast_forecaster.data.arrays import BoolArray, FloatArray, IntArray, mean_of_valid
+from hazecast_forecaster.data.arrays import BoolArray, FloatArray, IntArray, any_valid, mean_of_valid
 
 # A forecast is given the 30 days before its origin.
 CONTEXT_HOURS = 30 * 24
@@ -32,6 +32,17 @@ class WithheldValue(NamedTuple):
     value: float
 
 
+class Exclusions(NamedTuple):
+    """The ids of the stations that take less than a full part. `data/station_use.py` decides which."""
+
+    # The city's figures do not rest on these.
+    uncounted: frozenset[str] = frozenset()
+    # No model learns from these, and they have no say in the forecast of a trusted station.
+    untrusted: frozenset[str] = frozenset()
+    # These are only an input to the forecasts of other stations.
+    unforecast: frozenset[str] = frozenset()
+
+
 @dataclass(frozen=True)
 class Panel:
     """The hourly values of some stations over consecutive hours. A missing value is NaN."""
@@ -50,8 +61,7 @@ class Panel:
     # The hours in which a station sensed a pollutant although `values` does not show it, because the value
     # was flagged or came before `start`. They count for what is monitored; see `data/monitored.py`.
     hidden_readings: HiddenReadings = field(default_factory=dict)
-    # The stations that are forecast, but that the figures of the area do not rest on.
-    uncounted_ids: frozenset[str] = frozenset()
+    exclusions: Exclusions = field(default_factory=Exclusions)
 
     @property
     def hours(self) -> int:
@@ -75,14 +85,51 @@ class Panel:
 
     @property
     def counts_for_area(self) -> BoolArray:
-        """Whether each station is one of those that the figures of the area rest on."""
-        return np.array([station_id not in self.uncounted_ids for station_id in self.station_ids], bool)
+        """Whether each station is one of those that the figures of the city rest on."""
+        return ~self.is_among(self.exclusions.uncounted)
+
+    @property
+    def is_trusted(self) -> BoolArray:
+        """Whether each station may have a say in the forecast of every other."""
+        return ~self.is_among(self.exclusions.untrusted)
+
+    @property
+    def is_forecast(self) -> BoolArray:
+        """Whether each station gets a forecast."""
+        return ~self.is_among(self.exclusions.unforecast)
+
+    @property
+    def is_learned_from(self) -> BoolArray:
+        """Whether each station is one on which models are trained, calibrated and compared."""
+        return self.is_trusted & self.is_forecast
+
+    @property
+    def learned_hours(self) -> range:
+        """The positions of the hours that it would cover with only the stations that are learned from."""
+        if not self.is_learned_from.all():
+            has_value = any_valid(self.pollutants, 2)[self.is_learned_from].any(axis=0)
+            if has_value.any():
+                first, last = np.flatnonzero(has_value)[[0, -1]].tolist()
+                return range(first, last + 1)
+        return range(self.hours)
+
+    def is_among(self, station_ids: Collection[str]) -> BoolArray:
+        """Return for each station whether it has one of these ids."""
+        return np.array([station_id in station_ids for station_id in self.station_ids], bool)
 
     def area_mean(self, by_station: FloatArray) -> FloatArray:
         """Average an array over its first axis, the station, leaving out stations that do not count."""
         # Selecting makes a copy, which is large for a whole training history.
-        counted = by_station[self.counts_for_area] if self.uncounted_ids else by_station
+        counted = by_station[self.counts_for_area] if self.exclusions.uncounted else by_station
         return mean_of_valid(counted, 0)
+
+    def trusted_part(self) -> Self:
+        """Return a training history as it would be if the untrusted stations had never existed."""
+        if self.is_learned_from.all():
+            return self
+        hours = self.learned_hours
+        trusted = self.of_stations(np.flatnonzero(self.is_trusted))
+        return trusted.window(self.start + hours.stop * HOUR, len(hours))
 
     def hour_index(self, moment: datetime) -> int:
         """Return the position on the hour axis of the hour that starts at `moment`. It may lie outside."""

@@ -24,7 +24,7 @@ class ValidationOrigin(NamedTuple):
 
     # The CONTEXT_HOURS before the origin.
     recent: Panel
-    # [station, pollutant, lead], NaN outside the held-out hours.
+    # [station, pollutant, lead], NaN outside the held-out hours and at stations that are not learned from.
     observed: FloatArray
 
 
@@ -35,7 +35,7 @@ def held_out_hours(history: Panel) -> BoolArray:
     from a fixed date. Every eighth is thus held out from every version of every model, and any two versions
     can be compared on those.
     """
-    if history.hours < SHORT_HISTORY_WEEKS * WEEK_HOURS:
+    if len(history.learned_hours) < SHORT_HISTORY_WEEKS * WEEK_HOURS:
         return _every_nth_week(history, SHORT_HISTORY_HELD_OUT_EVERY_WEEKS)
     return _every_nth_week(history, HELD_OUT_EVERY_WEEKS)
 
@@ -48,7 +48,8 @@ def never_trained_hours(history: Panel, data_until: datetime) -> BoolArray:
 
 def validation_origins(history: Panel, held_out: BoolArray, limit: int) -> Iterator[ValidationOrigin]:
     """Yield up to `limit` origins, spread evenly over the held-out hours that have data on both sides."""
-    has_data = any_valid(history.pollutants, (0, 2))
+    is_learned_from = history.is_learned_from
+    has_data = np.asarray(any_valid(history.pollutants, 2)[is_learned_from].any(axis=0))
     candidates = np.flatnonzero(held_out[1:] & has_data[1:] & has_data[:-1]) + 1
     step = max(math.ceil(len(candidates) / limit), 1)
     # A step that shares no factor with 24 visits every hour of the day.
@@ -58,7 +59,7 @@ def validation_origins(history: Panel, held_out: BoolArray, limit: int) -> Itera
     held_out_to_horizon = np.pad(held_out, (0, HORIZON_HOURS))
     for hour in candidates[::step].tolist():
         origin = history.start + hour * HOUR
-        is_scored = held_out_to_horizon[hour : hour + HORIZON_HOURS]
+        is_scored = is_learned_from[:, None, None] & held_out_to_horizon[hour : hour + HORIZON_HOURS]
         yield ValidationOrigin(
             recent=history.window(origin, CONTEXT_HOURS),
             observed=np.where(is_scored, history.observed_after(origin), np.nan),

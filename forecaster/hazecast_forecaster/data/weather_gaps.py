@@ -43,7 +43,7 @@ def _matched(quantity: Weather, measured: FloatArray, outside: FloatArray, known
     shared_hours = np.flatnonzero(~np.isnan(measured) & ~np.isnan(outside))
     # For each hour, how many of the shared hours it may use.
     usable = np.searchsorted(shared_hours, hours)
-    usable[usable == 0] = min(np.searchsorted(shared_hours, known_hours), COMPARED_HOURS)
+    usable[usable == 0] = min(int(np.searchsorted(shared_hours, known_hours)), COMPARED_HOURS)
 
     station_mean = _trailing_means(measured[shared_hours], usable)
     outside_mean = _trailing_means(outside[shared_hours], usable)

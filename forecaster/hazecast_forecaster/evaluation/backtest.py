@@ -12,13 +12,15 @@ from hazecast.errors import HazecastError
 from hazecast.forecast.score_sums import ScoreSums
 from hazecast.forecast.scores import Scores, scores_of
 from hazecast.forecast.types import HORIZON_HOURS, OUTLOOK_HOURS
+from hazecast.measurements.flags import Basis
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.settings.model import Settings
-from hazecast.times import DAY, HOUR, hour_start, local_text
+from hazecast.times import DAY, HOUR, Period, hour_start, local_text
 from hazecast_forecaster.data.arrays import FloatArray
 from hazecast_forecaster.data.load import load_panel, training_history
 from hazecast_forecaster.data.load_weather import issued_weather
-from hazecast_forecaster.data.panel import Panel
+from hazecast_forecaster.data.panel import Exclusions, Panel
+from hazecast_forecaster.data.station_use import CityHistory, exclusions_of, stations_of
 from hazecast_forecaster.evaluation.backtest_report import BacktestReport
 from hazecast_forecaster.evaluation.replay import FutureWeather, ReplayedRun, fit_predictors, replay
 from hazecast_forecaster.models.base import OnProgress
@@ -26,7 +28,7 @@ from hazecast_forecaster.models.registry import model_named
 from hazecast_forecaster.scoring.metrics import SCORING_LOOK_BACK
 from hazecast_forecaster.training.train import training_options
 from hazecast_store.db.engine import Connection, Database
-from hazecast_store.services import areas
+from hazecast_store.services import areas, forecast_labels
 from hazecast_store.tables import hourly_values
 
 CSV_HEADER = ("station", "origin", "lead", "quantity", "q10", "q50", "q90")
@@ -73,6 +75,10 @@ class BacktestResult(NamedTuple):
     """The scores of a backtest, and what a reader must know to judge them."""
 
     scores: Scores
+    # The stations that the city rested on at any origin. The scores are those of these alone.
+    station_count: int
+    basis: Basis | None
+    indicative: bool
     simulated: bool
     notes: list[str]
 
@@ -86,7 +92,8 @@ class Backtest:
         self._settings = settings
         self._plan = plan
         with database.read() as connection:
-            self._area = areas.city(connection)
+            self._city = areas.city(connection)
+            self._city_history = CityHistory(connection, self._city)
             self._history = training_history(connection, plan.first_origin, settings.timezone)
             self.panel = self._load_scored_hours(connection, now)
         self._report = BacktestReport(self.panel, plan.origins, settings.standard)
@@ -100,9 +107,14 @@ class Backtest:
             options = training_options(connection, self._settings, plan.first_origin, on_training_progress)
         predictors = fit_predictors(plan.model, self._history, options)
         standard = self._settings.standard
-        for run in replay(plan.model, predictors, self.panel, plan.origins, standard, self._future_weather()):
+        weather = self._future_weather()
+        for run in replay(
+            plan.model, predictors, self.panel, plan.origins, standard, weather, self._exclusions
+        ):
             self._sums.append(run.sums)
-            self._report.add(run.origin, run.forecast)
+            self._report.add(
+                run.origin, run.forecast, stations_of(self._city_history.at(run.origin), self.panel)
+            )
             if run.forecast.hourly.used_weather.any():
                 self._origins_with_weather += 1
             yield run
@@ -111,13 +123,29 @@ class Backtest:
         """Return the scores of the origins that have been run."""
         scores = scores_of(ScoreSums.total(self._sums))
         series_counts = ", ".join(f"{count:,} by {name}" for name, count in scores.made_by.items())
-        label = " on SIMULATED data" if self._area.simulated else ""
+        cities = [self._city_history.at(origin) for origin in self._plan.origins]
+        stations = {station.key: station for city in cities for station in city.stations}.values()
+        indicative = any(city.indicative for city in cities)
+        period = Period(self.panel.start, self.panel.end)
+        with self._database.read() as connection:
+            basis, simulated = forecast_labels.of_period(connection, list(stations), period)
+
+        label = " on SIMULATED data" if simulated else ""
+        kind = "indicative" if indicative else "assessment"
         notes = [
             f"{self._plan.model} from {len(self._sums)} origins{label}.",
+            f"Stations scored: {len(stations)} ({kind}, basis {basis}).",
             *self._weather_notes(),
             f"Series forecast: {series_counts}.",
         ]
-        return BacktestResult(scores=scores, simulated=self._area.simulated, notes=notes)
+        return BacktestResult(
+            scores=scores,
+            station_count=len(stations),
+            basis=basis,
+            indicative=indicative,
+            simulated=simulated,
+            notes=notes,
+        )
 
     def html_report(self) -> str:
         """Return the result, with plots, as a page that needs no other file."""
@@ -135,7 +163,13 @@ class Backtest:
         # The index of the last forecast day may need some hours of the day after it.
         end = min(origins[-1] + HORIZON_HOURS * HOUR + DAY, data_end)
         start = origins[0] - SCORING_LOOK_BACK
-        return load_panel(connection, self._area, start, end, zone, first_origin=origins[0])
+        stations = self._city.members
+        return load_panel(
+            connection, self._city, start, end, zone, stations=stations, first_origin=origins[0]
+        )
+
+    def _exclusions(self, origin: datetime) -> Exclusions:
+        return exclusions_of(self._city_history.at(origin), self._city.members)
 
     def _future_weather(self) -> FutureWeather | None:
         if self._plan.weather == "issued":
@@ -147,7 +181,7 @@ class Backtest:
     def _issued_weather(self, origin: datetime) -> FloatArray | None:
         max_age = self._settings.weather_max_age_hours * HOUR
         with self._database.read() as connection:
-            return issued_weather(connection, self._area.listed_stations, origin, max_age).values
+            return issued_weather(connection, self._city.members, origin, max_age).values
 
     def _weather_notes(self) -> Sequence[str]:
         plan = self._plan

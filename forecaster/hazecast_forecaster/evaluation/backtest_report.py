@@ -20,7 +20,7 @@ from hazecast.forecast.scores import Scores
 from hazecast.forecast.types import OUTLOOK_HOURS, DayOutlook
 from hazecast.measurements.quantities import POLLUTANTS, UNITS
 from hazecast.times import HOUR, Period
-from hazecast_forecaster.data.arrays import FloatArray, count_valid
+from hazecast_forecaster.data.arrays import BoolArray, FloatArray, count_valid
 from hazecast_forecaster.data.panel import Panel
 from hazecast_forecaster.inference.predict import ForecastResult
 from hazecast_forecaster.postprocess.daily_outlook import observed_day
@@ -48,19 +48,22 @@ class BacktestReport:
         # The examples are evenly spaced, so that nobody picks the good ones.
         positions = np.linspace(0, len(origins) - 1, EXAMPLES)
         self._example_origins = {origins[round(position)] for position in positions}
-        # They show the first pollutant that is measured, at the station with the most values of it.
-        valid_hours = count_valid(panel.pollutants, 1)
+        # They show the first pollutant that is measured, at the counted station with the most values of it.
+        valid_hours = np.where(panel.counts_for_area[:, None], count_valid(panel.pollutants, 1), 0)
         self._pollutant = int(valid_hours.any(axis=0).argmax())
         self._station = int(valid_hours[:, self._pollutant].argmax())
         # By origin, [lead, quantile].
         self._examples: dict[datetime, FloatArray] = {}
         # By the start of a day, its last forecast from the day before.
         self._next_days: dict[datetime, DayOutlook] = {}
+        # By the start of a day, the stations that this forecast rested on.
+        self._counted: dict[datetime, BoolArray] = {}
 
-    def add(self, origin: datetime, forecast: ForecastResult) -> None:
-        """Keep what the plots need of one forecast."""
+    def add(self, origin: datetime, forecast: ForecastResult, in_city: BoolArray) -> None:
+        """Keep what the plots need of one forecast. `in_city` marks the stations that it rested on."""
         _today, tomorrow, *_ = forecast.city_days
         self._next_days[tomorrow.start] = tomorrow
+        self._counted[tomorrow.start] = in_city
         if origin in self._example_origins:
             self._examples[origin] = forecast.hourly.quantiles[self._station, self._pollutant, :OUTLOOK_HOURS]
 
@@ -101,7 +104,8 @@ class BacktestReport:
         return figure
 
     def _observed_aqi(self, day: DayOutlook) -> int | None:
-        return observed_day(self._panel, Period(day.start, day.end), self._standard).city.aqi
+        indices = observed_day(self._panel, Period(day.start, day.end), self._standard)
+        return indices.for_area(self._counted[day.start]).area.aqi
 
     def _examples_plot(self) -> "Figure":
         figure = _new_figure(height_inches=5)

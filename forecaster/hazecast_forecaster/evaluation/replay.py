@@ -11,7 +11,7 @@ from hazecast.aqi import StandardChoice
 from hazecast.forecast.score_sums import LEAD_GROUPS, LeadRange, ScoreSums
 from hazecast.times import HOUR
 from hazecast_forecaster.data.arrays import FloatArray
-from hazecast_forecaster.data.panel import CONTEXT_HOURS, Panel
+from hazecast_forecaster.data.panel import CONTEXT_HOURS, Exclusions, Panel
 from hazecast_forecaster.errors import NotEnoughHistoryError
 from hazecast_forecaster.evaluation.verification import SCORED_AFTER
 from hazecast_forecaster.inference.predict import ForecastResult, make_forecast
@@ -20,7 +20,7 @@ from hazecast_forecaster.models.base import Predictor, TrainingOptions
 from hazecast_forecaster.models.registry import AUTO, BASELINES, model_named
 from hazecast_forecaster.models.stored import make_artifact
 from hazecast_forecaster.postprocess.adaptive_intervals import Adaptation
-from hazecast_forecaster.scoring.metrics import Scorer
+from hazecast_forecaster.scoring.metrics import ScoredForecast, Scorer
 
 # It returns the weather forecast for an origin, in the form of `Panel.future`.
 FutureWeather: TypeAlias = Callable[[datetime], FloatArray | None]
@@ -51,22 +51,24 @@ def replay(
     origins: Sequence[datetime],
     standard: StandardChoice,
     future_weather: FutureWeather | None = None,
+    exclusions_at: Callable[[datetime], Exclusions] | None = None,
 ) -> Iterator[ReplayedRun]:
-    """Forecast from each origin, in order, and score the forecast against the panel."""
+    """Forecast from each origin, in order, and score the city's forecast against the panel.
+
+    `exclusions_at` gives the part that the stations took at an origin. By default that is the panel's.
+    """
     scorer = Scorer(panel)
     bands = _DelayedAdaptation()
     for origin in origins:
         future = future_weather(origin) if future_weather else None
-        recent = replace(panel.window(origin, CONTEXT_HOURS), future=future)
+        exclusions = exclusions_at(origin) if exclusions_at else panel.exclusions
+        recent = replace(panel.window(origin, CONTEXT_HOURS), future=future, exclusions=exclusions)
         band_factors = bands.factors(origin) if name == AUTO else None
         forecast = make_forecast(name, predictors, recent, standard, band_factors)
-        sums = scorer.score(
-            origin,
-            forecast.hourly.quantiles,
-            forecast.hourly.made_by,
-            forecast.station_days,
-            forecast.city_days,
+        scored = ScoredForecast(
+            origin, forecast.hourly.quantiles, forecast.hourly.made_by, forecast.station_days
         )
+        sums = scorer.score(scored, recent.counts_for_area, forecast.city_days)
         bands.add(origin, sums)
         yield ReplayedRun(origin, forecast, sums)
 

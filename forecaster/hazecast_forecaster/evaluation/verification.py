@@ -1,28 +1,30 @@
 """Verification: scoring the runs that were really issued, as their hours are observed.
 
 A run is scored in stages, each time another group of its leads is over. Each stage scores the whole run
-again, and so takes in the readings that came late.
+again, and so takes in the readings that came late. An area is scored on the stations that its forecast
+rested on, whatever their roles are by then.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import compress
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from hazecast.aqi.station_aqi import LOOK_AHEAD
-from hazecast.forecast.score_sums import LEAD_GROUPS, ScoreSums
-from hazecast.forecast.types import HORIZON_HOURS, QUANTILE_DTYPE, QUANTILE_LEVELS
+from hazecast.forecast.score_sums import LEAD_GROUPS
+from hazecast.forecast.types import HORIZON_HOURS, QUANTILE_DTYPE, QUANTILE_LEVELS, AreaStations, DayOutlook
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.times import DAY, HOUR, hour_start
 from hazecast_forecaster.data.load import load_panel
-from hazecast_forecaster.scoring.metrics import SCORING_LOOK_BACK, Scorer
+from hazecast_forecaster.scoring.metrics import SCORING_LOOK_BACK, ScoredForecast, Scorer
 from hazecast_store.db.engine import Connection, Database
-from hazecast_store.services import areas
-from hazecast_store.services.areas import Area
+from hazecast_store.services import areas, forecast_labels
 from hazecast_store.tables import forecast_scores, forecasts
+from hazecast_store.tables.forecast_scores import AreaSums
 from hazecast_store.tables.forecasts import StoredRun
 
 # Late readings are given this long to arrive before their hour is scored.
@@ -37,7 +39,14 @@ _WEEK = 7 * DAY
 class _Verification(NamedTuple):
     run_key: int
     leads: int
-    sums: ScoreSums
+    by_area: dict[int, AreaSums]
+
+
+class _AreaDays(NamedTuple):
+    """What a run said of an area."""
+
+    days: list[DayOutlook]
+    rests_on: AreaStations
 
 
 def verify_due(database: Database, zone: ZoneInfo, now: datetime) -> int:
@@ -48,12 +57,11 @@ def verify_due(database: Database, zone: ZoneInfo, now: datetime) -> int:
         due_runs = forecast_scores.due(connection, _STAGES, until, RUNS_PER_CALL)
         if not due_runs:
             return 0
-        area = areas.city(connection)
         for runs in _grouped_by_week(due_runs, until):
-            verifications += _verify_together(connection, area, runs, until, zone)
+            verifications += _verify_together(connection, runs, until, zone)
     with database.write(lock="forecasts") as connection:
         for verification in verifications:
-            forecast_scores.save(connection, verification.run_key, verification.leads, verification.sums)
+            forecast_scores.save(connection, verification.run_key, verification.leads, verification.by_area)
     return len(verifications)
 
 
@@ -66,22 +74,39 @@ def _grouped_by_week(runs: Sequence[StoredRun], until: datetime) -> list[list[St
 
 
 def _verify_together(
-    connection: Connection, area: Area, runs: Sequence[StoredRun], until: datetime, zone: ZoneInfo
+    connection: Connection, runs: Sequence[StoredRun], until: datetime, zone: ZoneInfo
 ) -> Iterator[_Verification]:
+    areas_by_run = {stored.key: _areas_of_run(connection, stored.key) for stored in runs}
+    scored_keys: set[int] = set()
+    for by_area in areas_by_run.values():
+        scored_keys.update(*(area.rests_on.keys for area in by_area.values()))
+    city = areas.city(connection)
+    stations = [station for station in city.members if station.key in scored_keys]
+
     origins = [stored.run.origin for stored in runs]
     start = min(origins) - SCORING_LOOK_BACK
     end = min(max(origins) + HORIZON_HOURS * HOUR + LOOK_AHEAD, until)
-    scorer = Scorer(load_panel(connection, area, start, end, zone))
+    scorer = Scorer(load_panel(connection, city, start, end, zone, stations=stations))
+    station_keys = [station.key for station in stations]
     for stored in runs:
         leads = max(stage for stage in _STAGES if stored.run.origin + stage * HOUR <= until)
-        yield _Verification(stored.key, leads, _score_run(connection, area, scorer, stored, leads))
+        forecast = _read_back(connection, stored, station_keys)
+        sums_by_area = {
+            area_key: _score_area(scorer, forecast, station_keys, area, leads)
+            for area_key, area in areas_by_run[stored.key].items()
+        }
+        yield _Verification(stored.key, leads, sums_by_area)
 
 
-def _score_run(
-    connection: Connection, area: Area, scorer: Scorer, stored: StoredRun, leads: int
-) -> ScoreSums:
-    """Read a run back into the arrays that it was issued from, and score them."""
-    station_keys = [station.key for station in area.listed_stations]
+def _areas_of_run(connection: Connection, run_key: int) -> dict[int, _AreaDays]:
+    return {
+        area_key: _AreaDays(outlook.days, forecast_labels.rests_on(connection, run_key, outlook))
+        for area_key, outlook in forecasts.area_outlooks(connection, run_key).items()
+    }
+
+
+def _read_back(connection: Connection, stored: StoredRun, station_keys: Sequence[int]) -> ScoredForecast:
+    """Read what a run said of some stations back into the arrays that it was issued from."""
     station_positions = {key: position for position, key in enumerate(station_keys)}
     made_by = np.full((len(station_keys), len(POLLUTANTS)), None)
     quantiles = np.full((*made_by.shape, HORIZON_HOURS, len(QUANTILE_LEVELS)), np.nan, np.float32)
@@ -90,6 +115,17 @@ def _score_run(
         quantiles[series] = np.frombuffer(forecast.quantiles, QUANTILE_DTYPE).reshape(HORIZON_HOURS, -1)
         made_by[series] = forecast.model
 
-    outlooks = forecasts.outlooks_of(connection, stored.key, [*station_keys, area.key])
+    outlooks = forecasts.outlooks_of(connection, stored.key, station_keys)
     station_days = [outlooks[key].days if key in outlooks else [] for key in station_keys]
-    return scorer.score(stored.run.origin, quantiles, made_by, station_days, outlooks[area.key].days, leads)
+    return ScoredForecast(stored.run.origin, quantiles, made_by, station_days)
+
+
+def _score_area(
+    scorer: Scorer, forecast: ScoredForecast, station_keys: Sequence[int], area: _AreaDays, leads: int
+) -> AreaSums:
+    in_area = np.isin(station_keys, area.rests_on.keys)
+    was_forecast = in_area & forecast.made_by.astype(bool).any(axis=1)
+    scored = AreaStations(
+        keys=tuple(compress(station_keys, was_forecast)), indicative=area.rests_on.indicative
+    )
+    return AreaSums(scorer.score(forecast, in_area, area.days, leads), scored)

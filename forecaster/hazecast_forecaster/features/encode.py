@@ -61,6 +61,7 @@ def encode(panel: Panel, scaling: Scaling) -> Features:
     scaled = scaling.apply(panel_inputs(panel))
     filled = fill_forward(scaled, FILL_HOURS)
     has_recent_value = ~np.isnan(filled[..., POLLUTANT_COLUMNS])
+    is_active = np.asarray(has_recent_value.any(axis=(1, 2)))
     weather = np.concatenate([scaled[..., WEATHER_COLUMNS], _scaled_forecast(panel, scaling)], axis=1)
     local_times = panel.local_times(panel.start, panel.end + HORIZON_HOURS * HOUR)
     return Features(
@@ -69,7 +70,7 @@ def encode(panel: Panel, scaling: Scaling) -> Features:
         has_recent_value=has_recent_value,
         weather=weather,
         city_weather=panel.area_mean(weather),
-        neighbours=find_neighbours(panel.coordinates, np.asarray(has_recent_value.any(axis=(1, 2)))),
+        neighbours=find_neighbours(panel.coordinates, is_active, panel.is_trusted),
     )
 
 

@@ -29,27 +29,39 @@ class Neighbours(NamedTuple):
     direction: FloatArray
 
 
-def find_neighbours(coordinates: FloatArray, is_active: BoolArray) -> Neighbours:
-    """Find the neighbours among the active stations. One without coordinates has none, and is nobody's."""
+def find_neighbours(coordinates: FloatArray, is_active: BoolArray, is_trusted: BoolArray) -> Neighbours:
+    """Find the neighbours among the active stations. Those of a trusted station are all trusted.
+
+    A station without coordinates has none, and is nobody's.
+    """
     count = len(coordinates)
     neighbours = Neighbours(
         station=np.tile(np.arange(count)[:, None], NEIGHBOUR_COUNT),
         distance_km=np.full((count, NEIGHBOUR_COUNT), np.inf),
         direction=np.zeros((count, NEIGHBOUR_COUNT, 2)),
     )
-    located = np.flatnonzero(is_active & ~np.isnan(coordinates).any(axis=1))
-    if len(located) < 2:
-        return neighbours
+    is_located = is_active & ~np.isnan(coordinates).any(axis=1)
+    _fill_rows(neighbours, coordinates, is_candidate=is_located & is_trusted, is_wanted=is_trusted)
+    _fill_rows(neighbours, coordinates, is_candidate=is_located, is_wanted=~is_trusted)
+    return neighbours
 
-    points_km = _on_plane_km(coordinates[located])
-    nearest = _nearest_positions(tuple(map(tuple, points_km.tolist())))
-    offsets_km = points_km[nearest] - points_km[:, None]
+
+def _fill_rows(
+    neighbours: Neighbours, coordinates: FloatArray, *, is_candidate: BoolArray, is_wanted: BoolArray
+) -> None:
+    """Give each of the wanted candidates its neighbours among all the candidates."""
+    candidates = np.flatnonzero(is_candidate)
+    wanted = is_wanted[candidates]
+    if len(candidates) < 2 or not wanted.any():
+        return
+    points_km = _on_plane_km(coordinates[candidates])
+    nearest = _nearest_positions(tuple(map(tuple, points_km.tolist())))[wanted]
+    offsets_km = points_km[nearest] - points_km[wanted, None]
     distance_km = np.linalg.norm(offsets_km, axis=-1)
-    filled = np.s_[located, : nearest.shape[1]]
-    neighbours.station[filled] = located[nearest]
+    filled = np.s_[candidates[wanted], : nearest.shape[1]]
+    neighbours.station[filled] = candidates[nearest]
     neighbours.distance_km[filled] = distance_km
     neighbours.direction[filled] = offsets_km / np.maximum(distance_km, _SAME_PLACE_KM)[..., None]
-    return neighbours
 
 
 def _on_plane_km(coordinates: FloatArray) -> FloatArray:

@@ -54,7 +54,7 @@ def encode_at_origin(recent: Panel, scaling: Scaling, window_hours: int) -> tupl
     """
     window = recent.window(recent.end, window_hours + LOOK_BACK_HOURS)
     features = encode(replace(window, future=recent.future), scaling)
-    stations = np.flatnonzero(features.has_recent_value[:, -1].any(axis=-1))
+    stations = np.flatnonzero(features.has_recent_value[:, -1].any(axis=-1) & recent.is_forecast)
     return features, Query.plain(stations, np.full_like(stations, features.hours - 1))
 
 

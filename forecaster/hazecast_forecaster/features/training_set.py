@@ -31,7 +31,8 @@ class Sampler:
     """The origins and targets within some hours of a history. A target outside them counts as missing."""
 
     def __init__(self, history: Panel, features: Features, within: BoolArray) -> None:
-        targets = np.where(within[:, None], history.pollutants, np.nan)
+        is_target = history.is_learned_from[:, None] & within
+        targets = np.where(is_target[..., None], history.pollutants, np.nan)
         # [station, hour, pollutant], padded so that the last origin has a whole horizon too.
         self._targets = np.pad(targets, ((0, 0), (0, HORIZON_HOURS), (0, 0)), constant_values=np.nan)
         self._has_recent_value = features.has_recent_value
@@ -77,14 +78,16 @@ class TrainingSet:
     def from_history(cls, history: Panel, model_name: str) -> Self:
         """Prepare a history, or raise NotEnoughHistoryError with the name of the model that needs more."""
         too_short = f"{model_name} needs {MIN_TRAINING_HOURS // 24} days of hourly values without long gaps."
-        learned_pollutants = _pollutants_with_enough_hours(history)
+        history = history.trusted_part()
+        learned = _without_mere_inputs(history)
+        learned_pollutants = _pollutants_with_enough_hours(learned)
         if not learned_pollutants:
             raise NotEnoughHistoryError(too_short)
 
         # Missing hours are put in front, so that even the first origin has a whole context to index.
         padded = history.window(history.end, history.hours + CONTEXT_HOURS)
         held_out = np.pad(held_out_hours(history), (CONTEXT_HOURS, 0))
-        scaling = Scaling.fit(history)
+        scaling = Scaling.fit(learned)
         features = encode(padded, scaling)
         training = Sampler(padded, features, within=~held_out)
         validation = Sampler(padded, features, within=held_out)
@@ -97,6 +100,13 @@ class TrainingSet:
             validation=validation,
             learned_pollutants=learned_pollutants,
         )
+
+
+def _without_mere_inputs(history: Panel) -> Panel:
+    """Leave out the stations that are only neighbours. Without any, the large history is not copied."""
+    if history.is_forecast.all():
+        return history
+    return history.of_stations(np.flatnonzero(history.is_forecast))
 
 
 def _pollutants_with_enough_hours(history: Panel) -> tuple[Pollutant, ...]:

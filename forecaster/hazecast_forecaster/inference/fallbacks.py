@@ -41,6 +41,7 @@ def forecast_hours(name: str, predictors: Mapping[str, Predictor], recent: Panel
     `predictors` holds the models that are trained.
     """
     series_shape = (len(recent.station_ids), len(POLLUTANTS))
+    is_wanted = recent.is_forecast
     forecast = HourlyForecast(
         quantiles=missing_quantiles(recent, np.float32),
         made_by=np.full(series_shape, None),
@@ -50,7 +51,7 @@ def forecast_hours(name: str, predictors: Mapping[str, Predictor], recent: Panel
     )
     if name in predictors:
         prediction = predictors[name](recent)
-        _fill_unanswered(forecast, name, prediction)
+        _fill_unanswered(forecast, name, prediction, is_wanted)
         forecast = replace(
             forecast,
             reasons=_reasons_to_decline(prediction),
@@ -58,15 +59,17 @@ def forecast_hours(name: str, predictors: Mapping[str, Predictor], recent: Panel
             day_errors=prediction.day_errors,
         )
     for fallback in MODELS[name].fallbacks:
-        if fallback in predictors and not forecast.is_answered.all():
-            _fill_unanswered(forecast, fallback, predictors[fallback](recent))
+        if fallback in predictors and not forecast.is_answered[is_wanted].all():
+            _fill_unanswered(forecast, fallback, predictors[fallback](recent), is_wanted)
     return forecast
 
 
-def _fill_unanswered(forecast: HourlyForecast, name: str, prediction: Prediction) -> None:
-    """Write a model's answers into the series that have none yet."""
+def _fill_unanswered(
+    forecast: HourlyForecast, name: str, prediction: Prediction, is_wanted: BoolArray
+) -> None:
+    """Write a model's answers into the series that have none yet, at the stations that are wanted."""
     is_declined = _reasons_to_decline(prediction).astype(bool)
-    taken = ~forecast.is_answered & ~is_declined
+    taken = ~forecast.is_answered & ~is_declined & is_wanted[:, None]
     forecast.quantiles[taken] = prediction.quantiles[taken]
     forecast.made_by[taken] = name
 

@@ -1,6 +1,7 @@
 """Deciding which forecast runs are due, making them, and writing them to the store."""
 
 import logging
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -14,6 +15,7 @@ from hazecast_forecaster.data.arrays import FloatArray
 from hazecast_forecaster.data.load import load_panel
 from hazecast_forecaster.data.load_weather import issued_weather
 from hazecast_forecaster.data.panel import CONTEXT_HOURS, Panel
+from hazecast_forecaster.data.station_use import input_stations, stations_of
 from hazecast_forecaster.inference.model_cache import ServedModels
 from hazecast_forecaster.inference.predict import make_forecast
 from hazecast_forecaster.inference.run_records import outlook_records, series_records
@@ -55,7 +57,8 @@ def preference(model: str, skill: float | None) -> float:
 class _Inputs:
     """What the runs from one origin are made from."""
 
-    area: Area
+    city: Area
+    districts: list[Area]
     recent: Panel
     offered_weather: WeatherUse
     # Only the bands of `auto` adapt. This is None if no run of it is due.
@@ -90,14 +93,12 @@ class Issuer:
         # This is read before the values, so that a change in between is noticed by the next call.
         hourly_revision = self._database.revisions().get("hourly")
         with self._database.read() as connection:
-            checksum = self._data_checksum(connection, origin, hourly_revision)
+            city = areas.city(connection)
+            checksum = self._data_checksum(connection, origin, hourly_revision) + _roles_checksum(city)
             due_runs = self._due_runs(connection, origin, now, checksum)
-            if not due_runs:
+            if not due_runs or not city.listed_stations:
                 return []
-            area = areas.city(connection)
-            if not area.listed_stations:
-                return []
-            inputs = self._load_inputs(connection, area, origin, due_runs)
+            inputs = self._load_inputs(connection, city, origin, due_runs)
         issued_runs = [self._issue(run, inputs) for run in due_runs]
         return [run for run in issued_runs if run is not None]
 
@@ -130,47 +131,62 @@ class Issuer:
         return sorted(due_runs, key=lambda run: run.preference, reverse=True)
 
     def _load_inputs(
-        self, connection: Connection, area: Area, origin: datetime, due_runs: Sequence[Run]
+        self, connection: Connection, city: Area, origin: datetime, due_runs: Sequence[Run]
     ) -> _Inputs:
-        stations = area.listed_stations
+        stations = input_stations(city)
         start = origin - CONTEXT_HOURS * HOUR
-        recent = load_panel(connection, area, start, origin, self._settings.timezone)
+        recent = load_panel(connection, city, start, origin, self._settings.timezone)
         max_weather_age = self._settings.weather_max_age_hours * HOUR
         future_weather, offered_weather = issued_weather(connection, stations, origin, max_weather_age)
         is_auto_due = any(run.model == AUTO for run in due_runs)
         return _Inputs(
-            area=area,
+            city=city,
+            districts=areas.districts(connection),
             recent=replace(recent, future=future_weather),
             offered_weather=offered_weather,
-            auto_band_factors=_auto_band_factors(connection, origin) if is_auto_due else None,
+            auto_band_factors=_auto_band_factors(connection, city, origin) if is_auto_due else None,
         )
 
     def _issue(self, run: Run, inputs: _Inputs) -> Run | None:
         """Make and store one run. Return None if it failed, was empty, or another forecaster was first."""
         band_factors = inputs.auto_band_factors if run.model == AUTO else None
+        recent = inputs.recent
+        districts = [stations_of(district, recent) for district in inputs.districts]
         try:
             result = make_forecast(
-                run.model, self._models.predictors, inputs.recent, self._settings.standard, band_factors
+                run.model, self._models.predictors, recent, self._settings.standard, band_factors, districts
             )
         except Exception:
             # A fault in one model must not stop the others.
             log.exception("Cannot issue %s from this origin", run.model)
             self._failed_origins[run.model] = run.origin
             return None
-        series = series_records(result.hourly, inputs.recent, inputs.area, self._models.version)
+        stations = input_stations(inputs.city)
+        series = series_records(result.hourly, recent, stations, self._models.version)
         if not series:
             return None
-        outlooks = outlook_records(run.model, result, inputs.recent, inputs.area, inputs.offered_weather)
+        every_area = [inputs.city, *inputs.districts]
+        outlooks = outlook_records(run.model, result, recent, stations, every_area, inputs.offered_weather)
         with self._database.write(lock="forecasts") as connection:
             run = replace(run, issued_at=self._clock())
             is_stored = forecasts.add_run(connection, run, series, outlooks)
         return run if is_stored else None
 
 
-def _auto_band_factors(connection: Connection, origin: datetime) -> FloatArray:
-    """Return how much to widen the bands of `auto`, from how often its verified runs were missed."""
+def _roles_checksum(city: Area) -> int:
+    """Return a number that changes when a station gets another role or district, or is retired."""
+    roles = [(station.key, station.role, station.district) for station in input_stations(city)]
+    return zlib.crc32(repr(roles).encode())
+
+
+def _auto_band_factors(connection: Connection, city: Area, origin: datetime) -> FloatArray:
+    """Return how much to widen the bands of `auto`, from how often the city's verified runs were missed."""
     adaptation = Adaptation()
+    does_every_station_count = city.stations == city.members
     for run in forecast_scores.since(connection, origin - MEMORY, AUTO):
+        # Hazecast 0.1.0 scored all stations together.
+        if run.rests_on is None and not does_every_station_count:
+            continue
         for group in LEAD_GROUPS:
             adaptation.add(run.origin, run.sums, group)
     return adaptation.factors(origin)

@@ -1,6 +1,6 @@
 """A whole forecast from one origin, made the same way for the service and for a backtest."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,14 @@ from hazecast_forecaster.inference.fallbacks import HourlyForecast, forecast_hou
 from hazecast_forecaster.models.base import MEDIAN, Predictor
 from hazecast_forecaster.models.ensemble.weights import PARTICLES
 from hazecast_forecaster.postprocess.adaptive_intervals import widened
-from hazecast_forecaster.postprocess.daily_outlook import case_of, city_outlook, day_outlook, forecast_days
+from hazecast_forecaster.postprocess.daily_distribution import Case
+from hazecast_forecaster.postprocess.daily_outlook import (
+    area_outlook,
+    case_of,
+    counted_sensors,
+    day_outlook,
+    forecast_days,
+)
 
 
 class ForecastResult(NamedTuple):
@@ -24,6 +31,8 @@ class ForecastResult(NamedTuple):
     # For each station of the panel, its days. Today comes first.
     station_days: list[list[DayOutlook]]
     city_days: list[DayOutlook]
+    # These are in the order in which the districts were given.
+    district_days: list[list[DayOutlook]]
 
 
 def make_forecast(
@@ -32,11 +41,12 @@ def make_forecast(
     recent: Panel,
     choice: StandardChoice,
     band_factors: FloatArray | None,
+    districts: Sequence[BoolArray] = (),
 ) -> ForecastResult:
     """Forecast the hours and the days from the end of `recent`.
 
     `band_factors` is [pollutant, lead, below and above]. It widens the bands of the chosen model, but not
-    those of its fallbacks.
+    those of its fallbacks. Each of `districts` marks the stations that one district rests on.
     """
     hourly = forecast_hours(name, predictors, recent)
     by_chosen_model = hourly.made_by == name
@@ -44,17 +54,60 @@ def make_forecast(
         adapted = widened(hourly.quantiles, band_factors)
         np.copyto(hourly.quantiles, adapted, where=by_chosen_model[..., None, None])
 
-    is_calibrated = _calibrated_stations(hourly, by_chosen_model)
-    city_errors = hourly.day_errors if by_chosen_model.any() else None
-    station_days: list[list[DayOutlook]] = [[] for _ in recent.station_ids]
-    city_days = []
-    for indices in forecast_days(recent, hourly.quantiles[..., MEDIAN], choice):
-        case = case_of(indices.day, recent.end, hourly.used_weather)
-        for station, index in enumerate(indices.stations):
-            errors = hourly.day_errors if is_calibrated[station] else None
-            station_days[station].append(day_outlook(index, indices.day, case, errors))
-        city_days.append(city_outlook(indices, case._replace(is_city=True), city_errors))
-    return ForecastResult(hourly, station_days, city_days)
+    days = _Days(recent, hourly, by_chosen_model, choice)
+    return ForecastResult(
+        hourly=hourly,
+        station_days=[days.of_station(station) for station in range(len(recent.station_ids))],
+        city_days=days.of_city(),
+        district_days=[days.of_district(in_district) for in_district in districts],
+    )
+
+
+class _Days:
+    """Makes the daily outlooks of an hourly forecast. Only the chosen model has weather and calibration."""
+
+    def __init__(
+        self, recent: Panel, hourly: HourlyForecast, by_chosen_model: BoolArray, choice: StandardChoice
+    ) -> None:
+        self._recent = recent
+        self._errors = hourly.day_errors
+        self._has_chosen_model = np.asarray(by_chosen_model.any(axis=1))
+        # The daily errors were measured at the trusted stations, and do not hold for a biased sensor.
+        self._is_calibrated = _calibrated_stations(hourly, by_chosen_model) & recent.is_trusted
+        self._indices = forecast_days(recent, hourly.quantiles[..., MEDIAN], choice)
+        self._cases = [case_of(indices.day, recent.end, hourly.used_weather) for indices in self._indices]
+
+    def of_station(self, station: int) -> list[DayOutlook]:
+        errors = self._errors if self._is_calibrated[station] else None
+        cases = self._cases_where(self._has_chosen_model[station])
+        return [
+            day_outlook(indices.stations[station], indices.day, case, errors)
+            for indices, case in zip(self._indices, cases, strict=True)
+        ]
+
+    def of_city(self) -> list[DayOutlook]:
+        has_chosen_model = self._has_chosen_model[self._recent.counts_for_area].any()
+        errors = self._errors if has_chosen_model else None
+        return [
+            area_outlook(indices, case._replace(is_city=True), errors)
+            for indices, case in zip(self._indices, self._cases_where(has_chosen_model), strict=True)
+        ]
+
+    def of_district(self, in_district: BoolArray) -> list[DayOutlook]:
+        """Return a district's days. They take the errors of a single station, which are the larger."""
+        errors = self._errors if self._is_calibrated[in_district].any() else None
+        cases = self._cases_where(self._has_chosen_model[in_district].any())
+        counted = counted_sensors(self._recent, in_district)
+        return [
+            area_outlook(indices.for_area(in_district, counted), case, errors)
+            for indices, case in zip(self._indices, cases, strict=True)
+        ]
+
+    def _cases_where(self, has_chosen_model: np.bool_) -> list[Case]:
+        """Return the case of each day at a place. No fallback takes a weather forecast."""
+        if has_chosen_model:
+            return self._cases
+        return [case._replace(with_weather=False) for case in self._cases]
 
 
 def _calibrated_stations(hourly: HourlyForecast, by_chosen_model: BoolArray) -> BoolArray:

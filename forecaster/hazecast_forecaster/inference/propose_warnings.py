@@ -2,24 +2,27 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
-from typing import NamedTuple, TypeAlias
 
-from hazecast.alerts.episodes import PeriodAqi, find_cause, is_undecided, with_common_primary
-from hazecast.alerts.records import WHOLE_CITY, Cause, Subject
-from hazecast.alerts.warning_rules import PAST_DAYS, PAST_HOURS, RulePeriod, WarningRule
-from hazecast.aqi import standard_for
+from hazecast.alerts.records import WHOLE_CITY, Cause, Subject, district_subject_id
+from hazecast.alerts.warning_rules import PAST_DAYS
 from hazecast.aqi.station_aqi import LOOK_BACK
-from hazecast.forecast.types import DayOutlook
+from hazecast.geo.station import Station
+from hazecast.health.freshness import is_forecast_stale
+from hazecast.measurements.basis import weakest_basis
+from hazecast.measurements.flags import Basis
 from hazecast.settings.model import Settings
-from hazecast.times import DAY, HOUR, Period, hour_start, hours_between
-from hazecast_forecaster.data.arrays import any_valid
+from hazecast.times import DAY, HOUR, Period, hour_start
 from hazecast_forecaster.data.load import load_panel
 from hazecast_forecaster.data.monitored import with_earlier_readings
-from hazecast_forecaster.data.panel import Panel
+from hazecast_forecaster.inference.warning_findings import (
+    DailyForecast,
+    District,
+    WarningFindings,
+    apply_rules,
+)
 from hazecast_forecaster.models.registry import BASELINES
-from hazecast_forecaster.postprocess.daily_outlook import observed_outlooks, outlook_days
 from hazecast_store.db.engine import Connection, Database
-from hazecast_store.services import alerts, areas, system_status
+from hazecast_store.services import alerts, areas, forecast_labels, provenance
 from hazecast_store.services.areas import Area
 from hazecast_store.tables import forecasts
 
@@ -27,50 +30,25 @@ from hazecast_store.tables import forecasts
 HOLD = timedelta(hours=6)
 # The rules need the past days, today so far, and the earlier hours that a running mean reads.
 HISTORY_NEEDED = (PAST_DAYS + 1) * DAY + LOOK_BACK
-
-# The keys are the ids of the stations, and WHOLE_CITY.
-_SeriesByPlace: TypeAlias = dict[str, list[PeriodAqi]]
-
-
-class DailyForecast(NamedTuple):
-    """One model's outlook for today and the next days."""
-
-    model: str
-    # The keys are the ids of the stations, and WHOLE_CITY.
-    days_by_place: Mapping[str, Sequence[DayOutlook]]
-
-
-class WarningFindings(NamedTuple):
-    """What the warning rules find at one time."""
-
-    causes: dict[Subject, Cause]
-    # The open proposals that the figures at hand can neither uphold nor lower.
-    undecided: set[Subject]
+# Where an episode may have begun before the hours that were read, the next of these spans is read.
+_HISTORY_STEPS = (HISTORY_NEEDED, 15 * DAY, 120 * DAY)
+# An onset this near the start of the hours that were read may not be the real one. A day has up to 25 hours.
+_EDGE = LOOK_BACK + 25 * HOUR
 
 
 def propose(database: Database, settings: Settings, now: datetime) -> None:
-    """Apply the warning rules to the city, store what they find, and end the warnings that have run out."""
-    hour = hour_start(now, settings.timezone)
+    """Apply the warning rules, store what they find, and end the warnings that have run out."""
     with database.read() as connection:
         city = areas.city(connection)
-        recent = load_panel(connection, city, hour - HISTORY_NEEDED, hour, settings.timezone)
-        recent = with_earlier_readings(connection, recent, city.listed_stations)
-        forecast = _usable_forecast(connection, city, settings, now)
-        proposals = {alert.subject: alert.cause for alert in alerts.list_open(connection, "warning")}
-
-    findings = WarningFindings(causes={}, undecided=set())
-    if city.listed_stations:
-        findings = apply_rules(recent, forecast, settings, proposals)
-    causes = {
-        subject: cause.model_copy(update={"simulated": city.simulated})
-        for subject, cause in findings.causes.items()
-    }
+        findings = WarningFindings(causes={}, undecided=set())
+        if city.listed_stations:
+            findings = _Places(connection, city, settings, now).findings()
 
     with database.write(lock="alerts") as connection:
         alerts.record_findings(
             connection,
             "warning",
-            causes,
+            findings.causes,
             now,
             was_judged=lambda subject: subject not in findings.undecided,
             hold=HOLD,
@@ -78,99 +56,111 @@ def propose(database: Database, settings: Settings, now: datetime) -> None:
         alerts.expire_warnings(connection, now)
 
 
-def _usable_forecast(
-    connection: Connection, area: Area, settings: Settings, now: datetime
-) -> DailyForecast | None:
-    """Return the served forecast, unless it is stale or comes from a baseline, which foresees no episode."""
-    served = system_status.forecast_status(connection, area, settings, now)
-    if served.run_key is None or served.run is None or served.stale or served.run.model in BASELINES:
-        return None
-    place_by_key = {station.key: station.id for station in area.listed_stations}
-    place_by_key[area.key] = WHOLE_CITY
-    outlooks = forecasts.outlooks_of(connection, served.run_key, list(place_by_key))
-    days_by_place = {place_by_key[key]: outlook.days for key, outlook in outlooks.items()}
-    return DailyForecast(served.run.model, days_by_place)
+class _Places:
+    """The city, its districts and its stations at one moment, read from the store for the rules."""
 
+    def __init__(self, connection: Connection, city: Area, settings: Settings, now: datetime) -> None:
+        self._connection = connection
+        self._city = city
+        self._settings = settings
+        self._now = now
+        self._hour = hour_start(now, settings.timezone)
+        self._last_day = Period(self._hour - DAY, self._hour)
+        # By subject id.
+        self._areas: Mapping[str, Area] = {WHOLE_CITY: city} | {
+            district_subject_id(area.district): area for area in areas.districts(connection) if area.district
+        }
 
-def apply_rules(
-    recent: Panel, forecast: DailyForecast | None, settings: Settings, proposals: Mapping[Subject, Cause]
-) -> WarningFindings:
-    """Apply every warning rule at the end of `recent`, which must reach back by `HISTORY_NEEDED`.
+    def findings(self) -> WarningFindings:
+        """Apply the rules, reading as far back as the onset of every episode needs."""
+        connection = self._connection
+        stations = self._judged_stations()
+        forecast = self._usable_forecast(stations)
+        districts = [self._district(area.district, area) for area in self._areas.values() if area.district]
+        proposals = {alert.subject: alert.cause for alert in alerts.list_open(connection, "warning")}
+        for span in _HISTORY_STEPS:
+            start = self._hour - span
+            recent = load_panel(
+                connection, self._city, start, self._hour, self._settings.timezone, stations=stations
+            )
+            recent = with_earlier_readings(connection, recent, stations)
+            findings = apply_rules(recent, forecast, self._settings, proposals, districts)
+            if all(cause.onset and cause.onset >= start + _EDGE for cause in findings.causes.values()):
+                break
+        causes = {subject: self._labelled(subject, cause) for subject, cause in findings.causes.items()}
+        return findings._replace(causes=causes)
 
-    `proposals` has the causes of the open proposals.
-    """
-    now = recent.end
-    periods = {rule.period for rule in settings.warning_rules}
-    series_by_period = {period: _index_series(recent, forecast, settings, period) for period in periods}
+    def _judged_stations(self) -> Sequence[Station]:
+        """Return the stations that some rule reads."""
+        if any(rule.scope == "station" for rule in self._settings.warning_rules):
+            return self._city.listed_stations
+        keys = {key for area in self._areas.values() for key in area.station_keys}
+        return [station for station in self._city.listed_stations if station.key in keys]
 
-    findings = WarningFindings(causes={}, undecided=set())
-    for name, rules in _group_by_name(settings.warning_rules).items():
-        # The settings ensure that rules of one name share their period and their scope.
-        series_by_place = series_by_period[rules[0].period]
-        places = [WHOLE_CITY] if rules[0].scope == "city" else recent.station_ids
-        for place in places:
-            subject = Subject(name, place)
-            series = series_by_place[place]
-            proposal = proposals.get(subject)
-            if proposal and is_undecided(rules, series, proposal, now, settings.timezone):
-                findings.undecided.add(subject)
-            elif cause := find_cause(rules, series, now, settings.timezone):
-                findings.causes[subject] = _with_model(cause, forecast)
-    return findings
+    def _district(self, name: str, area: Area) -> District:
+        """Describe a district for the rules.
 
+        Uncalibrated sensors commonly read half as much again as a reference. Beside assessment stations they
+        would ask for a warning on every hazy day, so there the city's rules leave their districts alone.
+        """
+        follows_city_rules = True
+        if area.indicative and not self._city.indicative:
+            follows_city_rules = self._basis_of(area.stations) != "raw"
+        return District(name, {station.id for station in area.stations}, follows_city_rules)
 
-def _group_by_name(rules: Sequence[WarningRule]) -> dict[str, list[WarningRule]]:
-    rules_by_name: dict[str, list[WarningRule]] = {}
-    for rule in rules:
-        rules_by_name.setdefault(rule.name, []).append(rule)
-    return rules_by_name
+    def _basis_of(self, stations: Sequence[Station]) -> Basis | None:
+        """Return the weakest basis of the last day, or of the newest hours where there is none in it."""
+        if basis := provenance.basis(self._connection, stations, self._last_day):
+            return basis
+        newest = provenance.newest_bases(self._connection, self._hour)
+        return weakest_basis(newest.get(station.key) for station in stations)
 
+    def _usable_forecast(self, stations: Sequence[Station]) -> DailyForecast | None:
+        """Return the days of the served forecast, for the places where it is current.
 
-def _with_model(cause: Cause, forecast: DailyForecast | None) -> Cause:
-    """Name the forecast's model in a cause that rests on it."""
-    if forecast and any(period.forecast for period in cause.evidence):
-        return cause.model_copy(update={"model": forecast.model})
-    return cause
+        A baseline foresees no episode, and an area's outlook is of no use if it rested on other stations.
+        """
+        served = forecasts.find_run(self._connection, self._now)
+        if served is None or served.run.model in BASELINES or self._is_stale(served.key, stations):
+            return None
+        keys = [station.key for station in stations] + [area.key for area in self._areas.values()]
+        outlooks = forecasts.outlooks_of(self._connection, served.key, keys)
+        days_by_place = {
+            station.id: outlooks[station.key].days for station in stations if station.key in outlooks
+        }
+        for place, area in self._areas.items():
+            outlook = outlooks.get(area.key)
+            if outlook is None or self._is_stale(served.key, area.stations):
+                continue
+            rested_on = forecast_labels.rests_on(self._connection, served.key, outlook)
+            if set(rested_on.keys) <= set(area.station_keys):
+                days_by_place[place] = outlook.days
+        return DailyForecast(served.run.model, days_by_place)
 
+    def _is_stale(self, run_key: int, stations: Sequence[Station]) -> bool:
+        seen_until = forecasts.observed_until(
+            self._connection, run_key, [station.key for station in stations]
+        )
+        return is_forecast_stale(seen_until, self._now, self._settings.stale_after)
 
-def _index_series(
-    recent: Panel, forecast: DailyForecast | None, settings: Settings, period: RulePeriod
-) -> _SeriesByPlace:
-    """Return the consecutive days or hours that rules see. A period without figures is there, with no AQI."""
-    past = _past_days(recent) if period == "day" else _past_hours(recent)
-    indices_by_place = observed_outlooks(recent, past, settings.standard)
-    if period == "day":
-        unknown_days = [_day_without_index(day, settings) for day in outlook_days(recent)]
-        for place, indices in indices_by_place.items():
-            forecast_days = forecast.days_by_place.get(place, ()) if forecast else ()
-            forecast_by_start = {day.start: day for day in forecast_days}
-            indices.extend(forecast_by_start.get(day.start, day) for day in unknown_days)
-
-    city_indices = indices_by_place[WHOLE_CITY]
-    for position, city_index in enumerate(city_indices):
-        station_indices = [indices_by_place[station][position] for station in recent.station_ids]
-        city_indices[position] = with_common_primary(city_index, station_indices)
-
-    return {
-        place: [PeriodAqi(index, forecast=position >= len(past)) for position, index in enumerate(indices)]
-        for place, indices in indices_by_place.items()
-    }
-
-
-def _past_days(recent: Panel) -> list[Period]:
-    today = recent.end.astimezone(recent.zone).date()
-    return [Period.day(today - days_ago * DAY, recent.zone) for days_ago in range(PAST_DAYS, 0, -1)]
-
-
-def _past_hours(recent: Panel) -> list[Period]:
-    """Return the newest hours. The very newest is left out while it is empty, as it may be on its way."""
-    has_newest_hour = any_valid(recent.pollutants[:, -1], (0, 1))
-    end = recent.end if has_newest_hour else recent.end - HOUR
-    return [Period.hour(start) for start in hours_between(end - PAST_HOURS * HOUR, end)]
-
-
-def _day_without_index(day: Period, settings: Settings) -> DayOutlook:
-    standard = standard_for(settings.standard, day.start).name
-    return DayOutlook(
-        start=day.start, end=day.end, standard=standard, status="unavailable", aqi=None, primary=()
-    )
+    def _labelled(self, subject: Subject, cause: Cause) -> Cause:
+        """Add to a cause what kind of stations and readings it rests on."""
+        if area := self._areas.get(subject.id):
+            stations: Sequence[Station] = area.stations
+            role = None
+            indicative = area.indicative
+        else:
+            stations = [station for station in self._city.listed_stations if station.id == subject.id]
+            role = stations[0].role
+            indicative = role == "supplementary"
+        rested_on = forecast_labels.seen_from(self._hour)
+        if cause.model is None:
+            rested_on = Period(cause.evidence[0].start, self._hour)
+        labels = {
+            "stations": len(stations),
+            "basis": self._basis_of(stations),
+            "indicative": indicative,
+            "role": role,
+            "simulated": provenance.is_simulated(self._connection, stations, rested_on),
+        }
+        return cause.model_copy(update=labels)

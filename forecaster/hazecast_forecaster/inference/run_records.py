@@ -1,14 +1,16 @@
 """Turning a forecast's arrays into the records that the store keeps of a run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from hazecast.forecast.types import QUANTILE_DTYPE, Outlook, WeatherUse
+from hazecast.forecast.types import QUANTILE_DTYPE, AreaStations, DayOutlook, Outlook, WeatherUse
+from hazecast.geo.station import Station
 from hazecast.measurements.quantities import POLLUTANTS, Pollutant
 from hazecast.times import HOUR
 from hazecast_forecaster.data.arrays import BoolArray, hours_since_valid
 from hazecast_forecaster.data.panel import Panel
+from hazecast_forecaster.data.station_use import stations_of
 from hazecast_forecaster.inference.fallbacks import HourlyForecast
 from hazecast_forecaster.inference.predict import ForecastResult
 from hazecast_forecaster.models.registry import MODELS
@@ -18,9 +20,12 @@ from hazecast_store.tables.forecasts import Forecast
 
 
 def series_records(
-    hourly: HourlyForecast, recent: Panel, area: Area, version_of: Callable[[str], int]
+    hourly: HourlyForecast, recent: Panel, stations: Sequence[Station], version_of: Callable[[str], int]
 ) -> list[Forecast]:
-    """Return a record for each pollutant at each station that some model answered for."""
+    """Return a record for each pollutant at each station that some model answered for.
+
+    `stations` are those of the panel.
+    """
     hours_silent = hours_since_valid(recent.pollutants)[:, -1]
     records = []
     for station, pollutant in np.argwhere(hourly.made_by):
@@ -31,7 +36,7 @@ def series_records(
             observed_until = recent.end - int(hours_silent[series]) * HOUR
         records.append(
             Forecast(
-                station_key=area.listed_stations[station].key,
+                station_key=stations[station].key,
                 quantity=POLLUTANTS[pollutant],
                 model=model,
                 version=version_of(model),
@@ -44,30 +49,43 @@ def series_records(
 
 
 def outlook_records(
-    model: str, result: ForecastResult, recent: Panel, area: Area, offered_weather: WeatherUse
+    model: str,
+    result: ForecastResult,
+    recent: Panel,
+    stations: Sequence[Station],
+    areas: Sequence[Area],
+    offered_weather: WeatherUse,
 ) -> dict[int, Outlook]:
-    """Return, by key, the outlooks of the area and of each station that has a forecast."""
+    """Return, by key, the outlooks of the stations and the areas that have a forecast.
+
+    `stations` are those of the panel. `areas` are the city, and then the districts in the result's order.
+    """
     weather = _weather_use(model, result.hourly, offered_weather)
     fallback_weather = weather
     if result.hourly.used_weather.any():
         fallback_weather = WeatherUse(absent_reason="the fallback takes no future weather")
     monitored = monitored_at_origin(recent)
-    is_forecast = result.hourly.made_by.astype(bool)
+    is_answered = result.hourly.is_answered
+    by_chosen_model = result.hourly.made_by == model
 
-    outlooks = {
-        area.key: Outlook(
-            days=result.city_days,
-            weather=weather,
-            missing=_missing(monitored[recent.counts_for_area], is_forecast[recent.counts_for_area]),
+    def outlook_of(rows: BoolArray | slice, days: list[DayOutlook], rests_on: AreaStations | None) -> Outlook:
+        return Outlook(
+            days=days,
+            weather=weather if by_chosen_model[rows].any() else fallback_weather,
+            missing=_missing(monitored[rows], is_answered[rows]),
+            rests_on=rests_on,
         )
-    }
-    for position, station in enumerate(area.listed_stations):
-        if is_forecast[position].any():
-            outlooks[station.key] = Outlook(
-                days=result.station_days[position],
-                weather=weather if model in result.hourly.made_by[position] else fallback_weather,
-                missing=_missing(monitored[[position]], is_forecast[[position]]),
-            )
+
+    outlooks = {}
+    for area, days in zip(areas, [result.city_days, *result.district_days], strict=True):
+        in_area = stations_of(area, recent)
+        if is_answered[in_area].any():
+            rests_on = AreaStations(keys=tuple(area.station_keys), indicative=area.indicative)
+            outlooks[area.key] = outlook_of(in_area, days, rests_on)
+    for position, station in enumerate(stations):
+        if is_answered[position].any():
+            row = slice(position, position + 1)
+            outlooks[station.key] = outlook_of(row, result.station_days[position], rests_on=None)
     return outlooks
 
 

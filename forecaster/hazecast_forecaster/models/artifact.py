@@ -73,6 +73,7 @@ class Origin(_Record):
     hazecast_version: str | None = None
     data_from: datetime | None = None
     data_until: datetime
+    # These are the trusted stations. Of any other, a model keeps no more than its own climatology.
     station_ids: tuple[str, ...] | None = None
 
 

@@ -1,10 +1,11 @@
-"""The model `persistence`: the last value goes on. Its band is how far the city's values moved lately."""
+"""The model `persistence`: the last value goes on. Its band is how far such values moved lately."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from hazecast.forecast.types import QUANTILE_LEVELS
+from hazecast.measurements.quantities import POLLUTANTS
 from hazecast_forecaster.data.arrays import FloatArray
 from hazecast_forecaster.data.baseline import persistence_values
 from hazecast_forecaster.data.panel import CONTEXT_HOURS, LEADS, Panel
@@ -68,9 +69,19 @@ def predict_persistence(recent: Panel) -> Prediction:
 
 
 def _measured_moves(recent: Panel) -> _Moves:
-    """Measure the moves of all stations together, as [pollutant, lead]."""
-    concentrations = np.moveaxis(np.maximum(recent.pollutants, 0), -1, 0)
-    by_pollutant = [_moves_of_pollutant(np.sqrt(values)) for values in concentrations]
+    """Measure the moves as [station, pollutant, lead]: of the trusted stations together, and of the rest."""
+    shape = (len(recent.station_ids), len(POLLUTANTS), len(LEADS))
+    moves = _Moves(down=np.full(shape, np.nan), up=np.full(shape, np.nan))
+    for in_group in (recent.is_learned_from, recent.is_forecast & ~recent.is_trusted):
+        if in_group.any():
+            moves.down[in_group], moves.up[in_group] = _moves_of_group(recent.pollutants[in_group])
+    return moves
+
+
+def _moves_of_group(values: FloatArray) -> _Moves:
+    """Measure the moves in a [station, hour, pollutant] array, as [pollutant, lead]."""
+    concentrations = np.moveaxis(np.maximum(values, 0), -1, 0)
+    by_pollutant = [_moves_of_pollutant(np.sqrt(series)) for series in concentrations]
     return _Moves(
         down=np.stack([moves.down for moves in by_pollutant]),
         up=np.stack([moves.up for moves in by_pollutant]),

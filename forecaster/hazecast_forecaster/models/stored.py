@@ -1,6 +1,7 @@
 """From a fitted model to the file that the store keeps, and from a stored version back to a predictor."""
 
 from importlib import metadata
+from itertools import compress
 
 from hazecast.errors import HazecastError
 from hazecast.identifiers import printable
@@ -39,7 +40,7 @@ def make_artifact(name: str, fitted: FittedModel, history: Panel, options: Train
         hazecast_version=metadata.version("hazecast"),
         data_from=history.start,
         data_until=history.end,
-        station_ids=history.station_ids,
+        station_ids=tuple(compress(history.station_ids, history.is_trusted)),
     )
     manifest = Manifest(model=name, settings=settings, origin=origin, contents=fitted.contents)
     return Artifact(manifest, fitted.arrays)

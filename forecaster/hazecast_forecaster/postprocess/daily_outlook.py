@@ -1,22 +1,22 @@
-"""The AQI of whole days, forecast and observed, for each station and for the city.
+"""The AQI of whole days, forecast and observed, for each station and for the areas.
 
 Forecast and observed days are computed by the same steps, and by the rules of the API's observed AQI. The
 scorer and the daily calibration can therefore compare one with the other.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from itertools import compress
 from math import isnan
-from typing import NamedTuple
 
 import numpy as np
 
 from hazecast.aqi import StandardChoice, standard_for
 from hazecast.aqi.area_aqi import area_index
-from hazecast.aqi.standard import Index
-from hazecast.aqi.station_aqi import LOOK_AHEAD, Series, period_index
+from hazecast.aqi.standard import Index, Standard
+from hazecast.aqi.station_aqi import LOOK_AHEAD, LOOK_BACK, Series, period_index
 from hazecast.forecast.silent_sensors import SILENT_AFTER_HOURS, counts_for_area
 from hazecast.forecast.types import HORIZON_HOURS, OUTLOOK_DAYS, DayOutlook
 from hazecast.measurements.quantities import POLLUTANTS, Values
@@ -32,15 +32,39 @@ _DECIMALS = 4
 _MIN_WEATHER_SHARE = 0.75
 
 
-class DayIndices(NamedTuple):
-    """The indices of one day, or of one hour for `observed_outlooks`."""
+@dataclass(frozen=True)
+class DayIndices:
+    """The indices of one day, or of one hour for `observed_periods`. Those of the area are made on use."""
 
     day: Period
+    standard: Standard
     # These are in the order of the panel's stations.
     stations: list[Index]
-    city: Index
-    # This leaves out the highest station of each pollutant.
-    city_without_worst: Index
+    # [station, pollutant]: the sensors that count for the area, which by default is the city.
+    counted: BoolArray
+    # [station]: the stations that the area rests on, even where none of their sensors counts.
+    in_area: BoolArray
+
+    @cached_property
+    def area(self) -> Index:
+        """The index of the area."""
+        return area_index(self.standard, self._of_area, daily=self.day.is_day)
+
+    @cached_property
+    def area_without_worst(self) -> Index:
+        """The index of the area without the highest station of each pollutant."""
+        return area_index(self.standard, self._of_area, daily=self.day.is_day, without_worst=True)
+
+    @cached_property
+    def _of_area(self) -> list[Index]:
+        indices = compress(self.stations, self.in_area.tolist())
+        return list(map(_only_counted, indices, self.counted[self.in_area].tolist()))
+
+    def for_area(self, in_area: BoolArray, counted: BoolArray | None = None) -> "DayIndices":
+        """Return the same stations' indices with those of another area. By default all its sensors count."""
+        return replace(
+            self, in_area=in_area, counted=np.ones_like(self.counted) if counted is None else counted
+        )
 
 
 def outlook_days(recent: Panel) -> list[Period]:
@@ -54,41 +78,64 @@ def observed_day(panel: Panel, day: Period, choice: StandardChoice) -> DayIndice
     end = day.end + LOOK_AHEAD
     window = panel.window(end, (end - day.start) // HOUR)
     series = _series_by_station(window.pollutants, day.start)
-    return _indices(series, day, choice, monitored=monitored_in(panel, day), in_city=panel.counts_for_area)
+    return _indices(series, day, choice, monitored=monitored_in(panel, day), in_area=panel.counts_for_area)
+
+
+def observed_periods(recent: Panel, periods: Sequence[Period], choice: StandardChoice) -> list[DayIndices]:
+    """Return the indices of past days or hours, which must be in order, as they stand at the panel's end."""
+    first_hour = max(recent.hour_index(periods[0].start - LOOK_BACK), 0)
+    end_hour = max(recent.hour_index(periods[-1].end + LOOK_AHEAD), 0)
+    series = _series_by_station(recent.pollutants[:, first_hour:end_hour], recent.start + first_hour * HOUR)
+    in_area = recent.counts_for_area
+    return [
+        _indices(series, period, choice, monitored=monitored_in(recent, period), in_area=in_area)
+        for period in periods
+    ]
 
 
 def observed_outlooks(
     recent: Panel, periods: Sequence[Period], choice: StandardChoice
 ) -> dict[str, list[DayOutlook]]:
-    """Return past days or hours in the form of a forecast's days, by station id and under "" for the city."""
-    series = _series_by_station(recent.pollutants, recent.start)
+    """Return past days or hours in the form of a forecast's days, by station id and under "" for the area."""
     by_place: dict[str, list[DayOutlook]] = {place: [] for place in (*recent.station_ids, "")}
-    for period in periods:
-        monitored = monitored_in(recent, period)
-        indices = _indices(series, period, choice, monitored=monitored, in_city=recent.counts_for_area)
+    for indices in observed_periods(recent, periods, choice):
         for station_id, index in zip(recent.station_ids, indices.stations, strict=True):
-            by_place[station_id].append(_uncalibrated_outlook(index, period))
-        by_place[""].append(city_outlook(indices, case=None, errors=None))
+            by_place[station_id].append(_uncalibrated_outlook(index, indices.day))
+        by_place[""].append(area_outlook(indices, case=None, errors=None))
     return by_place
 
 
-def forecast_days(recent: Panel, medians: FloatArray, choice: StandardChoice) -> list[DayIndices]:
-    """Return the indices of today and the next three days, from medians as [station, pollutant, lead].
+def forecast_days(
+    recent: Panel, medians: FloatArray, choice: StandardChoice, day_count: int = OUTLOOK_DAYS
+) -> list[DayIndices]:
+    """Return the indices of today and the next days, from medians as [station, pollutant, lead].
 
     `recent` is the 30 days before the origin. Today includes the hours that are already observed.
     """
-    days = outlook_days(recent)
+    days = outlook_days(recent)[:day_count]
     today = days[0]
     observed_today = recent.window(recent.end, (recent.end - today.start) // HOUR).pollutants
     values = np.concatenate([observed_today, medians.transpose(0, 2, 1)], axis=1)
-    series = _series_by_station(values, today.start)
+    needed_hours = (days[-1].end + LOOK_AHEAD - today.start) // HOUR
+    series = _series_by_station(values[:, :needed_hours], today.start)
     # A pollutant that is forecast must not drop out of a day unnoticed, however long it has been silent.
     monitored = monitored_at_origin(recent) | ~np.isnan(medians[..., 0])
     in_city = recent.counts_for_area
-    counted = _counted_for_city(recent)
+    counted = counted_sensors(recent, in_city)
     return [
-        _indices(series, day, choice, monitored=monitored, in_city=in_city, counted=counted) for day in days
+        _indices(series, day, choice, monitored=monitored, in_area=in_city).for_area(in_city, counted)
+        for day in days
     ]
+
+
+def counted_sensors(recent: Panel, in_area: BoolArray) -> BoolArray:
+    """Tell which sensors count for the forecast of an area, as [station, pollutant]."""
+    # A sensor without a value in these hours is silent, whatever came before them.
+    last_hours = recent.pollutants[in_area, -(SILENT_AFTER_HOURS + 1) :]
+    hours_silent = hours_since_valid(last_hours)[:, -1]
+    counted = np.zeros((len(in_area), len(POLLUTANTS)), bool)
+    counted[in_area] = np.transpose([counts_for_area(of_stations) for of_stations in hours_silent.T.tolist()])
+    return counted
 
 
 def monitored_at_origin(recent: Panel) -> BoolArray:
@@ -104,21 +151,22 @@ def case_of(day: Period, origin: datetime, used_weather: BoolArray) -> Case:
     return Case(is_city=False, with_weather=weather_share >= _MIN_WEATHER_SHARE, end_lead=end_lead)
 
 
-def city_outlook(indices: DayIndices, case: Case | None, errors: DayErrors | None) -> DayOutlook:
-    """Return the city's outlook for a day, with its index without the worst station beside it."""
-    whole_city = day_outlook(indices.city, indices.day, case, errors)
-    without_worst = day_outlook(indices.city_without_worst, indices.day, case, errors)
-    return whole_city.model_copy(update={"aqi_without_worst": without_worst.aqi})
+def area_outlook(indices: DayIndices, case: Case | None, errors: DayErrors | None) -> DayOutlook:
+    """Return an area's outlook for a day, with its index without the worst station beside it."""
+    whole_area = day_outlook(indices.area, indices.day, case, errors)
+    without_worst = day_outlook(indices.area_without_worst, indices.day, case, errors)
+    return whole_area.model_copy(update={"aqi_without_worst": without_worst.aqi})
 
 
 def day_outlook(index: Index, day: Period, case: Case | None, errors: DayErrors | None) -> DayOutlook:
     """Return the outlook for a day. Where `errors` covers its case, it has a range and probabilities."""
+    with_weather = case.with_weather if case else None
     if index.aqi is None or case is None or errors is None or not index.standard.startswith(errors.family):
-        return _uncalibrated_outlook(index, day)
+        return _uncalibrated_outlook(index, day, with_weather)
     standard = standard_for(index.standard, day.start)
     distribution = errors.distribution(case, index.aqi, highest=standard.top_aqi)
     if distribution is None:
-        return _uncalibrated_outlook(index, day)
+        return _uncalibrated_outlook(index, day, with_weather)
     # The calibrated index may lie on the other side of the line above which a primary pollutant is named.
     primary = []
     if distribution.median > standard.primary_above:
@@ -133,10 +181,11 @@ def day_outlook(index: Index, day: Period, case: Case | None, errors: DayErrors 
         aqi_low=distribution.low,
         aqi_high=distribution.high,
         probability_above=distribution.probability_above,
+        with_weather=with_weather,
     )
 
 
-def _uncalibrated_outlook(index: Index, day: Period) -> DayOutlook:
+def _uncalibrated_outlook(index: Index, day: Period, with_weather: bool | None = None) -> DayOutlook:
     return DayOutlook(
         start=day.start,
         end=day.end,
@@ -144,16 +193,8 @@ def _uncalibrated_outlook(index: Index, day: Period) -> DayOutlook:
         status=index.status,
         aqi=index.aqi,
         primary=index.primary,
+        with_weather=with_weather,
     )
-
-
-def _counted_for_city(recent: Panel) -> BoolArray:
-    """Tell which sensors of the city's stations count for its forecast, as [city station, pollutant]."""
-    # A sensor without a value in these hours is silent, whatever came before them.
-    last_hours = recent.pollutants[recent.counts_for_area, -(SILENT_AFTER_HOURS + 1) :]
-    hours_silent = hours_since_valid(last_hours)[:, -1]
-    by_pollutant = [counts_for_area(of_stations) for of_stations in hours_silent.T.tolist()]
-    return np.array(by_pollutant, bool).T
 
 
 def _series_by_station(values: FloatArray, start: datetime) -> list[Series]:
@@ -173,32 +214,21 @@ def _indices(
     choice: StandardChoice,
     *,
     monitored: BoolArray,
-    in_city: BoolArray,
-    counted: BoolArray | None = None,
+    in_area: BoolArray,
 ) -> DayIndices:
-    """Index one period.
-
-    `monitored` is [station, pollutant], and `in_city` tells for each station whether it counts for the city.
-    `counted` is [city station, pollutant]. By default all sensors of those stations count.
-    """
+    """Index one period. `monitored` is [station, pollutant], and `in_area` is [station]."""
     standard = standard_for(choice, period.start)
     stations = [
         period_index(standard, series, period, list(compress(POLLUTANTS, is_monitored)))
         for series, is_monitored in zip(series_by_station, monitored.tolist(), strict=True)
     ]
-    for_city = list(compress(stations, in_city.tolist()))
-    if counted is not None:
-        for_city = [_only_counted(*pair) for pair in zip(for_city, counted.tolist(), strict=True)]
-    return DayIndices(
-        day=period,
-        stations=stations,
-        city=area_index(standard, for_city, daily=period.is_day),
-        city_without_worst=area_index(standard, for_city, daily=period.is_day, without_worst=True),
-    )
+    return DayIndices(period, standard, stations, counted=np.ones_like(monitored), in_area=in_area)
 
 
 def _only_counted(index: Index, is_counted: list[bool]) -> Index:
     """Return a station's index without the concentrations of the pollutants that do not count."""
+    if all(is_counted):
+        return index
     counted = set(compress(POLLUTANTS, is_counted))
     inputs = {name: means if name in counted else {} for name, means in index.inputs.items()}
     return replace(index, inputs=inputs)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,18 +24,55 @@ from hazecast.forecast.score_sums import (
 from hazecast.forecast.types import HORIZON_HOURS, DayOutlook
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.times import DAY, HOUR, Period
-from hazecast_forecaster.data.arrays import FloatArray, ObjectArray
+from hazecast_forecaster.data.arrays import BoolArray, FloatArray, ObjectArray
 from hazecast_forecaster.data.baseline import persistence_values
 from hazecast_forecaster.data.panel import CONTEXT_HOURS, Panel
-from hazecast_forecaster.postprocess.daily_outlook import DayIndices, observed_day
+from hazecast_forecaster.postprocess.daily_outlook import (
+    DayIndices,
+    counted_sensors,
+    forecast_days,
+    observed_day,
+)
 
-# A scorer's panel should begin this long before its first origin. The daily baseline is the day before the
-# origin, which starts up to 48 hours earlier, and what is monitored on that day depends on 30 days more.
+# A scorer's panel should begin this long before its first origin. The origin's day starts up to 25 hours
+# earlier, and what is monitored on that day depends on 30 days more.
 SCORING_LOOK_BACK = 2 * DAY + MONITORED_WITHIN
 
-# Runs are scored in order, and each reads five days, so few need to be remembered.
+# Runs are scored in order, and each reads four days, so few need to be remembered.
 _REMEMBERED_DAYS = 16
+# The runs of all models from one origin are scored one after another, and share their baseline.
+_REMEMBERED_ORIGINS = 2
 _STORED_DECIMALS = 4
+
+
+class ScoredForecast(NamedTuple):
+    """What a run said of the stations of a scorer's panel, in their order."""
+
+    origin: datetime
+    # [station, pollutant, lead, quantile]
+    quantiles: FloatArray
+    # [station, pollutant]: the model that made each series, or None.
+    made_by: ObjectArray
+    # A station that was not forecast has no days.
+    station_days: Sequence[Sequence[DayOutlook]]
+
+
+class _Persistence:
+    """What the model `persistence` says from one origin. It is the baseline of both hours and days."""
+
+    def __init__(self, recent: Panel) -> None:
+        self.recent = recent
+        # [station, pollutant]
+        self.values = persistence_values(recent)
+        self._days_by_standard: dict[StandardName, list[DayIndices]] = {}
+
+    def day(self, ahead: int, standard: StandardName) -> DayIndices:
+        if standard not in self._days_by_standard:
+            medians = np.repeat(self.values[..., None], HORIZON_HOURS, axis=-1)
+            self._days_by_standard[standard] = forecast_days(self.recent, medians, standard, day_count=2)
+        # The last value fills every day after today, so they all have the index of tomorrow.
+        today, tomorrow = self._days_by_standard[standard]
+        return today if ahead == 0 else tomorrow
 
 
 class Scorer:
@@ -45,35 +83,38 @@ class Scorer:
         def remembered_day(day: Period, standard: StandardName) -> DayIndices:
             return observed_day(panel, day, standard)
 
+        @lru_cache(_REMEMBERED_ORIGINS)
+        def remembered_persistence(origin: datetime) -> _Persistence:
+            return _Persistence(panel.window(origin, CONTEXT_HOURS))
+
         self._panel = panel
         self._observed_day = remembered_day
+        self._persistence = remembered_persistence
 
     def score(
         self,
-        origin: datetime,
-        quantiles: FloatArray,
-        made_by: ObjectArray,
-        station_days: Sequence[Sequence[DayOutlook]],
-        city_days: Sequence[DayOutlook],
+        forecast: ScoredForecast,
+        in_area: BoolArray,
+        area_days: Sequence[DayOutlook],
         leads: int = HORIZON_HOURS,
     ) -> ScoreSums:
-        """Return the sums over a forecast's first `leads` hours, and over the days that end within them.
+        """Return an area's sums over a forecast's first `leads` hours, and the days that end within them.
 
-        `quantiles` is [station, pollutant, lead, quantile], and `made_by` has each series' model as
-        [station, pollutant]. Stations are in the panel's order. One that was not forecast has no days.
+        `in_area` marks the stations that the area's forecast rested on. No other station is scored.
         """
+        models = forecast.made_by[in_area].ravel().tolist()
         return ScoreSums(
-            hourly=self._score_hours(origin, quantiles, leads),
-            daily=self._score_days(origin, station_days, city_days, leads),
-            series_by_model=dict(Counter(model for model in made_by.ravel().tolist() if model)),
+            hourly=self._score_hours(forecast, in_area, leads),
+            daily=self._score_days(forecast, in_area, area_days, leads),
+            series_by_model=dict(Counter(model for model in models if model)),
         )
 
     def _score_hours(
-        self, origin: datetime, quantiles: FloatArray, leads: int
+        self, forecast: ScoredForecast, in_area: BoolArray, leads: int
     ) -> dict[HourlyKey, HourlySums]:
-        observed = self._panel.observed_after(origin)
-        persistence = persistence_values(self._panel.window(origin, CONTEXT_HOURS))
-        terms = _hourly_terms(quantiles, persistence, observed)
+        observed = self._panel.observed_after(forecast.origin)
+        persistence = self._persistence(forecast.origin).values
+        terms = _hourly_terms(forecast.quantiles[in_area], persistence[in_area], observed[in_area])
         sums: dict[HourlyKey, HourlySums] = {}
         for group in LEAD_GROUPS:
             if group.last > leads:
@@ -86,28 +127,23 @@ class Scorer:
         return sums
 
     def _score_days(
-        self,
-        origin: datetime,
-        station_days: Sequence[Sequence[DayOutlook]],
-        city_days: Sequence[DayOutlook],
-        leads: int,
+        self, forecast: ScoredForecast, in_area: BoolArray, area_days: Sequence[DayOutlook], leads: int
     ) -> dict[DailyKey, DailySums]:
-        zone = self._panel.zone
-        yesterday = Period.day(origin.astimezone(zone).date() - DAY, zone)
+        persistence = self._persistence(forecast.origin)
+        counted = counted_sensors(persistence.recent, in_area)
+        stations = [station for station in np.flatnonzero(in_area).tolist() if forecast.station_days[station]]
         terms: dict[DailyKey, list[DailySums]] = defaultdict(list)
-        for ahead, city_day in enumerate(city_days):
-            if city_day.end > origin + leads * HOUR:
+        for ahead, area_day in enumerate(area_days):
+            if area_day.end > forecast.origin + leads * HOUR:
                 break
-            observed = self._observed_day(Period(city_day.start, city_day.end), city_day.standard)
-            persistence = self._observed_day(yesterday, city_day.standard)
-            if term := _daily_term(city_day, observed.city, persistence.city):
+            day = Period(area_day.start, area_day.end)
+            observed = self._observed_day(day, area_day.standard).for_area(in_area)
+            baseline = persistence.day(ahead, area_day.standard).for_area(in_area, counted)
+            if term := _daily_term(area_day, observed.area, baseline.area):
                 terms["city", ahead].append(term)
-            for station, days in enumerate(station_days):
-                if not days:
-                    continue
-                if term := _daily_term(
-                    days[ahead], observed.stations[station], persistence.stations[station]
-                ):
+            for station in stations:
+                outlook = forecast.station_days[station][ahead]
+                if term := _daily_term(outlook, observed.stations[station], baseline.stations[station]):
                     terms["stations", ahead].append(term)
         return {key: add_up(day_terms) for key, day_terms in terms.items()}
 

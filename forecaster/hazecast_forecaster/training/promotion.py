@@ -47,6 +47,7 @@ class _Incumbent(NamedTuple):
 def judge(database: Database, artifact: Artifact, history: Panel) -> Judgement:
     """Measure the skill of a new version, and decide whether it should be served. A pin is not considered."""
     name = artifact.manifest.model
+    history = history.trusted_part()
     challenger = None
     if name not in BASELINES:
         predictor = MODELS[name].load(artifact.fitted)
@@ -91,6 +92,9 @@ def _compare(challenger: _Challenger, incumbent: _Incumbent, history: Panel) -> 
             wins=True, reason=f"version {version} had no network, or other inputs or calibrations"
         )
 
+    if _has_learned_from_untrusted(incumbent.artifact, history):
+        return Promotion(wins=True, reason=f"version {version} learned from stations that no longer count")
+
     held_out = held_out_hours(history)
     unseen_by_both = held_out & never_trained_hours(history, incumbent.record.data_until)
     new_skill = challenger.skill
@@ -102,3 +106,11 @@ def _compare(challenger: _Challenger, incumbent: _Incumbent, history: Panel) -> 
         return Promotion(wins=True, reason=reason)
     reason = f"skill {new_skill:.3f} against {old_skill:.3f} of version {version} on the same hours"
     return Promotion(wins=new_skill >= old_skill, reason=reason)
+
+
+def _has_learned_from_untrusted(artifact: Artifact, history: Panel) -> bool:
+    learned_from = artifact.manifest.origin.station_ids
+    if learned_from is None:
+        # Format 1 names no stations, and learned from all that there were.
+        return bool(history.exclusions.untrusted)
+    return not history.exclusions.untrusted.isdisjoint(learned_from)

@@ -64,8 +64,8 @@ def _judge_and_store(database: Database, artifact: Artifact, history: Panel, clo
     judgement = judge(database, artifact, history)
     stored = artifact.to_bytes()
     with database.write(lock="models") as connection:
-        stations = areas.city(connection).listed_stations
-        trained_on = [station for station in stations if station.id in history.station_ids]
+        trusted_ids = manifest.origin.station_ids or ()
+        trained_on = [station for station in areas.city(connection).members if station.id in trusted_ids]
         record = ModelVersion(
             name=manifest.model,
             version=UNTRAINED,

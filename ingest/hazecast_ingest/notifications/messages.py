@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hazecast.alerts.levels import level_name
 from hazecast.alerts.lifecycle import in_force
 from hazecast.alerts.records import AlertEvent, EventKind
-from hazecast.alerts.summaries import summarise_cause
+from hazecast.alerts.summaries import describe_stations, summarise_cause
 from hazecast.i18n.catalog import LANGUAGES, Language, Message
 from hazecast.i18n.disclaimers import translate_disclaimer
 from hazecast.settings.model import Settings
@@ -56,7 +56,8 @@ def compose(event: AlertEvent, settings: Settings, language: Language) -> Notifi
         "topic": topic_of(event),
         "event": event.kind,
         "rule": event.alert.subject.rule,
-        "subject": event.alert.subject.id or None,
+        "subject": event.alert.subject.name,
+        "district": event.alert.subject.district,
         "at": local_time.isoformat(),
         **summarise_cause(event.cause).model_dump(mode="json"),
     }
@@ -87,13 +88,13 @@ def _headline(event: AlertEvent, language: Language) -> str:
             return Message("Resolved", context="notification").translate(language)
         return Message("Fault", context="notification").translate(language)
     headline = _WARNING_TITLES[event.kind].translate(language, level=level_name(event.cause.level, language))
-    if station := event.alert.subject.id:
-        return f"{headline} ({station})"
+    if place := event.alert.subject.name:
+        return f"{headline} ({place})"
     return headline
 
 
 def _warning_lines(event: AlertEvent, settings: Settings, language: Language) -> list[str]:
-    """Return what follows a warning's reason: its end, its probability, what to do, and the disclaimer."""
+    """Return what follows a warning's reason: its end, probability, stations, next step and disclaimer."""
     cause = event.cause
     lines = []
     if event.kind in _ANNOUNCES_WARNING:
@@ -103,6 +104,8 @@ def _warning_lines(event: AlertEvent, settings: Settings, language: Language) ->
         if cause.model and cause.probability is not None:
             message = Message("Probability: up to {probability:.0%}.")
             lines.append(message.translate(language, probability=cause.probability))
+        if stations := describe_stations(cause, language):
+            lines.append(stations)
     if event.kind in _ASKS_FOR_CONFIRMATION:
         lines.append(f"hazecast warnings confirm {event.alert.key}")
     elif event.kind == "cleared" and in_force(event.alert, event.at):

@@ -353,7 +353,7 @@ forecasts = Table(
     Column("quantiles", LargeBinary, nullable=False),
 )
 
-# What a run says of the station, or with key 0 of the city, as a whole: its days, and the weather it used.
+# What a run says of a station, or with a key of 0 or less of an area: its days, and the weather it used.
 outlooks = Table(
     "outlooks",
     metadata,
@@ -368,6 +368,18 @@ verifications = Table(
     Column("run_key", _BigKey, ForeignKey("forecast_runs.key"), primary_key=True),
     Column("leads", Integer, nullable=False),
     Column("tally", JSON, nullable=False),
+    # JSON: the stations that were scored. It is null where Hazecast 0.1.0 scored all that it had forecast.
+    Column("rests_on", Text),
+)
+
+# These are apart from the city's, which every hour's forecast reads.
+district_verifications = Table(
+    "district_verifications",
+    metadata,
+    Column("area_key", Integer, primary_key=True),
+    Column("run_key", _BigKey, ForeignKey("forecast_runs.key"), primary_key=True),
+    Column("tally", JSON, nullable=False),
+    Column("rests_on", Text, nullable=False),
 )
 
 # From outside: forecasts, and past weather for stations without sensors. Station key 0 is the whole city.

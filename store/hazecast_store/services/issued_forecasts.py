@@ -21,8 +21,10 @@ from hazecast.geo.station import Station
 from hazecast.health.freshness import is_forecast_stale
 from hazecast.measurements.quantities import POLLUTANTS, Pollutant
 from hazecast.times import DAY, HOUR, LATEST, Period, hours_between
+from hazecast_store.services import areas, forecast_labels
 from hazecast_store.services.areas import Area
 from hazecast_store.services.context import StoreView
+from hazecast_store.services.forecast_labels import ForecastLabels
 from hazecast_store.tables import forecasts, hourly_values
 from hazecast_store.tables.forecasts import Forecast, Run, StoredRun
 
@@ -43,6 +45,10 @@ class NoForecastError(HazecastError):
         self.has_data = has_data
 
 
+class NeverForecastError(HazecastError):
+    """The station is outside the city or retired, and so gets no forecast."""
+
+
 @dataclass(frozen=True)
 class IssuedOutlook:
     """A run's outlook for a station or an area, with who made it and how current it is."""
@@ -52,6 +58,7 @@ class IssuedOutlook:
     models: list[str]
     stale: bool
     outlook: Outlook
+    labels: ForecastLabels
 
 
 @dataclass(frozen=True)
@@ -70,6 +77,9 @@ class AreaForecast:
     """A run's days and hours for an area. The hours are combined from its stations' medians."""
 
     area: Area
+    # These two are of the stations that the run rested on, which the area may no longer have.
+    station_count: int
+    indicative: bool
     issued: IssuedOutlook
     hours: list[AreaPeriodAqi]
 
@@ -104,22 +114,27 @@ def served_model(view: StoreView) -> str | None:
 
 
 def has_forecast(view: StoreView, station: Station) -> bool:
-    """Tell whether a forecast has ever been issued for a station."""
-    return forecasts.find_run(view.connection, view.now, station_key=station.key) is not None
+    """Tell whether `of_station` has a forecast for a station now."""
+    if _why_never_forecast(station, view.now):
+        return False
+    return forecasts.find_run(view.connection, view.now, place_key=station.key) is not None
 
 
 def of_station(
     view: StoreView, station: Station, *, model: str | None, issued_by: datetime, hours: int
 ) -> StationForecast:
     """Return a station's forecast, with its first `hours` hours."""
+    if reason := _why_never_forecast(station, issued_by):
+        raise NeverForecastError(f"{station.id} is {reason}, and such a station is never forecast.")
     run_key, run = _served_run(view, model, issued_by, station)
     series = _in_pollutant_order(forecasts.of_run(view.connection, run_key, [station.key]))
     outlook = forecasts.outlooks_of(view.connection, run_key, [station.key])[station.key]
     observed = _observed(view, [station.key], Period(run.origin - LOOK_BACK, run.origin))
     quantiles = _station_quantiles(view, run, series, outlook.missing, observed.get(station.key, {}))
+    labels = forecast_labels.of_stations(view.connection, {station: series}, run.origin)[station]
     return StationForecast(
         station=station,
-        issued=_issued_outlook(view, run, series, outlook),
+        issued=_issued_outlook(view, run, series, outlook, labels),
         series=series,
         hours=quantiles.hours(Period(run.origin, run.origin + hours * HOUR)),
     )
@@ -129,12 +144,19 @@ def of_area(
     view: StoreView, area: Area, *, model: str | None, issued_by: datetime, hours: int
 ) -> AreaForecast:
     """Return an area's forecast, with its first `hours` hours. Silent sensors do not count for it."""
-    run_key, run = _served_run(view, model, issued_by)
-    series = _without_silent_sensors(forecasts.of_run(view.connection, run_key, area.station_keys), run)
+    run_key, run = _served_run(view, model, issued_by, area)
     outlook = forecasts.outlooks_of(view.connection, run_key, [area.key])[area.key]
+    rests_on = forecast_labels.rests_on(view.connection, run_key, outlook)
+    series = _without_silent_sensors(forecasts.of_run(view.connection, run_key, rests_on.keys), run)
+    # A station may have moved to another district since.
+    city = area if area.district is None else areas.city(view.connection)
+    series_by_station = _of_each(city.members, series)
+    labels = forecast_labels.of_stations(view.connection, series_by_station, run.origin)
     return AreaForecast(
         area=area,
-        issued=_issued_outlook(view, run, series, outlook),
+        station_count=len(series_by_station),
+        indicative=rests_on.indicative,
+        issued=_issued_outlook(view, run, series, outlook, forecast_labels.combined(list(labels.values()))),
         hours=_area_hours(view, run, series, outlook.missing, hours) if hours else [],
     )
 
@@ -146,11 +168,11 @@ def station_outlooks(
     run_key, run = _served_run(view, model, issued_by)
     keys = [station.key for station in area.listed_stations]
     outlooks = forecasts.outlooks_of(view.connection, run_key, keys)
-    series = _by_station(forecasts.of_run(view.connection, run_key, keys))
+    series_by_station = _of_each(area.listed_stations, forecasts.of_run(view.connection, run_key, keys))
+    labels = forecast_labels.of_stations(view.connection, series_by_station, run.origin)
     by_station = {
-        station: _issued_outlook(view, run, series[station.key], outlooks[station.key])
-        for station in area.listed_stations
-        if station.key in outlooks
+        station: _issued_outlook(view, run, series, outlooks[station.key], labels[station])
+        for station, series in series_by_station.items()
     }
     return StationOutlooks(run, by_station)
 
@@ -190,27 +212,39 @@ def _spans_by_run(view: StoreView, lead: int, since: datetime) -> dict[StoredRun
     return spans
 
 
+def _why_never_forecast(station: Station, moment: datetime) -> str | None:
+    if station.is_retired_by(moment):
+        return "retired"
+    return "outside the city" if station.role == "outside" else None
+
+
 def _served_run(
-    view: StoreView, model: str | None, issued_by: datetime, station: Station | None = None
+    view: StoreView, model: str | None, issued_by: datetime, place: Station | Area | None = None
 ) -> StoredRun:
     """Return the run that answers a question, or raise an error that says why there is none."""
     check_model(model)
-    station_key = station.key if station else None
-    if served := forecasts.find_run(view.connection, issued_by, model, station_key):
+    if served := forecasts.find_run(view.connection, issued_by, model, place.key if place else None):
         return served
+
+    keys_with_data = set(hourly_values.latest_starts(view.connection, issued_by))
+    name = "the city"
+    if isinstance(place, Station):
+        name = place.id
+        keys_with_data &= {place.key}
+    elif place is not None:
+        name = place.district or name
+        keys_with_data &= set(place.station_keys)
     kind = f"{model} forecast" if model else "forecast"
-    place = station.id if station else "the city"
     moment = view.local(issued_by).isoformat(timespec="seconds")
-    raise NoForecastError(
-        f"No {kind} for {place} had been issued by {moment}.",
-        has_data=bool(hourly_values.latest_starts(view.connection, issued_by, station_key)),
-    )
+    raise NoForecastError(f"No {kind} for {name} had been issued by {moment}.", has_data=bool(keys_with_data))
 
 
-def _issued_outlook(view: StoreView, run: Run, series: Sequence[Forecast], outlook: Outlook) -> IssuedOutlook:
+def _issued_outlook(
+    view: StoreView, run: Run, series: Sequence[Forecast], outlook: Outlook, labels: ForecastLabels
+) -> IssuedOutlook:
     seen_until = [forecast.observed_until for forecast in series if forecast.observed_until]
     stale = is_forecast_stale(max(seen_until, default=None), view.now, view.settings.stale_after)
-    return IssuedOutlook(run=run, models=_models_of(run, series), stale=stale, outlook=outlook)
+    return IssuedOutlook(run=run, models=_models_of(run, series), stale=stale, outlook=outlook, labels=labels)
 
 
 def _models_of(run: Run, series: Iterable[Forecast]) -> list[str]:
@@ -268,6 +302,12 @@ def _by_station(series: Iterable[Forecast]) -> dict[int, list[Forecast]]:
     for forecast in series:
         by_station[forecast.station_key].append(forecast)
     return by_station
+
+
+def _of_each(stations: Iterable[Station], series: Iterable[Forecast]) -> dict[Station, list[Forecast]]:
+    """Return the series of those of the stations that have any."""
+    by_key = _by_station(series)
+    return {station: by_key[station.key] for station in stations if station.key in by_key}
 
 
 def _in_pollutant_order(series: Iterable[Forecast]) -> list[Forecast]:

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Row, Select, exists, func, select
 
 from hazecast.forecast.types import Outlook
+from hazecast.geo.station import CITY_KEY
 from hazecast.measurements.quantities import Pollutant
 from hazecast.times import HOUR
 from hazecast_store.db.bulk_insert import insert, insert_rows
-from hazecast_store.db.schema import forecast_runs, forecasts, outlooks
+from hazecast_store.db.schema import forecast_runs, forecasts, outlooks, stations
 
 
 @dataclass(frozen=True)
@@ -105,20 +106,20 @@ def newest_runs(connection: Connection, origin: datetime) -> dict[str, Run]:
 
 
 def find_run(
-    connection: Connection, issued_by: datetime, model: str | None = None, station_key: int | None = None
+    connection: Connection, issued_by: datetime, model: str | None = None, place_key: int | None = None
 ) -> StoredRun | None:
     """Return the run that was served at `issued_by`, if there was one.
 
-    That is the preferred run from the newest origin, in its last revision. `model` and `station_key` limit
-    the choice to the runs of one model, and to those that forecast one station.
+    That is the preferred run from the newest origin, in its last revision. `model` and `place_key` limit
+    the choice to the runs of one model, and to those that forecast one station or area.
     """
     runs = forecast_runs.c
     query = select_runs().where(runs.issued_at <= issued_by)
     if model is not None:
         query = query.where(runs.model == model)
-    if station_key is not None:
-        has_station = exists().where(forecasts.c.run_key == runs.key, forecasts.c.station_key == station_key)
-        query = query.where(has_station)
+    if place_key is not None:
+        has_place = exists().where(outlooks.c.run_key == runs.key, outlooks.c.station_key == place_key)
+        query = query.where(has_place)
     origin = connection.scalar(query.with_only_columns(runs.origin).order_by(runs.origin.desc()).limit(1))
     if origin is None:
         return None
@@ -174,6 +175,20 @@ def outlooks_of(connection: Connection, run_key: int, place_keys: Sequence[int])
     """Return the outlooks that a run has for these keys, which are those of stations or of areas."""
     query = select(outlooks).where(outlooks.c.run_key == run_key, outlooks.c.station_key.in_(place_keys))
     return {row.station_key: Outlook.model_validate_json(row.json) for row in connection.execute(query)}
+
+
+def area_outlooks(connection: Connection, run_key: int) -> dict[int, Outlook]:
+    """Return the outlooks that a run has for the city and the districts, by their keys."""
+    query = select(outlooks).where(outlooks.c.run_key == run_key, outlooks.c.station_key <= CITY_KEY)
+    return {row.station_key: Outlook.model_validate_json(row.json) for row in connection.execute(query)}
+
+
+def stations_forecast_by(connection: Connection, first_run_key: int, last_run_key: int) -> set[int]:
+    """Return the keys of the stations that have a forecast in any run from one key to another."""
+    has_forecast = exists().where(
+        forecasts.c.station_key == stations.c.key, forecasts.c.run_key.between(first_run_key, last_run_key)
+    )
+    return set(connection.scalars(select(stations.c.key).where(has_forecast)))
 
 
 def outlooks_of_station(

@@ -54,7 +54,9 @@ def test_the_stored_form_is_read_and_written_unchanged():
             scored=18, error=90.5, persistence_error=120.25, below_band=2, above_band=1
         )
     }
-    assert sums.daily == {
+    # These names are those of the first release, whose daily baseline was yesterday.
+    assert sums.daily == {}
+    assert sums.daily_against_yesterday == {
         ("city", 1): DailySums(
             scored=1,
             error=12,

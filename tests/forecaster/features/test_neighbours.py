@@ -4,9 +4,17 @@ import pytest
 from hazecast_forecaster.features.neighbours import NEIGHBOUR_COUNT, find_neighbours
 
 
-def neighbours_of(coordinates, is_active=None):
-    is_active = np.ones(len(coordinates), bool) if is_active is None else np.array(is_active)
-    return find_neighbours(np.array(coordinates, float), is_active)
+def neighbours_of(coordinates, is_active=True, is_trusted=True):
+    count = len(coordinates)
+    return find_neighbours(
+        np.array(coordinates, float), np.full(count, is_active), np.full(count, is_trusted)
+    )
+
+
+def test_an_untrusted_station_has_any_neighbour_and_is_only_its_peers():
+    coordinates = [(40, 116), (40, 116.01), (40, 116.03), (40, 116.2)]
+    neighbours = neighbours_of(coordinates, is_trusted=[True, False, False, True])
+    assert neighbours.station[:, :3].tolist() == [[3, 0, 0], [0, 2, 3], [1, 0, 3], [0, 3, 3]]
 
 
 def test_stations_at_one_point_are_each_other_s_nearest_neighbour():

@@ -169,6 +169,21 @@ def test_days_have_a_range_and_probabilities_that_agree():
     assert under_another_standard.city_days[1].probability_above is None
 
 
+def test_each_day_says_whether_it_rests_on_a_weather_forecast(recent):
+    def days_with_weather(hours):
+        future = city_panel().observed_future(START + 50 * DAY)
+        future[:, hours:] = np.nan
+        result = make_forecast("auto", with_baselines("auto"), replace(recent, future=future), "cn", None)
+        assert [day.with_weather for day in result.station_days[0]] == [
+            day.with_weather for day in result.city_days
+        ]
+        return [day.with_weather for day in result.city_days]
+
+    assert recent.end.astimezone(BEIJING).hour == 0
+    assert days_with_weather(3) == [False] * 4
+    assert days_with_weather(48) == [True, True, False, False]
+
+
 def test_two_weeks_are_enough_for_auto():
     short = city_panel().window(START + 14 * DAY, 14 * 24)
     auto = MODELS["auto"].load(MODELS["auto"].fit(short, TrainingOptions(seed=0, steps=10)))

@@ -54,7 +54,7 @@ def test_a_day_without_particles_has_the_status_that_the_api_gives(
     assert [day["status"] for day in history["periods"]] == [status]
 
     scored_day = observed_day(panel_of(database, MIDNIGHT - 32 * DAY, end), THE_DAY, "cn")
-    assert scored_day.stations[0].status == scored_day.city.status == status
+    assert scored_day.stations[0].status == scored_day.area.status == status
 
     short_panel = panel_of(database, MIDNIGHT - 3 * DAY, end)
     with database.read() as connection:
@@ -68,7 +68,7 @@ def test_a_forecast_of_gases_alone_is_withheld_only_once_particles_have_been_sen
 
     def statuses(origin):
         recent = backtest_panel.window(origin, CONTEXT_HOURS)
-        return {day.city.status for day in forecast_days(recent, medians_of(GASES), "cn")}
+        return {day.area.status for day in forecast_days(recent, medians_of(GASES), "cn")}
 
     assert statuses(MIDNIGHT) == {"limited"}
     assert statuses(MIDNIGHT + HOUR) == {"withheld"}

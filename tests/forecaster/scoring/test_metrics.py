@@ -6,7 +6,7 @@ from hazecast.forecast.types import HORIZON_HOURS, DayOutlook
 from hazecast.measurements.quantities import AMBIENT, POLLUTANTS
 from hazecast.times import DAY
 from hazecast_forecaster.data.panel import Panel
-from hazecast_forecaster.scoring.metrics import Scorer
+from hazecast_forecaster.scoring.metrics import ScoredForecast, Scorer
 from tests.support.data import BEIJING, at
 
 ORIGIN = at("2026-06-10")
@@ -23,7 +23,9 @@ def score(yesterday, today, band, leads=24, **outlook):
     made_by = np.array([["auto", None, None, None, None, None]], object)
     fields = {"aqi": 100, "standard": "cn-2012", "status": "limited", "primary": ()} | outlook
     days = [DayOutlook(start=ORIGIN, end=ORIGIN + DAY, **fields)]
-    return Scorer(panel).score(ORIGIN, quantiles, made_by, [days], days, leads)
+    return Scorer(panel).score(
+        ScoredForecast(ORIGIN, quantiles, made_by, [days]), np.array([True]), days, leads
+    )
 
 
 def test_only_observed_hours_of_finished_groups_are_scored():

@@ -52,6 +52,14 @@ def test_a_version_that_has_learned_another_pollutant_is_served_without_comparis
     assert "It is served: version 1 had no network, or other inputs" in printed
 
 
+def test_a_version_that_learned_from_sensors_gives_way_once_references_count(database, hazecast, daily_cycle):
+    store_hours(database, {"cheap": daily_cycle}, grade="sensor")
+    hazecast("train", "--model", "mlp", "--steps", 60)
+    store_hours(database, {"reference": daily_cycle})
+    printed = hazecast("train", "--model", "mlp", "--steps", 10).out
+    assert "It is served: version 1 learned from stations that no longer count" in printed
+
+
 def test_retraining_replaces_an_outdated_version_even_if_it_is_pinned(database, nine_days, hazecast):
     hazecast("train", "--model", "climatology")
     serve_file(

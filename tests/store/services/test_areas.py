@@ -57,7 +57,7 @@ def test_the_days_that_warnings_and_scores_take_as_observed_rest_on_the_areas_st
     yesterday = Period(MIDNIGHT - DAY, MIDNIGHT)
     with database.read() as connection:
         panel = load_panel(connection, areas.city(connection), yesterday.start, yesterday.end, BEIJING)
-    assert observed_day(panel, yesterday, "cn").city.aqi == 50
+    assert observed_day(panel, yesterday, "cn").area.aqi == 50
     assert observed_outlooks(panel, [yesterday], "cn")[""][0].aqi == 50
 
 

@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 
-from hazecast_forecaster.data.arrays import BoolArray
 from hazecast_forecaster.data.panel import Panel
 from hazecast_forecaster.data.splits import held_out_hours
 from hazecast_forecaster.errors import NotEnoughHistoryError
@@ -45,11 +44,13 @@ class Auto:
             baselines = FittedModel.of_members({CLIMATOLOGY: Climatology().fit(history, options)})
             return _with_calibration(baselines, Calibration.assumed(has_network=False))
 
-        held_out = held_out_hours(history)
         members = FittedModel.of_members(
-            self._fit_network_and_trees(data, options) | _fit_climatologies(history, held_out, options)
+            self._fit_network_and_trees(data, options) | _fit_climatologies(history, options)
         )
-        calibration = calibrate(load_members(members, self.hazenet), history, held_out, options)
+        trusted = history.trusted_part()
+        calibration = calibrate(
+            load_members(members, self.hazenet), trusted, held_out_hours(trusted), options
+        )
         return _with_calibration(members, calibration)
 
     def has_current_features(self, fitted: FittedModel) -> bool:
@@ -77,10 +78,9 @@ class Auto:
         return Climatology().has_current_features(member)
 
 
-def _fit_climatologies(
-    history: Panel, held_out: BoolArray, options: TrainingOptions
-) -> dict[str, FittedModel]:
+def _fit_climatologies(history: Panel, options: TrainingOptions) -> dict[str, FittedModel]:
     """Fit both climatologies without the held-out hours, on which they are then judged."""
+    held_out = held_out_hours(history)
     training_hours = replace(history, values=np.where(held_out[:, None], np.nan, history.values))
     return {
         CLIMATOLOGY: Climatology().fit(training_hours, options),

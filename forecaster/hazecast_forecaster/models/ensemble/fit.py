@@ -87,7 +87,8 @@ class _Calibrator:
         self._held_out = held_out
         self._origin_limit = min(MIN_ORIGINS + options.steps // _STEPS_PER_ORIGIN, MAX_ORIGINS)
         self._generator = np.random.default_rng(options.seed)
-        self._stations = np.sort(self._generator.permutation(len(history.station_ids))[:MAX_STATIONS])
+        learned_from = np.flatnonzero(history.is_learned_from)
+        self._stations = np.sort(self._generator.permutation(learned_from)[:MAX_STATIONS])
         self._sample = history.of_stations(self._stations)
         self._observed_days: dict[Period, DayIndices] = {}
 
@@ -133,7 +134,7 @@ def _fit_blend(runs: Sequence[_HeldOutRun], *, with_weather: bool) -> Blend:
 
 def _pairs_of_day(station_case: Case, forecast: DayIndices, observed: DayIndices) -> Iterator[DayPair]:
     """Yield the pair of the city, and that of each station, where both indices exist."""
-    places = [(station_case._replace(is_city=True), forecast.city, observed.city)]
+    places = [(station_case._replace(is_city=True), forecast.area, observed.area)]
     for forecast_index, observed_index in zip(forecast.stations, observed.stations, strict=True):
         places.append((station_case, forecast_index, observed_index))
     for case, forecast_index, observed_index in places:

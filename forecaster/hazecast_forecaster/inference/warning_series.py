@@ -1,0 +1,86 @@
+"""The days or hours that the warning rules see of one place: an area or a station."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+import numpy as np
+
+from hazecast.alerts.episodes import PeriodAqi, with_common_primary
+from hazecast.alerts.warning_rules import PAST_DAYS, PAST_HOURS, RulePeriod
+from hazecast.aqi import StandardChoice, standard_for
+from hazecast.aqi.station_aqi import LOOK_BACK
+from hazecast.forecast.types import DayOutlook
+from hazecast.times import DAY, HOUR, Period, hours_between
+from hazecast_forecaster.data.arrays import BoolArray, any_valid
+from hazecast_forecaster.data.panel import Exclusions, Panel
+from hazecast_forecaster.postprocess.daily_outlook import (
+    area_outlook,
+    day_outlook,
+    observed_periods,
+    outlook_days,
+)
+
+
+class PlaceSeries:
+    """The indices of one place. A period without figures is there, with no AQI."""
+
+    def __init__(self, recent: Panel, in_place: BoolArray, choice: StandardChoice, *, is_area: bool) -> None:
+        """`in_place` marks the stations of the panel that the place rests on. No other has any say."""
+        self._recent = replace(recent.of_stations(np.flatnonzero(in_place)), exclusions=Exclusions())
+        self._choice = choice
+        self._is_area = is_area
+
+    def hours(self) -> list[PeriodAqi]:
+        """Return the newest hours. The very newest is left out while it is empty, as it may be on its way."""
+        has_newest_hour = any_valid(self._recent.pollutants[:, -1], (0, 1))
+        end = self._recent.end if has_newest_hour else self._recent.end - HOUR
+        return self._observed(self._periods_before(end, "hour"))
+
+    def days(
+        self, forecast: Sequence[DayOutlook], of_stations: Sequence[Sequence[DayOutlook]]
+    ) -> list[PeriodAqi]:
+        """Return the past days, and then today and the next ones from the forecast of the place.
+
+        `of_stations` has the forecast days of an area's stations, which decide its primary pollutant.
+        """
+        coming_days = outlook_days(self._recent)
+        series = self._observed(self._periods_before(coming_days[0].start, "day"))
+        forecast_by_start = {day.start: day for day in forecast}
+        for period in coming_days:
+            day = forecast_by_start.get(period.start) or self._day_without_index(period)
+            station_days = [other for days in of_stations for other in days if other.start == period.start]
+            series.append(PeriodAqi(with_common_primary(day, station_days), forecast=True))
+        return series
+
+    def before(self, end: datetime, kind: RulePeriod) -> Iterator[PeriodAqi]:
+        """Yield the days or hours before `end`, newest first, as far back as the panel reaches."""
+        earliest = self._recent.start + LOOK_BACK
+        while periods := [period for period in self._periods_before(end, kind) if period.start >= earliest]:
+            yield from reversed(self._observed(periods))
+            end = periods[0].start
+
+    def _periods_before(self, end: datetime, kind: RulePeriod) -> list[Period]:
+        """Return as many days or hours before `end` as a rule sees, oldest first."""
+        if kind == "hour":
+            return [Period.hour(start) for start in hours_between(end - PAST_HOURS * HOUR, end)]
+        zone = self._recent.zone
+        next_day = end.astimezone(zone).date()
+        return [Period.day(next_day - days_ago * DAY, zone) for days_ago in range(PAST_DAYS, 0, -1)]
+
+    def _observed(self, periods: Sequence[Period]) -> list[PeriodAqi]:
+        series = []
+        for indices in observed_periods(self._recent, periods, self._choice):
+            stations = [day_outlook(index, indices.day, case=None, errors=None) for index in indices.stations]
+            if self._is_area:
+                period = with_common_primary(area_outlook(indices, case=None, errors=None), stations)
+            else:
+                [period] = stations
+            series.append(PeriodAqi(period, forecast=False))
+        return series
+
+    def _day_without_index(self, day: Period) -> DayOutlook:
+        standard = standard_for(self._choice, day.start).name
+        return DayOutlook(
+            start=day.start, end=day.end, standard=standard, status="unavailable", aqi=None, primary=()
+        )

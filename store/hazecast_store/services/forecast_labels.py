@@ -1,0 +1,81 @@
+"""What a forecast rests on: how many stations, their basis, and whether its readings were simulated."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from hazecast.aqi.monitoring import MONITORED_WITHIN
+from hazecast.forecast.types import AreaStations, Outlook
+from hazecast.geo.station import Station
+from hazecast.measurements.basis import weakest_basis
+from hazecast.measurements.flags import Basis
+from hazecast.times import EARLIEST, Period
+from hazecast_store.services import provenance
+from hazecast_store.tables import forecasts, stations
+from hazecast_store.tables.forecasts import Forecast
+
+
+class ForecastLabels(NamedTuple):
+    """What kind of readings a forecast was made from."""
+
+    # The weakest basis in the last hour that it saw of each station.
+    basis: Basis | None
+    simulated: bool
+
+
+def rests_on(connection: Connection, run_key: int, outlook: Outlook) -> AreaStations:
+    """Return the stations that an area's outlook rested on when it was issued."""
+    return outlook.rests_on or every_station_forecast(connection, run_key, run_key)
+
+
+def every_station_forecast(connection: Connection, first_run_key: int, last_run_key: int) -> AreaStations:
+    """Return what runs of Hazecast 0.1.0 rested on. It knew no roles, and counted every station."""
+    keys = forecasts.stations_forecast_by(connection, first_run_key, last_run_key)
+    counted = [station for station in stations.list_all(connection) if station.key in keys]
+    return AreaStations(
+        keys=tuple(station.key for station in counted),
+        indicative=any(station.role != "assessment" for station in counted),
+    )
+
+
+def of_stations(
+    connection: Connection, series_by_station: Mapping[Station, Sequence[Forecast]], origin: datetime
+) -> dict[Station, ForecastLabels]:
+    """Label the forecasts that one run made for some stations."""
+    only_station = next(iter(series_by_station)) if len(series_by_station) == 1 else None
+    bases = provenance.newest_bases(connection, origin, only_station)
+    # A station that has long been silent is forecast from its climatology, and so from all its history.
+    silent = {
+        station
+        for station, series in series_by_station.items()
+        if not any(forecast.observed_until for forecast in series)
+    }
+    simulated_keys = provenance.simulated_keys(connection, series_by_station, seen_from(origin))
+    simulated_keys |= provenance.simulated_keys(connection, silent, Period(EARLIEST, origin))
+    return {
+        station: ForecastLabels(bases.get(station.key), simulated=station.key in simulated_keys)
+        for station in series_by_station
+    }
+
+
+def of_period(connection: Connection, labelled: Sequence[Station], period: Period) -> ForecastLabels:
+    """Label the forecasts of some stations from any origins in a period, or their scores."""
+    return ForecastLabels(
+        basis=provenance.basis(connection, labelled, period),
+        simulated=provenance.is_simulated(connection, labelled, period),
+    )
+
+
+def combined(labels: Sequence[ForecastLabels]) -> ForecastLabels:
+    """Return the labels of an area, given those of the stations that it rests on."""
+    return ForecastLabels(
+        basis=weakest_basis(label.basis for label in labels),
+        simulated=any(label.simulated for label in labels),
+    )
+
+
+def seen_from(origin: datetime) -> Period:
+    """Return the hours that a forecast from `origin` reads."""
+    return Period(origin - MONITORED_WITHIN, origin)

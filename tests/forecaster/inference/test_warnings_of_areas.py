@@ -1,0 +1,121 @@
+"""Warnings in a city of references and cheap sensors, and in its districts."""
+
+from xml.etree import ElementTree
+
+import pytest
+
+from hazecast.settings.loader import load_settings
+from hazecast.times import DAY, HOUR
+from hazecast_forecaster.inference.propose_warnings import propose
+from hazecast_ingest.notifications.messages import compose
+from hazecast_store.services import alerts
+from hazecast_store.tables.alerts import unqueued_events
+from tests.support.alerts import decide
+from tests.support.api import Clock, client_for
+from tests.support.mixed_city import NOON, store_stations
+
+# Their AQI is 250 and 50.
+HAZE = 200
+CLEAN = 35
+
+
+def proposals(database, now=NOON):
+    """Apply the rules, and return the open proposals by the name of their place."""
+    propose(database, load_settings(), now)
+    with database.read() as connection:
+        return {alert.subject.name: alert for alert in alerts.list_open(connection, "warning")}
+
+
+def store_district(database, name, pm25, count=2, **options):
+    store_stations(database, {f"{name}-{number}": pm25 for number in range(count)}, district=name, **options)
+
+
+def set_rule(monkeypatch, scope):
+    rule = f'{{"name": "local", "level": "red", "above": 200, "period": "hour", "scope": "{scope}"}}'
+    monkeypatch.setenv("HAZECAST_WARNING_RULES", f"[{rule}]")
+
+
+def test_raw_sensors_raise_no_warning_beside_references(database):
+    store_district(database, "North", CLEAN)
+    store_district(database, "West", HAZE, count=8, grade="sensor")
+    assert proposals(database) == {}
+
+
+def test_sensors_neither_hide_the_haze_of_references_nor_make_it_an_exercise(database):
+    store_district(database, "North", HAZE)
+    # One stands beside a reference, and the others are an hour ahead of the references.
+    store_stations(database, {"North-0": 5}, grade="sensor", simulated=True)
+    store_stations(database, dict.fromkeys("abcdef", 5), hours=49, grade="sensor", simulated=True)
+    [cause] = [alert.cause for alert in proposals(database, NOON + HOUR).values()]
+    assert (cause.stations, cause.basis, cause.indicative, cause.simulated) == (2, "reference", False, False)
+
+
+def test_a_pure_sensor_network_warns_as_indicative(database):
+    store_district(database, "West", HAZE, grade="sensor")
+    cause = proposals(database)[None].cause
+    assert (cause.stations, cause.basis, cause.indicative) == (2, "raw", True)
+
+
+def test_a_haze_over_the_whole_city_is_one_proposal(database):
+    for name in ("North", "South", "East"):
+        store_district(database, name, HAZE)
+    assert list(proposals(database)) == [None]
+
+
+def test_a_district_that_is_worse_than_the_city_is_warned_of_and_stays_so_as_the_haze_spreads(database):
+    store_district(database, "North", HAZE, hours=60)
+    store_district(database, "South", CLEAN, count=4)
+    assert list(proposals(database)) == ["North"]
+    store_district(database, "South", HAZE, count=4, start=NOON, hours=12)
+    later = proposals(database, NOON + 12 * HOUR)
+    assert {name: alert.easing_since for name, alert in later.items()} == {"North": None, None: None}
+
+
+def test_a_districts_warning_is_named_in_every_output(database):
+    store_district(database, "North", HAZE)
+    store_district(database, "South", CLEAN, count=4)
+    proposals(database)
+    decide(database, "confirm", NOON)
+    client = client_for(database, Clock(NOON))
+    [warning] = client.get("/v1/warnings").json()["warnings"]
+    assert (warning["station"], warning["district"], warning["stations"]) == (None, "North", 2)
+    assert warning["text"].startswith("In North: Hourly AQI above 200")
+
+    info = ElementTree.fromstring(client.get("/v1/warnings/cap/2").content).find("{*}info")
+    assert info.findtext("{*}area/{*}areaDesc") == "North"
+    parameters = {name.text: value.text for name, value in info.findall("{*}parameter")}
+    assert parameters == {"stations": "2", "basis": "reference", "indicative": "false"}
+
+    with database.read() as connection:
+        notification = compose(unqueued_events(connection)[-1], load_settings(), "en")
+    assert notification.title.endswith("(North)")
+    assert "It rests on 2 stations (reference instruments)." in notification.text
+    assert (notification.fields["district"], notification.fields["basis"]) == ("North", "reference")
+
+
+def test_a_district_rule_applies_to_every_district(database, monkeypatch):
+    set_rule(monkeypatch, "district")
+    store_district(database, "North", HAZE)
+    store_district(database, "West", HAZE, grade="sensor")
+    found = proposals(database)
+    assert {name: alert.cause.indicative for name, alert in found.items()} == {"North": False, "West": True}
+
+
+def test_a_station_rule_gives_the_role_and_passes_over_outside_stations(database, monkeypatch):
+    set_rule(monkeypatch, "station")
+    store_stations(database, {"park": HAZE})
+    store_stations(database, {"cheap": HAZE}, grade="sensor", simulated=True)
+    store_stations(database, {"beyond": HAZE}, role="outside")
+    labels = {name: (alert.cause.role, alert.cause.simulated) for name, alert in proposals(database).items()}
+    assert labels == {"park": ("assessment", False), "cheap": ("supplementary", True)}
+
+
+@pytest.mark.parametrize("length", [5 * HOUR, 30 * HOUR, 6 * DAY, 20 * DAY])
+def test_an_hourly_warning_has_the_real_onset_and_peak_of_its_episode(database, length):
+    onset = NOON - length
+    store_district(database, "North", CLEAN, start=onset - 2 * HOUR, hours=2)
+    store_district(database, "North", 250, start=onset, hours=1)
+    store_district(database, "North", HAZE, start=onset + HOUR, hours=length // HOUR)
+    for now in (NOON, NOON + HOUR):
+        cause = proposals(database, now)[None].cause
+        assert (cause.onset, cause.reason.onset, cause.reason.peak) == (onset, onset, 300)
