@@ -23,6 +23,7 @@ from hazecast_store.tables import (
     placements,
     recompute_queue,
     reference_data,
+    simulated_spans,
 )
 from hazecast_store.tables.imports import Import
 from hazecast_store.tables.recompute_queue import DirtyRange
@@ -85,6 +86,7 @@ def _delete_hidden(database: Database, key: int, shares: list[imports.NodeShare]
     with database.write(lock="network") as connection:
         imports.mark_emptied(connection, key)
         reference_data.recheck(connection)
+        simulated_spans.forget_emptied_stand_ins(connection)
 
 
 def record_in_audit_log(connection: Connection, file_name: str, by: Actor) -> None:

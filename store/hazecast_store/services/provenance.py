@@ -26,7 +26,11 @@ def is_simulated(
     quantities: Sequence[Quantity] = POLLUTANTS,
 ) -> bool:
     """Tell whether any of the stations has a value in the period that rests on simulated readings."""
-    return bool(simulated_keys(connection, stations, period, quantities))
+    suspects = [station for station in stations if station.simulated]
+    # In a simulated city the first station settles it, which spares a query on all the others.
+    return any(
+        simulated_keys(connection, group, period, quantities) for group in (suspects[:1], suspects[1:])
+    )
 
 
 def simulated_keys(

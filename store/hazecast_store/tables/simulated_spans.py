@@ -5,12 +5,14 @@ from collections.abc import Collection
 from datetime import timedelta
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, literal, select, update
 
 from hazecast.measurements.flags import Basis, Grade
 from hazecast.times import EARLIEST, LATEST, Period
 from hazecast_store.db.schema import nodes, placements
+from hazecast_store.db.schema import readings as readings_table
 from hazecast_store.tables import prunings, readings
+from hazecast_store.tables.imports import IS_VISIBLE
 from hazecast_store.tables.nodes import NodeKind
 
 
@@ -44,6 +46,13 @@ def at_stations(connection: Connection, station_keys: Collection[int]) -> dict[i
     if mixed_keys:
         spans |= _beside_real_nodes(connection, mixed_keys)
     return spans
+
+
+def forget_emptied_stand_ins(connection: Connection) -> None:
+    """Take the mark off simulated stand-ins that hold no reading any more, so that real files can follow."""
+    first_reading = select(literal(1)).where(readings_table.c.node_key == nodes.c.key, IS_VISIBLE).limit(1)
+    is_emptied = (nodes.c.kind == NodeKind.IMPORT.value, first_reading.scalar_subquery().is_(None))
+    connection.execute(update(nodes).where(nodes.c.simulated, *is_emptied).values(simulated=False))
 
 
 def _beside_real_nodes(connection: Connection, station_keys: set[int]) -> dict[int, list[SimulatedSpan]]:

@@ -12,8 +12,9 @@ THIRD_DAY = FIRST_DAY + 2 * DAY
 
 @pytest.fixture
 def get(database):
-    client = client_for(database, Clock(THIRD_DAY + DAY))
-    return lambda path: client.get(f"/v1/{path}").raise_for_status().json()
+    """Each request has an application of its own, so that no remembered reply is served."""
+    clock = Clock(THIRD_DAY + DAY)
+    return lambda path: client_for(database, clock).get(f"/v1/{path}").raise_for_status().json()
 
 
 def varying_hours(count):
@@ -61,3 +62,11 @@ def test_in_a_sensor_network_it_labels_only_its_own_time(station_id, database, h
         if "simulated" in row["flags"] and row["value"]
     }
     assert simulated_days == {"2026-05-03"}
+
+
+def test_real_files_after_an_undone_simulated_one_are_not_labelled(any_database, database, hazecast, get):
+    store_hours(database, {"hall": varying_hours(72)}, simulated=True)
+    assert all(city_labels(get).values())
+    hazecast("imports", "undo", 1)
+    store_hours(database, {"hall": varying_hours(72)})
+    assert not any(city_labels(get).values())
