@@ -48,3 +48,7 @@ groups:
         for: 5m
         annotations:
           summary: The API answers with server errors.
+      - alert: HazecastSendingHeld
+        expr: hazecast_sending_held > 0
+        annotations:
+          summary: A restored copy sends no notices. `hazecast notices resume` lets it.

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -13,13 +14,20 @@ from starlette.exceptions import HTTPException
 from hazecast.alerts.lifecycle import DecisionError
 from hazecast.errors import HazecastError
 from hazecast.identifiers import printable
-from hazecast_api.schemas.problem import Problem, ProblemCode, ProblemReason
+from hazecast_api.schemas.problem import (
+    ConfirmationProblem,
+    Problem,
+    ProblemCode,
+    ProblemReason,
+    ReplacedPlacement,
+)
 from hazecast_store.db.engine import StoreUnavailableError
 from hazecast_store.services.alerts import UnknownWarningError
 from hazecast_store.services.areas import UnknownAreaError
 from hazecast_store.services.issued_forecasts import NeverForecastError, NoForecastError, UnknownModelError
 from hazecast_store.services.nodes import UnknownNodeError
 from hazecast_store.services.observed_aqi import NoStationNearError
+from hazecast_store.services.placement_history import ConfirmationNeededError, UndoError
 from hazecast_store.services.radio_commands import GatewayUnavailableError
 from hazecast_store.services.stations import UnknownStationError
 
@@ -36,6 +44,7 @@ _STATUS_AND_CODE: dict[type[Exception], tuple[int, ProblemCode]] = {
     UnknownWarningError: (404, "unknown_warning"),
     NoStationNearError: (404, "no_station_near"),
     DecisionError: (409, "warning_changed"),
+    UndoError: (409, "cannot_undo"),
     GatewayUnavailableError: (409, "gateway_unavailable"),
 }
 
@@ -82,7 +91,7 @@ def _answer_bug(_request: Request, _error: Exception) -> JSONResponse:
     return problem(500, "internal_error", "This is a fault in Hazecast. Its log has the cause.")
 
 
-def _answer_expected_error(_request: Request, error: Exception) -> JSONResponse:
+def _answer_expected_error(request: Request, error: Exception) -> JSONResponse:
     match error:
         case StoreUnavailableError():
             # The message says where the database is, so it goes to the log and not to the client.
@@ -95,6 +104,8 @@ def _answer_expected_error(_request: Request, error: Exception) -> JSONResponse:
             return problem(404, "unknown_area", f"{error.finding} GET /v1/areas lists the districts.")
         case NeverForecastError():
             return problem(404, "no_forecast", str(error), reason="never_forecast")
+        case ConfirmationNeededError():
+            return _ask_for_confirmation(error, request.app.state.settings.timezone)
         case NoForecastError():
             reason: ProblemReason = "not_issued" if error.has_data else "too_little_history"
             return problem(404, "no_forecast", str(error), reason=reason)
@@ -112,6 +123,28 @@ def _answer_expected_error(_request: Request, error: Exception) -> JSONResponse:
     return problem(status, code, str(error))
 
 
+def _ask_for_confirmation(error: ConfirmationNeededError, zone: ZoneInfo) -> JSONResponse:
+    """Build the reply that lists the placements which a request would replace."""
+    remedy = 'Check the date in since. If it is right, send the same again with "replace": true.'
+    body = ConfirmationProblem(
+        title=HTTPStatus.CONFLICT.phrase,
+        status=HTTPStatus.CONFLICT,
+        code="confirmation_needed",
+        reason=None,
+        detail=f"{printable(error.finding, _MAX_DETAIL_LENGTH)} {remedy}",
+        replaces=[
+            ReplacedPlacement(
+                station=placement.station_id,
+                since=placement.since.astimezone(zone),
+                until=placement.until.astimezone(zone) if placement.until else None,
+            )
+            for placement in error.replaced
+        ],
+    )
+    headers = {"Cache-Control": "no-store"}
+    return JSONResponse(body.model_dump(mode="json"), body.status, headers, media_type=MEDIA_TYPE)
+
+
 def _describe_fault(fault: Mapping[str, Any]) -> str:
     """Name the field and what is wrong with it. A fault of the whole body is named "body"."""
     part_of_request, *field_path = fault["loc"]
@@ -126,6 +159,9 @@ def document_problems(schema: dict[str, Any]) -> None:
         for method, operation in operations.items():
             responses = operation["responses"]
             responses.pop("422", None)
+            if "409" in responses:
+                conflict = responses["409"]
+                conflict["content"] = {MEDIA_TYPE: conflict["content"]["application/json"]}
             for status in ("4XX", "503"):
                 responses[status] = {"description": "A problem", "content": content}
             if method == "get":

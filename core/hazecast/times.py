@@ -18,6 +18,8 @@ DAY = timedelta(days=1)
 # A time outside these years comes from a broken clock or a misread date.
 EARLIEST = datetime(1980, 1, 1, tzinfo=UTC)
 LATEST = datetime(2100, 1, 1, tzinfo=UTC)
+# A record that is further in the future than this was made under a wrong clock.
+CLOCK_TOLERANCE = timedelta(minutes=30)
 # A zone's standard time is read on these days. Stored hours depend on it, so they must never change.
 _JANUARY_AND_JULY = (datetime(2026, 1, 15, tzinfo=UTC), datetime(2026, 7, 15, tzinfo=UTC))
 

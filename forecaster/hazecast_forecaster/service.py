@@ -77,7 +77,7 @@ class _Forecaster:
         verify_due(self._database, self._settings.timezone, self._clock())
 
     def _record_heartbeat(self) -> None:
-        if self._clock() - self._last_heartbeat_at >= HEARTBEAT_EVERY:
+        if abs(self._clock() - self._last_heartbeat_at) >= HEARTBEAT_EVERY:
             now = self._clock()
             record_heartbeat(self._database, "forecaster", now)
             self._last_heartbeat_at = now

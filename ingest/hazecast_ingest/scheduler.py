@@ -21,7 +21,7 @@ from hazecast_ingest.mqtt.redecode import redecode
 from hazecast_ingest.notifications import dispatcher
 from hazecast_ingest.weather.fetch import poll_open_meteo
 from hazecast_store.db.engine import Database, StatementRefusedError, StoreUnavailableError
-from hazecast_store.services import imports, retention
+from hazecast_store.services import clock_jumps, imports, retention, sending
 from hazecast_store.services.heartbeats import record_heartbeat
 
 log = logging.getLogger(__name__)
@@ -73,6 +73,7 @@ def background_loops(
     """Return one function for each background thread of ingest. Each runs until `stop` is set."""
     monitor = HealthMonitor(database, settings, clock())
     data_jobs = [
+        Job(partial(clock_jumps.recover, database, settings.timezone), every_s=60),
         Job(partial(redecode, database), every_s=2),
         Job(partial(refresh_hours, database, settings, stop=stop), every_s=1),
         Job(partial(_tidy_readings, database, settings), every_s=HOUR.total_seconds()),
@@ -84,6 +85,7 @@ def background_loops(
         Job(monitor.check_drift, every_s=6 * HOUR.total_seconds()),
     ]
     notification_jobs = [
+        Job(lambda now: _remind_of_hold(database), every_s=HOUR.total_seconds()),
         Job(partial(dispatcher.deliver_due, database, settings), every_s=dispatcher.TURN_EVERY_S),
     ]
     loops: list[Callable[[], None]] = [
@@ -98,6 +100,12 @@ def _repeat(jobs: Sequence[Job], stop: threading.Event, clock: Clock) -> None:
     while not stop.wait(TURN_EVERY_S):
         for job in jobs:
             job.run_if_due(clock)
+
+
+def _remind_of_hold(database: Database) -> None:
+    with database.read() as connection:
+        if sending.is_held(connection):
+            log.warning("%s", sending.HELD_NOTICE)
 
 
 def _tidy_readings(database: Database, settings: Settings, now: datetime) -> None:

@@ -13,7 +13,7 @@ from prometheus_client.registry import Collector
 
 from hazecast_api.auth import READ
 from hazecast_api.dependencies import RequestContext
-from hazecast_store.services import alerts, network_health, notifications, system_status
+from hazecast_store.services import alerts, network_health, notifications, sending, system_status
 from hazecast_store.services.context import StoreView
 
 router = APIRouter()
@@ -83,6 +83,11 @@ def _age_gauges(view: StoreView) -> Iterator[GaugeMetricFamily]:
 def _alert_gauges(view: StoreView) -> Iterator[GaugeMetricFamily]:
     open_alerts = alerts.list_open(view.connection, "operational")
     yield GaugeMetricFamily("hazecast_open_alerts", "Operational alerts that are open.", len(open_alerts))
+    yield GaugeMetricFamily(
+        "hazecast_sending_held",
+        "1 on a restored copy that sends nothing.",
+        int(sending.is_held(view.connection)),
+    )
     failing = notifications.failing_deliveries(view.connection)
     yield GaugeMetricFamily(
         "hazecast_failing_notices", "Notices that failed and are being tried again.", len(failing)

@@ -15,8 +15,17 @@ from hazecast_api.auth import NETWORK, Operator
 from hazecast_api.context import Context
 from hazecast_api.dependencies import RequestContext, write_context
 from hazecast_api.errors import ProblemError
-from hazecast_api.schemas.nodes import Nodes, PostedMaintenance, PostedPlacement
-from hazecast_store.services import manual_flags, network_health, node_check, nodes, readings, stations
+from hazecast_api.schemas.nodes import Nodes, PlacedNode, PostedMaintenance, PostedPlacement
+from hazecast_api.schemas.problem import ConfirmationProblem
+from hazecast_store.services import (
+    manual_flags,
+    network_health,
+    node_check,
+    nodes,
+    placement_history,
+    readings,
+    stations,
+)
 from hazecast_store.services.nodes import NodeSettings, PlacementRequest
 
 router = APIRouter(tags=["network"])
@@ -37,18 +46,28 @@ def get_node(context: RequestContext, address: _Address) -> NodeHealth:
     return _node_health(context, address)
 
 
-@router.post("/nodes/{address}/placement")
-def place(address: _Address, body: PostedPlacement, request: Request, actor: Operator) -> NodeHealth:
+@router.post("/nodes/{address}/placement", responses={409: {"model": ConfirmationProblem}})
+def place(address: _Address, body: PostedPlacement, request: Request, actor: Operator) -> PlacedNode:
     """Put a node at a station from a time on, move it there, or retire it."""
     placement = PlacementRequest(
         address=address,
         station_id=body.station,
         since=body.since or actor.now.replace(microsecond=0),
         settings=NodeSettings(payload=body.payload),
+        replace=body.replace,
     )
     with write_context(request, actor, lock="network") as context:
-        nodes.place(context.connection, placement, actor, context.settings.timezone)
-        return _node_health(context, address)
+        move = nodes.place(context.connection, placement, actor, context.settings.timezone)
+        return PlacedNode(**dict(_node_health(context, address)), change=move.change_key)
+
+
+@router.post("/placement-changes/{change}/undo", status_code=204)
+def undo_placement(
+    change: Annotated[int, Path(ge=1, le=placement_history.MAX_KEY)], request: Request, actor: Operator
+) -> None:
+    """Take back a placement, a retirement or a swap, unless one of its nodes has been moved again since."""
+    with write_context(request, actor, lock="network") as context:
+        placement_history.undo(context.connection, change, actor, context.settings.timezone)
 
 
 @router.post("/nodes/{address}/maintenance")

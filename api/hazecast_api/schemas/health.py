@@ -23,3 +23,5 @@ class Readiness(Health):
     forecast_issued_at: AwareDatetime | None
     forecast_stale: bool
     """True if there is no forecast, or if `GET /v1/forecast` marks it as `stale`."""
+    sending_held: bool
+    """True if this is a restored copy that sends no notices until `hazecast notices resume`."""

@@ -26,6 +26,15 @@ class PostedPlacement(Body):
     """The default is now. Hourly values follow the change, also in the past."""
     payload: PayloadSpec | None = None
     """The node's payload format. Payloads that were kept as undecodable are then decoded again."""
+    replace: bool = False
+    """Confirms that it replaces later or ended placements. Without it, that is `confirmation_needed`."""
+
+
+class PlacedNode(NodeHealth):
+    """The state of a node after a placement."""
+
+    change: int | None
+    """The key under which the placement can be undone. Null if the node stood there already."""
 
 
 class PostedMaintenance(Body):

@@ -2,7 +2,7 @@
 
 from typing import Literal, TypeAlias
 
-from pydantic import Field
+from pydantic import AwareDatetime, Field
 
 from hazecast_api.schemas.common import Reply
 
@@ -20,6 +20,8 @@ ProblemCode: TypeAlias = Literal[
     "no_station_near",
     "gateway_unavailable",
     "warning_changed",
+    "confirmation_needed",
+    "cannot_undo",
     "too_large",
     "rate_limited",
     "store_unavailable",
@@ -38,3 +40,18 @@ class Problem(Reply):
     reason: ProblemReason | None
     """Why there is no forecast, if `code` is `no_forecast`."""
     detail: str = Field(examples=["There is no station 'dongs'. Did you mean 'dongsi'?"])
+
+
+class ReplacedPlacement(Reply):
+    """A placement that a change would remove or cut short."""
+
+    station: str
+    since: AwareDatetime
+    until: AwareDatetime | None
+    """Null if the node is still there."""
+
+
+class ConfirmationProblem(Problem):
+    """The problem `confirmation_needed`, with what the request would replace."""
+
+    replaces: list[ReplacedPlacement]

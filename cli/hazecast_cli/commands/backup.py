@@ -7,8 +7,10 @@ from typing import Annotated
 import typer
 
 from hazecast.settings.loader import load_settings
+from hazecast.times import utc_now
 from hazecast_cli.output import note, progress_bars
 from hazecast_store.services.backup import restore_backup, write_backup
+from hazecast_store.services.sending import HELD_NOTICE
 
 app = typer.Typer()
 
@@ -26,8 +28,12 @@ def backup(file: Annotated[Path, typer.Argument(help="The zip file to write.")])
 def restore(file: Annotated[Path, typer.Argument(help="A file from `hazecast backup`.")]) -> None:
     """Load a backup into an empty database of either kind: all of it or nothing."""
     with progress_bars() as bars:
-        restored = restore_backup(load_settings(), file, partial(bars.track, description="Restoring"))
+        restored = restore_backup(
+            load_settings(), file, utc_now(), partial(bars.track, description="Restoring")
+        )
     print(f"Restored {restored.row_count:,} rows.")
+    if restored.is_sending_held:
+        print(HELD_NOTICE)
     for kept in restored.kept_files:
         print(
             f"{kept.name} exists and is kept. "

@@ -15,7 +15,7 @@ from hazecast_cli.commands import node_calibrate, node_check
 from hazecast_cli.options.payload import Channels, Payload, payload_spec
 from hazecast_cli.output import AsJson, print_rows
 from hazecast_cli.session import changing, reading
-from hazecast_store.services import manual_flags, network_health, nodes
+from hazecast_store.services import manual_flags, network_health, nodes, placement_history
 from hazecast_store.services.nodes import MAX_INTERVAL_S, Move, NodeSettings, PlacementRequest, SwapRequest
 
 app = typer.Typer()
@@ -35,6 +35,9 @@ _Interval = Annotated[
     ),
 ]
 _Grade = Annotated[Grade | None, typer.Option(help="A node is a sensor unless it is set to reference.")]
+_Replace = Annotated[
+    bool, typer.Option("--replace", help="Confirm that it replaces later or ended placements of the node.")
+]
 
 _TABLE_FIELDS = ("address", "station", "online", "last_seen", "battery_v", "signal_dbm", "simulated")
 
@@ -60,27 +63,33 @@ def place(
     channels: Channels = None,
     interval: _Interval = None,
     grade: _Grade = None,
+    replace: _Replace = False,
 ) -> None:
     """Put a node at a station from a time on, or move it there. Hourly values follow, also in the past."""
     settings = NodeSettings(payload=payload_spec(payload, channels), interval_s=interval, grade=grade)
     with changing() as session:
-        request = PlacementRequest(address, station, session.parse_time(since), settings)
+        request = PlacementRequest(address, station, session.parse_time(since), settings, replace)
         move = nodes.place(session.connection, request, session.actor, session.settings.timezone)
     _print_move(move)
 
 
 @node_app.command()
-def retire(address: _Address, since: _Since = None) -> None:
+def retire(address: _Address, since: _Since = None, replace: _Replace = False) -> None:
     """Take a node away from its station. Its readings stay, and later ones count for no station."""
     with changing() as session:
-        request = PlacementRequest(address, station_id=None, since=session.parse_time(since))
+        request = PlacementRequest(address, station_id=None, since=session.parse_time(since), replace=replace)
         move = nodes.place(session.connection, request, session.actor, session.settings.timezone)
     _print_move(move)
 
 
 @node_app.command()
 def swap(
-    old: _Address, new: _Address, since: _Since = None, payload: Payload = None, channels: Channels = None
+    old: _Address,
+    new: _Address,
+    since: _Since = None,
+    payload: Payload = None,
+    channels: Channels = None,
+    replace: _Replace = False,
 ) -> None:
     """Put a new node in the place of an old one.
 
@@ -88,10 +97,25 @@ def swap(
     """
     settings = NodeSettings(payload=payload_spec(payload, channels))
     with changing() as session:
-        request = SwapRequest(old, new, session.parse_time(since), settings)
+        request = SwapRequest(old, new, session.parse_time(since), settings, replace)
         move = nodes.swap(session.connection, request, session.actor, session.settings.timezone)
     print(f"Node {node_address(old)} leaves {move.station_id}. Any later placement of it stays.")
     _print_move(move)
+
+
+@node_app.command()
+def undo(
+    change: Annotated[
+        int,
+        typer.Argument(min=1, max=placement_history.MAX_KEY, help="As printed, or from `hazecast audit`."),
+    ],
+) -> None:
+    """Take back a placement, a retirement or a swap. Hourly values follow."""
+    with changing() as session:
+        zone = session.settings.timezone
+        restored = placement_history.undo(session.connection, change, session.actor, zone)
+    listing = "; ".join(placement_history.describe(placement, zone) for placement in restored)
+    print(f"Change {change} is undone. The placements are as before it: {listing or 'none'}.")
 
 
 @node_app.command("set")
@@ -177,6 +201,8 @@ def _print_move(move: Move) -> None:
     for earlier in move.replaced:
         change = "is removed" if earlier.since >= move.since else "ends then"
         print(f"Its placement at {earlier.station_id} since {session.format_time(earlier.since)} {change}.")
+    if move.change_key:
+        print(f"`hazecast node undo {move.change_key}` takes it back.")
     if first is None:
         print("No reading has come from this address yet.")
     elif first.predates_placement:

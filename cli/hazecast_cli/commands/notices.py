@@ -7,11 +7,12 @@ import typer
 from hazecast.errors import HazecastError
 from hazecast.settings.loader import load_settings
 from hazecast.times import utc_now
-from hazecast_cli.output import AsJson, print_rows
-from hazecast_cli.session import reading
+from hazecast_cli.output import AsJson, note, print_rows
+from hazecast_cli.session import changing, reading
 from hazecast_ingest.notifications.messages import compose_channel_test
 from hazecast_ingest.notifications.senders import DeliveryError, send
-from hazecast_store.services import notifications
+from hazecast_store.connect import has_database
+from hazecast_store.services import notifications, sending
 
 app = typer.Typer()
 notices_app = typer.Typer(no_args_is_help=True)
@@ -25,6 +26,8 @@ def list_deliveries(
     """List the newest deliveries, and say why any failed."""
     with reading() as session:
         deliveries = notifications.newest_deliveries(session.connection, limit)
+        if sending.is_held(session.connection):
+            note(sending.HELD_NOTICE)
     rows = [
         {
             "event_key": delivery.event_key,
@@ -39,6 +42,17 @@ def list_deliveries(
     print_rows(rows, as_json=as_json, if_empty="No notice has been sent.")
 
 
+@notices_app.command()
+def resume() -> None:
+    """Let a restored copy send notices and fetch weather, once it has taken the original's place."""
+    with changing("alerts") as session:
+        was_held = sending.resume(session.connection, session.actor)
+    if was_held:
+        print("This installation sends again, beginning with the waiting notices that are not out of date.")
+    else:
+        print("Sending was not held, so nothing has changed.")
+
+
 @notices_app.command("test")
 def try_channel(name: Annotated[str, typer.Argument(help="The channel's name.")]) -> None:
     """Send a test message to a channel."""
@@ -46,6 +60,10 @@ def try_channel(name: Annotated[str, typer.Argument(help="The channel's name.")]
     if name not in channel_by_name:
         names = ", ".join(channel_by_name) or "none"
         raise HazecastError(f"There is no channel {name!r}. hazecast.toml has: {names}.")
+    if has_database(load_settings()):
+        with reading() as session:
+            if sending.is_held(session.connection):
+                raise HazecastError(sending.HELD_NOTICE)
     try:
         send(channel_by_name[name], compose_channel_test(), utc_now())
     except DeliveryError as error:

@@ -8,7 +8,15 @@ from hazecast.health.node import NodeHealth
 from hazecast.times import HOUR, MINUTE
 from hazecast_cli.diagnostics.finding import Finding, FindingState
 from hazecast_forecaster.models.stored import fault_of
-from hazecast_store.services import alerts, areas, models, network_health, notifications, system_status
+from hazecast_store.services import (
+    alerts,
+    areas,
+    models,
+    network_health,
+    notifications,
+    sending,
+    system_status,
+)
 from hazecast_store.services.context import StoreView
 from hazecast_store.services.system_status import DataStatus, ForecastStatus
 
@@ -110,6 +118,8 @@ def _check_models(view: StoreView) -> Iterator[Finding]:
 
 
 def _check_notifications(view: StoreView) -> Iterator[Finding]:
+    if sending.is_held(view.connection):
+        yield Finding("notices", "failed", sending.HELD_NOTICE)
     failing = notifications.failing_deliveries(view.connection)
     newest_errors = {delivery.channel: delivery.error for delivery in failing}
     if newest_errors:

@@ -87,12 +87,13 @@ def advance(alert: Alert, finding: Cause | None, now: datetime, hold: timedelta)
     if finding is not None and level_rank(finding.level) >= level_rank(alert.cause.level):
         return _uphold(alert, finding, now)
 
-    easing_since = alert.easing_since or now
+    # A time in the future is from a wrong clock, and the alert would not clear before it.
+    easing_since = min(alert.easing_since or now, now)
     if now - easing_since >= hold:
         if finding is None:
             return _announce(replace(alert, closed_at=now), "cleared", alert.cause, now)
         return _announce(alert, "updated", finding, now)
-    if alert.easing_since is None:
+    if alert.easing_since != easing_since:
         return Transition(replace(alert, easing_since=now, updated_at=now), event=None, cause=alert.cause)
     return None
 

@@ -22,6 +22,7 @@ class OperationalRule(StrEnum):
     STALE_FORECASTS = "stale-forecasts"
     FAILED_TRAINING = "failed-training"
     STALE_MODEL = "stale-model"
+    SENDING_HELD = "sending-held"
 
     @classmethod
     def drift(cls, pollutant: Pollutant) -> "OperationalRule":

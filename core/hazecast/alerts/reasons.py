@@ -212,6 +212,19 @@ class FailedTraining(_Reason):
         ).translate(language, model=self.model, exit_code=self.exit_code)
 
 
+class SendingHeld(_Reason):
+    """The store is a restored copy, and its operator has not let it send."""
+
+    code: Literal["sending-held"] = "sending-held"
+
+    def describe(self, language: Language) -> str:
+        """Return the fault and its remedy."""
+        return Message(
+            "This is a restored copy, so it sends no notices and fetches no weather. "
+            "If it takes the original's place, run `hazecast notices resume`."
+        ).translate(language)
+
+
 class StoredSentence(_Reason):
     """The reason of an alert from Hazecast 0.1.0, which stored finished sentences in two languages."""
 
@@ -237,6 +250,7 @@ Reason: TypeAlias = Annotated[
     | NoForecastYet
     | StaleModel
     | FailedTraining
+    | SendingHeld
     | StoredSentence,
     Field(discriminator="code"),
 ]

@@ -7,6 +7,8 @@ Replies, probes, `hazecast doctor`, alerts and warnings all ask here, so that th
 from datetime import datetime, timedelta
 from typing import Literal, TypeAlias, get_args
 
+from hazecast.times import CLOCK_TOLERANCE
+
 Service: TypeAlias = Literal["ingest", "forecaster", "api"]
 SERVICES: tuple[Service, ...] = get_args(Service)
 
@@ -45,4 +47,4 @@ def is_model_overdue(trained_at: datetime, now: datetime, retrain_every: timedel
 
 def is_service_alive(service: Service, last_heartbeat_at: datetime | None, now: datetime) -> bool:
     """Tell whether a service has recorded a heartbeat recently enough to be running."""
-    return last_heartbeat_at is not None and now - last_heartbeat_at < _ALIVE_FOR[service]
+    return last_heartbeat_at is not None and -CLOCK_TOLERANCE < now - last_heartbeat_at < _ALIVE_FOR[service]

@@ -8,7 +8,7 @@ from pydantic import AwareDatetime
 from hazecast.health.gateway_fault import GatewayFault
 from hazecast.health.report_counts import Accounts, HealthModel
 from hazecast.protocol.mqtt_messages import STATUS_VALID_FOR, GatewayStatus
-from hazecast.times import EARLIEST
+from hazecast.times import CLOCK_TOLERANCE, EARLIEST
 
 # A gateway's own clock is trusted while it is within this of the server's.
 MAX_CLOCK_SKEW_S = 30
@@ -83,7 +83,7 @@ class GatewayRecord(NamedTuple):
         """
         if not self.status.online or self.received_at is None:
             return False
-        return now - self.received_at <= STATUS_VALID_FOR
+        return -CLOCK_TOLERANCE < now - self.received_at <= STATUS_VALID_FOR
 
 
 def is_cut_off(*, online: bool, port_open: bool | None) -> bool:

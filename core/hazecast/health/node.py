@@ -10,6 +10,7 @@ from hazecast.measurements.flags import Flag, Grade
 from hazecast.measurements.quantities import Quantity
 from hazecast.payloads.spec import PayloadFormat
 from hazecast.protocol.field_types import RadioRole
+from hazecast.times import CLOCK_TOLERANCE
 
 # A node is offline once it has missed this many reports.
 MISSED_REPORTS = 3
@@ -76,7 +77,7 @@ def is_node_online(last_seen: datetime | None, interval_s: int | None, now: date
     if last_seen is None:
         return False
     missed_reports_s = MISSED_REPORTS * (interval_s or UNKNOWN_INTERVAL_S)
-    return now - last_seen <= max(timedelta(seconds=missed_reports_s), MIN_SILENCE)
+    return -CLOCK_TOLERANCE < now - last_seen <= max(timedelta(seconds=missed_reports_s), MIN_SILENCE)
 
 
 def is_signal_weak(signal_dbm: int | None) -> bool:

@@ -46,6 +46,10 @@ def _parse_json(value: object) -> object:
     return json.loads(value) if isinstance(value, str) else value
 
 
+# The least that `keep_raw_days` may be.
+MIN_KEEP_RAW_DAYS = 35
+
+
 class _Group(BaseModel):
     """Some of the settings. Only `Settings` is ever validated, so the groups build no validator."""
 
@@ -121,7 +125,7 @@ class _IngestSettings(_Group):
 
     low_battery_v: Annotated[float, Field(ge=0, le=60)] = 2.9
     quality_checks: bool = True
-    keep_raw_days: Annotated[int, Field(ge=35, le=36_500)] | None = None
+    keep_raw_days: Annotated[int, Field(ge=MIN_KEEP_RAW_DAYS, le=36_500)] | None = None
     ingest_group: Annotated[str, Field(pattern=GATEWAY_ID_PATTERN)] | None = None
     open_meteo_url: HttpUrl | None = None
     open_meteo_api_key: SecretStr | None = None

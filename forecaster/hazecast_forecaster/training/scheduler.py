@@ -16,7 +16,7 @@ from typing import NamedTuple
 from hazecast.errors import HazecastError
 from hazecast.runtime.logging import configure_logging
 from hazecast.settings.model import Settings
-from hazecast.times import Clock, utc_now
+from hazecast.times import CLOCK_TOLERANCE, Clock, utc_now
 from hazecast_forecaster.data.load import training_history
 from hazecast_forecaster.errors import NotEnoughHistoryError
 from hazecast_forecaster.models.registry import BASELINE
@@ -48,7 +48,8 @@ def due_models(
     """Return those of `names` that are untrained or old, or whose served version is damaged or outdated."""
     due = []
     for name in names:
-        is_fresh = name in newest and now - newest[name].trained_at < retrain_every
+        # A version from the future was trained under a wrong clock, and would stay fresh until then.
+        is_fresh = name in newest and -CLOCK_TOLERANCE < now - newest[name].trained_at < retrain_every
         if name != BASELINE and (name in unusable or not is_fresh):
             due.append(name)
     return due
@@ -134,7 +135,7 @@ class Retrainer:
 
     def _may_try(self, name: str, now: datetime, history_start: datetime) -> bool:
         last = self._attempts.get(name)
-        return last is None or now - last.at >= RETRY_AFTER or history_start < last.history_start
+        return last is None or abs(now - last.at) >= RETRY_AFTER or history_start < last.history_start
 
 
 def _train_in_child(settings: Settings, name: str) -> None:

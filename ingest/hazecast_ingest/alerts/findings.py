@@ -11,7 +11,7 @@ from hazecast.health.gateway import GatewayHealth
 from hazecast.health.node import NodeHealth, is_node_online
 from hazecast.settings.model import Settings
 from hazecast_store.db.engine import Connection
-from hazecast_store.services import areas, system_status
+from hazecast_store.services import areas, sending, system_status
 
 Findings: TypeAlias = dict[Subject, Cause]
 
@@ -60,6 +60,13 @@ def gateway_findings(gateway: GatewayHealth, now: datetime) -> Findings:
         silent = reasons.SilentGateway(gateway=gateway.id, nodes=gateway.nodes, since=gateway.last_seen)
         return {Subject(OperationalRule.SILENT_GATEWAY, gateway.id): operational_cause(silent)}
     return {}
+
+
+def sending_findings(connection: Connection) -> Findings:
+    """Return the hold of a restored copy as a fault, so that a real recovery does not stay silent."""
+    if not sending.is_held(connection):
+        return {}
+    return {Subject(OperationalRule.SENDING_HELD): operational_cause(reasons.SendingHeld())}
 
 
 def forecaster_findings(connection: Connection, settings: Settings, now: datetime) -> Findings:

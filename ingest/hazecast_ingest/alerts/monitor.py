@@ -21,6 +21,7 @@ from hazecast_ingest.alerts.findings import (
     gateway_findings,
     node_findings,
     operational_cause,
+    sending_findings,
 )
 from hazecast_ingest.quality.drift import WINDOW_DAYS, drifts
 from hazecast_store.db.engine import Connection, Database
@@ -52,14 +53,17 @@ class HealthMonitor:
 
     def check_network(self, now: datetime) -> None:
         """Bring every operational alert up to date, except those for drift."""
-        if now - self._checked_at > WARM_UP:
-            # The checks paused, as when the database was away, so no report could be stored meanwhile.
+        if abs(now - self._checked_at) > WARM_UP:
+            # The clock jumped, or the checks paused as when the database was away. What is known of silence
+            # no longer holds.
             self._listening_since = now
+            self._gateway_down_at.clear()
         self._checked_at = now
 
         with self._database.read() as connection:
             network = network_health.health(connection, self._settings, now)
             findings = forecaster_findings(connection, self._settings, now)
+            findings |= sending_findings(connection)
             open_alerts = alerts.list_open(connection, "operational")
             mended = _mended_trainings(connection, open_alerts, self._settings, now)
         self._note_gateways_down(network.gateways, now)
@@ -140,7 +144,7 @@ def _can_be_judged(subject: Subject, *, is_warm: bool, unheard_nodes: Collection
         return subject.id not in unheard_nodes
     if subject.rule in _RULES_OF_SILENCE:
         return is_warm
-    return subject.rule == OperationalRule.GATEWAY_FAULT
+    return subject.rule in (OperationalRule.GATEWAY_FAULT, OperationalRule.SENDING_HELD)
 
 
 def _mended_trainings(

@@ -5,18 +5,21 @@ from datetime import datetime, timedelta
 
 from prometheus_client import Counter
 
+from hazecast.alerts.records import AlertEvent
 from hazecast.settings.model import Settings
+from hazecast.times import Period
 from hazecast_ingest.notifications.messages import announces_ended_warning, compose
 from hazecast_ingest.notifications.senders import DeliveryError, FinalDeliveryError, send
-from hazecast_store.db.engine import Database
-from hazecast_store.services import notifications
-from hazecast_store.services.notifications import ClaimedDelivery
+from hazecast_store.db.engine import Connection, Database
+from hazecast_store.services import notifications, sending
+from hazecast_store.services.notifications import ClaimedDelivery, GivenUp
 
 log = logging.getLogger(__name__)
 
 # Each turn sends at most one notification to each channel. DingTalk and WeCom take 20 a minute.
 TURN_EVERY_S = 3.5
 GIVE_UP_AFTER = timedelta(hours=48)
+_OUT_OF_DATE = "it was out of date before it could be sent"
 
 _ATTEMPTS = Counter("hazecast_ingest_notices", "Attempts to send a notice.", ["channel", "outcome"])
 
@@ -24,9 +27,13 @@ _ATTEMPTS = Counter("hazecast_ingest_notices", "Attempts to send a notice.", ["c
 def deliver_due(database: Database, settings: Settings, now: datetime) -> None:
     """Take one turn, in which each channel is sent its next notification if one is due."""
     with database.read() as connection:
-        if not notifications.any_due(connection, now):
+        if sending.is_held(connection) or not (
+            notifications.any_due(connection, now) or _given_up_too_early(connection, now)
+        ):
             return
     with database.write(lock="alerts") as connection:
+        for given_up in _given_up_too_early(connection, now):
+            notifications.take_up_again(connection, given_up, now)
         claimed = notifications.claim_due(connection, settings.channels, now)
     # No transaction is open while a channel is slow to answer.
     for delivery in claimed:
@@ -40,10 +47,20 @@ def deliver_due(database: Database, settings: Settings, now: datetime) -> None:
                 notifications.record_success(connection, delivery, now)
 
 
+def _is_out_of_date(event: AlertEvent, now: datetime) -> bool:
+    return now - event.at >= GIVE_UP_AFTER or announces_ended_warning(event, now)
+
+
+def _given_up_too_early(connection: Connection, now: datetime) -> list[GivenUp]:
+    """Find the deliveries that only a clock which ran ahead can have taken for out of date."""
+    candidates = notifications.given_up(connection, _OUT_OF_DATE, Period(now - GIVE_UP_AFTER, now))
+    return [delivery for delivery in candidates if not _is_out_of_date(delivery.event, now)]
+
+
 def _attempt(delivery: ClaimedDelivery, settings: Settings, now: datetime) -> None:
     event = delivery.event
-    if now - event.at >= GIVE_UP_AFTER or announces_ended_warning(event, now):
-        raise FinalDeliveryError("it was out of date before it could be sent")
+    if _is_out_of_date(event, now):
+        raise FinalDeliveryError(_OUT_OF_DATE)
     send(delivery.channel, compose(event, settings, delivery.channel.language), now)
 
 

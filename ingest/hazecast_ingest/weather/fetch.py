@@ -11,7 +11,7 @@ from hazecast.settings.model import Settings
 from hazecast.times import HOUR, Clock
 from hazecast_ingest.weather import open_meteo
 from hazecast_store.db.engine import Database
-from hazecast_store.services import stations, weather
+from hazecast_store.services import sending, stations, weather
 from hazecast_store.services.context import Actor
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,8 @@ def poll_open_meteo(database: Database, settings: Settings, stop: threading.Even
         try:
             with database.read() as connection:
                 fetched_at = weather.last_fetched_at(connection, clock())
-            if fetched_at is None or clock() - fetched_at >= FETCH_EVERY:
+                is_held = sending.is_held(connection)
+            if not is_held and (fetched_at is None or clock() - fetched_at >= FETCH_EVERY):
                 new_hours = fetch_weather(database, settings, clock)
                 log.info("Stored %d hours of weather from Open-Meteo", new_hours)
         except HazecastError as error:

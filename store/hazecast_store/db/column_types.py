@@ -87,6 +87,13 @@ def from_pairs(text: str | None) -> dict[Any, Any]:
     return dict(pair.split(":") for pair in text.split()) if text else {}
 
 
+def an_hour_after(connection: Connection, time: ColumnElement[datetime]) -> ColumnElement[datetime]:
+    """Return SQL for the time one hour after a column of times."""
+    if connection.dialect.name == "sqlite":
+        return type_coerce(type_coerce(time, BigInteger) + _MICROSECONDS_PER_HOUR, UtcTime)
+    return type_coerce(time, DateTime(timezone=True)) + timedelta(hours=1)
+
+
 def hours_since(connection: Connection, time: ColumnElement[datetime], start: datetime) -> ColumnElement[int]:
     """Return SQL for the number of hours from `start` to a column of times, which are whole hours later."""
     if connection.dialect.name == "sqlite":

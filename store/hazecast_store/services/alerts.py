@@ -5,6 +5,7 @@ event and its audit entry. A function that writes needs a transaction under the 
 """
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from hazecast.alerts.records import Alert, AlertEvent, AlertKind, Cause, Subject
 from hazecast.alerts.warning_rules import explain_unreachable_rules
 from hazecast.errors import HazecastError
 from hazecast.settings.model import Settings
+from hazecast.times import CLOCK_TOLERANCE
 from hazecast_store.services.areas import Area
 from hazecast_store.services.context import Actor
 from hazecast_store.tables import alerts, audit_log
@@ -62,6 +64,8 @@ def record_findings(
     An open alert without a finding clears after `hold`, but only if its subject `was_judged`. Otherwise
     nothing is known about it, and it stays as it is.
     """
+    if kind == "warning":
+        _renew_expired_too_early(connection, now)
     open_by_subject = {alert.subject: alert for alert in alerts.list_open(connection, kind)}
     judged_subjects = {subject for subject in open_by_subject if was_judged(subject)}
     public_by_subject = {}
@@ -80,6 +84,22 @@ def record_findings(
         else:
             key = alerts.add(connection, kind, subject, findings[subject], now)
             alerts.add_event(connection, key, "raised", findings[subject], now)
+
+
+def _renew_expired_too_early(connection: Connection, now: datetime) -> None:
+    """Make public again the warnings that a clock which ran ahead has ended, and announce them again."""
+    for expiry in alerts.newest_events(connection, ("expired",), limit=_MAX_PUBLICATIONS):
+        if expiry.at <= now + CLOCK_TOLERANCE or expiry.cause.is_over(now):
+            continue
+        alert = expiry.alert
+        decisions = alerts.newest_events(
+            connection, ("confirmed", "withdrawn", "expired"), limit=2, alert_key=alert.key
+        )
+        # If it was confirmed in the future too, it is the present clock that is behind.
+        is_last_word = decisions[-1].key == expiry.key and decisions[0].at <= now
+        public_subjects = {other.subject for other, _ in warnings_in_force(connection, now)}
+        if is_last_word and alert.subject not in public_subjects:
+            _save(connection, Transition(replace(alert, public=expiry.cause), "confirmed", expiry.cause), now)
 
 
 def report_training(connection: Connection, model: str, exit_code: int | None, now: datetime) -> None:

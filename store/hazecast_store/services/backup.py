@@ -12,6 +12,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable
 from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -27,10 +28,13 @@ from hazecast.settings.model import Settings
 from hazecast_store.connect import has_database, open_database, open_unmigrated
 from hazecast_store.db import dump, migrate
 from hazecast_store.db.engine import count_revision
+from hazecast_store.services import sending
 
 _FORMAT = 1
 _MANIFEST_FILE = "manifest.json"
 _HOME_FOLDER = "home/"
+# With any of these, an installation calls others by itself.
+_SETTINGS_THAT_SEND = ("channels", "open_meteo_url")
 # What reading raises when an archive is cut short, damaged or of another kind.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, KeyError, ValueError, TypeError)
 
@@ -60,6 +64,8 @@ class Restored(NamedTuple):
     # The time zone of the installation that the backup was made of.
     timezone: str
     kept_files: list[KeptFile]
+    # Whether the copy has something to send to, and has been stopped from sending.
+    is_sending_held: bool
 
 
 def write_backup(settings: Settings, path: Path, track: TrackProgress = iter) -> int:
@@ -83,20 +89,24 @@ def write_backup(settings: Settings, path: Path, track: TrackProgress = iter) ->
     return manifest.row_count
 
 
-def restore_backup(settings: Settings, path: Path, track: TrackProgress = iter) -> Restored:
+def restore_backup(settings: Settings, path: Path, now: datetime, track: TrackProgress = iter) -> Restored:
     """Load a backup into an empty database, all of it or nothing, and then write its home files."""
     try:
         with zipfile.ZipFile(path) as archive:
             manifest = _read_manifest(archive, path)
             home_files = _read_home_files(archive)
-            timezone = tomllib.loads(home_files[SETTINGS_FILE])["timezone"]
+            saved_settings = tomllib.loads(home_files[SETTINGS_FILE])
+            timezone = saved_settings["timezone"]
             with closing(open_unmigrated(settings)) as database, database.write(lock="migrate") as connection:
                 _load_tables(connection, archive, manifest, track)
+                if any(saved_settings.get(name) or getattr(settings, name) for name in _SETTINGS_THAT_SEND):
+                    sending.hold(connection, now)
+                is_held = sending.is_held(connection)
     except _DAMAGE:
         raise HazecastError(
             f"{path} is damaged, or no Hazecast backup. Nothing was restored. Try another copy."
         ) from None
-    return Restored(manifest.row_count, timezone, restore_files(settings, home_files))
+    return Restored(manifest.row_count, timezone, restore_files(settings, home_files), is_held)
 
 
 def _table_file(table_name: str) -> str:

@@ -16,7 +16,7 @@ from hazecast.measurements.flags import Grade
 from hazecast.payloads.spec import PayloadSpec
 from hazecast.payloads.validation import check_payload_spec
 from hazecast.times import EARLIEST, LATEST
-from hazecast_store.services import retention, stations
+from hazecast_store.services import placement_history, retention, stations
 from hazecast_store.services.context import Actor
 from hazecast_store.tables import audit_log, nodes, placements, readings
 from hazecast_store.tables.nodes import Node, NodeKind
@@ -52,6 +52,8 @@ class PlacementRequest(NamedTuple):
     station_id: str | None
     since: datetime
     settings: NodeSettings = NodeSettings()
+    # Whether the user has confirmed that it may replace placements that are history.
+    replace: bool = False
 
 
 class SwapRequest(NamedTuple):
@@ -61,6 +63,8 @@ class SwapRequest(NamedTuple):
     new_address: str
     since: datetime
     settings: NodeSettings = NodeSettings()
+    # Whether the user has confirmed that it may replace placements of the new node that are history.
+    replace: bool = False
 
 
 class Move(NamedTuple):
@@ -71,6 +75,8 @@ class Move(NamedTuple):
     since: datetime
     # The placements of the node that the change cut short or removed.
     replaced: list[Placement]
+    # The key under which the change can be undone. It is None if the node stood there already.
+    change_key: int | None
 
 
 class FirstReading(NamedTuple):
@@ -98,8 +104,9 @@ def get(connection: Connection, typed_address: str) -> Node:
 
 def place(connection: Connection, request: PlacementRequest, actor: Actor, zone: ZoneInfo) -> Move:
     """Put a node at a station from a time on, or retire it. A node can be placed before it is heard."""
-    with retention.keeping_frozen_hours(connection, zone):
-        move = _move(connection, request.address, request.station_id, request.since, actor)
+    with retention.keeping_frozen_hours(connection, zone, actor.now):
+        move = _move(connection, request, actor, zone)
+    _confirm_history(request, move, zone)
     configure(connection, move.node.address, request.settings, actor)
     return move
 
@@ -117,11 +124,14 @@ def swap(connection: Connection, request: SwapRequest, actor: Actor, zone: ZoneI
     if old_placement is None:
         raise HazecastError(f"Node {old_address} is at no station then. Check --since, or use `node place`.")
 
-    with retention.keeping_frozen_hours(connection, zone):
-        placements.end_placement(connection, old_placement, request.since)
+    to_its_station = PlacementRequest(
+        request.new_address, old_placement.station_id, request.since, replace=request.replace
+    )
+    with retention.keeping_frozen_hours(connection, zone, actor.now):
         action = f"took {old_address} from {old_placement.station_id} at {request.since.isoformat()}"
         audit_log.record(connection, actor.name, action, actor.now)
-        move = _move(connection, request.new_address, old_placement.station_id, request.since, actor)
+        move = _move(connection, to_its_station, actor, zone, relieved=old_placement)
+    _confirm_history(to_its_station, move, zone)
     configure(connection, move.node.address, request.settings, actor)
     return move
 
@@ -165,20 +175,49 @@ def _find_stand_in(connection: Connection, name: str) -> Node | None:
 
 
 def _move(
-    connection: Connection, typed_address: str, station_id: str | None, since: datetime, actor: Actor
+    connection: Connection,
+    request: PlacementRequest,
+    actor: Actor,
+    zone: ZoneInfo,
+    relieved: Placement | None = None,
 ) -> Move:
-    address = node_address(typed_address)
-    station = None if station_id is None else stations.get(connection, station_id)
-    if station is not None and station.is_retired_by(since):
-        raise HazecastError(f"The station {station.id} was removed. `hazecast station add` brings it back.")
+    """Move a node as one change that can be undone. `relieved` is another node's placement that ends then."""
+    address = node_address(request.address)
+    station = None if request.station_id is None else stations.get(connection, request.station_id)
     node_key = nodes.register(connection, {address: False})[address]
-    replaced = placements.place(connection, node_key, station.key if station else None, since)
+    node_keys = [node_key, relieved.node_key] if relieved else [node_key]
+    before = placements.placements_of(connection, node_keys)
+    if relieved:
+        placements.end_placement(connection, relieved, request.since)
+    replaced = placements.place(connection, node_key, station.key if station else None, request.since)
     if station is None and not replaced:
         raise HazecastError(f"Node {address} is at no station then. `hazecast node list` shows the nodes.")
-    move = Move(get(connection, address), station.id if station else None, since, replaced)
-    action = f"placed {address} at {move.station_id or 'no station'} from {since.isoformat()}"
-    audit_log.record(connection, actor.name, action, actor.now)
+    move = Move(
+        node=get(connection, address),
+        station_id=station.id if station else None,
+        since=request.since,
+        replaced=replaced,
+        change_key=placement_history.record(connection, node_keys, before, actor.now),
+    )
+    audit_log.record(connection, actor.name, _describe_move(move, zone), actor.now)
     return move
+
+
+def _confirm_history(request: PlacementRequest, move: Move, zone: ZoneInfo) -> None:
+    """Refuse an unconfirmed move that has rewritten history. The caller's transaction is then rolled back."""
+    if not request.replace:
+        placement_history.require_harmless(
+            move.node.address, move.replaced, move.station_id, move.since, zone
+        )
+
+
+def _describe_move(move: Move, zone: ZoneInfo) -> str:
+    """Write a move's entry in the audit log. One that has replaced nothing is undone by retiring the node."""
+    action = f"placed {move.node.address} at {move.station_id or 'no station'} from {move.since.isoformat()}"
+    if move.replaced:
+        listing = "; ".join(placement_history.describe(placement, zone) for placement in move.replaced)
+        action += f" (change {move.change_key}), in place of {listing}"
+    return action
 
 
 def _placement_when(connection: Connection, node: Node, moment: datetime) -> Placement | None:

@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from hazecast.alerts.operational_rules import OperationalRule
 from hazecast.alerts.records import AlertEvent
 from hazecast.settings.notification_channel import NotificationChannel, NotificationTopic
+from hazecast.times import CLOCK_TOLERANCE, Period
 from hazecast_store.tables import alerts, notifications
 from hazecast_store.tables.notifications import Delivery, PendingDelivery
 
@@ -29,6 +31,13 @@ class ClaimedDelivery(NamedTuple):
     event: AlertEvent
     channel: NotificationChannel
     earlier_attempts: int
+
+
+class GivenUp(NamedTuple):
+    """A delivery that is no longer attempted."""
+
+    event: AlertEvent
+    channel_name: str
 
 
 def topic_of(event: AlertEvent) -> NotificationTopic:
@@ -52,6 +61,9 @@ def claim_due(
     for event in alerts.unqueued_events(connection):
         topic = topic_of(event)
         subscribers = [channel.name for channel in channels if topic in channel.topics]
+        if event.alert.subject.rule == OperationalRule.SENDING_HELD:
+            # By the time this can be sent, it is no longer true.
+            subscribers = []
         notifications.queue(connection, event.key, subscribers, now)
 
     channel_by_name = {channel.name: channel for channel in channels}
@@ -76,7 +88,7 @@ def _next_for_each_channel(oldest_first: Iterable[PendingDelivery], now: datetim
     oldest_of_alert: dict[tuple[str, int], PendingDelivery] = {}
     for delivery in oldest_first:
         oldest_of_alert.setdefault((delivery.channel, delivery.alert_key), delivery)
-    due = [delivery for delivery in oldest_of_alert.values() if delivery.next_at <= now]
+    due = [delivery for delivery in oldest_of_alert.values() if _is_due(delivery, now)]
     warnings = [delivery for delivery in due if delivery.alert_kind == "warning"]
     operational = [delivery for delivery in due if delivery.alert_kind == "operational"]
 
@@ -84,6 +96,26 @@ def _next_for_each_channel(oldest_first: Iterable[PendingDelivery], now: datetim
     for delivery in warnings + operational:
         next_by_channel.setdefault(delivery.channel, delivery)
     return list(next_by_channel.values())
+
+
+def _is_due(delivery: PendingDelivery, now: datetime) -> bool:
+    """No delay is as long as the tolerance, so a time beyond it was set by a clock that ran ahead."""
+    return delivery.next_at <= now or delivery.next_at > now + CLOCK_TOLERANCE
+
+
+def given_up(connection: Connection, error: str, events_within: Period) -> list[GivenUp]:
+    """Return the deliveries that were given up with this error, of the events in a period."""
+    deliveries = notifications.list_given_up(connection, error, events_within)
+    if not deliveries:
+        return []
+    events = alerts.events_by_key(connection, {delivery.event_key for delivery in deliveries})
+    return [GivenUp(events[delivery.event_key], delivery.channel) for delivery in deliveries]
+
+
+def take_up_again(connection: Connection, delivery: GivenUp, now: datetime) -> None:
+    """Make a delivery due that had been given up. It needs the "alerts" lock."""
+    error = "it was given up under a wrong clock"
+    notifications.mark_failed(connection, delivery.event.key, delivery.channel_name, error, next_at=now)
 
 
 def record_success(connection: Connection, delivery: ClaimedDelivery, now: datetime) -> None:

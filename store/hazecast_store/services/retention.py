@@ -1,19 +1,21 @@
 """Deleting the old raw readings of radio nodes, where the operator asks for it with `keep_raw_days`.
 
 Their hourly values stay. They cannot be derived again, so they are frozen: nothing may clear them.
+
+The clock may be wrong, so the age of a reading is counted in the readings that have come after it.
 """
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
 
 from hazecast.errors import HazecastError
-from hazecast.settings.model import Settings
-from hazecast.times import DAY, EARLIEST, Period, hour_start, local_text
+from hazecast.settings.model import MIN_KEEP_RAW_DAYS, Settings
+from hazecast.times import DAY, EARLIEST, HOUR, LATEST, Period, hour_start, local_text
 from hazecast_store.db.engine import Database
 from hazecast_store.tables import (
     hourly_values,
@@ -23,6 +25,10 @@ from hazecast_store.tables import (
     readings,
     recompute_queue,
 )
+from hazecast_store.tables.recompute_queue import DirtyRange
+
+# A longer time without any reading cannot be told from a jump of the clock, so it adds nothing to an age.
+LONGEST_COUNTED_SILENCE = 2 * DAY
 
 
 def tidy_readings(database: Database, settings: Settings, now: datetime) -> int:
@@ -31,18 +37,46 @@ def tidy_readings(database: Database, settings: Settings, now: datetime) -> int:
         reading_compression.enable(connection)
     if settings.keep_raw_days is None:
         return 0
-    before = hour_start(now - settings.keep_raw_days * DAY, settings.timezone)
+    with database.read() as connection:
+        radio_keys = _radio_keys(connection)
+        oldest_kept = _count_back(connection, radio_keys, now, settings.keep_raw_days * DAY)
+        if oldest_kept is None:
+            return 0
+        before = hour_start(oldest_kept, settings.timezone)
+        node_keys = readings.nodes_with_any(connection, radio_keys, EARLIEST, before)
+    if not node_keys:
+        return 0
     with database.write(lock="hourly") as connection:
         if recompute_queue.pending(connection, before, limit=1):
             # Some of those readings have yet to reach their hours, so they are kept until the next time.
             return 0
-        radio_keys = [node.key for node in nodes.of_kind(connection, nodes.NodeKind.RADIO)]
-        node_keys = readings.nodes_with_any(connection, radio_keys, EARLIEST, before)
-        if not node_keys:
-            return 0
         # The hours are frozen first, so that none is derived from what is left of its readings.
         prunings.add(connection, before)
     return _delete_readings(database, node_keys, Period(EARLIEST, before))
+
+
+def _radio_keys(connection: Connection) -> list[int]:
+    return [node.key for node in nodes.of_kind(connection, nodes.NodeKind.RADIO)]
+
+
+def _count_back(
+    connection: Connection, node_keys: list[int], now: datetime, age: timedelta
+) -> datetime | None:
+    """Return the time since which readings have been coming for so long, or None if they never have."""
+    moment = readings.latest_time(connection, node_keys, Period(EARLIEST, now + timedelta.resolution))
+    remaining = age
+    while moment is not None:
+        earlier = readings.earliest_time(
+            connection, node_keys, Period(moment - LONGEST_COUNTED_SILENCE, moment)
+        )
+        if earlier is None:
+            moment = readings.latest_time(connection, node_keys, Period(EARLIEST, moment))
+        elif moment - earlier >= remaining:
+            return moment - remaining
+        else:
+            remaining -= moment - earlier
+            moment = earlier
+    return None
 
 
 def _delete_readings(database: Database, node_keys: Collection[int], period: Period) -> int:
@@ -57,6 +91,33 @@ def _delete_readings(database: Database, node_keys: Collection[int], period: Per
     with database.connect() as connection:
         database.write_in_steps(connection, steps(connection))
     return sum(counts)
+
+
+def corrected_pruning(connection: Connection, zone: ZoneInfo, now: datetime) -> datetime | None:
+    """Return up to when readings are really gone, if a clock that ran ahead has recorded a later time.
+
+    The clock only raises the doubt. The answer comes from the readings and hours that are stored.
+    """
+    recorded = prunings.pruned_before(connection)
+    if recorded is None or recorded <= now - (MIN_KEEP_RAW_DAYS - 1) * DAY:
+        return None
+    gone_until = EARLIEST
+    if oldest_left := readings.earliest_time(connection, _radio_keys(connection), Period(EARLIEST, recorded)):
+        # Its hour is derived again only if most of its readings are left.
+        gone_until = hour_start(oldest_left + HOUR / 2, zone)
+    if last_bare_hour := prunings.last_hour_without_readings(connection, Period(gone_until, recorded)):
+        # The running hour has no final value that could be lost.
+        is_running = last_bare_hour == hour_start(now, zone)
+        gone_until = last_bare_hour if is_running else last_bare_hour + HOUR
+    return gone_until if gone_until < recorded else None
+
+
+def thaw_wrongly_frozen(connection: Connection, zone: ZoneInfo, now: datetime) -> None:
+    """Put right the record that `corrected_pruning` doubts, and queue the hours that it had frozen."""
+    gone_until = corrected_pruning(connection, zone, now)
+    if gone_until is not None:
+        prunings.set_back(connection, gone_until)
+        recompute_queue.mark(connection, [DirtyRange(_radio_keys(connection), None, gone_until, LATEST)])
 
 
 def frozen_periods(
@@ -91,11 +152,12 @@ def clear_unfrozen_hours(connection: Connection, station_keys: Collection[int], 
 
 
 @contextmanager
-def keeping_frozen_hours(connection: Connection, zone: ZoneInfo) -> Iterator[None]:
+def keeping_frozen_hours(connection: Connection, zone: ZoneInfo, now: datetime) -> Iterator[None]:
     """Refuse a change of placements in the time whose readings are deleted, as it could not be undone.
 
     The error is raised when the block ends, so that the caller's transaction is rolled back.
     """
+    thaw_wrongly_frozen(connection, zone, now)
     frozen_before_change = frozen_periods(connection)
     yield
     frozen_after_change = frozen_periods(connection)

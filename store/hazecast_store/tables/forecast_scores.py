@@ -5,10 +5,10 @@ from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Table, and_, func, or_, select
+from sqlalchemy import Connection, Table, and_, func, or_, select, update
 
 from hazecast.forecast.score_sums import ScoreSums
-from hazecast.forecast.types import AreaStations
+from hazecast.forecast.types import HORIZON_HOURS, AreaStations
 from hazecast.geo.station import CITY_KEY
 from hazecast.times import HOUR
 from hazecast_store.db.bulk_insert import insert
@@ -56,6 +56,19 @@ def save(connection: Connection, run_key: int, leads: int, by_area: Mapping[int,
         if area_key != CITY_KEY:
             row_key = {"area_key": area_key, "run_key": run_key}
             _replace(connection, district_verifications, row_key, _cells(area_sums))
+
+
+def scored_beyond(connection: Connection, moment: datetime) -> list[int]:
+    """Return the keys of the runs whose scores take in hours that end after a time."""
+    origin = forecast_runs.c.origin
+    query = select(forecast_runs.c.key, origin, verifications.c.leads).join(verifications)
+    rows = connection.execute(query.where(origin > moment - HORIZON_HOURS * HOUR, origin <= moment))
+    return [row.key for row in rows if row.origin + row.leads * HOUR > moment]
+
+
+def make_due_again(connection: Connection, run_keys: Sequence[int]) -> None:
+    """Have these runs scored anew. Their sums stay until then."""
+    connection.execute(update(verifications).where(verifications.c.run_key.in_(run_keys)).values(leads=0))
 
 
 def since(

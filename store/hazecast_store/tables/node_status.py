@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, delete, select
+from sqlalchemy import Connection, Row, delete, select, update
 
 from hazecast.measurements.flags import Flags
 from hazecast.protocol.mqtt_messages import NodeStatus
@@ -81,6 +81,19 @@ def get(connection: Connection, node_key: int) -> NodeState:
 def list_all(connection: Connection) -> dict[int, NodeState]:
     """Return the states of all nodes that have sent something, by the node's key."""
     return {row.node_key: _state_from_row(row) for row in connection.execute(select(node_states))}
+
+
+def last_read_after(connection: Connection, moment: datetime) -> list[int]:
+    """Return the keys of the nodes whose last reading is later than a time."""
+    return list(
+        connection.scalars(select(node_states.c.node_key).where(node_states.c.last_reading_at > moment))
+    )
+
+
+def set_last_reading_at(connection: Connection, node_key: int, moment: datetime | None) -> None:
+    """Overwrite the time of a node's last reading, also with an earlier one."""
+    statement = update(node_states).where(node_states.c.node_key == node_key)
+    connection.execute(statement.values(last_reading_at=moment))
 
 
 def save_links(connection: Connection, gateway_id: str, by_node_key: Mapping[int, NodeStatus]) -> None:

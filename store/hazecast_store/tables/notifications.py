@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Connection, exists, insert, select, update
 
 from hazecast.alerts.records import AlertKind
+from hazecast.times import CLOCK_TOLERANCE, Period
 from hazecast_store.db.schema import alert_events, alerts, deliveries
 
 
@@ -37,9 +38,9 @@ _IS_PENDING = deliveries.c.next_at.is_not(None)
 
 
 def any_due(connection: Connection, now: datetime) -> bool:
-    """Tell whether an event waits to be queued, or a delivery is due."""
+    """Tell whether an event waits to be queued, or a delivery is due or was put off by a wrong clock."""
     has_unqueued = exists().where(~alert_events.c.queued)
-    has_due = exists().where(deliveries.c.next_at <= now)
+    has_due = exists().where((deliveries.c.next_at <= now) | (deliveries.c.next_at > now + CLOCK_TOLERANCE))
     return bool(connection.scalar(select(has_unqueued | has_due)))
 
 
@@ -97,6 +98,13 @@ def mark_failed(
     """Record why an attempt failed. Without `next_at` the delivery is given up."""
     statement = update(deliveries).where(_is_delivery(event_key, channel))
     connection.execute(statement.values(delivered_at=None, next_at=next_at, error=error))
+
+
+def list_given_up(connection: Connection, error: str, events_within: Period) -> list[Delivery]:
+    """Return the deliveries that were given up with this error, of the events in a period."""
+    query = select(deliveries).join(alert_events).where(~_IS_PENDING, deliveries.c.error == error)
+    query = query.where(alert_events.c.at >= events_within.start, alert_events.c.at < events_within.end)
+    return [Delivery(**row) for row in connection.execute(query).mappings()]
 
 
 def list_newest(connection: Connection, limit: int) -> list[Delivery]:

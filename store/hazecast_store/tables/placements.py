@@ -65,6 +65,20 @@ def end_placement(connection: Connection, placement: Placement, until: datetime)
     _queue_recompute(connection, [placement.station_key], until)
 
 
+def replace_all(
+    connection: Connection, present: Collection[Placement], wanted: Collection[Placement]
+) -> None:
+    """Give some nodes other placements in place of all that they have, and queue the hours that differ."""
+    node_keys = {placement.node_key for placement in present}
+    connection.execute(delete(placements).where(placements.c.node_key.in_(node_keys)))
+    rows = [
+        (placement.node_key, placement.since, placement.until, placement.station_key) for placement in wanted
+    ]
+    insert_rows(connection, placements, rows)
+    for placement in set(present) ^ set(wanted):
+        _queue_recompute(connection, [placement.station_key], placement.since)
+
+
 def placements_of(connection: Connection, node_keys: Collection[int]) -> list[Placement]:
     """Return all placements of these nodes, oldest first."""
     return _select_placements(connection, placements.c.node_key.in_(node_keys))

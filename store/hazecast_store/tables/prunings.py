@@ -4,10 +4,12 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, delete, func, or_, select
 
+from hazecast.times import Period
 from hazecast_store.db.bulk_insert import insert
-from hazecast_store.db.schema import nodes, placements, prunings
+from hazecast_store.db.column_types import an_hour_after
+from hazecast_store.db.schema import hourly, nodes, placements, prunings, readings
 from hazecast_store.tables.nodes import NodeKind
 
 
@@ -22,6 +24,33 @@ class RadioPlacement(NamedTuple):
 def add(connection: Connection, before: datetime) -> None:
     """Record that the radio readings before a time have been deleted."""
     connection.execute(insert(connection, prunings).values(before=before).on_conflict_do_nothing())
+
+
+def set_back(connection: Connection, before: datetime) -> None:
+    """Replace the records of later times than this, which are wrong."""
+    connection.execute(delete(prunings).where(prunings.c.before > before))
+    add(connection, before)
+
+
+def last_hour_without_readings(connection: Connection, period: Period) -> datetime | None:
+    """Return the start of the last stored hour in a period of a radio's station that has no readings left."""
+    start = hourly.c.start
+    end = an_hour_after(connection, start)
+    placed_then = (
+        placements.c.station_key == hourly.c.station_key,
+        placements.c.since < end,
+        or_(placements.c.until.is_(None), placements.c.until > start),
+    )
+    radio = select(placements).join(nodes).where(*placed_then, nodes.c.kind == NodeKind.RADIO.value)
+    reading = select(readings.c.node_key).where(
+        *placed_then,
+        readings.c.node_key == placements.c.node_key,
+        readings.c.observed_at >= start,
+        readings.c.observed_at < end,
+    )
+    query = select(start).where(start >= period.start, start < period.end, radio.exists(), ~reading.exists())
+    last: datetime | None = connection.scalar(query.order_by(start.desc()).limit(1))
+    return last
 
 
 def pruned_before(connection: Connection) -> datetime | None:
