@@ -6,12 +6,14 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
+from hazecast.errors import HazecastError
 from hazecast.settings.loader import load_settings
 from hazecast.settings.model import Settings
-from hazecast.times import local_text, parse_time, utc_now
+from hazecast.times import EARLIEST, Period, hour_start, local_text, parse_time, utc_now
 from hazecast_cli.output import note
 from hazecast_store.connect import open_database
-from hazecast_store.db.engine import Connection, Database, Lock
+from hazecast_store.db.engine import Connection, Database, Lock, StoreUnavailableError
+from hazecast_store.services import system_status
 from hazecast_store.services.context import Actor, StoreView
 
 
@@ -62,6 +64,28 @@ def reading() -> Iterator[Session]:
     settings = load_settings()
     with closing(open_database(settings)) as database, database.read() as connection:
         yield Session(connection, settings, current_actor())
+
+
+def derive_pending_hours() -> None:
+    """Bring the hourly values up to date, for a command that is about to use many of them.
+
+    Hours are left pending by an import that was killed, and by an upgrade until ingest has run.
+    """
+    settings = load_settings()
+    now = utc_now()
+    with closing(open_database(settings)) as database:
+        with database.read() as connection:
+            ended_hours = Period(EARLIEST, hour_start(now, settings.timezone))
+            if not system_status.are_hours_pending(connection, ended_hours):
+                return
+        # This loads NumPy, which would slow down every command that only reads.
+        from hazecast_ingest.hourly.recompute import refresh_hours
+
+        note("Some hourly values are pending, as after an import or an upgrade. Deriving them first.")
+        try:
+            refresh_hours(database, settings, now)
+        except StoreUnavailableError as error:
+            raise HazecastError(f"Some hourly values are pending, and cannot be derived. {error}") from None
 
 
 @contextmanager

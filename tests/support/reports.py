@@ -2,10 +2,11 @@
 
 from datetime import datetime
 
-from hazecast.times import HOUR
-from tests.support.data import NODE, at, exported, report
+from hazecast.times import DAY, HOUR
+from tests.support.data import NODE, at, deliver, exported, report
 
 START = at("2026-06-01T10:00")
+WITNESS_NODE = "0013A20041000077"
 OTHER_NODE = "0013A20041000002"
 
 
@@ -49,3 +50,9 @@ def _clock(row):
 
 def _value_or_flags(row):
     return row["value"] or row["flags"]
+
+
+def let_days_pass(database, start, days):
+    """Let a node that stands at no station report once a day, since readings age only by later readings."""
+    moments = [start + day * DAY for day in range(1, days + 1)]
+    deliver(database, [report(moment, {"pm25": 1}, node=WITNESS_NODE) for moment in moments])

@@ -25,6 +25,7 @@ _INDICATIVE = Message(
     context="report",
 )
 _LEFT_OUT = Message("Stations that do not count and are not listed: {count}.", context="report")
+_HOURS_PENDING = Message("Some hours of this period are pending, so these figures are not final.")
 _MADE = Message("Made {time}", context="report")
 _METHOD = Message(
     "AQI under HJ 633 and grade 2 limits of GB 3095, each in the edition in force on the day. "
@@ -107,6 +108,8 @@ def notes(report: Report, language: Language) -> list[str]:
         )
     if report.stations_left_out:
         status.append(_LEFT_OUT.translate(language, count=report.stations_left_out))
+    if report.hours_pending:
+        status.append(_HOURS_PENDING.translate(language))
     if report.notice:
         status.append(translate_disclaimer(report.notice, language))
     status.append(_MADE.translate(language, time=f"{report.made_at:%Y-%m-%d %H:%M %z}"))

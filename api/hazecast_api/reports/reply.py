@@ -30,6 +30,7 @@ def report_reply(report: ComplianceReport) -> Report:
         made_at=report.made_at,
         places=places,
         stations_left_out=report.left_out_count,
+        hours_pending=report.hours_pending,
         simulated=any(place.simulated for place in places),
         notice=report.disclaimer,
     )

@@ -85,6 +85,8 @@ class Report(AreaLabelled):
     """The area and then each station, or one station alone. For one station, `indicative` is false."""
     stations_left_out: int
     """How many stations that do not count for the area are not listed, since the reply would be too large."""
+    hours_pending: bool
+    """True while hourly values of the period wait to be derived, as after an import. Figures may change."""
 
     @property
     def subject(self) -> str | None:

@@ -16,6 +16,7 @@ from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR, parse_time, utc_now
 from hazecast_cli.options.training import MODEL_HELP, Seed, Steps, add_training_bar, load_training_settings
 from hazecast_cli.output import AsJson, note, print_rows, progress_bars
+from hazecast_cli.session import derive_pending_hours
 from hazecast_forecaster.evaluation.backtest import (
     CSV_HEADER,
     Backtest,
@@ -67,6 +68,7 @@ def backtest(
         weather=weather,
         weather_shift_hours=weather_shift,
     )
+    derive_pending_hours()
     result = _run_and_write(settings, plan, out, report)
     if as_json:
         _print_json(plan, result)

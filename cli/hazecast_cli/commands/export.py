@@ -8,7 +8,7 @@ import typer
 
 from hazecast.errors import HazecastError
 from hazecast_cli.output import note, progress_bars
-from hazecast_cli.session import reading
+from hazecast_cli.session import derive_pending_hours, reading
 from hazecast_ingest.files.exporter import export_hourly, export_raw
 
 app = typer.Typer()
@@ -27,6 +27,8 @@ def export(
         raise HazecastError(
             "An export is CSV, and --station goes with hourly values. Change the name or the options."
         )
+    if not raw:
+        derive_pending_hours()
     with reading() as session, progress_bars() as bars:
         track = partial(bars.track, description="Exporting")
         if raw:

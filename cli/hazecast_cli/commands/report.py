@@ -12,7 +12,7 @@ from hazecast_api.reports.html import as_html
 from hazecast_api.reports.reply import file_stem, report_reply
 from hazecast_api.schemas.reports import Report
 from hazecast_cli.output import note
-from hazecast_cli.session import reading
+from hazecast_cli.session import derive_pending_hours, reading
 from hazecast_store.services import areas, compliance, stations
 from hazecast_store.services.compliance import ComplianceReport
 
@@ -51,6 +51,7 @@ def report(
 
 
 def _make_report(typed_period: str | None, station_id: str | None, area_name: str | None) -> ComplianceReport:
+    derive_pending_hours()
     with reading() as session:
         period = compliance.read_period(session.view, typed_period)
         if station_id:

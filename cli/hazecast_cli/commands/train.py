@@ -10,6 +10,7 @@ from hazecast.settings.model import Settings
 from hazecast.times import utc_now
 from hazecast_cli.options.training import MODEL_HELP, Seed, Steps, add_training_bar, load_training_settings
 from hazecast_cli.output import note, progress_bars
+from hazecast_cli.session import derive_pending_hours
 from hazecast_forecaster.data.load import training_history
 from hazecast_forecaster.data.panel import Panel
 from hazecast_forecaster.errors import NotEnoughHistoryError
@@ -41,6 +42,7 @@ def train_models(
         print(f"{BASELINE} needs no training.")
         return
 
+    derive_pending_hours()
     with closing(open_database(settings)) as database:
         with database.read() as connection:
             history = training_history(connection, utc_now(), settings.timezone)

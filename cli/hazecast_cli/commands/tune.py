@@ -9,6 +9,7 @@ from hazecast.errors import HazecastError
 from hazecast.times import local_text, parse_time, utc_now
 from hazecast_cli.options.training import Seed, Steps, add_training_bar, load_training_settings
 from hazecast_cli.output import note, print_rows, progress_bars
+from hazecast_cli.session import derive_pending_hours
 from hazecast_forecaster.models.registry import network_named
 from hazecast_forecaster.training.tuning import Tuner
 from hazecast_store.connect import open_database
@@ -34,6 +35,7 @@ def tune(
     network = network_named(model)
     data_limit = parse_time(until, settings.timezone) if until else None
     finished = 0
+    derive_pending_hours()
     with closing(open_database(settings)) as database, progress_bars() as bars:
         tuner = Tuner(database, settings, network, data_limit, utc_now())
         note(f"Searching on the data before {local_text(tuner.data_until, settings.timezone)}.")

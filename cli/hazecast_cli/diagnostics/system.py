@@ -5,7 +5,7 @@ from datetime import datetime
 
 from hazecast.health.gateway import GatewayHealth
 from hazecast.health.node import NodeHealth
-from hazecast.times import HOUR, MINUTE
+from hazecast.times import EARLIEST, HOUR, MINUTE, Period
 from hazecast_cli.diagnostics.finding import Finding, FindingState
 from hazecast_forecaster.models.stored import fault_of
 from hazecast_store.services import (
@@ -35,6 +35,7 @@ def check_system(view: StoreView) -> Iterator[Finding]:
     yield from _check_gateways(network.gateways)
     yield from _check_nodes(network.nodes)
     yield _check_data(data, view.now)
+    yield from _check_pending_hours(view)
     for problem in alerts.warning_rule_problems(city, view.settings):
         yield Finding("warnings", "warning", problem)
     yield _check_forecast(forecast, data, view.now)
@@ -82,6 +83,13 @@ def _check_data(data: DataStatus, now: datetime) -> Finding:
     if data.stale:
         return Finding("data", "failed", f"{fact} {remedy}")
     return Finding("data", "ok", fact)
+
+
+def _check_pending_hours(view: StoreView) -> Iterator[Finding]:
+    # Live readings put the newest hours out of date all the time.
+    if system_status.are_hours_pending(view.connection, Period(EARLIEST, view.now - 2 * HOUR)):
+        text = "Some hourly values are pending, as after an import or an upgrade. Ingest derives them."
+        yield Finding("data", "warning", text)
 
 
 def _check_forecast(forecast: ForecastStatus, data: DataStatus, now: datetime) -> Finding:

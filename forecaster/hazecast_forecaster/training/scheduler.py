@@ -16,15 +16,15 @@ from typing import NamedTuple
 from hazecast.errors import HazecastError
 from hazecast.runtime.logging import configure_logging
 from hazecast.settings.model import Settings
-from hazecast.times import CLOCK_TOLERANCE, Clock, utc_now
+from hazecast.times import CLOCK_TOLERANCE, DAY, EARLIEST, Clock, Period, utc_now
 from hazecast_forecaster.data.load import training_history
 from hazecast_forecaster.errors import NotEnoughHistoryError
 from hazecast_forecaster.models.registry import BASELINE
 from hazecast_forecaster.models.stored import fault_of
 from hazecast_forecaster.training.train import train, training_options
 from hazecast_store.connect import open_database
-from hazecast_store.db.engine import Database
-from hazecast_store.services import alerts, models
+from hazecast_store.db.engine import Connection, Database
+from hazecast_store.services import alerts, models, system_status
 from hazecast_store.tables import hourly_values, model_versions
 from hazecast_store.tables.model_versions import ModelVersion
 
@@ -112,8 +112,8 @@ class Retrainer:
             newest = model_versions.latest(connection)
             served = models.served_versions(connection)
             extent = hourly_values.pollutant_extent(connection, now)
-        if extent is None:
-            return
+            if extent is None or _is_history_being_derived(connection, now):
+                return
         history_start, _ = extent
         names = self._settings.models
         unusable = [name for name in names if name in served and self._has_to_be_replaced(served[name])]
@@ -136,6 +136,12 @@ class Retrainer:
     def _may_try(self, name: str, now: datetime, history_start: datetime) -> bool:
         last = self._attempts.get(name)
         return last is None or abs(now - last.at) >= RETRY_AFTER or history_start < last.history_start
+
+
+def _is_history_being_derived(connection: Connection, now: datetime) -> bool:
+    """Tell whether ingest is working through an import, of which a training would see only a part."""
+    is_pending = system_status.are_hours_pending(connection, Period(EARLIEST, now - DAY))
+    return is_pending and system_status.service_statuses(connection, now)["ingest"].alive
 
 
 def _train_in_child(settings: Settings, name: str) -> None:

@@ -12,7 +12,7 @@ from hazecast.geo.station import Station
 from hazecast.measurements.basis import weakest_basis
 from hazecast.measurements.flags import Basis
 from hazecast.times import Period
-from hazecast_store.services import provenance, station_hours
+from hazecast_store.services import provenance, station_hours, system_status
 from hazecast_store.services.areas import Area
 from hazecast_store.services.context import StoreView
 
@@ -56,6 +56,8 @@ class ComplianceReport:
     stations: list[StationReport]
     # How many of the area's stations are not listed, to keep the report within its size. None of them counts.
     left_out_count: int
+    # Whether some hourly values of the period have yet to be derived, so that its figures may change.
+    hours_pending: bool
     # The operator's note, to be shown with the figures.
     disclaimer: str
 
@@ -185,5 +187,8 @@ def _report(
         area=area,
         stations=stations,
         left_out_count=left_out_count,
+        hours_pending=system_status.are_hours_pending(
+            view.connection, Period.covering(_day_spans(view, period))
+        ),
         disclaimer=view.settings.notice,
     )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from hazecast.times import EARLIEST
+from hazecast.times import EARLIEST, Period
 from hazecast_store.db.schema import touched
 
 
@@ -53,6 +53,12 @@ def pending(connection: Connection, before: datetime, limit: int) -> dict[int, D
         node_keys = [int(word) for word in (node_keys_text or "").split()]
         ranges[key] = DirtyRange(node_keys, station_key, first, last, flags_only)
     return ranges
+
+
+def any_within(connection: Connection, period: Period) -> bool:
+    """Tell whether any queued range reaches into a period."""
+    query = select(touched.c.key).where(touched.c.first < period.end, touched.c.last >= period.start)
+    return connection.scalar(query.limit(1)) is not None
 
 
 def shorten(connection: Connection, keys: Collection[int], last: datetime) -> None:

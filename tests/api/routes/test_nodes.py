@@ -9,6 +9,7 @@ from hazecast_store.services.retention import tidy_readings
 from hazecast_store.tables import nodes
 from tests.support.api import Clock, client_for
 from tests.support.data import NODE, at, deliver, listed, report
+from tests.support.reports import let_days_pass
 
 NOW = at("2026-06-01T10:00")
 
@@ -70,6 +71,7 @@ def test_a_node_cannot_move_in_the_time_whose_readings_are_deleted(api, database
     long_ago = NOW - 50 * DAY
     hazecast("node", "place", NODE, "east", "--since", long_ago.isoformat())
     deliver(database, [report(long_ago, {"pm25": 1}, interval_s=3600)])
+    let_days_pass(database, long_ago, 50)
     tidy_readings(database, Settings(keep_raw_days=35), NOW)
     since = (long_ago + DAY).isoformat()
     refusals = [
@@ -78,7 +80,7 @@ def test_a_node_cannot_move_in_the_time_whose_readings_are_deleted(api, database
         hazecast("node", "swap", NODE, "0013A20041000002", "--since", since, code=1).err,
     ]
     assert all("are deleted (keep_raw_days)" in refusal for refusal in refusals)
-    assert [node["station"] for node in api.get("/v1/nodes").json()["nodes"]] == ["east"]
+    assert [node["station"] for node in api.get("/v1/nodes").json()["nodes"] if node["station"]] == ["east"]
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ def test_a_first_placement_points_out_earlier_readings(database, hazecast):
     deliver(database, [report(START, {"pm25": 1})])
     said = hazecast("node", "place", NODE, "east", "--since", (START + HOUR).isoformat()).out
     assert "add --since 2026-06-01T10:00:00+08:00" in said
-    said = hazecast("node", "place", NODE, "hall", "--since", START.isoformat()).out
+    said = hazecast("node", "place", NODE, "hall", "--since", START.isoformat(), "--replace").out
     assert "Its placement at east since 2026-06-01T11:00:00+08:00 is removed." in said
     assert "earlier readings" not in said
 

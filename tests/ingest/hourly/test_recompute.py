@@ -28,7 +28,7 @@ def test_hourly_values_follow_placements_entered_afterwards(database, hazecast, 
     assert [
         (node["address"], node["station"]) for node in json.loads(hazecast("node", "list", "--json").out)
     ] == [(NODE, "west")]
-    hazecast("node", "retire", NODE, "--since", "2026-06-01T10:15")
+    hazecast("node", "retire", NODE, "--since", "2026-06-01T10:15", "--replace")
     assert hours() == [("east", "10:00", "incomplete")]
 
 

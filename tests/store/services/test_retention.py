@@ -7,7 +7,7 @@ from hazecast.times import DAY, HOUR, LATEST
 from hazecast_ingest.hourly.recompute import refresh_hours
 from hazecast_store.services.retention import tidy_readings
 from tests.support.data import NODE, deliver, exported, report, store_hours, tell
-from tests.support.reports import START, quarters, watch_placed_node
+from tests.support.reports import START, let_days_pass, quarters, watch_placed_node
 from tests.support.series import MIDNIGHT, hourly_series
 
 
@@ -19,9 +19,9 @@ def hours(hazecast, tmp_path):
 def test_old_raw_readings_go_only_if_asked_and_their_hours_stay(
     any_database, database, hazecast, hours, tmp_path
 ):
-    deliver(database, [report(START + day * DAY, {"pm25": day}, interval_s=3600) for day in (0, 50)])
+    deliver(database, [report(START + day * DAY, {"pm25": day}, interval_s=3600) for day in range(51)])
     before = hours()
-    for settings, left in ((Settings(), 2), (Settings(keep_raw_days=35), 1)):
+    for settings, left in ((Settings(), 51), (Settings(keep_raw_days=35), 36)):
         tidy_readings(database, settings, START + 51 * DAY)
         assert len(exported(hazecast, tmp_path, "--raw")) == left
     hazecast("node", "set", NODE, "--grade", "reference")  # this recomputes its whole history
@@ -38,6 +38,7 @@ def test_deleting_raw_readings_freezes_only_the_hours_of_radio_nodes(
     store_hours(database, {"a": hourly_series("pm25", [100])}, grade="sensor")
     hazecast("node", "place", NODE, "a", "--since", (MIDNIGHT + DAY).isoformat())
     deliver(database, [report(MIDNIGHT + DAY, {"pm25": 7}, interval_s=3600)], now=MIDNIGHT + 2 * DAY)
+    let_days_pass(database, MIDNIGHT, 50)
     tidy_readings(database, Settings(keep_raw_days=35), MIDNIGHT + 50 * DAY)
     store_hours(database, {"a": hourly_series("pm25", [10])}, grade="sensor")
     assert values() == ["10.0", "7.0"]
@@ -54,6 +55,7 @@ def test_deleting_raw_readings_freezes_only_the_hours_of_radio_nodes(
 
 
 def test_readings_that_have_not_reached_their_hours_are_not_deleted(database, hours):
+    let_days_pass(database, START + 14 * DAY, 36)
     tell(database, "reports", {"reports": quarters(START, 1, 2, 3, 4)}, START + HOUR)
     settings = Settings(keep_raw_days=35)
     assert tidy_readings(database, settings, START + 50 * DAY) == 0
