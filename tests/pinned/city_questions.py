@@ -168,6 +168,8 @@ POSTS = [
     ("/v1/weather", {"hours": [{"start": "2026-03-05T15:00+08:00", "values": {"humidity": 300}}]}),
     (f"/v1/nodes/{TEXT_NODE}/placement", {"station": "depot"}),
     (f"/v1/nodes/{TEXT_NODE}/placement", {"station": "nowhere"}),
+    (f"/v1/nodes/{TEXT_NODE}/placement", {"station": None, "since": "2020-01-01T00:00:00+08:00"}),
+    ("/v1/placement-changes/99/undo", {}),
     (f"/v1/nodes/{TEXT_NODE}/maintenance", {"action": "begin"}),
 ]
 

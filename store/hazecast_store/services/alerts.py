@@ -88,7 +88,7 @@ def record_findings(
 
 def _renew_expired_too_early(connection: Connection, now: datetime) -> None:
     """Make public again the warnings that a clock which ran ahead has ended, and announce them again."""
-    for expiry in alerts.newest_events(connection, ("expired",), limit=_MAX_PUBLICATIONS):
+    for expiry in alerts.newest_events(connection, ["expired"], limit=_MAX_PUBLICATIONS):
         if expiry.at <= now + CLOCK_TOLERANCE or expiry.cause.is_over(now):
             continue
         alert = expiry.alert

@@ -88,7 +88,7 @@ def undo(connection: Connection, key: int, actor: Actor, zone: ZoneInfo) -> list
             f"A node of change {key} has been moved again since. Undo that first; the audit log names it."
         )
     for placement in change.before:
-        if stations.get(connection, placement.station_id).key != placement.station_key:
+        if placement.until is None and stations.get(connection, placement.station_id).retired_at:
             raise UndoError(f"The station {placement.station_id} has been removed. Place the node anew.")
     with retention.keeping_frozen_hours(connection, zone, actor.now):
         placements.replace_all(connection, present, change.before)
