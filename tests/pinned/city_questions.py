@@ -169,7 +169,9 @@ POSTS = [
     (f"/v1/nodes/{TEXT_NODE}/placement", {"station": "depot"}),
     (f"/v1/nodes/{TEXT_NODE}/placement", {"station": "nowhere"}),
     (f"/v1/nodes/{TEXT_NODE}/placement", {"station": None, "since": "2020-01-01T00:00:00+08:00"}),
-    ("/v1/placement-changes/99/undo", {}),
+    (f"/v1/nodes/{TEXT_NODE}/placement", {"station": None, "replace": True}),
+    ("/v1/placement-changes/4/undo", {}),
+    ("/v1/placement-changes/4/undo", {}),
     (f"/v1/nodes/{TEXT_NODE}/maintenance", {"action": "begin"}),
 ]
 

@@ -2,7 +2,6 @@
 
 import pytest
 
-from hazecast.forecast.score_sums import ScoreSums
 from hazecast.health.freshness import is_service_alive
 from hazecast.settings.loader import load_settings
 from hazecast.settings.model import Settings
@@ -94,7 +93,7 @@ def test_a_run_that_was_scored_before_its_hours_came_is_scored_again(any_databas
     run = forecasts.Run(START, "auto", version=1, revision=1, data_checksum=0, issued_at=START, preference=1)
     with database.write(lock="forecasts") as connection:
         forecasts.add_run(connection, run, [], {})
-        forecast_scores.save(connection, 1, 72, ScoreSums())
+        forecast_scores.save(connection, 1, 72, {})
     for now, is_due in ((START + 80 * HOUR, False), (START + HOUR, True)):
         clock_jumps.recover(database, BEIJING, now)
         with database.read() as connection:
