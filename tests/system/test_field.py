@@ -92,7 +92,7 @@ def test_70000_reports_that_waited_through_a_restart_are_stored_once(broker, ser
 
 def test_a_short_soak(broker, database_url_for, tmp_path):
     """Its uplink drops everything for 60 s, and each service is killed."""
-    soak = Path(__file__).parents[2] / "benchmarks" / "soak.py"
+    soak = Path(__file__).parents[2] / "benchmarks" / "report_loss.py"
     command = [
         sys.executable,
         soak,

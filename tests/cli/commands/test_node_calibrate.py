@@ -12,7 +12,7 @@ from tests.support.colocation import HOURS, NOISE, TRUTH
 from tests.support.data import NODE, at, deliver, exported, listed, report, store_hours
 
 SHARED_HOURS = HOURS[:100]
-KAMPALA_LAYOUTS = Path(__file__).parents[3] / "benchmarks" / "kampala.toml"
+KAMPALA_LAYOUTS = Path(__file__).parents[3] / "benchmarks" / "common" / "kampala_layouts.toml"
 
 
 @pytest.fixture(autouse=True)
