@@ -12,7 +12,6 @@ from common.options import add_beijing, add_number, add_steps, new_parser
 from common.panels import beijing_time, imported_panel, train_model
 from common.processes import run_hazecast, scratch_folder
 from common.tables import print_header, print_row
-
 from hazecast.forecast.score_sums import ScoreSums
 from hazecast.forecast.scores import scores_of
 from hazecast.measurements.quantities import POLLUTANTS

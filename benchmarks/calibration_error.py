@@ -9,10 +9,10 @@ import json
 from pathlib import Path
 
 import numpy as np
+
 from common.options import new_parser
 from common.processes import run_hazecast, scratch_folder
 from common.tables import print_header, print_row
-
 from hazecast.measurements.calibration import Correction
 from hazecast_ingest.calibration.epa_targets import Agreement
 

@@ -13,10 +13,10 @@ from pathlib import Path
 
 import httpx
 import psutil
+
 from common.options import add_steps, new_parser
 from common.processes import command_line, environment, scratch_folder
 from common.tables import print_header, print_row
-
 from hazecast_cli.runtime.embedded_broker import free_port
 
 GIVE_UP_S = 900

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
+
 from common.options import add_beijing, add_number, new_parser
 from common.panels import beijing_time
 from common.processes import run_hazecast, scratch_folder
 from common.tables import print_header, print_row
-
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.settings.model import Settings
 from hazecast.times import HOUR, utc_now

@@ -10,12 +10,12 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+
 from common.lightgbm_baseline import BOOSTING_ROUNDS, LightGbmBaseline
 from common.options import add_beijing, add_number, add_steps, new_parser
 from common.panels import beijing_time, hours_before, imported_panel, train_model
 from common.processes import scratch_folder
 from common.tables import print_header, print_row
-
 from hazecast.atomic_write import csv_file
 from hazecast.forecast.score_sums import ScoreSums
 from hazecast.forecast.score_tables import daily_rows

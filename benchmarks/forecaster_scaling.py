@@ -10,11 +10,11 @@ import time
 from contextlib import closing
 
 import numpy as np
+
 from common.options import add_beijing, add_steps, new_parser
 from common.panels import stored_panel
 from common.processes import measure_hazecast, run_hazecast, scratch_folder
 from common.tables import print_header, print_row
-
 from hazecast.geo.station import Place
 from hazecast.measurements.quantities import AMBIENT
 from hazecast.measurements.reading_batch import ReadingBatch

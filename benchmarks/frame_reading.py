@@ -16,10 +16,10 @@ from contextlib import closing, contextmanager, suppress
 from typing import NamedTuple
 
 import serial
-from common.options import add_number, new_parser
-from common.tables import print_header, print_row
 from xbee import ZigBee
 
+from common.options import add_number, new_parser
+from common.tables import print_header, print_row
 from hazecast_gateway.xbee.api_mode import Radio
 from hazecast_gateway.xbee.frame_parser import RECEIVE_HEADER, parse_frame
 from hazecast_gateway.xbee.framing import Frame, FrameReader, encode_frame

@@ -16,7 +16,6 @@ from typing import NamedTuple
 from common.options import add_number, new_parser
 from common.processes import running_radio, scratch_services, wait_until
 from common.tables import print_header, print_row
-
 from hazecast.protocol.mqtt_messages import NodeReport
 from hazecast.times import utc_now
 from hazecast_gateway.clock.timestamps import Stamp

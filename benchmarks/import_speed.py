@@ -13,6 +13,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, contextmanager
 
 import psycopg
+
 from common.options import add_beijing, add_number, new_parser
 from common.postgres import scratch_database
 from common.processes import Cost, measure_hazecast, scratch_folder

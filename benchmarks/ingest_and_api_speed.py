@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 import psutil
 import psycopg
+from playwright.sync_api import sync_playwright
+
 from common import polling
 from common.options import add_number, add_server, new_parser
 from common.postgres import hours_are_up_to_date, query, scratch_database
@@ -20,8 +22,6 @@ from common.processes import run_hazecast, scratch_services, wait_until
 from common.publishers import deliver
 from common.simulated_city import STATIONS, TYPICAL_VALUES, add_past, create_stations, make_reports, this_hour
 from common.tables import print_header, print_row
-from playwright.sync_api import sync_playwright
-
 from hazecast.times import HOUR
 
 VALUES_PER_REPORT = len(TYPICAL_VALUES)

@@ -9,12 +9,12 @@ from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
+
 from common.options import add_beijing, add_number, new_parser
 from common.panels import beijing_time, imported_panel
 from common.paper_plots import plot_against_observed, plot_correlations, plot_stl_parts
 from common.paper_study import LEAD_IN_HOURS, STL_PERIOD_HOURS, Effort, Study
 from common.tables import print_header, print_row
-
 from hazecast.aqi import STANDARDS
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast_forecaster.features import stl

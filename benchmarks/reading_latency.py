@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import numpy as np
+
 from common import polling
 from common.options import add_number, add_server, new_parser
 from common.postgres import count_stored_reports, scratch_database
@@ -29,7 +30,6 @@ from common.simulated_city import (
     values_at,
 )
 from common.tables import print_header, print_row
-
 from hazecast.payloads.native import NodeSample, encode_sample
 from hazecast.times import HOUR, utc_now
 from hazecast_gateway.xbee.framing import encode_frame
@@ -129,9 +129,8 @@ def measure_while_draining(nodes, url, backlog_reports):
     start_s = time.monotonic()
     threading.Thread(target=watch_backlog, daemon=True).start()
     delays_s = nodes.delays_until(drained.is_set)
-    print_delays(
-        f"{backlog_reports:,} waiting reports drain, in {time.monotonic() - start_s:.0f} s", delays_s
-    )
+    draining_s = time.monotonic() - start_s
+    print_delays(f"{backlog_reports:,} waiting reports drain, in {draining_s:.0f} s", delays_s)
 
 
 def measure_while_training(nodes, services, seconds):

@@ -17,11 +17,11 @@ from functools import partial
 from urllib.parse import urlsplit
 
 import psycopg
+
 from common.options import add_number, add_server, new_parser
 from common.postgres import count_stored_reports, query, scratch_database
 from common.processes import run_hazecast, running_radio, scratch_services, wait_until
 from common.relay import Relay
-
 from hazecast.times import DAY, utc_now
 from hazecast_simulator.faults import Faults
 from hazecast_simulator.radio.coordinator import Coordinator

@@ -6,12 +6,12 @@ observed city AQI meets a rule. The baseline is the same rules on the forecasts 
 """
 
 from datetime import datetime
+from itertools import product
 from typing import NamedTuple
 
 from common.options import add_beijing, add_number, add_steps, new_parser
 from common.panels import beijing_time, hours_before, imported_panel, train_model
 from common.tables import print_header, print_row
-
 from hazecast.alerts.episodes import PeriodAqi, find_cause
 from hazecast.alerts.levels import LEVELS
 from hazecast.alerts.lifecycle import advance
@@ -119,10 +119,7 @@ def was_foreseen(episode, proposals, notice):
 
 def is_false_alarm(proposal, episodes):
     """Tell whether a proposal never named a day of any episode."""
-    for state in proposal:
-        if any(overlap(state.cause, episode) for episode in episodes):
-            return False
-    return True
+    return not any(overlap(state.cause, episode) for state, episode in product(proposal, episodes))
 
 
 def print_scores(label, proposals, episodes, winter_end):
