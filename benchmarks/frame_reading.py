@@ -20,10 +20,11 @@ from xbee import ZigBee
 
 from common.options import add_number, new_parser
 from common.tables import print_header, print_row
-from hazecast_gateway.xbee.api_mode import Radio
-from hazecast_gateway.xbee.frame_parser import RECEIVE_HEADER, parse_frame
+from hazecast_gateway.xbee.api_mode import ApiModeRadio
+from hazecast_gateway.xbee.frame_layouts import RECEIVE_PACKET
+from hazecast_gateway.xbee.frame_parser import parse_frame
 from hazecast_gateway.xbee.framing import Frame, FrameReader, encode_frame
-from hazecast_gateway.xbee.serial_port import Port
+from hazecast_gateway.xbee.serial_port import SerialPort
 
 TARGET_SPEED_RATIO = 50
 ESCAPED_MODE, UNESCAPED_MODE = 2, 1
@@ -68,7 +69,7 @@ def random_bodies(generator, count):
     bodies = []
     for _ in range(count):
         sender = bytes.fromhex("0013A200") + generator.randbytes(4)
-        bodies.append(RECEIVE_HEADER.pack(0x90, sender, 0x7D84, 1) + generator.randbytes(PAYLOAD_BYTES))
+        bodies.append(RECEIVE_PACKET.pack(0x90, sender, 0x7D84, 1) + generator.randbytes(PAYLOAD_BYTES))
     return bodies
 
 
@@ -99,8 +100,8 @@ def frames_per_cpu_second(read_frames, count):
 
 def our_speed_from_port(frames, _mode):
     """Time Hazecast on a pseudo-terminal. It finds the API mode by itself."""
-    with fed_terminal(b"".join(frames)) as (path, start_writing), closing(Port(path, BAUD)) as port:
-        radio = Radio(port)
+    with fed_terminal(b"".join(frames)) as (path, start_writing), closing(SerialPort(path, BAUD)) as port:
+        radio = ApiModeRadio(port)
         start_writing()
         return frames_per_cpu_second(radio.pump, len(frames))
 

@@ -18,10 +18,10 @@ from common.processes import running_radio, scratch_services, wait_until
 from common.tables import print_header, print_row
 from hazecast.protocol.mqtt_messages import NodeReport
 from hazecast.times import utc_now
-from hazecast_gateway.clock.timestamps import Stamp
+from hazecast_gateway.clock.timestamps import GatewayTime
 from hazecast_gateway.outbox.queue import Outbox
 from hazecast_gateway.reports.decode import Arrival
-from hazecast_simulator.radio.coordinator import Coordinator
+from hazecast_simulator.radio.coordinator import SimulatedCoordinator
 
 TARGET_MEMORY_MB = 60
 TARGET_MEMORY_GROWTH_MB = 10
@@ -57,7 +57,7 @@ def peak_memory_mb(process):
 
 def fill_outbox(path, report_count):
     """Put reports into the outbox of a gateway that is not running."""
-    now = Stamp(utc_now(), 0, True)
+    now = GatewayTime(utc_now(), 0, True)
     template = NodeReport(id="-", node="0" * 16, observed_at=now.at, interval_s=60, values=VALUES)
     with closing(Outbox(path, report_count + 1, "benchmark")) as outbox:
         for first in range(0, report_count, REPORTS_PER_PUT):
@@ -124,7 +124,7 @@ def main():
     add_number(parser, "--reports", 1_000_000, "reports that wait in the outbox")
     add_number(parser, "--seconds", 30, "seconds for which each state is measured")
     options = parser.parse_args()
-    with scratch_services() as services, running_radio(Coordinator([])) as radio:
+    with scratch_services() as services, running_radio(SimulatedCoordinator([])) as radio:
         meets_targets = measure(services, radio.port, options.reports, options.seconds)
     sys.exit(0 if meets_targets else 1)
 

@@ -33,7 +33,7 @@ from common.tables import print_header, print_row
 from hazecast.payloads.native import NodeSample, encode_sample
 from hazecast.times import HOUR, utc_now
 from hazecast_gateway.xbee.framing import encode_frame
-from hazecast_simulator.radio.virtual_port import Line
+from hazecast_simulator.radio.virtual_port import VirtualPort
 
 # Every report is stored, but only those of every fourth node are awaited in the API.
 AWAIT_EVERY = 4
@@ -172,7 +172,7 @@ def main():
     with (
         scratch_database(options.server_url) as url,
         scratch_services(database_url=url) as services,
-        closing(Line(None)) as line,
+        closing(VirtualPort(None)) as line,
     ):
         measure(services, url, line, options)
 

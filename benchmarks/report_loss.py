@@ -23,9 +23,9 @@ from common.postgres import count_stored_reports, query, scratch_database
 from common.processes import run_hazecast, running_radio, scratch_services, wait_until
 from common.relay import Relay
 from hazecast.times import DAY, utc_now
-from hazecast_simulator.faults import Faults
-from hazecast_simulator.radio.coordinator import Coordinator
-from hazecast_simulator.sensor_node import Node
+from hazecast_simulator.faults import ActiveFaults
+from hazecast_simulator.radio.coordinator import SimulatedCoordinator
+from hazecast_simulator.sensor_node import SimulatedNode
 
 NODES = 20
 LONG_SILENCE_S = 60
@@ -49,7 +49,7 @@ class HeldNodes:
             (start + timedelta(seconds=sequence), {"pm25": pm25_of(sequence)})
             for sequence in range(reports_per_node)
         ]
-        self.nodes = [Node(f"0013A200000000{index:02X}", 1, samples) for index in range(NODES)]
+        self.nodes = [SimulatedNode(f"0013A200000000{index:02X}", 1, samples) for index in range(NODES)]
         for node in self.nodes:
             node.has_due = partial(self._has_released_report, node)
 
@@ -184,8 +184,8 @@ def main():
 
     generator = random.Random(options.seed)
     senders = HeldNodes(options.reports // NODES)
-    coordinator = Coordinator(senders.nodes)
-    coordinator.mesh.faults = Faults(retry_share=0.02, noise_share=0.02)
+    coordinator = SimulatedCoordinator(senders.nodes)
+    coordinator.mesh.faults = ActiveFaults(retry_share=0.02, noise_share=0.02)
     with (
         scratch_database(options.server_url) as url,
         scratch_services() as services,

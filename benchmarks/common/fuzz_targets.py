@@ -12,15 +12,16 @@ from hazecast.payloads.errors import PayloadError
 from hazecast.payloads.native import MAGIC, NodeSample, encode_sample, with_crc
 from hazecast.payloads.spec import PayloadFormat, PayloadSpec
 from hazecast.protocol.mqtt_messages import NodeReport
-from hazecast_gateway.clock.timestamps import Stamp
-from hazecast_gateway.reports.decode import interpret
-from hazecast_gateway.reports.reassembly import Streams
-from hazecast_gateway.xbee.frame_parser import Packet, parse_frame
+from hazecast_gateway.clock.timestamps import GatewayTime
+from hazecast_gateway.reports.decode import decode_arrival
+from hazecast_gateway.reports.reassembly import Reassembler
+from hazecast_gateway.xbee.events import Packet
+from hazecast_gateway.xbee.frame_parser import parse_frame
 from hazecast_gateway.xbee.framing import MAX_BODY_BYTES, Frame, FrameReader, encode_frame
-from hazecast_gateway.xbee.topology import Mesh
+from hazecast_gateway.xbee.topology import Topology
 
 NODE = "0013A20041AEB54E"
-NOW = Stamp(datetime(2026, 6, 1, tzinfo=UTC), 1000, True)
+NOW = GatewayTime(datetime(2026, 6, 1, tzinfo=UTC), 1000, True)
 RECEIVE_HEADER = bytes.fromhex(f"90{NODE}7D8401")
 # This is the most that one ZigBee packet carries.
 MAX_PAYLOAD_BYTES = 84
@@ -63,7 +64,7 @@ def frame_body(data):
     if len(data) < 2:
         return
     event = parse_frame(data)
-    Mesh().note(event, NOW.at)
+    Topology().note(event, NOW.at)
     if isinstance(event, Packet):
         _check_reports([event])
 
@@ -106,11 +107,11 @@ def _first_byte(data):
 
 def _check_reports(packets):
     """Check that whatever the gateway makes of some packets is a report that the server accepts."""
-    streams = Streams()
+    streams = Reassembler()
     pieces = []
     for packet in packets:
         pieces += streams.feed(packet, NOW)
     pieces += streams.expire(math.inf)
     for piece in pieces:
-        report = interpret(piece).report.model_copy(update={"id": "1"})
+        report = decode_arrival(piece).report.model_copy(update={"id": "1"})
         NodeReport.model_validate_json(report.to_json())

@@ -40,21 +40,21 @@ def reach(
             yield partial(_relayed, database, gateway)
         return
     from hazecast_gateway.clock.timestamps import Timekeeper
-    from hazecast_gateway.commissioning.find_radio import found_radio
-    from hazecast_gateway.commissioning.network_commands import perform
-    from hazecast_gateway.xbee.topology import Mesh
+    from hazecast_gateway.commissioning.find_radio import open_radio
+    from hazecast_gateway.commissioning.requests import perform_request
+    from hazecast_gateway.xbee.topology import Topology
 
     with ExitStack() as stack:
         with Console(stderr=True, markup=False).status("Looking for the radio") as status:
             radio = stack.enter_context(
-                found_radio(serial, settings.baud, lambda text: status.update(Text(text)))
+                open_radio(serial, settings.baud, lambda text: status.update(Text(text)))
             )
         if radio.port.baud != settings.baud:
             note(
                 f"This radio runs at {radio.port.baud} baud. "
                 f"Its gateway needs baud = {radio.port.baud} in hazecast.toml."
             )
-        yield partial(perform, radio=radio, mesh=Mesh(), time=Timekeeper(utc_now))
+        yield partial(perform_request, radio=radio, topology=Topology(), timekeeper=Timekeeper(utc_now))
 
 
 def _only_gateway(settings: Settings) -> str | None:

@@ -1,1 +1,1 @@
-"""From the coordinator radio to MQTT, through a disk outbox."""
+"""The gateway, which carries reports from the coordinator radio to MQTT through an outbox on disk."""

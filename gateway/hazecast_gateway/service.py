@@ -1,4 +1,8 @@
-"""The gateway service: one thread reads the radio into the outbox, and another empties it over MQTT."""
+"""The gateway service.
+
+The main thread reads the radio into the outbox. A second thread empties the outbox over MQTT, and a third
+asks the radios how they are. If any of them fails, the process ends, so that it can be started again.
+"""
 
 import logging
 import threading
@@ -11,56 +15,83 @@ from hazecast.runtime.systemd import Watchdog
 from hazecast.settings.model import Settings
 from hazecast.times import Clock, utc_now
 from hazecast_gateway.clock.timestamps import Timekeeper, boot_id
-from hazecast_gateway.commissioning.network_commands import perform
+from hazecast_gateway.commissioning.requests import perform_request
 from hazecast_gateway.outbox.queue import Outbox
 from hazecast_gateway.radio_monitor import RadioMonitor
 from hazecast_gateway.receiver import Receiver
 from hazecast_gateway.status import StatusReporter
 from hazecast_gateway.uplink.publisher import Uplink
 from hazecast_gateway.uplink.remote_commands import RemoteCommandRunner
-from hazecast_gateway.xbee.api_mode import Radio
-from hazecast_gateway.xbee.serial_port import Port
-from hazecast_gateway.xbee.topology import Mesh
+from hazecast_gateway.xbee.api_mode import ApiModeRadio
+from hazecast_gateway.xbee.serial_port import SerialPort
+from hazecast_gateway.xbee.topology import Topology
 
 log = logging.getLogger(__name__)
 
-REOPEN_EVERY_S = 1.0
-# An uplink that has not turned for this long hangs, and systemd is no longer told that all is well.
-HUNG_AFTER_S = 60.0
+REOPEN_PORT_EVERY_S = 1.0
+# An uplink whose loop has not gone round for this long hangs, and systemd is no longer told that all is well.
+UPLINK_HUNG_AFTER_S = 60.0
 
 
 def run_gateway(settings: Settings, serial_path: str, stop: threading.Event, clock: Clock = utc_now) -> None:
-    path, watchdog = settings.home_file("outbox.db"), Watchdog()
+    """Run a gateway on a serial port until `stop` is set."""
+    watchdog = Watchdog()
+    outbox_path = settings.home_file("outbox.db")
     with (
-        closing(Outbox(path, settings.outbox_max_reports, boot_id(), watchdog.all_is_well)) as outbox,
-        closing(Port(serial_path, settings.baud)) as port,
-        ThreadPoolExecutor(2, "gateway") as threads,
+        closing(Outbox(outbox_path, settings.outbox_max_reports, boot_id(), watchdog.all_is_well)) as outbox,
+        closing(SerialPort(serial_path, settings.baud)) as port,
     ):
         log.info(
             "Gateway %s reads %s at %d baud; %d reports wait",
-            *(settings.gateway_id, port.path, port.baud, outbox.waiting),
+            settings.gateway_id,
+            port.path,
+            port.baud,
+            outbox.waiting,
         )
-        radio, mesh, timekeeper = Radio(port), Mesh(), Timekeeper(clock)
-        receiver, vigil = Receiver(radio, outbox, mesh, timekeeper), RadioMonitor(radio, outbox)
-        health = StatusReporter(radio, outbox, mesh, receiver, vigil, timekeeper)
-        uplink = Uplink(
-            settings, health, RemoteCommandRunner(partial(perform, radio=radio, mesh=mesh, time=timekeeper))
+        _Gateway(settings, outbox, port, Timekeeper(clock)).run(stop, watchdog)
+
+
+class _Gateway:
+    """The parts of a gateway, connected to each other."""
+
+    def __init__(self, settings: Settings, outbox: Outbox, port: SerialPort, timekeeper: Timekeeper) -> None:
+        topology = Topology()
+        self._port = port
+        self._radio = ApiModeRadio(port)
+        self._receiver = Receiver(self._radio, outbox, topology, timekeeper)
+        self._monitor = RadioMonitor(self._radio, outbox)
+        reporter = StatusReporter(
+            radio=self._radio,
+            outbox=outbox,
+            topology=topology,
+            receiver=self._receiver,
+            monitor=self._monitor,
+            timekeeper=timekeeper,
         )
+        perform = partial(perform_request, radio=self._radio, topology=topology, timekeeper=timekeeper)
+        self._uplink = Uplink(settings, outbox, timekeeper, reporter, RemoteCommandRunner(perform))
         if settings.metrics_address:
+            # The Prometheus client takes memory, so it is only loaded where it is wanted.
             from hazecast_gateway.metrics import register_metrics
 
-            register_metrics(health)
-        others = [threads.submit(uplink.run, stop), threads.submit(vigil.run, stop)]
-        try:
-            while not stop.is_set() and not any(each.done() for each in others):
-                receiver.pump()
-                if time.monotonic() - uplink.turned_s < HUNG_AFTER_S:
-                    watchdog.all_is_well()
-                if not port.is_open and not stop.wait(REOPEN_EVERY_S):
-                    port.reopen()
-            receiver.finish()
-        finally:
-            stop.set()
-            radio.closed.set()
-        for each in others:
-            each.result()  # if one failed, so does the process
+            register_metrics(reporter)
+
+    def run(self, stop: threading.Event, watchdog: Watchdog) -> None:
+        with ThreadPoolExecutor(max_workers=2, thread_name_prefix="gateway") as threads:
+            workers = [threads.submit(self._uplink.run, stop), threads.submit(self._monitor.run, stop)]
+            try:
+                while not stop.is_set() and not any(worker.done() for worker in workers):
+                    self._take_turn(stop, watchdog)
+                self._receiver.finish()
+            finally:
+                stop.set()
+                self._radio.closed.set()
+            for worker in workers:
+                worker.result()  # This raises the error of a thread that failed.
+
+    def _take_turn(self, stop: threading.Event, watchdog: Watchdog) -> None:
+        self._receiver.receive()
+        if time.monotonic() - self._uplink.last_turn_s < UPLINK_HUNG_AFTER_S:
+            watchdog.all_is_well()
+        if not self._port.is_open and not stop.wait(REOPEN_PORT_EVERY_S):
+            self._port.reopen()

@@ -1,1 +1,1 @@
-"""A coordinator and its nodes behind a pseudo-terminal, and a made-up city."""
+"""A simulated radio network behind a pseudo-terminal, and a made-up city for its nodes to measure."""

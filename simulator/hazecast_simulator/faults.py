@@ -1,41 +1,50 @@
-"""The faults that the simulator can rehearse, and when each strikes."""
+"""The faults that the simulator can inject, and when each one strikes."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 FaultName: TypeAlias = Literal["loss", "retries", "router", "cable", "noise", "battery"]
+FAULT_NAMES: tuple[FaultName, ...] = get_args(FaultName)
 
-_LOSS_SHARE, _RETRY_SHARE, _NOISE_SHARE = 0.2, 0.2, 0.2
+FULL_BATTERY_V = 3.3
+DEAD_BATTERY_V = 2.1
+
+_BATTERY_LASTS_S = 300
+# Loss, retries and noise each strike this share of the packets.
+_SHARE_OF_PACKETS = 0.2
 # The router and the cable fail for the middle third of each cycle.
 _CYCLE_S = 90
-_BATTERY_LASTS_S = 300
-FULL_BATTERY_V, DEAD_BATTERY_V = 3.3, 2.1
+_OUTAGE_STARTS_S = 30
+_OUTAGE_ENDS_S = 60
 
 
-@dataclass
-class Faults:
-    """As they are at one moment."""
+@dataclass(kw_only=True)
+class ActiveFaults:
+    """The faults that the simulated network has at one moment. By default it has none."""
 
-    # Of packets that never arrive, that arrive twice, and that have noise before them.
+    # The share of packets that never arrive.
     loss_share: float = 0
+    # The share of packets that arrive twice.
     retry_share: float = 0
+    # The share of frames that have stray bytes before them.
     noise_share: float = 0
-    # The first router has no power.
+    # Whether the first router has no power.
     router_down: bool = False
     cable_pulled: bool = False
-    # Of the last node, where it is not full.
+    # The last node's battery, if it is not full.
     battery_v: float | None = None
 
 
-def rehearsed(names: Collection[FaultName], elapsed_s: float) -> Faults:
-    strikes = 1 <= elapsed_s % _CYCLE_S / (_CYCLE_S / 3) < 2
+def faults_at(names: Collection[FaultName], elapsed_s: float) -> ActiveFaults:
+    """Return the state of the named faults when the simulator has run for `elapsed_s`."""
+    is_outage = _OUTAGE_STARTS_S <= elapsed_s % _CYCLE_S < _OUTAGE_ENDS_S
     drained_v = (FULL_BATTERY_V - DEAD_BATTERY_V) * elapsed_s / _BATTERY_LASTS_S
-    return Faults(
-        _LOSS_SHARE * ("loss" in names),
-        _RETRY_SHARE * ("retries" in names),
-        _NOISE_SHARE * ("noise" in names),
-        strikes and "router" in names,
-        strikes and "cable" in names,
-        round(FULL_BATTERY_V - drained_v, 2) if "battery" in names else None,
+    return ActiveFaults(
+        loss_share=_SHARE_OF_PACKETS if "loss" in names else 0,
+        retry_share=_SHARE_OF_PACKETS if "retries" in names else 0,
+        noise_share=_SHARE_OF_PACKETS if "noise" in names else 0,
+        router_down=is_outage and "router" in names,
+        cable_pulled=is_outage and "cable" in names,
+        battery_v=round(FULL_BATTERY_V - drained_v, 2) if "battery" in names else None,
     )

@@ -20,9 +20,9 @@ from hazecast_gateway.outbox.queue import Outbox, OutboxError
 from hazecast_gateway.service import run_gateway
 from hazecast_gateway.uplink import publisher
 from hazecast_gateway.xbee.framing import encode_frame
-from hazecast_simulator.faults import Faults
-from hazecast_simulator.radio.virtual_port import Line
-from hazecast_simulator.sensor_node import Node
+from hazecast_simulator.faults import ActiveFaults
+from hazecast_simulator.radio.virtual_port import VirtualPort
+from hazecast_simulator.sensor_node import SimulatedNode
 from tests.support.data import NODE, at, exported, listed
 from tests.support.processes import eventually
 from tests.support.radio import PLANTOWER, reporting_nodes, running_coordinator
@@ -62,7 +62,7 @@ def status(broker):
 
 def test_a_clock_in_2012_that_is_set_later(services, hazecast, tmp_path, status):
     behind, taken = [utc_now() - at("2012-01-01")], utc_now().replace(microsecond=0) - timedelta(minutes=10)
-    node = Node(NODE, 60, [(taken, {"pm25": 7})])
+    node = SimulatedNode(NODE, 60, [(taken, {"pm25": 7})])
     with running_coordinator([node]) as radio, gateway(radio.port, lambda: utc_now() - behind[0]):
         eventually(lambda: status().get("clock") == "unset" and status()["outbox_reports"] == 1)
         behind[0] = timedelta(0)
@@ -93,11 +93,13 @@ def test_every_report_is_accounted_for_under_loss_retries_and_noise(services, ha
     services.start("ingest")
     start = utc_now() - HOUR
     nodes = [
-        Node(f"0013A2000000000{n}", 1, [(start + timedelta(seconds=s), {"pm25": s}) for s in range(40)])
+        SimulatedNode(
+            f"0013A2000000000{n}", 1, [(start + timedelta(seconds=s), {"pm25": s}) for s in range(40)]
+        )
         for n in range(3)
     ]
     with running_coordinator(nodes) as radio, gateway(radio.port):
-        radio.mesh.faults = Faults(loss_share=0.05, retry_share=0.2, noise_share=0.2)
+        radio.mesh.faults = ActiveFaults(loss_share=0.05, retry_share=0.2, noise_share=0.2)
         eventually(lambda: all(node.finished for node in nodes))
         [found] = eventually(
             lambda: [
@@ -117,7 +119,7 @@ def test_every_report_is_accounted_for_under_loss_retries_and_noise(services, ha
 
 
 def test_a_radio_that_answers_nothing_is_noticed_and_still_read(status, caplog):
-    with closing(Line(None)) as line, gateway(line.path):
+    with closing(VirtualPort(None)) as line, gateway(line.path):
         eventually(lambda: status().get("radio_answers") is False)
         line.write(encode_frame(bytes.fromhex(f"90{NODE}7D8401") + PLANTOWER, 2))
         eventually(lambda: status()["outbox_reports"] == 1)
@@ -128,8 +130,8 @@ def test_a_full_disk_is_told_and_what_it_costs_is_counted(status, monkeypatch, c
     opened, open_file = [], sqlite_file.open_file
     monkeypatch.setattr(sqlite_file, "open_file", lambda path: opened.append(open_file(path)) or opened[-1])
     monkeypatch.setattr(receiver, "MAX_UNSAVED_REPORTS", 100)
-    monkeypatch.setattr(server_sync, "STRANGER_WAIT_S", 3600)  # so that only the receiver uses the file
-    with closing(Line(None)) as line, gateway(line.path):
+    monkeypatch.setattr(server_sync, "NEW_SERVER_WAIT_S", 3600)  # so that only the receiver uses the file
+    with closing(VirtualPort(None)) as line, gateway(line.path):
         eventually(lambda: status().get("online"))
         opened[0].execute("PRAGMA max_page_count = 1")
         for sent in range(20, 301, 20):
@@ -151,12 +153,12 @@ def test_a_full_disk_is_told_and_what_it_costs_is_counted(status, monkeypatch, c
 def test_a_dead_thread_ends_the_gateway_and_systemd_hears_only_of_a_live_one(monkeypatch, tmp_path):
     address = f"\0hazecast-test-{os.getpid()}"
     monkeypatch.setenv("NOTIFY_SOCKET", f"@{address[1:]}")
-    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd, closing(Line(None)) as line:
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd, closing(VirtualPort(None)) as line:
         systemd.bind(address)
         systemd.settimeout(60)
         with gateway(line.path) as running:
             assert systemd.recv(100) == b"READY=1\nWATCHDOG=1"
-            monkeypatch.setattr(publisher.Uplink, "_settle", lambda *_: 1 / 0)
+            monkeypatch.setattr(publisher.Uplink, "_handle_messages", lambda *_: 1 / 0)
             with pytest.raises(ZeroDivisionError):
                 running.result(60)
 
@@ -166,17 +168,17 @@ def test_a_radio_without_a_network_and_an_unreadable_outbox_show_in_the_status(s
         raise OutboxError("Cannot read.")
 
     monkeypatch.setattr(Outbox, "newest", fail)
-    monkeypatch.setattr(server_sync, "STRANGER_WAIT_S", 0)
+    monkeypatch.setattr(server_sync, "NEW_SERVER_WAIT_S", 0)
     monkeypatch.setattr(radio_monitor, "QUIET_S", 0.5)
     with running_coordinator(reporting_nodes(1)) as radio, gateway(radio.port):
         assert eventually(lambda: status().get("outbox_fault")) == "Cannot read."
-        radio.device.values["CE"] = 0
+        radio.registers.values["CE"] = 0
         assert "runs no network" in eventually(lambda: status().get("radio_fault"))
 
 
 def test_a_gateway_ends_its_dead_connection_so_that_no_will_comes_late():
     settings = load_settings()
-    with MqttClient(settings.broker, ["unused"], client_id=publisher._client_id(settings)) as earlier:
+    with MqttClient(settings.broker, ["unused"], client_id=publisher.client_id(settings)) as earlier:
         eventually(lambda: earlier.ready)
-        with closing(Line(None)) as line, gateway(line.path):
+        with closing(VirtualPort(None)) as line, gateway(line.path):
             assert eventually(lambda: not earlier.ready)

@@ -10,8 +10,8 @@ from hazecast.measurements.reading_batch import ReadingBatch
 from hazecast.payloads.native import ACK_WINDOW, decode_sample, encode_ack
 from hazecast.times import DAY, HOUR
 from hazecast_simulator.data.replay import shifted_to
-from hazecast_simulator.radio.virtual_port import Line
-from hazecast_simulator.sensor_node import RESEND_AFTER, Node, samples_of
+from hazecast_simulator.radio.virtual_port import VirtualPort
+from hazecast_simulator.sensor_node import RESEND_AFTER, SimulatedNode, samples_of
 from tests.support.data import CLEAN_AIR, NODE, at, steady
 
 START = at("2026-06-01T10:00")
@@ -25,7 +25,7 @@ def test_samples_average_back_to_the_hour():
 
 
 def test_a_node_repeats_samples_until_they_are_acknowledged_and_keeps_to_its_window():
-    node = Node(NODE, 60, [(START + timedelta(minutes=n), {"pm25": n}) for n in range(100)])
+    node = SimulatedNode(NODE, 60, [(START + timedelta(minutes=n), {"pm25": n}) for n in range(100)])
     now = START + HOUR
     sent = [decode_sample(each) for each in node.payloads_due(now, 3.3)]
     assert [each.sequence for each in sent] == list(range(ACK_WINDOW))
@@ -46,4 +46,4 @@ def test_history_moves_by_whole_days_with_three_weeks_ahead():
 def test_the_link_to_a_real_device_is_not_replaced(tmp_path):
     (link := tmp_path / "radio").symlink_to(os.devnull)
     with pytest.raises(HazecastError, match="exists"):
-        Line(link)
+        VirtualPort(link)

@@ -6,12 +6,12 @@ from datetime import timedelta
 
 from hazecast.payloads.native import NodeSample, encode_sample
 from hazecast.times import utc_now
-from hazecast_gateway.clock.timestamps import Stamp
-from hazecast_gateway.reports.decode import interpret
-from hazecast_gateway.reports.reassembly import Streams
-from hazecast_gateway.xbee.frame_parser import Packet
-from hazecast_simulator.radio.coordinator import Coordinator
-from hazecast_simulator.sensor_node import Node
+from hazecast_gateway.clock.timestamps import GatewayTime
+from hazecast_gateway.reports.decode import decode_arrival
+from hazecast_gateway.reports.reassembly import Reassembler
+from hazecast_gateway.xbee.events import Packet
+from hazecast_simulator.radio.coordinator import SimulatedCoordinator
+from hazecast_simulator.sensor_node import SimulatedNode
 from tests.support.data import NODE, at
 
 START = at("2026-06-01T10:00")
@@ -20,7 +20,7 @@ START = at("2026-06-01T10:00")
 @contextmanager
 def running_coordinator(nodes, mode=2, **options):
     stop = threading.Event()
-    with closing(Coordinator(nodes, mode, **options)) as coordinator:
+    with closing(SimulatedCoordinator(nodes, mode, **options)) as coordinator:
         thread = threading.Thread(target=coordinator.run, args=[stop])
         thread.start()
         try:
@@ -34,13 +34,13 @@ PLANTOWER = bytes.fromhex("424d001c00000008000800000008000800d20046002d001e00000
 
 
 def stamp(seconds=0, *, confirmed=True, at=START):
-    return Stamp(at + timedelta(seconds=seconds), 1000 + seconds, confirmed)
+    return GatewayTime(at + timedelta(seconds=seconds), 1000 + seconds, confirmed)
 
 
 def arrival(sequence, *, boot=1, age_s=0, now=None, address=NODE):
     payload = encode_sample(NodeSample(boot, sequence, 60, age_s, {"pm25": 12}, wants_ack=True))
-    [piece] = Streams().feed(Packet(address, 1, payload), now or stamp())
-    return interpret(piece)
+    [piece] = Reassembler().feed(Packet(address, 1, payload), now or stamp())
+    return decode_arrival(piece)
 
 
 def reporting_nodes(count, interval_s=1, **values):
@@ -48,7 +48,7 @@ def reporting_nodes(count, interval_s=1, **values):
     start, values = utc_now(), values or {"pm25": 12, "battery": 3.3}
     moments = [start + timedelta(seconds=second) for second in range(0, 3600, interval_s)]
     return [
-        Node(address_of(index), interval_s, [(each, values) for each in moments], f"pole-{index}")
+        SimulatedNode(address_of(index), interval_s, [(each, values) for each in moments], f"pole-{index}")
         for index in range(count)
     ]
 

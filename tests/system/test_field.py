@@ -11,7 +11,7 @@ import pytest
 
 from hazecast_cli.runtime.embedded_broker import free_port
 from hazecast_gateway.outbox.queue import Outbox
-from hazecast_simulator.faults import Faults
+from hazecast_simulator.faults import ActiveFaults
 from hazecast_store.tables import readings
 from tests.support.data import listed
 from tests.support.processes import eventually, get_json, kill
@@ -54,7 +54,7 @@ def test_from_joining_to_a_verdict(broker, services, hazecast, home, monkeypatch
         check = api.post(f"/nodes/{address_of(3)}/checks").json()["id"]
         eventually(lambda: api.get(f"/checks/{check}").json()["verdict"] == "passed")
 
-        radio.mesh.faults = Faults(router_down=True)
+        radio.mesh.faults = ActiveFaults(router_down=True)
         eventually(lambda: api.get(f"/nodes/{address_of(2)}").json()["route"] == [address_of(1)])
         assert eventually(lambda: api.get(f"/nodes/{address_of(3)}").json()["signal_dbm"]) < 0
         kill(server)
@@ -62,7 +62,7 @@ def test_from_joining_to_a_verdict(broker, services, hazecast, home, monkeypatch
 
         hazecast("radio", "setup", "coordinator", "--yes", "--force")
         key = (home / "radio-network.toml").read_text().split('"')[3]
-        assert radio.device.saved["KY"] == int(key, 16)
+        assert radio.registers.saved["KY"] == int(key, 16)
         with closing(sqlite3.connect(home / "hazecast.db")) as stored:
             assert key not in "".join(stored.iterdump()) + services.log("gateway") + services.log("ingest")
         assert {each["author"].split()[0] for each in listed(hazecast, "audit")} == {"user", "token"}

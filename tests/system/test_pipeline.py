@@ -11,7 +11,7 @@ from hazecast.payloads.native import NodeSample, encode_sample
 from hazecast.times import HOUR, hour_start, utc_now
 from hazecast_cli.runtime.embedded_broker import free_port
 from hazecast_gateway.xbee.framing import encode_frame
-from hazecast_simulator.sensor_node import Node, samples_of
+from hazecast_simulator.sensor_node import SimulatedNode, samples_of
 from hazecast_store.tables import readings
 from tests.support.data import BEIJING, CLEAN_AIR, NODE, steady
 from tests.support.processes import eventually, get_json
@@ -43,7 +43,7 @@ def test_frames_become_an_aqi_and_a_forecast(
     hazecast("station", "add", "roof")
     hazecast("node", "place", NODE, "roof", "--since", "2020-01-01")
     hours = steady(hour_start(utc_now(), BEIJING) - 3 * HOUR, 5, CLEAN_AIR | {"pm25": 115, "pm10": 120})
-    node, port = Node(NODE, 300, samples_of(hours, 300, 0)), free_port()
+    node, port = SimulatedNode(NODE, 300, samples_of(hours, 300, 0)), free_port()
     with running_coordinator([node], mode, explicit=explicit) as coordinator:
         running = [
             services.start("ingest"),
@@ -74,7 +74,7 @@ def test_no_receipt_until_the_database_takes_the_report(broker, services, databa
     rename("readings", "away")
     services.start("ingest")
     eventually(lambda: "Connected" in services.log("ingest"))
-    node = Node(NODE, 60, [(utc_now(), {"pm25": 1})])
+    node = SimulatedNode(NODE, 60, [(utc_now(), {"pm25": 1})])
     with running_coordinator([node]) as coordinator:
         services.start("gateway", "--serial", coordinator.port)
         eventually(lambda: "Gateways keep their reports" in services.log("ingest"))

@@ -27,14 +27,14 @@ def up(serial: Annotated[str | None, typer.Option(help=_SERIAL_HELP)] = None, po
     """Run the whole system on one machine. Without mqtt_url it brings its own broker."""
     require_all_extras()
     from hazecast_api.service import base_url, listen
-    from hazecast_gateway.xbee.serial_port import Port
+    from hazecast_gateway.xbee.serial_port import SerialPort
     from hazecast_store.connect import open_database
 
     settings = load_settings()
     # One clear error now is better than one from each service.
     listen(settings.api_host, port).close()
     if serial:
-        Port(serial, settings.baud).close()
+        SerialPort(serial, settings.baud).close()
     open_database(settings).close()
     _, stop = start_service("up")
     with closing(Supervisor(os.environ)) as supervisor:

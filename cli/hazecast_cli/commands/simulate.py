@@ -40,7 +40,7 @@ def simulate(
     """A simulated radio network alone. Prints its serial port."""
     from hazecast_cli.runtime.supervisor import Supervisor
     from hazecast_simulator.data.synthetic_city import made_up_city
-    from hazecast_simulator.radio.coordinator import Coordinator
+    from hazecast_simulator.radio.coordinator import SimulatedCoordinator
     from hazecast_simulator.sensor_node import nodes_for
 
     if not set(fault or ()) <= set(get_args(FaultName)):
@@ -51,7 +51,9 @@ def simulate(
     nodes, mode = nodes_for(city, int(interval)), cast(Literal[0, 1, 2], int(api_mode))
     faults = cast(list[FaultName], fault or [])
     with closing(
-        Coordinator(nodes, mode, explicit=explicit, baud=baud, unjoined=unjoined, rehearse=faults, path=link)
+        SimulatedCoordinator(
+            nodes, mode, explicit=explicit, baud=baud, unjoined=unjoined, faults=faults, path=link
+        )
     ) as radio:
         print(radio.port, flush=True)
         note(f"Simulated data. Read it with: hazecast up --serial {radio.port}")

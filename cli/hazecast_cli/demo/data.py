@@ -16,8 +16,8 @@ from hazecast_ingest.files.options import ReadOptions
 from hazecast_ingest.files.reader import read_file
 from hazecast_ingest.hourly.recompute import refresh_hours
 from hazecast_simulator.data.replay import shifted_to
-from hazecast_simulator.data.synthetic_city import City, made_up_city
-from hazecast_simulator.sensor_node import Node, nodes_for
+from hazecast_simulator.data.synthetic_city import HourlyValuesByPlace, made_up_city
+from hazecast_simulator.sensor_node import SimulatedNode, nodes_for
 from hazecast_store.db.engine import Database
 from hazecast_store.tables import nodes, placements
 
@@ -56,10 +56,12 @@ def replayed(path: Path, now: datetime, zone: ZoneInfo) -> list[ReadingBatch]:
     return shifted_to(located, now)
 
 
-def install(database: Database, history: list[ReadingBatch], now: datetime, settings: Settings) -> list[Node]:
+def install(
+    database: Database, history: list[ReadingBatch], now: datetime, settings: Settings
+) -> list[SimulatedNode]:
     """Imports the older hours, and places one node at each station to send the others."""
     radio_from = hour_start(now, settings.timezone) - BY_RADIO
-    city: City = {}
+    city: HourlyValuesByPlace = {}
     playing = {block.place for block in history if max(block.starts) >= now}
     with database.write(lock="network") as connection:
         importer = Importer(connection, "demo", now)

@@ -23,8 +23,8 @@ from hazecast_cli.demo import data
 from hazecast_cli.runtime.signals import stop_on_signals
 from hazecast_cli.runtime.supervisor import Supervisor
 from hazecast_cli.session import current_actor
-from hazecast_simulator.radio.coordinator import Coordinator
-from hazecast_simulator.sensor_node import Node
+from hazecast_simulator.radio.coordinator import SimulatedCoordinator
+from hazecast_simulator.sensor_node import SimulatedNode
 from hazecast_store.connect import open_database
 from hazecast_store.db.engine import Database
 from hazecast_store.services import tokens
@@ -54,7 +54,7 @@ def run_demo(users: Settings, history: Path | None, port: int) -> None:
         print(f"Its buttons that change things need the token in {settings.home / 'token'}", flush=True)
 
         stop = stop_on_signals()
-        coordinator = stack.enter_context(closing(Coordinator(nodes)))
+        coordinator = stack.enter_context(closing(SimulatedCoordinator(nodes)))
         radio = stack.enter_context(ThreadPoolExecutor(1)).submit(coordinator.run, stop)
         environment = {name: value for name, value in os.environ.items() if not name.startswith(ENV_PREFIX)}
         supervisor = stack.enter_context(
@@ -76,7 +76,7 @@ def run_demo(users: Settings, history: Path | None, port: int) -> None:
         log.info("Stopping")
 
 
-def _prepare(database: Database, settings: Settings, history: Path | None) -> list[Node]:
+def _prepare(database: Database, settings: Settings, history: Path | None) -> list[SimulatedNode]:
     log.info("Reading %s", history or "a made-up history")
     zone = settings.timezone
     blocks = data.replayed(history, utc_now(), zone) if history else data.made_up(utc_now(), zone)
@@ -85,7 +85,7 @@ def _prepare(database: Database, settings: Settings, history: Path | None) -> li
 
 
 def _story(
-    supervisor: Supervisor, database: Database, nodes: list[Node], url: str, models: Sequence[str]
+    supervisor: Supervisor, database: Database, nodes: list[SimulatedNode], url: str, models: Sequence[str]
 ) -> Iterator[None]:
     """The demo's stages. It yields whenever it has to wait."""
     log.info("Sending the last 48 hours as XBee frames through gateway, MQTT and ingest")
@@ -110,7 +110,7 @@ def _story(
         yield
 
 
-def _backlog_is_stored(database: Database, nodes: list[Node]) -> bool:
+def _backlog_is_stored(database: Database, nodes: list[SimulatedNode]) -> bool:
     if not all(node.is_caught_up(utc_now()) for node in nodes):
         return False
     with database.read() as connection:

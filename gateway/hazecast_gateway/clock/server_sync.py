@@ -1,51 +1,61 @@
-"""How long reports wait for the server to confirm the time, which is final once a report is sent."""
+"""How long reports wait for the server to confirm the time. A report's time is final once it is sent."""
 
 from contextlib import suppress
 from pathlib import Path
 
-# Another vendor's ingest may never tell the time. One that has told it before is only away, and while it is
-# away nothing would be stored in any case.
-STRANGER_WAIT_S, KNOWN_SERVER_WAIT_S = 10.0, 3600.0
-AFTER_RECONNECT_S = 3.0
+# Another vendor's ingest may never tell the time, so a server that has not yet told it gets a short wait.
+NEW_SERVER_WAIT_S = 10.0
+# A server that has told the time before is only away, and meanwhile it would store nothing in any case.
+KNOWN_SERVER_WAIT_S = 3600.0
+# After a reconnect, the server gets at least this long to answer.
+RECONNECT_WAIT_S = 3.0
 
 
 class ClockWait:
-    """`marker` is a file that exists while the server is known to tell the time."""
+    """Measures how long the gateway has waited for the server's time. Only time on the broker counts."""
 
-    def __init__(self, marker: Path) -> None:
-        self._marker, self._is_known = marker, marker.exists()
-        self._waited_s = self._connected_s = 0.0
+    def __init__(self, marker_file: Path) -> None:
+        """Begin the wait. `marker_file` exists for as long as the server is known to tell the time."""
+        self._marker_file = marker_file
+        self._server_tells_time = marker_file.exists()
+        self._waited_s = 0.0
+        self._connected_s = 0.0
 
     @property
     def is_over(self) -> bool:
-        limit_s = KNOWN_SERVER_WAIT_S if self._is_known else STRANGER_WAIT_S
-        return self._waited_s >= limit_s and self._connected_s >= AFTER_RECONNECT_S
+        """Whether reports should now go with the gateway's own time."""
+        limit_s = KNOWN_SERVER_WAIT_S if self._server_tells_time else NEW_SERVER_WAIT_S
+        return self._waited_s >= limit_s and self._connected_s >= RECONNECT_WAIT_S
 
     @property
     def is_urgent(self) -> bool:
-        """Whether to ask more often than usual, as ingest may be starting at the same time."""
-        return 0 < self._waited_s < STRANGER_WAIT_S
+        """Whether to ask more often than usual, since ingest may be starting at the same time."""
+        return 0 < self._waited_s < NEW_SERVER_WAIT_S
 
     def reconnected(self) -> None:
+        """Note that the gateway has a new connection to the broker."""
         self._connected_s = 0.0
 
-    def passed(self, seconds: float, *, confirmed: bool) -> None:
-        """Only time on the broker counts."""
+    def add_connected_time(self, seconds: float, *, confirmed: bool) -> None:
+        """Count time spent on the broker. `confirmed` says whether the server has told the time by now."""
         self._connected_s += seconds
-        self._waited_s = 0.0 if confirmed else self._waited_s + seconds
         if confirmed:
-            self._remember(is_known=True)
+            self._waited_s = 0.0
+            self._remember(server_tells_time=True)
+        else:
+            self._waited_s += seconds
 
-    def receipted_unconfirmed(self) -> None:
-        """The server is there, and has let the whole wait pass."""
+    def note_receipt_without_time(self) -> None:
+        """Note that the server is there. If it let the whole wait pass, it is one that tells no time."""
         if self.is_over:
-            self._remember(is_known=False)
+            self._remember(server_tells_time=False)
 
-    def _remember(self, *, is_known: bool) -> None:
-        if is_known != self._is_known:
-            self._is_known = is_known
-            with suppress(OSError):  # the outbox tells of a failing disk
-                if is_known:
-                    self._marker.touch()
-                else:
-                    self._marker.unlink()
+    def _remember(self, *, server_tells_time: bool) -> None:
+        if server_tells_time == self._server_tells_time:
+            return
+        self._server_tells_time = server_tells_time
+        with suppress(OSError):  # The outbox reports a failing disk.
+            if server_tells_time:
+                self._marker_file.touch()
+            else:
+                self._marker_file.unlink()

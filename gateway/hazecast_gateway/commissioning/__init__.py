@@ -1,1 +1,1 @@
-"""Finding a radio, setting it up, and managing its network."""
+"""The work behind the `radio` commands: finding a radio, setting it up, and looking at its network."""

@@ -1,289 +1,250 @@
-"""Reports on the gateway's disk. One leaves only when ingest's receipt names it, or is counted as dropped."""
+"""The outbox: the reports that wait on the gateway's disk.
 
-import json
+A report leaves the outbox only when ingest's receipt names it, or else it is counted as dropped.
+"""
+
 import logging
-import re
 import secrets
 import sqlite3
 import threading
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
-from contextlib import suppress
-from datetime import UTC, datetime
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
 from hazecast.errors import HazecastError
-from hazecast.identifiers import NODE_ADDRESS_PATTERN
-from hazecast_gateway.clock.timestamps import STEP_S, Stamp, is_set
-from hazecast_gateway.outbox import sqlite_file
+from hazecast_gateway.clock.timestamps import CLOCK_STEP_S, GatewayTime
+from hazecast_gateway.outbox import copies, report_rows, sqlite_file
+from hazecast_gateway.outbox.accounts import AccountBook
+from hazecast_gateway.outbox.report_rows import NewRow
+from hazecast_gateway.outbox.salvage import salvage
+from hazecast_gateway.outbox.sendable import sendable_json
 from hazecast_gateway.reports.decode import Arrival
-from hazecast_gateway.reports.loss_counters import REMEMBERED_SAMPLES, Account
+from hazecast_gateway.reports.loss_counters import NodeAccount
 
 log = logging.getLogger(__name__)
 
-_T = TypeVar("_T")
-_NODE_OF_ROW = "CASE WHEN json_valid(json) THEN json_extract(json, '$.node') END"
+_Result = TypeVar("_Result")
+
+# A boot's id is stored with each report, so it is shortened. This much still tells boots apart.
+_BOOT_ID_LENGTH = 13
 
 
 class OutboxError(HazecastError):
-    """The disk is full or fails. Nothing of the call was stored."""
+    """The disk is full or fails. Nothing of the call that raised this was stored."""
 
 
 class Outbox:
-    """Safe to share between threads. A lock file keeps other processes out."""
+    """The queue of reports in one SQLite file. Each public method is one transaction.
+
+    It is safe to share between threads, and a lock file keeps other processes out. When the file turns out
+    to be damaged, what is readable is moved to a new file and the call goes on.
+    """
 
     def __init__(
         self, path: Path, limit_reports: int, boot: str, keep_alive: Callable[[], None] = lambda: None
     ) -> None:
-        """`keep_alive` is called often while a damaged file is saved, which can take minutes."""
-        self.limit_reports, self._keep_alive = limit_reports, keep_alive
-        self._path, self._boot = path, boot[:13]
-        self._turn = threading.Lock()
-        self._owner = FileLock(f"{path}.lock")
-        try:
-            self._owner.acquire(timeout=0)
-        except Timeout:
-            raise HazecastError(
-                f"Another gateway uses {path}. Stop it, or give this one its own HAZECAST_HOME."
-            ) from None
-        # Ids are never reused, not even by a copy of this file restored from a backup.
-        self._id_prefix, self._ids_given = secrets.token_hex(8), 0
-        self._boot_time_s = 0.0
-        self._connection: sqlite3.Connection | None = None
-        # Replaced whole after each commit, so other threads can read it without a lock.
-        self.accounts: dict[str, Account] = {}
-        self._changed: dict[str, Account] = {}
-        self._lacks_accounts = False
-        self.waiting = 0
-        # Stays until the gateway restarts, so that someone sees it.
+        """Open the outbox. `keep_alive` is called often during a salvage, which can take minutes."""
+        self.limit_reports = limit_reports
+        # What damage was found. It stays until the gateway restarts, so that someone sees it.
         self.damage: str | None = None
+        self._path = path
+        self._boot = boot[:_BOOT_ID_LENGTH]
+        self._keep_alive = keep_alive
+        self._lock = threading.Lock()
+        self._connection: sqlite3.Connection | None = None
+        self._book = AccountBook()
+        self._stored_boot_time_s = 0.0
+        # With a random prefix, ids are never reused, not even by a copy of the file from a backup.
+        self._id_prefix = secrets.token_hex(8)
+        self._ids_given = 0
+
+        self._file_lock = _lock_out_other_processes(path)
         try:
-            self._transact(lambda _: None)
+            # An empty transaction opens the file, so that a fault shows at the start.
+            self._transact(lambda connection: None)
         except BaseException:
-            self._owner.release()
+            self._file_lock.release()
             raise
 
-    def put(self, arrivals: Sequence[Arrival], now: Stamp, dropped: Counter[str] | None = None) -> None:
-        """On disk when this returns. `dropped` counts, by node, what was lost while the disk failed."""
+    @property
+    def accounts(self) -> Mapping[str, NodeAccount]:
+        """The account of each node, as of the last commit. The mapping that is returned never changes."""
+        return self._book.committed
 
-        def work(connection: sqlite3.Connection) -> None:
-            self._note_time(connection, now)
-            rows = []
+    @property
+    def waiting(self) -> int:
+        """The number of reports in the outbox."""
+        return self._book.waiting
+
+    def put(
+        self, arrivals: Sequence[Arrival], now: GatewayTime, never_stored: Mapping[str, int] | None = None
+    ) -> None:
+        """Add the reports that are no copies. They are on disk when this returns.
+
+        `never_stored` counts, by node, the reports that were dropped from memory while the disk failed.
+        """
+
+        def store(connection: sqlite3.Connection) -> None:
+            self._store_boot_time(connection, now)
+            new_rows = []
             for arrival in arrivals:
-                report, stamp, numbering, _ = arrival
-                is_copy = _is_copy(connection, arrival)
-                account = self._account(report.node).heard(now.at.timestamp(), is_copy=is_copy)
-                self._changed[report.node] = (
-                    account.numbered(numbering) if numbering and not is_copy else account
-                )
-                if not is_copy:
-                    self._ids_given += 1
-                    report = report.model_copy(update={"id": f"{self._id_prefix}-{self._ids_given}"})
-                    pending = (None, None) if stamp.confirmed else (self._boot, stamp.uptime_s)
-                    rows.append((report.id, report.to_json(), *pending))
-            connection.executemany("INSERT INTO reports (id, json, boot, uptime_s) VALUES (?, ?, ?, ?)", rows)
-            for node, count in (dropped or {}).items():
-                own = self._account(node)
-                self._changed[node] = own._replace(received=own.received + count, dropped=own.dropped + count)
-            if (excess := self.waiting + len(rows) - self.limit_reports) > 0:
-                oldest = "position IN (SELECT position FROM reports ORDER BY position LIMIT ?)"
-                self._delete(connection, oldest, [excess], dropped=True)
+                is_new = copies.remember_if_new(connection, arrival)
+                self._book.record_arrival(arrival, now.at.timestamp(), is_copy=not is_new)
+                if is_new:
+                    new_rows.append(self._new_row(arrival))
+            report_rows.insert(connection, new_rows)
+            for node, count in (never_stored or {}).items():
+                self._book.record_never_stored(node, count)
+            excess = self.waiting + len(new_rows) - self.limit_reports
+            if excess > 0:
+                oldest = report_rows.delete_oldest(connection, excess)
+                self._book.record_deleted(connection, oldest, dropped=True)
 
-        self._transact(work)
+        self._transact(store)
 
-    def newest(self, limit: int, except_ids: Collection[str], now: Stamp) -> dict[str, str]:
-        """JSON by report id, with its time now final. Newest first, so live data goes before a backlog."""
+    def newest(self, limit: int, except_ids: Collection[str], now: GatewayTime) -> dict[str, str]:
+        """Return the JSON of up to `limit` reports by their ids, and make their times final.
 
-        def work(connection: sqlite3.Connection) -> dict[str, str]:
-            self._note_time(connection, now)
+        The newest come first, so that live data goes before a backlog.
+        """
+
+        def read(connection: sqlite3.Connection) -> dict[str, str]:
+            self._store_boot_time(connection, now)
             while True:
-                rows = connection.execute(
-                    "SELECT position, reports.id, json, time_s + uptime_s FROM reports "
-                    "LEFT JOIN boots ON boot = boots.id ORDER BY position DESC LIMIT ?",
-                    (limit + len(except_ids),),
-                )
-                chosen = [row for row in rows if row[1] not in except_ids][:limit]
-                texts = {
-                    place: _sendable(name, text, at_s, self.accounts) for place, name, text, at_s in chosen
-                }
-                if not (damaged := [position for position, text in texts.items() if text is None]):
-                    break
-                self._drop_damaged(connection, damaged)
-            connection.executemany(
-                "UPDATE reports SET json = ?, boot = NULL, uptime_s = NULL WHERE position = ?",
-                [(texts[position], position) for position, _, _, at_s in chosen if at_s is not None],
-            )
-            return {name: text for position, name, _, _ in chosen if (text := texts[position])}
+                batch = self._read_batch(connection, limit, except_ids)
+                if batch is not None:
+                    return batch
 
-        return self._transact(work)
-
-    def note_time(self, now: Stamp) -> None:
-        """So that a clock which is set repairs the waiting reports, even if the power fails next."""
-        if abs(now.boot_time_s - self._boot_time_s) > STEP_S:
-            self._transact(lambda connection: self._note_time(connection, now))
+        return self._transact(read)
 
     def remove(self, ids: Collection[str]) -> None:
-        named = "id IN (SELECT value FROM json_each(?))"
-        self._transact(lambda connection: self._delete(connection, named, [json.dumps(list(ids))]))
+        """Delete the reports that a receipt names. Unknown ids are ignored."""
+
+        def delete(connection: sqlite3.Connection) -> None:
+            delivered = report_rows.delete_by_id(connection, ids)
+            self._book.record_deleted(connection, delivered, dropped=False)
+
+        self._transact(delete)
+
+    def note_time(self, now: GatewayTime) -> None:
+        """If the clock has been set, correct the waiting reports at once, in case the power fails next."""
+        if self._has_clock_stepped(now):
+            self._transact(lambda connection: self._store_boot_time(connection, now))
 
     def close(self) -> None:
-        if self._connection:
-            self._connection.close()
-        self._owner.release()
+        """Close the file, and let other processes open it."""
+        self._close_connection()
+        self._file_lock.release()
 
-    def _transact(self, work: Callable[[sqlite3.Connection], _T]) -> _T:
-        with self._turn:
+    def _new_row(self, arrival: Arrival) -> NewRow:
+        self._ids_given += 1
+        report_id = f"{self._id_prefix}-{self._ids_given}"
+        text = arrival.report.model_copy(update={"id": report_id}).to_json()
+        if arrival.observed.confirmed:
+            return NewRow(report_id, text)
+        return NewRow(report_id, text, self._boot, arrival.observed.uptime_s)
+
+    def _read_batch(
+        self, connection: sqlite3.Connection, limit: int, except_ids: Collection[str]
+    ) -> dict[str, str] | None:
+        """Return the newest reports. If some of them are damaged, drop those and return None instead."""
+        accounted_nodes = self.accounts
+        json_by_id = {}
+        newly_timed = {}
+        damaged_positions = []
+        for row in report_rows.newest(connection, limit, except_ids):
+            text = sendable_json(row, accounted_nodes)
+            if text is None:
+                damaged_positions.append(row.position)
+                continue
+            json_by_id[row.id] = text
+            if row.corrected_at_s is not None:
+                newly_timed[row.position] = text
+        if damaged_positions:
+            self._drop_damaged(connection, damaged_positions)
+            return None
+        report_rows.set_final_json(connection, newly_timed)
+        return json_by_id
+
+    def _drop_damaged(self, connection: sqlite3.Connection, positions: list[int]) -> None:
+        """Drop damaged reports, since one of them would spoil its whole batch each time that it was sent."""
+        damaged = report_rows.delete_by_position(connection, positions)
+        self._book.record_deleted(connection, damaged, dropped=True)
+        self.damage = "The outbox held damaged reports, which were dropped. Replace the disk or memory card."
+        log.error("%s This time: %d.", self.damage, len(positions))
+
+    def _has_clock_stepped(self, now: GatewayTime) -> bool:
+        return abs(now.boot_time_s - self._stored_boot_time_s) > CLOCK_STEP_S
+
+    def _store_boot_time(self, connection: sqlite3.Connection, now: GatewayTime) -> None:
+        if self._has_clock_stepped(now):
+            self._stored_boot_time_s = now.boot_time_s
+            report_rows.set_boot_time(connection, self._boot, now.boot_time_s)
+
+    def _transact(self, work: Callable[[sqlite3.Connection], _Result]) -> _Result:
+        """Run `work` in a transaction. If the file is damaged, salvage it and run `work` once more."""
+        with self._lock:
             try:
                 try:
-                    return self._attempt(work)
+                    return self._run_once(work)
                 except sqlite3.DatabaseError as error:
                     if not sqlite_file.is_damage(error):
                         raise
-                self._recover()
-                return self._attempt(work)
+                self._salvage()
+                return self._run_once(work)
             except sqlite3.DatabaseError as error:
                 raise OutboxError(
                     f"Cannot use the outbox {self._path}: {error}. Check that its disk has room and works."
                 ) from error
 
-    def _attempt(self, work: Callable[[sqlite3.Connection], _T]) -> _T:
+    def _run_once(self, work: Callable[[sqlite3.Connection], _Result]) -> _Result:
         if self._connection is None:
             self._connection = sqlite_file.open_file(self._path)
-            stored = self._connection.execute("SELECT node, json FROM accounts").fetchall()
-            self.accounts = self.accounts or _readable_accounts(stored)
-            self._lacks_accounts |= len(self.accounts) < len(stored)
-            self.waiting = sum(account.waiting for account in self.accounts.values())
-        self._changed, boot_time_s = {}, self._boot_time_s
+            self._book.load(self._connection)
+        boot_time_before_s = self._stored_boot_time_s
         try:
             with self._connection as connection:
-                if self._lacks_accounts:
-                    connection.execute("DELETE FROM accounts")
-                    self._recount(connection, new_nodes=True)
+                self._book.begin(connection)
                 result = work(connection)
-                changed = [(node, json.dumps(each._asdict())) for node, each in self._changed.items()]
-                connection.executemany("REPLACE INTO accounts VALUES (?, ?)", changed)
+                self._book.save(connection)
         except sqlite3.DatabaseError:
-            self._boot_time_s = boot_time_s
+            # The transaction was rolled back, and any new boot time with it.
+            self._stored_boot_time_s = boot_time_before_s
             raise
-        self._lacks_accounts = False
-        if self._changed:
-            before = (self.accounts[node].waiting for node in self._changed if node in self.accounts)
-            self.waiting += sum(account.waiting for account in self._changed.values()) - sum(before)
-            self.accounts = self.accounts | self._changed
+        self._book.publish()
         return result
 
-    def _recover(self) -> None:
-        if self._connection:
-            self._connection.close()
-        self._connection, self._boot_time_s = None, 0.0
-        saved = sqlite_file.salvage(self._path, self._keep_alive)
+    def _salvage(self) -> None:
+        self._close_connection()
+        self._connection = None
+        self._stored_boot_time_s = 0.0
+        result = salvage(self._path, self._keep_alive)
 
         def recount(connection: sqlite3.Connection) -> int:
-            with sqlite_file.calling(connection, self._keep_alive):
-                return self._recount(connection, new_nodes=True)
+            with sqlite_file.keeping_alive(connection, self._keep_alive):
+                return self._book.recount(connection, add_new_nodes=True)
 
-        lost = self._attempt(recount)
+        lost_reports = self._run_once(recount)
         self.damage = (
-            f"The outbox was damaged: {saved.reports} waiting reports were saved, and {lost} are known to be "
-            f"lost. The file is kept as {saved.kept_as.name}. Replace the disk or memory card."
+            f"The outbox was damaged: {result.saved_reports} waiting reports were saved, "
+            f"and {lost_reports} are known to be lost. "
+            f"The file is kept as {result.kept_as.name}. Replace the disk or memory card."
         )
         log.error("%s", self.damage)
 
-    def _account(self, node: str) -> Account:
-        return self._changed.get(node) or self.accounts.get(node) or Account()
-
-    def _delete(
-        self, connection: sqlite3.Connection, where: str, values: Sequence[object], *, dropped: bool = False
-    ) -> None:
-        statement = f"DELETE FROM reports WHERE {where} RETURNING {_NODE_OF_ROW}"
-        has_damaged_rows = False
-        gone: Iterable[tuple[str]] = connection.execute(statement, values).fetchall()
-        for (node,), count in Counter(gone).items():
-            if node not in self.accounts and node not in self._changed:
-                has_damaged_rows = True
-                continue
-            own = self._account(node)
-            self._changed[node] = own._replace(
-                waiting=own.waiting - count, dropped=own.dropped + count * dropped
-            )
-        if has_damaged_rows:
-            self._recount(connection)
-
-    def _drop_damaged(self, connection: sqlite3.Connection, positions: list[int]) -> None:
-        """One of them would spoil its whole batch, every time that it was sent."""
-        listed = "position IN (SELECT value FROM json_each(?))"
-        self._delete(connection, listed, [json.dumps(positions)], dropped=True)
-        self.damage = "The outbox held damaged reports, which were dropped. Replace the disk or memory card."
-        log.error("%s This time: %d.", self.damage, len(positions))
-
-    def _recount(self, connection: sqlite3.Connection, *, new_nodes: bool = False) -> int:
-        """A damaged row may not say whose it was. Returns how many fewer wait than the accounts had."""
-        found = Counter(dict(connection.execute(f"SELECT {_NODE_OF_ROW}, count(*) FROM reports GROUP BY 1")))
-        lost = 0
-        for node in {*self.accounts, *self._changed, *filter(_is_address, found if new_nodes else ())}:
-            account = self._account(node)
-            lost += (gone := max(account.waiting - found[node], 0))
-            self._changed[node] = account._replace(waiting=found[node], dropped=account.dropped + gone)
-        return lost
-
-    def _note_time(self, connection: sqlite3.Connection, now: Stamp) -> None:
-        if abs(now.boot_time_s - self._boot_time_s) > STEP_S:
-            self._boot_time_s = now.boot_time_s
-            connection.execute("REPLACE INTO boots VALUES (?, ?)", (self._boot, now.boot_time_s))
+    def _close_connection(self) -> None:
+        if self._connection is not None:
+            self._connection.close()
 
 
-def _is_copy(connection: sqlite3.Connection, arrival: Arrival) -> bool:
-    report, stamp, numbering, _ = arrival
-    if numbering is None:
-        return False
-    slot, times = (
-        (report.node, numbering.sequence % REMEMBERED_SAMPLES),
-        (stamp.at.timestamp(), stamp.uptime_s),
-    )
-    query = "SELECT fingerprint, observed_at_s, uptime_s FROM samples WHERE node = ? AND slot = ?"
-    fingerprint, *earlier = connection.execute(query, slot).fetchone() or (None, None, None)
-    # The clock may have been set since, or the machine restarted, so either time will do.
-    if fingerprint == numbering.fingerprint and any(
-        then is not None and abs(then - time_s) <= numbering.copies_within_s
-        for then, time_s in zip(earlier, times, strict=True)
-    ):
-        return True
-    connection.execute("REPLACE INTO samples VALUES (?, ?, ?, ?, ?)", (*slot, numbering.fingerprint, *times))
-    return False
-
-
-def _is_address(node: object) -> bool:
-    return isinstance(node, str) and bool(re.fullmatch(NODE_ADDRESS_PATTERN, node))
-
-
-def _readable_accounts(rows: Iterable[tuple[str, str]]) -> dict[str, Account]:
-    accounts = {}
-    for node, text in rows:
-        with suppress(ValueError, TypeError):
-            if _is_address(node):
-                accounts[node] = Account(**json.loads(text))
-    return accounts
-
-
-def _sendable(report_id: str, text: str, at_s: float | None, nodes: Collection[str]) -> str | None:
-    """None if it is damaged so that no receipt would name it, or no account would count it."""
-    with suppress(ValueError, TypeError, KeyError, OverflowError, OSError):
-        report = json.loads(text)
-        if isinstance(text, str) and report["id"] == report_id and report["node"] in nodes:
-            return text if at_s is None else _with_time(report, at_s)
-    return None
-
-
-def _with_time(report: dict[str, Any], at_s: float) -> str:
-    moment = datetime.fromtimestamp(at_s, UTC)
-    if abs(moment - datetime.fromisoformat(report["observed_at"])).total_seconds() > 1 + STEP_S:
-        report["observed_at"] = moment.isoformat()
-    if not is_set(moment):  # ingest keeps it as rejected, with its content
-        report = {name: report[name] for name in ("id", "node", "observed_at")} | {
-            "error": "the gateway lost power before its clock was set, so the time is unknown",
-            "untimed": report,
-        }
-    return json.dumps(report, separators=(",", ":"))
+def _lock_out_other_processes(path: Path) -> FileLock:
+    lock = FileLock(f"{path}.lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise HazecastError(
+            f"Another gateway uses {path}. Stop it, or give this one its own HAZECAST_HOME."
+        ) from None
+    return lock

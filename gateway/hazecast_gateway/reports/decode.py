@@ -1,82 +1,117 @@
-"""What a payload becomes: a report for the outbox, and perhaps an answer to the node. No I/O."""
+"""Turning a whole payload into a report for the outbox, and perhaps an acknowledgement. It does no I/O.
 
-from typing import Any, NamedTuple
+Reports are built without validation, because a report that ingest will refuse must still reach ingest to
+be kept. They have no id until the outbox gives them one.
+"""
 
-from hazecast.payloads import waspmote, zcl
+from typing import NamedTuple
+
+from hazecast.payloads import native, waspmote, zcl
 from hazecast.payloads.decode import why_undecoded
-from hazecast.payloads.native import NodeSample, encode_ack
+from hazecast.payloads.native import NodeSample
 from hazecast.payloads.xbee_io import PIN_CLUSTER
 from hazecast.protocol.mqtt_messages import UNKNOWN_ADDRESS, NodeReport
-from hazecast_gateway.clock.timestamps import Stamp
-from hazecast_gateway.reports.reassembly import Piece
-from hazecast_gateway.xbee.frame_parser import Packet
+from hazecast_gateway.clock.timestamps import GatewayTime
+from hazecast_gateway.reports.reassembly import WholePayload
+from hazecast_gateway.xbee.events import Packet
 
-# Copies of a sample agree on its time, give or take delays on the way. A node that restarts without
-# a random boot number may repeat a sequence number and its values, but at another time.
+# Copies of a `hazecast` sample agree on its time, give or take delays on the way. A node that restarts
+# without a random boot number may repeat a sequence number and its values, but at another time.
 SAME_SAMPLE_WITHIN_S = 600
 # Other formats carry no age. Only the radio repeats them, and it does so within seconds.
 RADIO_RETRIES_WITHIN_S = 20
 
 
-class Numbering(NamedTuple):
+class SampleNumbering(NamedTuple):
+    """What tells a sample from its copies, and shows the gaps between samples."""
+
     sequence: int
     # Where the sequence wraps around, or None if a gap in it does not mean a lost report.
     modulus: int | None
+    # The node's boot number, in a format that has one.
     boot: int | None
-    # The same for every copy of one sample, whatever age each carries.
+    # This is the same for every copy of one sample, whatever age each carries. The outbox stores it.
     fingerprint: str
     copies_within_s: int = RADIO_RETRIES_WITHIN_S
 
 
 class Arrival(NamedTuple):
-    # It has no id until the outbox gives it one.
+    """A report that is ready for the outbox."""
+
     report: NodeReport
-    # Of the sample, which may be older than its packet.
-    stamp: Stamp
-    numbering: Numbering | None = None
-    # To be sent once the report is on disk.
-    answer: Packet | None = None
+    # When the sample was taken, which may be long before its packet came.
+    observed: GatewayTime
+    # This is None for a format without sequence numbers.
+    numbering: SampleNumbering | None = None
+    # This is to be sent to the node once the report is on disk.
+    acknowledgement: Packet | None = None
 
 
-def interpret(piece: Piece) -> Arrival:
-    packet, stamp, found = piece
-    if found is None:
-        unknown = packet.address == UNKNOWN_ADDRESS
-        error = (
-            "the coordinator did not know the sender's address"
-            if unknown
-            else why_undecoded(packet.data, packet.cluster)
-        )
-        report = _report(
-            packet, stamp, error=error, payload=packet.data.hex().upper(), cluster=packet.cluster
-        )
-        return Arrival(report, stamp, None if unknown else _numbering(packet))
-    if not isinstance(sample := found.content, NodeSample):
-        return Arrival(_report(packet, stamp, values=sample), stamp)
-    stamp = stamp.earlier(sample.age_s)
-    report = _report(
-        packet,
-        stamp._replace(at=stamp.at.replace(microsecond=0)),
+def decode_arrival(payload: WholePayload) -> Arrival:
+    """Make the report for a payload: its values if the format was detected, and otherwise its bytes."""
+    if payload.detected is None:
+        return _undecoded_arrival(payload.packet, payload.received)
+    content = payload.detected.content
+    if isinstance(content, NodeSample):
+        return _native_arrival(payload.packet, payload.received, content)
+    report = NodeReport.model_construct(
+        id="", node=payload.packet.address, observed_at=payload.received.at, values=content
+    )
+    return Arrival(report, payload.received)
+
+
+def _native_arrival(packet: Packet, received: GatewayTime, sample: NodeSample) -> Arrival:
+    observed = received.earlier(sample.age_s)
+    report = NodeReport.model_construct(
+        id="",
+        node=packet.address,
+        observed_at=observed.at.replace(microsecond=0),
         interval_s=sample.interval_s,
         sequence=sample.sequence,
         values=sample.values,
         simulated=sample.simulated,
     )
-    fingerprint = repr((sample.boot, sample.sequence, *sample.values.items()))
-    numbering = Numbering(sample.sequence, 2**32, sample.boot, fingerprint, SAME_SAMPLE_WITHIN_S)
-    answer = packet._replace(data=encode_ack(sample.boot, sample.sequence)) if sample.wants_ack else None
-    return Arrival(report, stamp, numbering, answer)
+    numbering = SampleNumbering(
+        sequence=sample.sequence,
+        modulus=native.SEQUENCE_MODULUS,
+        boot=sample.boot,
+        fingerprint=repr((sample.boot, sample.sequence, *sample.values.items())),
+        copies_within_s=SAME_SAMPLE_WITHIN_S,
+    )
+    acknowledgement = None
+    if sample.wants_ack:
+        acknowledgement = packet._replace(data=native.encode_ack(sample.boot, sample.sequence))
+    return Arrival(report, observed, numbering, acknowledgement)
 
 
-def _report(packet: Packet, stamp: Stamp, **fields: Any) -> NodeReport:
-    """Not validated: a report that ingest will refuse must still reach it, to be kept."""
-    return NodeReport.model_construct(id="", node=packet.address, observed_at=stamp.at, **fields)
+def _undecoded_arrival(packet: Packet, received: GatewayTime) -> Arrival:
+    if packet.address == UNKNOWN_ADDRESS:
+        error = "the coordinator did not know the sender's address"
+        numbering = None
+    else:
+        error = why_undecoded(packet.data, packet.cluster)
+        numbering = _undecoded_numbering(packet)
+    report = NodeReport.model_construct(
+        id="",
+        node=packet.address,
+        observed_at=received.at,
+        error=error,
+        payload=packet.data.hex().upper(),
+        cluster=packet.cluster,
+    )
+    return Arrival(report, received, numbering)
 
 
-def _numbering(packet: Packet) -> Numbering | None:
+def _undecoded_numbering(packet: Packet) -> SampleNumbering | None:
+    """Read the sequence number of a Waspmote or ZCL frame, which needs no payload settings."""
+    if packet.cluster == PIN_CLUSTER:
+        return None
     if packet.cluster is None:
-        sequence, modulus = waspmote.sequence_of(packet.data), 256
-    else:  # a ZCL device counts every frame that it sends, to anyone
-        sequence, modulus = None if packet.cluster == PIN_CLUSTER else zcl.sequence_of(packet.data), None
-    fingerprint = f"{packet.cluster} {packet.data.hex()}"
-    return None if sequence is None else Numbering(sequence, modulus, None, fingerprint)
+        sequence = waspmote.sequence_of(packet.data)
+        modulus = waspmote.SEQUENCE_MODULUS
+    else:
+        sequence = zcl.sequence_of(packet.data)
+        modulus = None  # A ZCL device counts every frame that it sends to anyone, so a gap is no loss.
+    if sequence is None:
+        return None
+    return SampleNumbering(sequence, modulus, boot=None, fingerprint=f"{packet.cluster} {packet.data.hex()}")

@@ -1,4 +1,8 @@
-"""A radio in API mode. One thread pumps its frames, and any other may ask it things meanwhile."""
+"""A radio in API mode, in which it speaks frames.
+
+One thread reads the radio, by calling `read_events` over and over. Any other thread may send it commands
+meanwhile, and gets the responses through a listener.
+"""
 
 import itertools
 import logging
@@ -8,188 +12,208 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from typing import Self
 
-from hazecast.errors import HazecastError
-from hazecast_gateway.xbee.frame_builder import at_frame, transmit_frame
-from hazecast_gateway.xbee.frame_parser import AtReply, Event, Packet, parse_frame
-from hazecast_gateway.xbee.framing import ApiMode, Fault, FrameReader
-from hazecast_gateway.xbee.serial_port import SILENCE_S, Port
+from hazecast_gateway.xbee.at_errors import AtRefusedError, AtStatus, NodeUnreachableError, RadioSilentError
+from hazecast_gateway.xbee.events import AtReply, Packet, RadioEvent
+from hazecast_gateway.xbee.frame_builder import AtCommand, at_frame, transmit_frame
+from hazecast_gateway.xbee.frame_parser import parse_frame
+from hazecast_gateway.xbee.framing import ESCAPED_MODE, PLAIN_MODE, ApiMode, Frame, FrameReader, LineFault
+from hazecast_gateway.xbee.serial_port import SILENCE_S, SerialPort
 
 log = logging.getLogger(__name__)
 
-LOCAL_TIMEOUT_S = 2.0
-# A radio tries a unicast three times, for 1.6 s each, after finding the address and the route.
-REMOTE_TIMEOUT_S = 10.0
+LOCAL_AT_TIMEOUT_S = 2.0
+# A radio tries a unicast three times, for 1.6 s each, after it has found the address and the route.
+REMOTE_AT_TIMEOUT_S = 10.0
 # This many bytes without one frame mean a wrong setting rather than noise.
-UNFRAMED_BYTES = 500
-UNKNOWN_COMMAND, NOT_REACHED = 2, 4
+MAX_UNFRAMED_BYTES = 500
+
 _MAX_UNREAD_EVENTS = 10_000
-_REFUSALS = {
-    1: "it reports an error",
-    UNKNOWN_COMMAND: "it has no such command",
-    3: "the value is not allowed",
-}
-
-
-class AtError(HazecastError):
-    def __init__(self, message: str, status: int | None = None) -> None:
-        """The status is None if nothing answered."""
-        super().__init__(message)
-        self.status = status
-
-    @classmethod
-    def refused(cls, command: str, status: int) -> "AtError":
-        reason = _REFUSALS.get(status, f"status {status:02X}")
-        return cls(f"The radio refused {command}: {reason}. Check it in the radio's user guide.", status)
+_LISTENER_PAUSE_S = 0.25
+# Frame id 0 would ask for no response.
+_FRAME_IDS = range(1, 256)
+_READ_API_MODE = AtCommand("AP")
 
 
 class Listener:
-    def __init__(self, radio: "Radio") -> None:
-        self._radio = radio
-        self.events: queue.Queue[Event] = queue.Queue(_MAX_UNREAD_EVENTS)
+    """A queue of a radio's events, for a thread other than the one that reads the radio."""
 
-    def during(self, seconds: float) -> Iterator[Event | None]:
-        """Events as they come, and None at each pause."""
-        until_s = time.monotonic() + seconds
-        while (left_s := until_s - time.monotonic()) > 0:
+    def __init__(self, radio_closed: threading.Event) -> None:
+        self._radio_closed = radio_closed
+        self._events: queue.Queue[RadioEvent] = queue.Queue(_MAX_UNREAD_EVENTS)
+
+    def offer(self, event: RadioEvent) -> None:
+        """Add an event. It is dropped if the queue is full, so a slow listener cannot hold up the radio."""
+        with suppress(queue.Full):
+            self._events.put_nowait(event)
+
+    def during(self, seconds: float) -> Iterator[RadioEvent | None]:
+        """Yield events as they come, and None at each pause so that the caller can do other work."""
+        deadline_s = time.monotonic() + seconds
+        while (remaining_s := deadline_s - time.monotonic()) > 0:
             try:
-                yield self.events.get(timeout=min(left_s, 0.25))
+                yield self._events.get(timeout=min(remaining_s, _LISTENER_PAUSE_S))
             except queue.Empty:
-                if self._radio.closed.is_set():
-                    raise AtError("The radio's port was closed. Try again.") from None
+                if self._radio_closed.is_set():
+                    raise RadioSilentError("The radio's port was closed. Try again.") from None
                 yield None
 
 
-class Radio:
-    def __init__(self, port: Port) -> None:
+class ApiModeRadio:
+    """A radio in API mode 1 or 2 on a serial port."""
+
+    def __init__(self, port: SerialPort) -> None:
         self.port = port
+        # This is set when nothing reads the radio any more, which ends the wait of every listener.
         self.closed = threading.Event()
-        self.last_frame_s = self._last_byte_s = time.monotonic()
-        self._reader = FrameReader()
-        self._listeners: tuple[Listener, ...] = ()
-        self._turn = threading.Lock()
-        self._frame_ids = itertools.cycle(range(1, 256))
+        self.last_frame_s = time.monotonic()
+        self._last_byte_s = time.monotonic()
         self._unframed_bytes = 0
+        self._reader = FrameReader()
+        # The tuple is replaced and never changed, so the reading thread needs no lock for it.
+        self._listeners: tuple[Listener, ...] = ()
+        self._lock = threading.Lock()
+        self._frame_ids = itertools.cycle(_FRAME_IDS)
 
     @property
     def mode(self) -> ApiMode | None:
+        """The radio's API mode, or None until a frame or `learn_mode` has shown it."""
         return self._reader.mode
 
-    def pump(self) -> list[Event | Fault]:
-        """What arrives within the port's time-out."""
-        chunk, now_s = self.port.read(), time.monotonic()
+    def read_events(self) -> list[RadioEvent | LineFault]:
+        """Return what arrives within the port's time-out, and pass it on to the listeners."""
+        chunk = self.port.read()
+        now_s = time.monotonic()
         if chunk:
             self._last_byte_s = now_s
-        elif now_s - self._last_byte_s < SILENCE_S:
+            frames_and_faults = self._reader.feed(chunk)
+        elif now_s - self._last_byte_s >= SILENCE_S:
+            frames_and_faults = self._reader.silence()
+        else:
             return []
-        found = self._reader.feed(chunk) if chunk else self._reader.silence()
-        events = [each if isinstance(each, Fault) else parse_frame(each.body) for each in found]
-        frames = [event for event in events if not isinstance(event, Fault)]
-        for listener, event in itertools.product(self._listeners, frames):
-            with suppress(queue.Full):
-                listener.events.put_nowait(event)
-        before, self._unframed_bytes = (
-            self._unframed_bytes,
-            0 if frames else self._unframed_bytes + len(chunk),
-        )
-        if frames:
+
+        events: list[RadioEvent | LineFault] = []
+        has_frames = False
+        for item in frames_and_faults:
+            if isinstance(item, Frame):
+                has_frames = True
+                event = parse_frame(item.body)
+                events.append(event)
+                for listener in self._listeners:
+                    listener.offer(event)
+            else:
+                events.append(item)
+
+        if has_frames:
             self.last_frame_s = now_s
-        elif before < UNFRAMED_BYTES <= self._unframed_bytes:
-            log.warning(
-                "Bytes but no API frames on %s at %d baud. Stop the gateway and run `hazecast radio probe`.",
-                *(self.port.path, self.port.baud),
-            )
+            self._unframed_bytes = 0
+        else:
+            self._count_unframed(len(chunk))
         return events
 
     @contextmanager
-    def pumped(self) -> Iterator["Radio"]:
-        """For a program that has no reading thread of its own."""
-
-        def pump() -> None:
-            try:
-                while self.port.is_open and not self.closed.is_set():
-                    self.pump()
-            finally:
-                self.closed.set()
-
-        with ThreadPoolExecutor(1, "radio") as threads:
-            pumping = threads.submit(pump)
+    def reading_in_background(self) -> Iterator[Self]:
+        """Read the radio on a new thread, for a program that has no reading thread of its own."""
+        with ThreadPoolExecutor(max_workers=1, thread_name_prefix="radio") as threads:
+            reading = threads.submit(self._read_until_closed)
             try:
                 yield self
             finally:
                 self.closed.set()
                 self.port.interrupt()
-                pumping.result()
+                reading.result()
 
     @contextmanager
     def listening(self) -> Iterator[Listener]:
-        listener = Listener(self)
-        with self._turn:
+        """Give a listener that receives every event from now until the end of the block."""
+        listener = Listener(self.closed)
+        with self._lock:
             self._listeners += (listener,)
         try:
             yield listener
         finally:
-            with self._turn:
-                self._listeners = tuple(each for each in self._listeners if each is not listener)
+            with self._lock:
+                self._listeners = tuple(other for other in self._listeners if other is not listener)
 
     def transmit(self, packets: list[Packet]) -> None:
-        # Until a frame tells the mode, none has had a byte to escape, and mode 1 is as good a guess as any.
-        self._write(b"".join(transmit_frame(packet, self.mode or 1) for packet in packets))
+        """Send packets to nodes, without waiting to hear whether they arrive."""
+        # While the mode is unknown, no frame has had a byte to escape, and mode 1 is as good a guess as any.
+        mode = self.mode or PLAIN_MODE
+        self._write(b"".join(transmit_frame(packet, mode) for packet in packets))
 
-    def learn_mode(self, timeout_s: float = LOCAL_TIMEOUT_S) -> ApiMode:
-        """The question is one that reads the same in both modes."""
+    def learn_mode(self, timeout_s: float = LOCAL_AT_TIMEOUT_S) -> ApiMode:
+        """Ask the radio for its API mode, and use that mode from now on."""
         self._reader.mode = None
-        self._reader.mode = 2 if self.at("AP", timeout_s=timeout_s).endswith(b"\x02") else 1
-        return self._reader.mode
+        setting = self._ask(_READ_API_MODE, timeout_s)
+        mode: ApiMode = ESCAPED_MODE if setting.endswith(ESCAPED_MODE.to_bytes()) else PLAIN_MODE
+        self._reader.mode = mode
+        return mode
 
-    def send_at(
-        self, command: str, value: bytes = b"", address: str | None = None, *, queued: bool = False
-    ) -> int:
-        """Returns the frame id, which the replies carry."""
-        if self.mode is None and (command, value, address) != ("AP", b"", None):
+    def at(self, name: str, value: bytes = b"", address: str | None = None, *, queued: bool = False) -> bytes:
+        """Carry out an AT command and return the value in its response, or raise AtError.
+
+        With an `address`, that node carries it out. A queued value takes effect at the next AC.
+        """
+        timeout_s = REMOTE_AT_TIMEOUT_S if address else LOCAL_AT_TIMEOUT_S
+        return self._ask(AtCommand(name, value, address, queued), timeout_s)
+
+    def send_at(self, command: AtCommand) -> int:
+        """Send an AT command without waiting. Return the frame id that its responses will carry."""
+        if self.mode is None and command != _READ_API_MODE:
             self.learn_mode()
         while True:
             frame_id = next(self._frame_ids)
-            frames = {
-                mode: at_frame(frame_id, command, value, mode, address, queued=queued) for mode in _MODES
-            }
-            if (mode := self.mode) or frames[1] == frames[2]:
-                self._write(frames[mode or 1])
+            mode = self.mode
+            frame = at_frame(frame_id, command, mode or PLAIN_MODE)
+            # While the mode is unknown, ids are skipped until the frame is the same in both modes.
+            if mode is not None or frame == at_frame(frame_id, command, ESCAPED_MODE):
+                self._write(frame)
                 return frame_id
 
-    def at(
-        self,
-        command: str,
-        value: bytes = b"",
-        address: str | None = None,
-        *,
-        queued: bool = False,
-        timeout_s: float | None = None,
-    ) -> bytes:
-        with self.listening() as listener:
-            frame_id = self.send_at(command, value, address, queued=queued)
-            for event in listener.during(timeout_s or (REMOTE_TIMEOUT_S if address else LOCAL_TIMEOUT_S)):
-                if isinstance(event, AtReply) and (event.frame_id, event.command) == (frame_id, command):
-                    if event.status == NOT_REACHED:
-                        break
-                    if event.status:
-                        raise AtError.refused(command, event.status)
-                    return event.value
-        if address:
-            raise AtError(
-                f"Node {address} did not answer. "
-                "It may be asleep, without power, out of range or not joined; "
-                "`hazecast radio scan` lists those that answer.",
-                NOT_REACHED,
+    def _ask(self, command: AtCommand, timeout_s: float) -> bytes:
+        reply = self._wait_for_reply(command, timeout_s)
+        if reply is None or reply.status == AtStatus.NOT_REACHED:
+            if command.address:
+                raise NodeUnreachableError(command.address)
+            raise RadioSilentError(
+                f"The radio on {self.port.path} did not answer {command.name} at {self.port.baud} baud. "
+                "Check its power and cable; `hazecast radio probe` on the port finds its settings."
             )
-        raise AtError(
-            f"The radio on {self.port.path} did not answer {command} at {self.port.baud} baud. "
-            "Check its power and cable; `hazecast radio probe` on the port finds its settings."
-        )
+        if reply.status != AtStatus.OK:
+            raise AtRefusedError(command.name, reply.status)
+        return reply.value
+
+    def _wait_for_reply(self, command: AtCommand, timeout_s: float) -> AtReply | None:
+        with self.listening() as listener:
+            frame_id = self.send_at(command)
+            for event in listener.during(timeout_s):
+                if (
+                    isinstance(event, AtReply)
+                    and event.frame_id == frame_id
+                    and event.command == command.name
+                ):
+                    return event
+        return None
+
+    def _read_until_closed(self) -> None:
+        try:
+            while self.port.is_open and not self.closed.is_set():
+                self.read_events()
+        finally:
+            self.closed.set()
+
+    def _count_unframed(self, byte_count: int) -> None:
+        """Count bytes that completed no frame, and warn once when they are too many to be noise."""
+        was_below_limit = self._unframed_bytes < MAX_UNFRAMED_BYTES
+        self._unframed_bytes += byte_count
+        if was_below_limit and self._unframed_bytes >= MAX_UNFRAMED_BYTES:
+            log.warning(
+                "Bytes but no API frames on %s at %d baud. Stop the gateway and run `hazecast radio probe`.",
+                self.port.path,
+                self.port.baud,
+            )
 
     def _write(self, data: bytes) -> None:
-        with self._turn:
+        with self._lock:
             self.port.write(data)
-
-
-_MODES: tuple[ApiMode, ...] = (1, 2)

@@ -1,21 +1,22 @@
-"""The frame bodies that a radio sends to its host, as events (Digi user guide 90001539). No I/O."""
+"""Turning the body of a frame from a radio into an event. This module does no I/O."""
 
 import struct
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
 
 from hazecast.identifiers import printable
 from hazecast.payloads.xbee_io import PIN_CLUSTER
-from hazecast.protocol.field_types import RadioRole
+from hazecast_gateway.xbee import frame_layouts as layouts
+from hazecast_gateway.xbee.events import (
+    Announcement,
+    AtReply,
+    ModemStatus,
+    OtherFrame,
+    Packet,
+    RadioEvent,
+    RouteRecord,
+)
+from hazecast_gateway.xbee.frame_layouts import FrameType
 
-UNKNOWN_NETWORK_ADDRESS = 0xFFFE
-DIGI_PROFILE = 0xC105
-# Zigbee's own management traffic, which a radio passes on when AO asks for it.
-DEVICE_OBJECTS_PROFILE = 0x0000
-ROLES: tuple[RadioRole, ...] = ("coordinator", "router", "end-device")
-SERIAL_CLUSTER, ANNOUNCEMENT_CLUSTER = 0x0011, 0x0095
-# Where radios talk among themselves: configuration, and data with its loopback and commands.
-_DIGI_ENDPOINTS = (0xE6, 0xE8)
 _MODEM_STATUSES = {
     0x00: "hardware reset",
     0x01: "watchdog reset",
@@ -29,124 +30,103 @@ _MODEM_STATUSES = {
     0x44: "join window closed",
 }
 
-# Type, 64-bit address, 16-bit address, options.
-RECEIVE_HEADER = struct.Struct(">B8sHB")
-# The same, with two endpoints, the cluster and the profile before the options.
-EXPLICIT_HEADER = struct.Struct(">B8sHBBHHB")
 
-
-class Packet(NamedTuple):
-    address: str
-    # Changes when a node rejoins, so it serves only to answer this packet and to read routes.
-    network_address: int
-    data: bytes
-    # None for serial data.
-    cluster: int | None = None
-
-
-class AtReply(NamedTuple):
-    frame_id: int
-    command: str
-    status: int
-    value: bytes
-    # None from the local radio.
-    address: str | None = None
-
-
-class Announcement(NamedTuple):
-    """A node says who it is, by itself or when asked by ND."""
-
-    address: str
-    network_address: int
-    name: str
-    parent: int = UNKNOWN_NETWORK_ADDRESS
-    role: RadioRole | None = None
-
-
-class Route(NamedTuple):
-    address: str
-    network_address: int
-    # The routers on the way, the node's neighbour first.
-    hops: tuple[int, ...]
-
-
-class ModemStatus(NamedTuple):
-    meaning: str
-
-
-class OtherFrame(NamedTuple):
-    """Of a type that we do not use, or too short for its type."""
-
-    type: int
-
-
-Event: TypeAlias = Packet | AtReply | Announcement | Route | ModemStatus | OtherFrame
-
-
-def parse_frame(body: bytes) -> Event:
+def parse_frame(body: bytes) -> RadioEvent:
+    """Return the event that a frame tells of. A body that cannot be used gives `OtherFrame`, not an error."""
+    frame_type = body[0]
+    parser = _PARSERS.get(frame_type)
+    if parser is None:
+        return OtherFrame(frame_type)
     try:
-        return (_PARSERS[body[0]](body) if body[0] in _PARSERS else None) or OtherFrame(body[0])
-    except struct.error:
-        return OtherFrame(body[0])
+        event = parser(body)
+    except struct.error:  # The body is too short for its type.
+        return OtherFrame(frame_type)
+    return OtherFrame(frame_type) if event is None else event
 
 
 def parse_node_record(record: bytes) -> Announcement | None:
-    """One answer to ND. Some radios end it after the name, or even within it."""
-    if len(record) < 10:
+    """Read one answer to node discovery (ND), or return None if it is too short to name a node."""
+    if len(record) < layouts.NODE_RECORD_HEAD.size:
         return None
-    name, _, rest = record[10:].partition(b"\0")
-    known = record[2:10].hex().upper(), int.from_bytes(record[:2]), _text(name).strip()
-    if len(rest) < 3:
-        return Announcement(*known)
-    return Announcement(*known, int.from_bytes(rest[:2]), ROLES[rest[2]] if rest[2] < len(ROLES) else None)
+    network_address, address = layouts.NODE_RECORD_HEAD.unpack_from(record)
+    name, _, tail = record[layouts.NODE_RECORD_HEAD.size :].partition(b"\0")
+    announcement = Announcement(address.hex().upper(), network_address, _as_text(name).strip())
+    # Some radios end the record after the name, or even within it.
+    if len(tail) < layouts.NODE_RECORD_TAIL.size:
+        return announcement
+    parent, device_type = layouts.NODE_RECORD_TAIL.unpack_from(tail)
+    return announcement._replace(parent=parent, role=layouts.ROLE_BY_DEVICE_TYPE.get(device_type))
 
 
-def _text(data: bytes) -> str:
+def _parse_receive_packet(body: bytes) -> Packet:
+    _type, address, network_address, _options = layouts.RECEIVE_PACKET.unpack_from(body)
+    return Packet(address.hex().upper(), network_address, body[layouts.RECEIVE_PACKET.size :])
+
+
+def _parse_io_sample(body: bytes) -> Packet:
+    return _parse_receive_packet(body)._replace(cluster=PIN_CLUSTER)
+
+
+def _parse_node_identification(body: bytes) -> Announcement | None:
+    return parse_node_record(body[layouts.RECEIVE_PACKET.size :])
+
+
+def _parse_explicit_receive(body: bytes) -> Packet | Announcement | None:
+    """With AO=1, everything that a radio receives comes in this frame. Management traffic gives None."""
+    header = layouts.EXPLICIT_RECEIVE.unpack_from(body)
+    _type, address, network_address, source_endpoint, _destination, cluster, profile, _options = header
+    data = body[layouts.EXPLICIT_RECEIVE.size :]
+    if profile == layouts.DEVICE_OBJECTS_PROFILE:
+        return None
+    if profile == layouts.DIGI_PROFILE and cluster != PIN_CLUSTER:
+        if cluster == layouts.SERIAL_DATA_CLUSTER:
+            return Packet(address.hex().upper(), network_address, data)
+        if cluster == layouts.NODE_IDENTIFICATION_CLUSTER:
+            return parse_node_record(data)
+        # On these endpoints' other clusters, radios talk among themselves.
+        if source_endpoint in (layouts.DIGI_CONFIGURATION_ENDPOINT, layouts.DIGI_DATA_ENDPOINT):
+            return None
+    return Packet(address.hex().upper(), network_address, data, cluster)
+
+
+def _parse_at_response(body: bytes) -> AtReply:
+    _type, frame_id, command, status = layouts.AT_RESPONSE.unpack_from(body)
+    return AtReply(frame_id, _as_text(command), status, value=body[layouts.AT_RESPONSE.size :])
+
+
+def _parse_remote_at_response(body: bytes) -> AtReply:
+    _type, frame_id, address, _network_address, command, status = layouts.REMOTE_AT_RESPONSE.unpack_from(body)
+    return AtReply(
+        frame_id=frame_id,
+        command=_as_text(command),
+        status=status,
+        value=body[layouts.REMOTE_AT_RESPONSE.size :],
+        address=address.hex().upper(),
+    )
+
+
+def _parse_modem_status(body: bytes) -> ModemStatus:
+    _type, status = layouts.MODEM_STATUS.unpack_from(body)
+    return ModemStatus(_MODEM_STATUSES.get(status, f"status {status:02X}"))
+
+
+def _parse_route_record(body: bytes) -> RouteRecord:
+    _type, address, network_address, _options, hop_count = layouts.ROUTE_RECORD.unpack_from(body)
+    hops = struct.unpack_from(f">{hop_count}H", body, layouts.ROUTE_RECORD.size)
+    return RouteRecord(address.hex().upper(), network_address, hops)
+
+
+def _as_text(data: bytes) -> str:
     return printable(data.decode(errors="replace"))
 
 
-def _received(body: bytes, cluster: int | None = None) -> Packet:
-    _, address, network_address, _ = RECEIVE_HEADER.unpack_from(body)
-    return Packet(address.hex().upper(), network_address, body[RECEIVE_HEADER.size :], cluster)
-
-
-def _explicit(body: bytes) -> Event | None:
-    _, address, network_address, endpoint, _, cluster, profile, _ = EXPLICIT_HEADER.unpack_from(body)
-    data = body[EXPLICIT_HEADER.size :]
-    if profile == DEVICE_OBJECTS_PROFILE:
-        return None
-    packet = Packet(address.hex().upper(), network_address, data, cluster)
-    if profile != DIGI_PROFILE or cluster == PIN_CLUSTER:
-        return packet
-    if cluster == SERIAL_CLUSTER:
-        return packet._replace(cluster=None)
-    if cluster == ANNOUNCEMENT_CLUSTER:
-        return parse_node_record(data)
-    return None if endpoint in _DIGI_ENDPOINTS else packet
-
-
-def _local_reply(body: bytes) -> AtReply:
-    frame_id, command, status = struct.unpack_from(">xB2sB", body)
-    return AtReply(frame_id, _text(command), status, body[5:])
-
-
-def _remote_reply(body: bytes) -> AtReply:
-    frame_id, address, command, status = struct.unpack_from(">xB8sxx2sB", body)
-    return AtReply(frame_id, _text(command), status, body[15:], address.hex().upper())
-
-
-def _route(body: bytes) -> Route:
-    address, network_address, count = struct.unpack_from(">x8sHxB", body)
-    return Route(address.hex().upper(), network_address, struct.unpack_from(f">{count}H", body, 13))
-
-
-_PARSERS: dict[int, Callable[[bytes], Event | None]] = {
-    0x88: _local_reply,
-    0x8A: lambda body: ModemStatus(_MODEM_STATUSES.get(body[1], f"status {body[1]:02X}")),
-    0x90: _received,
-    0x91: _explicit,
-    0x92: lambda body: _received(body, PIN_CLUSTER),
-    0x95: lambda body: parse_node_record(body[RECEIVE_HEADER.size :]),
-    0x97: _remote_reply,
-    0xA1: _route,
+_PARSERS: dict[int, Callable[[bytes], RadioEvent | None]] = {
+    FrameType.AT_RESPONSE: _parse_at_response,
+    FrameType.MODEM_STATUS: _parse_modem_status,
+    FrameType.RECEIVE_PACKET: _parse_receive_packet,
+    FrameType.EXPLICIT_RECEIVE: _parse_explicit_receive,
+    FrameType.IO_SAMPLE: _parse_io_sample,
+    FrameType.NODE_IDENTIFICATION: _parse_node_identification,
+    FrameType.REMOTE_AT_RESPONSE: _parse_remote_at_response,
+    FrameType.ROUTE_RECORD: _parse_route_record,
 }

@@ -1,4 +1,4 @@
-"""The serial port of the coordinator."""
+"""The serial port of a radio."""
 
 import errno
 import logging
@@ -14,12 +14,14 @@ from hazecast.errors import HazecastError
 
 log = logging.getLogger(__name__)
 
-# A radio sends a frame without pauses, so one that is unfinished after this long is damaged.
+# A radio sends a frame without pauses, so a frame that is unfinished after this long is damaged.
 SILENCE_S = 1.0
 # A radio that takes no bytes must not hold up reading.
 WRITE_TIMEOUT_S = 0.05
-# Bytes are gathered this long, so that frames come whole and several share one write to the disk.
+# Bytes are gathered for this long, so that frames come whole and several share one write to the disk.
 GATHER_S = 0.02
+# When this many bytes are waiting already, reading is behind and does not pause to gather more.
+_BACKLOG_BYTES = 1000
 
 # An adapter that goes away while it is being opened can fail in any of these ways.
 if sys.platform == "win32":
@@ -28,13 +30,21 @@ else:
     import termios
 
     _OPEN_ERRORS = (OSError, ValueError, termios.error)
+# Pyserial raises TypeError when another thread closes the port in the middle of a call.
+_PORT_GONE_ERRORS = (OSError, TypeError)
 
 
-class Port:
-    """A port that is wrong at the start is an error. One that goes away later can be opened again."""
+class SerialPort:
+    """A serial port that survives a pulled cable.
 
-    def __init__(self, path: str, baud: int, timeout_s: float = SILENCE_S) -> None:
-        self.path, self.baud, self._timeout_s = path, baud, timeout_s
+    A port that cannot be opened at the start is an error. One that goes away later reads as empty and
+    ignores writes, until `reopen` succeeds.
+    """
+
+    def __init__(self, path: str, baud: int, read_timeout_s: float = SILENCE_S) -> None:
+        self.path = path
+        self.baud = baud
+        self._read_timeout_s = read_timeout_s
         try:
             self._serial: serial.Serial | None = self._open()
         except _OPEN_ERRORS as error:
@@ -42,43 +52,51 @@ class Port:
 
     @property
     def is_open(self) -> bool:
+        """Whether the port is open, as far as the last read could tell."""
         return self._serial is not None
 
     def read(self) -> bytes:
-        """What has arrived, or nothing after the time-out or when the port is gone."""
-        if self._serial is not None:
-            try:
-                if first := self._serial.read(1):
-                    time.sleep(GATHER_S if self._serial.in_waiting < 1000 else 0)
-                    return first + self._serial.read(self._serial.in_waiting)
-            except OSError:
-                log.error("Lost the serial port %s. Check the cable; it opens again by itself.", self.path)
-                self.close()
-        return b""
+        """Return what has arrived. That is nothing after the time-out, or when the port is gone."""
+        if self._serial is None:
+            return b""
+        try:
+            first_byte = self._serial.read(1)
+            if not first_byte:
+                return b""
+            if self._serial.in_waiting < _BACKLOG_BYTES:
+                time.sleep(GATHER_S)
+            return first_byte + self._serial.read(self._serial.in_waiting)
+        except OSError:
+            log.error("Lost the serial port %s. Check the cable; it opens again by itself.", self.path)
+            self.close()
+            return b""
 
     def write(self, data: bytes) -> None:
-        # The next read tells whether the port is gone. Closed under a write, pyserial raises TypeError.
-        if (line := self._serial) is not None:
-            with suppress(OSError, TypeError):
-                line.write(data)
+        """Write to the port. A failure is ignored, because the next read tells whether the port is gone."""
+        if (device := self._serial) is not None:
+            with suppress(*_PORT_GONE_ERRORS):
+                device.write(data)
 
     def interrupt(self) -> None:
-        """Ends a read on another thread."""
-        if (line := self._serial) is not None:
-            with suppress(OSError, TypeError):
-                line.cancel_read()
+        """End a read that is waiting on another thread."""
+        if (device := self._serial) is not None:
+            with suppress(*_PORT_GONE_ERRORS):
+                device.cancel_read()
 
     def discard_input(self) -> None:
+        """Throw away the bytes that have arrived and were not read."""
         if self._serial is not None:
             with suppress(OSError):
                 self._serial.read(self._serial.in_waiting)
 
     def reopen(self) -> None:
+        """Try once to open a port that went away."""
         with suppress(*_OPEN_ERRORS):
             self._serial = self._open()
             log.info("The serial port %s is back", self.path)
 
     def close(self) -> None:
+        """Close the port, if it is open."""
         if self._serial is not None:
             with suppress(OSError):
                 self._serial.close()
@@ -86,11 +104,12 @@ class Port:
 
     def _open(self) -> serial.Serial:
         return serial.Serial(
-            self.path, self.baud, timeout=self._timeout_s, write_timeout=WRITE_TIMEOUT_S, exclusive=True
+            self.path, self.baud, timeout=self._read_timeout_s, write_timeout=WRITE_TIMEOUT_S, exclusive=True
         )
 
 
 def _explain(error: Exception) -> str:
+    """Return the cause of a failure to open a port, and its remedy."""
     code = error.errno if isinstance(error, OSError) else None
     if code == errno.EACCES:
         return (
@@ -98,8 +117,8 @@ def _explain(error: Exception) -> str:
         )
     if code in (errno.EAGAIN, errno.EBUSY):
         return "another program is using it. Stop that, or if it is a gateway, give radio commands --gateway."
-    ports = ", ".join(sorted(port.device for port in comports()))
-    remedy = (
-        f"Give --serial one of: {ports}." if ports else "No serial port was found here; plug the radio in."
-    )
-    return f"{os.strerror(code).lower() if code else 'it is not a serial port'}. {remedy}"
+    cause = os.strerror(code).lower() if code else "it is not a serial port"
+    other_ports = sorted(port.device for port in comports())
+    if other_ports:
+        return f"{cause}. Give --serial one of: {', '.join(other_ports)}."
+    return f"{cause}. No serial port was found here; plug the radio in."

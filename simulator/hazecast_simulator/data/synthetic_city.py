@@ -1,72 +1,117 @@
-"""A made-up city. Its air looks plausible and is nothing more: no figure from it says anything real."""
+"""A made-up city, in which haze builds up in calm air and is blown away, with a daily cycle on top.
+
+The coefficients were chosen only to look plausible. No figure from this city says anything about real air.
+"""
 
 import math
 import random
 from datetime import datetime
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 from zoneinfo import ZoneInfo
 
 from hazecast.geo.station import Place
 from hazecast.measurements.quantities import Quantity, Values
 from hazecast.times import Period, hours_between
 
-# Hourly values by station and by the start of the hour.
-City: TypeAlias = dict[Place, dict[datetime, Values]]
+# For each station, its values by the start of the hour.
+HourlyValuesByPlace: TypeAlias = dict[Place, dict[datetime, Values]]
 
-_CHEAP_NODE: tuple[Quantity, ...] = ("pm25", "pm10", "temperature", "humidity")
-# Each station's share of the city's emissions, its latitude and longitude, and its sensors if it lacks some.
+
+class _Site(NamedTuple):
+    id: str
+    # Its emissions, relative to the city's usual level.
+    emission: float
+    latitude: float
+    longitude: float
+    # What it measures, if it does not measure everything.
+    sensors: tuple[Quantity, ...] | None = None
+
+    def place(self) -> Place:
+        name = f"{self.id.replace('-', ' ').title()} (simulated)"
+        return Place(self.id, name, self.latitude, self.longitude)
+
+
+_CHEAP_SENSORS: tuple[Quantity, ...] = ("pm25", "pm10", "temperature", "humidity")
 # The city lies in the open sea, so that nobody takes it for theirs.
-_STATIONS: dict[str, tuple[float, float, float, tuple[Quantity, ...] | None]] = {
-    "centre": (1.1, 35.0, 123.0, None),
-    "harbour": (0.9, 34.96, 123.09, None),
-    "hills": (0.6, 35.09, 122.9, None),
-    "ring-road": (1.3, 35.03, 123.05, None),
-    "steelworks": (1.5, 34.94, 122.96, None),
-    "school": (1.0, 35.07, 123.0, _CHEAP_NODE),
-    "village": (0.8, 35.0, 122.87, _CHEAP_NODE),
-}
+_SITES = (
+    _Site("centre", emission=1.1, latitude=35.0, longitude=123.0),
+    _Site("harbour", emission=0.9, latitude=34.96, longitude=123.09),
+    _Site("hills", emission=0.6, latitude=35.09, longitude=122.9),
+    _Site("ring-road", emission=1.3, latitude=35.03, longitude=123.05),
+    _Site("steelworks", emission=1.5, latitude=34.94, longitude=122.96),
+    _Site("school", emission=1.0, latitude=35.07, longitude=123.0, sensors=_CHEAP_SENSORS),
+    _Site("village", emission=0.8, latitude=35.0, longitude=122.87, sensors=_CHEAP_SENSORS),
+)
+
+
+class _CityAir(NamedTuple):
+    """The state of the whole city's air in one hour."""
+
+    # This is 1 at 14:00 and -1 at 02:00.
+    sun: float
+    # This is 1 in the middle of January and -1 in the middle of July.
+    winter: float
+    # The traffic, relative to its mean. It peaks at 08:00 and 20:00.
+    traffic: float
+    # The weather, which drifts around 0. High values are a cold, dry and windy front, and low ones calm air.
+    front: float
+    wind_m_s: float
+    # The pollution that has built up. About 1 is usual.
+    haze: float
 
 
 def made_up_city(
     start: datetime, end: datetime, zone: ZoneInfo, seed: int = 0, stagnant: Period | None = None
-) -> City:
-    """Haze builds up in calm air and is blown away, with a daily cycle on top.
-
-    `stagnant` makes an episode.
-    """
+) -> HourlyValuesByPlace:
+    """Make the hourly values of seven stations. The period `stagnant` gets a pollution episode."""
     generator = random.Random(seed)
-    places = {
-        Place(name, f"{name.replace('-', ' ').title()} (simulated)", latitude, longitude): (emission, sensors)
-        for name, (emission, latitude, longitude, sensors) in _STATIONS.items()
-    }
-    city: City = {place: {} for place in places}
-    local_haze = dict.fromkeys(places, 0.0)
-    front, haze = 0.0, 1.0
+    hours_by_site: dict[str, dict[datetime, Values]] = {site.id: {} for site in _SITES}
+    # Each site drifts a little around the city's haze. This is the logarithm of the ratio.
+    deviation_by_site = {site.id: 0.0 for site in _SITES}
+    air = _CityAir(sun=0.0, winter=0.0, traffic=1.0, front=0.0, wind_m_s=0.0, haze=1.0)
     for hour in hours_between(start, end):
-        local = hour.astimezone(zone)
-        sun = math.cos(2 * math.pi * (local.hour - 14) / 24)
-        winter = math.cos(2 * math.pi * (local.timetuple().tm_yday - 15) / 365)
-        rush = 1 + 0.35 * math.cos(2 * math.pi * (local.hour - 8) / 12)
-        front = 0.97 * front + generator.gauss(0, 0.24)
-        if stagnant and stagnant.start <= hour < stagnant.end:
-            front, haze = min(front, -1.2), haze + 0.04
-        wind_m_s = 2.0 * math.exp(0.7 * front + 0.2 * sun)
-        haze = haze * math.exp(-0.012 * wind_m_s**1.8) + 0.04 * (1 + 0.3 * winter) * rush
-        for place, (emission, sensors) in places.items():
-            local_haze[place] = 0.85 * local_haze[place] + generator.gauss(0, 0.06)
-            level = emission * haze * math.exp(local_haze[place])
-            values: Values = {
-                "pm25": 4 + 42 * level,
-                "pm10": 12 + 58 * level + 3 * wind_m_s,
-                "so2": 3 + 7 * level,
-                "no2": 8 + 26 * math.sqrt(level) * rush,
-                "co": 0.3 + 0.6 * level,
-                "o3": (62 - 28 * winter) * (1 + 0.6 * sun) / (0.6 + 0.4 * level),
-                "temperature": 13 - 13 * winter + 4 * sun - 2 * front,
-                "humidity": min(98, max(12, 58 - 14 * sun - 12 * front)),
-                "pressure": 1014 + 8 * winter + 4 * front,
-                "wind_speed": wind_m_s,
-                "wind_direction": (250 + 60 * math.tanh(front) + generator.gauss(0, 15)) % 360,
-            }
-            city[place][hour] = {name: round(values[name], 2) for name in sensors or values}
-    return city
+        is_stagnant = stagnant is not None and stagnant.start <= hour < stagnant.end
+        air = _next_air(air, hour.astimezone(zone), generator, is_stagnant=is_stagnant)
+        for site in _SITES:
+            deviation = 0.85 * deviation_by_site[site.id] + generator.gauss(0, 0.06)
+            deviation_by_site[site.id] = deviation
+            pollution = site.emission * air.haze * math.exp(deviation)
+            values = _site_values(air, pollution, generator)
+            measured = values.keys() if site.sensors is None else site.sensors
+            hours_by_site[site.id][hour] = {quantity: round(values[quantity], 2) for quantity in measured}
+    return {site.place(): hours_by_site[site.id] for site in _SITES}
+
+
+def _next_air(
+    previous: _CityAir, local_hour: datetime, generator: random.Random, *, is_stagnant: bool
+) -> _CityAir:
+    sun = math.cos(2 * math.pi * (local_hour.hour - 14) / 24)
+    winter = math.cos(2 * math.pi * (local_hour.timetuple().tm_yday - 15) / 365)
+    traffic = 1 + 0.35 * math.cos(2 * math.pi * (local_hour.hour - 8) / 12)
+    front = 0.97 * previous.front + generator.gauss(0, 0.24)
+    haze = previous.haze
+    if is_stagnant:
+        front = min(front, -1.2)
+        haze += 0.04
+    wind_m_s = 2.0 * math.exp(0.7 * front + 0.2 * sun)
+    not_blown_away = haze * math.exp(-0.012 * wind_m_s**1.8)
+    emitted = 0.04 * (1 + 0.3 * winter) * traffic
+    return _CityAir(
+        sun=sun, winter=winter, traffic=traffic, front=front, wind_m_s=wind_m_s, haze=not_blown_away + emitted
+    )
+
+
+def _site_values(air: _CityAir, pollution: float, generator: random.Random) -> Values:
+    return {
+        "pm25": 4 + 42 * pollution,
+        "pm10": 12 + 58 * pollution + 3 * air.wind_m_s,
+        "so2": 3 + 7 * pollution,
+        "no2": 8 + 26 * math.sqrt(pollution) * air.traffic,
+        "co": 0.3 + 0.6 * pollution,
+        "o3": (62 - 28 * air.winter) * (1 + 0.6 * air.sun) / (0.6 + 0.4 * pollution),
+        "temperature": 13 - 13 * air.winter + 4 * air.sun - 2 * air.front,
+        "humidity": min(98, max(12, 58 - 14 * air.sun - 12 * air.front)),
+        "pressure": 1014 + 8 * air.winter + 4 * air.front,
+        "wind_speed": air.wind_m_s,
+        "wind_direction": (250 + 60 * math.tanh(air.front) + generator.gauss(0, 15)) % 360,
+    }

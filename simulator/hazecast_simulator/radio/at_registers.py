@@ -1,78 +1,141 @@
-"""The parameters of one simulated XBee 3, and how it answers AT commands. No I/O."""
+"""The parameters of one simulated XBee 3, and how it answers AT commands. This module does no I/O.
+
+Sizes, factory values and limits are from Digi's XBee 3 Zigbee user guide (90001539).
+"""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
-OK, UNKNOWN_COMMAND, BAD_VALUE = 0, 2, 3
+from hazecast.protocol.field_types import RadioRole
+from hazecast_gateway.xbee.at_errors import AtStatus
+from hazecast_gateway.xbee.at_parameters import role_of
 
-# Each with its size in bytes, its factory value and its highest value (Digi user guide 90001539).
+
+class _Register(NamedTuple):
+    size_bytes: int
+    factory: int
+    highest: int
+
+
 _SETTABLE = {
-    "AP": (1, 0, 4),
-    "AO": (1, 0, 0x0F),
-    "AR": (1, 0xFF, 0xFF),
-    "BD": (4, 3, 0x0A),
-    "CE": (1, 0, 1),
-    "DH": (4, 0, 2**32 - 1),
-    "DL": (4, 0, 2**32 - 1),
-    "EE": (1, 0, 1),
-    "EO": (1, 2, 0xFF),
-    "ID": (8, 0, 2**64 - 1),
-    "JN": (1, 0, 1),
-    "KY": (16, 0, 2**128 - 1),
-    "NJ": (1, 0xFE, 0xFF),
-    "NO": (1, 0, 7),
-    "NT": (2, 0x3C, 0xFF),
-    "PS": (1, 0, 1),
-    "SC": (2, 0x7FFF, 0xFFFF),
-    "SM": (1, 0, 6),
-    "SN": (2, 1, 0xFFFF),
-    "SP": (2, 0x20, 0xAF0),
+    "AP": _Register(size_bytes=1, factory=0, highest=4),  # API mode
+    "AO": _Register(size_bytes=1, factory=0, highest=0x0F),  # API options
+    "AR": _Register(size_bytes=1, factory=0xFF, highest=0xFF),  # many-to-one route broadcasts
+    "BD": _Register(size_bytes=4, factory=3, highest=0x0A),  # baud rate
+    "CE": _Register(size_bytes=1, factory=0, highest=1),  # coordinator enable
+    "DH": _Register(size_bytes=4, factory=0, highest=2**32 - 1),  # destination address, high half
+    "DL": _Register(size_bytes=4, factory=0, highest=2**32 - 1),  # destination address, low half
+    "EE": _Register(size_bytes=1, factory=0, highest=1),  # encryption enable
+    "EO": _Register(size_bytes=1, factory=2, highest=0xFF),  # encryption options
+    "ID": _Register(size_bytes=8, factory=0, highest=2**64 - 1),  # extended PAN id
+    "JN": _Register(size_bytes=1, factory=0, highest=1),  # join notification
+    "KY": _Register(size_bytes=16, factory=0, highest=2**128 - 1),  # link key
+    "NJ": _Register(size_bytes=1, factory=0xFE, highest=0xFF),  # node join time
+    "NO": _Register(size_bytes=1, factory=0, highest=7),  # node discovery options
+    "NT": _Register(size_bytes=2, factory=0x3C, highest=0xFF),  # node discovery time-out
+    "PS": _Register(size_bytes=1, factory=0, highest=1),  # start MicroPython at power-up
+    "SC": _Register(size_bytes=2, factory=0x7FFF, highest=0xFFFF),  # channels to scan
+    "SM": _Register(size_bytes=1, factory=0, highest=6),  # sleep mode
+    "SN": _Register(size_bytes=2, factory=1, highest=0xFFFF),  # number of sleep periods
+    "SP": _Register(size_bytes=2, factory=0x20, highest=0xAF0),  # sleep period
 }
+_CONSTANTS = {
+    "HV": b"\x42\x4b",  # hardware version
+    "VR": b"\x10\x14",  # firmware version
+    "CH": b"\x0f",  # channel
+    "NP": b"\x00\xff",  # largest payload
+}
+# Two radios must share these to be on one network.
+_NETWORK_PARAMETERS = ("ID", "EE", "KY")
+# "Apply changes", and leaving command mode, put queued values into effect.
+_APPLYING_COMMANDS = ("AC", "CN")
 _MAX_NAME_BYTES = 20
 
 
-class Device:
-    def __init__(self, address: str, network_address: int, name: str = " ", **values: int) -> None:
-        self.address, self.network_address = bytes.fromhex(address), network_address
+class AtResult(NamedTuple):
+    """A radio's response to an AT command."""
+
+    status: AtStatus
+    value: bytes = b""
+
+
+class AtRegisters:
+    """One radio's addresses, name and parameters. A value is first queued, then applied, and then saved."""
+
+    def __init__(
+        self, address: str, network_address: int, name: str = " ", settings: Mapping[str, int] | None = None
+    ) -> None:
+        """Make a radio that has its factory values, except for `settings`."""
+        self.address = bytes.fromhex(address)
+        self.network_address = network_address
         self.name = name.encode()[:_MAX_NAME_BYTES]
-        self.values = {command: factory for command, (_, factory, _) in _SETTABLE.items()} | values
+        # The values that are in effect.
+        self.values = {parameter: register.factory for parameter, register in _SETTABLE.items()}
+        self.values.update(settings or {})
+        # The values that would survive a power cut.
         self.saved = dict(self.values)
         self._queued: dict[str, int] = {}
 
     @property
-    def role(self) -> int:
-        """As in a discovery record."""
-        return 0 if self.values["CE"] else 2 if self.values["SM"] else 1
+    def role(self) -> RadioRole:
+        """The role that the radio's values give it."""
+        return role_of(self.values)
 
     @property
-    def network(self) -> tuple[int, ...]:
-        """What two radios must share to be on one network."""
-        return self.values["ID"], self.values["EE"], self.values["KY"]
+    def network_settings(self) -> dict[str, int]:
+        """The values that two radios must share to be on one network."""
+        return {parameter: self.values[parameter] for parameter in _NETWORK_PARAMETERS}
 
-    def command(
-        self, command: str, value: bytes, live: Mapping[str, bytes], *, apply: bool
-    ) -> tuple[int, bytes]:
-        """The status and the value. `live` has what the radio measures, such as DB."""
-        fixed = {"SH": self.address[:4], "SL": self.address[4:], "MY": self.network_address.to_bytes(2)}
-        readable = {"HV": b"\x42\x4b", "VR": b"\x10\x14", "CH": b"\x0f", "NP": b"\x00\xff", **fixed, **live}
-        answer = b""
+    def execute(self, command: str, value: bytes, measured: Mapping[str, bytes], *, apply: bool) -> AtResult:
+        """Carry out an AT command. `measured` has what the radio measures at this moment, such as DB."""
         if command in _SETTABLE:
-            size, _, highest = _SETTABLE[command]
-            if int.from_bytes(value) > highest:
-                return BAD_VALUE, b""
-            if value:
-                self._queued[command] = int.from_bytes(value)
-            elif command != "KY":
-                answer = (self.values | self._queued)[command].to_bytes(size)
+            result = self._read_or_queue(command, value)
         elif command == "NI":
-            if len(value) > _MAX_NAME_BYTES:
-                return BAD_VALUE, b""
-            self.name, answer = value or self.name, b"" if value else self.name
+            result = self._read_or_set_name(value)
         elif command == "WR":
             self.saved = self.values | self._queued
-        elif command in readable and not value:
-            answer = readable[command]
-        elif command not in ("AC", "CN", "CB"):
-            return BAD_VALUE if command in readable else UNKNOWN_COMMAND, b""
-        if apply or command in ("AC", "CN"):
-            self.values, self._queued = self.values | self._queued, {}
-        return OK, answer
+            result = AtResult(AtStatus.OK)
+        elif command in _APPLYING_COMMANDS or command == "CB":
+            result = AtResult(AtStatus.OK)
+        else:
+            result = self._read_only(command, value, measured)
+
+        if result.status == AtStatus.OK and (apply or command in _APPLYING_COMMANDS):
+            self.values = self.values | self._queued
+            self._queued = {}
+        return result
+
+    def _read_or_queue(self, parameter: str, value: bytes) -> AtResult:
+        register = _SETTABLE[parameter]
+        if value:
+            number = int.from_bytes(value)
+            if number > register.highest:
+                return AtResult(AtStatus.BAD_VALUE)
+            self._queued[parameter] = number
+            return AtResult(AtStatus.OK)
+        if parameter == "KY":  # A key cannot be read back.
+            return AtResult(AtStatus.OK)
+        number = self._queued.get(parameter, self.values[parameter])
+        return AtResult(AtStatus.OK, number.to_bytes(register.size_bytes))
+
+    def _read_or_set_name(self, value: bytes) -> AtResult:
+        if not value:
+            return AtResult(AtStatus.OK, self.name)
+        if len(value) > _MAX_NAME_BYTES:
+            return AtResult(AtStatus.BAD_VALUE)
+        self.name = value
+        return AtResult(AtStatus.OK)
+
+    def _read_only(self, parameter: str, value: bytes, measured: Mapping[str, bytes]) -> AtResult:
+        readable = {
+            **_CONSTANTS,
+            "SH": self.address[:4],
+            "SL": self.address[4:],
+            "MY": self.network_address.to_bytes(2),
+            **measured,
+        }
+        if parameter not in readable:
+            return AtResult(AtStatus.UNKNOWN_COMMAND)
+        if value:
+            return AtResult(AtStatus.BAD_VALUE)
+        return AtResult(AtStatus.OK, readable[parameter])

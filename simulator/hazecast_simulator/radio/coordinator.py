@@ -1,117 +1,132 @@
-"""A coordinator radio behind a serial port."""
+"""A simulated coordinator radio behind a serial port. It connects the port to the handlers and the mesh."""
 
 import random
 import threading
 import time
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from hazecast.times import Clock, utc_now
-from hazecast_gateway.xbee.framing import ApiMode, Frame, FrameReader, encode_frame
-from hazecast_simulator.faults import FaultName, rehearsed
-from hazecast_simulator.radio.at_registers import Device
-from hazecast_simulator.radio.frame_handler import Firmware
-from hazecast_simulator.radio.topology import Mesh
-from hazecast_simulator.radio.virtual_port import Line
-from hazecast_simulator.sensor_node import Node
+from hazecast_gateway.xbee.at_parameters import TRANSPARENT_MODE
+from hazecast_gateway.xbee.frame_layouts import COORDINATOR_NETWORK_ADDRESS
+from hazecast_gateway.xbee.framing import ESCAPED_MODE, PLAIN_MODE, ApiMode, Frame, FrameReader, encode_frame
+from hazecast_simulator.faults import FaultName, faults_at
+from hazecast_simulator.radio.at_registers import AtRegisters, AtResult
+from hazecast_simulator.radio.frame_handler import FrameHandler
+from hazecast_simulator.radio.mesh import SimulatedMesh
+from hazecast_simulator.radio.text_commands import TextCommandHandler
+from hazecast_simulator.radio.virtual_port import VirtualPort
+from hazecast_simulator.sensor_node import COORDINATOR_ADDRESS, SimulatedNode
 
-ADDRESS = "0013A20051A00000"
+# The AP with which the radio starts. With 0 it is factory-fresh, and with 1 or 2 it runs a network.
+StartMode: TypeAlias = Literal[0, 1, 2]
+
 POLL_EVERY_S = 0.1
-GUARD_S, COMMAND_MODE_S = 1.0, 10.0
-# Discovery takes a second here, and six on a new radio.
+_MAX_NOISE_BYTES = 20
+# The settings of a coordinator that has been set up. With this NT, discovery takes one second and not six.
 _SET_UP = {"CE": 1, "ID": 0x51A0_0000_0000_0001, "EE": 1, "KY": 1, "NJ": 0, "AR": 6, "NT": 10}
 
 
-class Coordinator:
+class SimulatedCoordinator:
+    """An XBee 3 with a mesh of nodes behind it. A gateway or a `radio` command can open its `port`."""
+
     def __init__(
         self,
-        nodes: Sequence[Node],
-        mode: Literal[0, 1, 2] = 2,
+        nodes: Sequence[SimulatedNode],
+        mode: StartMode = ESCAPED_MODE,
         *,
         explicit: bool = False,
         baud: int | None = None,
         unjoined: int = 0,
-        rehearse: Collection[FaultName] = (),
+        faults: Collection[FaultName] = (),
         path: Path | None = None,
         clock: Clock = utc_now,
     ) -> None:
-        """Mode 0 is a factory-fresh radio. `explicit` is AO=1. Without `baud`, any speed will do."""
-        self.device = Device(ADDRESS, 0, " ", **({**_SET_UP, "AP": mode, "AO": explicit} if mode else {}))
-        self.mesh = Mesh(nodes, self.device, unjoined if mode else len(nodes))
-        self._baud, self._rehearse, self._clock = baud, rehearse, clock
+        """Create the radio and its port, at `path` if one is given.
+
+        `explicit` sets AO=1. Without `baud`, the host may use any rate. The last `unjoined` nodes wait for
+        joining to be opened, as all nodes of a factory-fresh radio do.
+        """
+        if mode == TRANSPARENT_MODE:
+            settings = {}
+            unjoined = len(nodes)
+        else:
+            settings = {**_SET_UP, "AP": mode, "AO": int(explicit)}
+        self.registers = AtRegisters(
+            f"{COORDINATOR_ADDRESS:016X}", COORDINATOR_NETWORK_ADDRESS, settings=settings
+        )
+        self.mesh = SimulatedMesh(nodes, self.registers, unjoined)
+        self._baud = baud
+        self._fault_names = faults
+        self._clock = clock
         self._random = random.Random(0)
-        self._firmware = Firmware(self.device, self.mesh, self._random)
-        self._reader = FrameReader()
-        self._typed, self._typed_s, self._commands_until_s = b"", 0.0, 0.0
-        self._line = Line(path)
-        self.port = str(self._line.path)
+        self._frame_reader = FrameReader()
+        self._frame_handler = FrameHandler(self.registers, self.mesh, self._random)
+        self._text_handler = TextCommandHandler(self._execute_text_command)
+        self._virtual_port = VirtualPort(path)
+        self.port = str(self._virtual_port.path)
 
     def run(self, stop: threading.Event) -> None:
+        """Work until `stop` is set."""
         began_s = time.monotonic()
         while not stop.is_set():
-            if self._rehearse:
-                self.mesh.faults = rehearsed(self._rehearse, time.monotonic() - began_s)
-            self._line.connect(plugged=not self.mesh.faults.cable_pulled)
-            self._send(self._firmware.traffic(self._clock()))
-            chunk = self._line.read(POLL_EVERY_S)
-            if not self._in_step():
-                continue
-            if mode := self._mode():
-                self._reader.mode = mode
-                for event in self._reader.feed(chunk) if chunk else self._reader.silence():
-                    if isinstance(event, Frame) and self._reader.mode == mode:
-                        self._send(self._firmware.obey(event.body, self._clock()))
+            # Without named faults, the owner may set `mesh.faults` itself.
+            if self._fault_names:
+                self.mesh.faults = faults_at(self._fault_names, time.monotonic() - began_s)
+            if self.mesh.faults.cable_pulled:
+                self._virtual_port.unplug()
             else:
-                self._take_text(chunk, time.monotonic())
+                self._virtual_port.plug_in()
+            self._send_frames(self._frame_handler.traffic(self._clock()))
+            chunk = self._virtual_port.read(POLL_EVERY_S)
+            if self._host_has_right_baud():
+                self._handle_input(chunk)
 
     def close(self) -> None:
-        self._line.close()
+        """Remove the port."""
+        self._virtual_port.close()
 
-    def _mode(self) -> ApiMode | None:
-        setting = self.device.values["AP"]
-        return 1 if setting == 1 else 2 if setting == 2 else None
+    def _api_mode(self) -> ApiMode | None:
+        setting = self.registers.values["AP"]
+        if setting == PLAIN_MODE:
+            return PLAIN_MODE
+        if setting == ESCAPED_MODE:
+            return ESCAPED_MODE
+        return None
 
-    def _in_step(self) -> bool:
-        return self._baud is None or self._line.host_is_at(self._baud)
+    def _host_has_right_baud(self) -> bool:
+        return self._baud is None or self._virtual_port.host_uses_baud(self._baud)
 
-    def _send(self, bodies: Iterable[bytes]) -> None:
-        mode = self._mode()  # a reply goes out in the mode that its command came in
+    def _handle_input(self, chunk: bytes) -> None:
+        mode = self._api_mode()
+        if mode is None:
+            for line in self._text_handler.respond(chunk, time.monotonic()):
+                self._virtual_port.write(line)
+            return
+        self._frame_reader.mode = mode
+        events = self._frame_reader.feed(chunk) if chunk else self._frame_reader.silence()
+        for event in events:
+            # The reader follows a host that changes its mode, but a real radio does not.
+            if isinstance(event, Frame) and self._frame_reader.mode == mode:
+                self._send_frames(self._frame_handler.respond(event.body, self._clock()))
+
+    def _execute_text_command(self, command: str, value: bytes) -> AtResult:
+        return self._frame_handler.execute_at(command, value, self._clock(), apply=False)
+
+    def _send_frames(self, bodies: Iterable[bytes]) -> None:
+        # `bodies` is a generator that carries out the command. The mode is read before that, so that the
+        # response to a change of AP goes out in the mode in which the command came.
+        mode = self._api_mode()
         for body in bodies:
-            if mode:
-                is_noisy = self._random.random() < self.mesh.faults.noise_share
-                frame = self._random.randbytes(self._random.randint(1, 20) * is_noisy) + encode_frame(
-                    body, mode
-                )
-                self._line.write(frame if self._in_step() else self._random.randbytes(len(frame)))
+            if mode is None:
+                continue
+            data = self._noise() + encode_frame(body, mode)
+            if not self._host_has_right_baud():
+                data = self._random.randbytes(len(data))
+            self._virtual_port.write(data)
 
-    def _take_text(self, chunk: bytes, now_s: float) -> None:
-        """In transparent mode only +++ between two pauses, and the commands after it, are for the radio."""
-        is_after_pause = now_s - self._typed_s >= GUARD_S
-        if chunk:
-            self._typed_s = now_s
-            self._typed = (
-                b"" if is_after_pause and now_s >= self._commands_until_s else self._typed[-200:]
-            ) + chunk
-        elif (
-            is_after_pause
-            and self._typed.endswith(b"+++")
-            and (self._typed == b"+++" or now_s < self._commands_until_s)
-        ):
-            self._typed, self._commands_until_s = b"", now_s + COMMAND_MODE_S
-            self._line.write(b"OK\r")
-        while now_s < self._commands_until_s and b"\r" in self._typed:
-            line, _, self._typed = self._typed.partition(b"\r")
-            self._commands_until_s = 0 if line == b"ATCN" else now_s + COMMAND_MODE_S
-            self._line.write(self._answer(line) + b"\r")
-
-    def _answer(self, line: bytes) -> bytes:
-        command, text = line[2:4].decode(errors="replace"), line[4:]
-        try:
-            value = text if command == "NI" else bytes.fromhex(text.decode().zfill(len(text) + len(text) % 2))
-        except ValueError:
-            return b"ERROR"
-        status, answer = self._firmware.at(command, value, self._clock(), apply=False)
-        if status or not line.startswith(b"AT"):
-            return b"ERROR"
-        return answer if answer and command == "NI" else b"%X" % int.from_bytes(answer) if answer else b"OK"
+    def _noise(self) -> bytes:
+        is_noisy = self._random.random() < self.mesh.faults.noise_share
+        size_bytes = self._random.randint(1, _MAX_NOISE_BYTES)
+        return self._random.randbytes(size_bytes) if is_noisy else b""

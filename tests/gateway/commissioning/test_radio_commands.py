@@ -14,10 +14,11 @@ from hazecast.runtime.mqtt_inbox import IncomingMessage
 from hazecast.times import utc_now
 from hazecast_gateway.clock.timestamps import Timekeeper
 from hazecast_gateway.commissioning import find_radio, network_commands
+from hazecast_gateway.commissioning.requests import perform_request
+from hazecast_gateway.commissioning.setup_plan import plan_changes, stranding_warning
 from hazecast_gateway.uplink.remote_commands import RemoteCommandRunner
-from hazecast_gateway.xbee.at_parameters import planned_changes, stranding
-from hazecast_gateway.xbee.topology import Mesh
-from hazecast_simulator.faults import Faults, rehearsed
+from hazecast_gateway.xbee.topology import Topology
+from hazecast_simulator.faults import ActiveFaults, faults_at
 from tests.support.processes import eventually
 from tests.support.radio import address_of, reporting_nodes, running_coordinator
 
@@ -53,9 +54,13 @@ def test_probe_without_a_radio_says_what_to_check(hazecast, monkeypatch):
 
 def test_from_the_box_to_a_reporting_network(hazecast, home, caplog):
     with running_coordinator(reporting_nodes(4), 0) as radio:
-        port, factory = ("--serial", radio.port), dict(radio.device.saved)
+        port, factory = ("--serial", radio.port), dict(radio.registers.saved)
         asked = hazecast("radio", "setup", "coordinator", *port, code=1)
-        assert ("EE: 0 -> 1" in asked.out, "--yes" in asked.err, radio.device.saved) == (True, True, factory)
+        assert ("EE: 0 -> 1" in asked.out, "--yes" in asked.err, radio.registers.saved) == (
+            True,
+            True,
+            factory,
+        )
         done = hazecast("radio", "setup", "coordinator", "--name", "roof", "--yes", *port)
         shared = tomllib.loads((home / "radio-network.toml").read_text())
         wanted = {
@@ -67,7 +72,7 @@ def test_from_the_box_to_a_reporting_network(hazecast, home, caplog):
             "ID": int(shared["pan_id"], 16),
             "KY": int(shared["key"], 16),
         }
-        assert radio.device.saved.items() >= wanted.items()
+        assert radio.registers.saved.items() >= wanted.items()
         assert shared["key"] not in (done.out + done.err + caplog.text).lower()
         assert stat.S_IMODE((home / "radio-network.toml").stat().st_mode) == 0o600
         assert "already set up" in hazecast("radio", "setup", "coordinator", *port).out
@@ -84,11 +89,11 @@ def test_from_the_box_to_a_reporting_network(hazecast, home, caplog):
 def test_setup_warns_before_it_strands_nodes(hazecast):
     with running_coordinator(reporting_nodes(1)) as radio:
         before, command = (
-            dict(radio.device.saved),
+            dict(radio.registers.saved),
             ("radio", "setup", "coordinator", "--serial", radio.port, "--yes"),
         )
         refused = hazecast(*command, code=1)
-        assert ("stranded" in refused.out, "--force" in refused.err, radio.device.saved) == (
+        assert ("stranded" in refused.out, "--force" in refused.err, radio.registers.saved) == (
             True,
             True,
             before,
@@ -106,7 +111,7 @@ def test_a_node_is_set_up_from_the_network_file(hazecast, tmp_path, role, sleep_
         path.write_text(f'pan_id = "{"12" * 8}"\nkey = "{"34" * 16}"\n')
         hazecast(*command)
         assert (
-            radio.device.saved.items()
+            radio.registers.saved.items()
             >= {"CE": 0, "SM": sleep_mode, "AP": 4, "NJ": 0, "KY": int("34" * 16, 16)}.items()
         )
 
@@ -115,7 +120,7 @@ def test_a_node_is_set_up_from_the_network_file(hazecast, tmp_path, role, sleep_
 def test_scan_shows_the_children_of_a_failed_router_on_another_route(hazecast, explicit):
     with running_coordinator(reporting_nodes(4), explicit=explicit) as radio:
         before = {each["address"]: each for each in findings(hazecast, radio, "scan", kind="node")}
-        radio.mesh.faults = Faults(router_down=True)
+        radio.mesh.faults = ActiveFaults(router_down=True)
         after = {
             each["address"]: each["route"]
             for each in findings(hazecast, radio, "scan", kind="node")
@@ -165,13 +170,13 @@ def test_digis_own_library_opens_the_simulator_and_discovers_its_nodes(mode):
 
 
 def test_rehearsed_faults_come_and_go():
-    assert [rehearsed(["router", "cable"], at_s).cable_pulled for at_s in (0, 45, 75, 135)] == [
+    assert [faults_at(["router", "cable"], at_s).cable_pulled for at_s in (0, 45, 75, 135)] == [
         False,
         True,
         False,
         True,
     ]
-    assert rehearsed(["battery"], 300) == Faults(battery_v=2.1)
+    assert faults_at(["battery"], 300) == ActiveFaults(battery_v=2.1)
 
 
 def test_a_command_runs_once_and_never_late_or_after_a_reconnect():
@@ -188,7 +193,7 @@ def test_a_command_runs_once_and_never_late_or_after_a_reconnect():
             "connection": connection or orders.connection,
             "expires_at": expires_at,
         }
-        orders.take(
+        orders.accept(
             IncomingMessage("", json.dumps(command | {"request": {"kind": "join"}}).encode(), now, retained),
             now,
         )
@@ -215,21 +220,21 @@ def test_a_command_runs_once_and_never_late_or_after_a_reconnect():
 
 def test_a_router_that_is_to_sleep_may_strand_its_children():
     now = {"AI": 0, "CE": 0, "SM": 0, "ID": 1, "EE": 1}
-    changes = planned_changes(now, Setup(kind="setup", role="end-device", pan_id=f"{1:016}"))
-    assert "stranded" in stranding(now, changes)
+    changes = plan_changes(now, Setup(kind="setup", role="end-device", pan_id=f"{1:016}"))
+    assert "stranded" in stranding_warning(now, changes)
 
 
 def test_join_says_how_long_a_radios_own_window_outlasts_it(hazecast):
     with running_coordinator([]) as radio:
-        radio.device.values["NJ"] = 254
+        radio.registers.values["NJ"] = 254
         assert "stays open for 252.5 s more" in hazecast("radio", "join", "--serial", radio.port).out
 
 
 def test_a_join_of_no_minutes_ends_the_running_one():
-    with running_coordinator([]) as simulated, find_radio.found_radio(simulated.port, 9600, print) as radio:
-        tools = radio, Mesh(), Timekeeper(utc_now)
-        running = network_commands.perform(Join(kind="join", minutes=10), *tools)
+    with running_coordinator([]) as simulated, find_radio.open_radio(simulated.port, 9600, print) as radio:
+        tools = radio, Topology(), Timekeeper(utc_now)
+        running = perform_request(Join(kind="join", minutes=10), *tools)
         assert "is open" in next(running).text
-        [stopped] = network_commands.perform(Join(kind="join", minutes=0), *tools)
+        [stopped] = perform_request(Join(kind="join", minutes=0), *tools)
         [replaced] = running
     assert ("Stopped" in stopped.text, "taken this one's place" in replaced.text) == (True, True)

@@ -11,14 +11,14 @@ from hypothesis import strategies as st
 
 from hazecast.errors import HazecastError
 from hazecast.protocol.mqtt_messages import UNKNOWN_ADDRESS, ClockCheck, NodeReport
-from hazecast_gateway.clock.server_sync import KNOWN_SERVER_WAIT_S, STRANGER_WAIT_S, ClockWait
+from hazecast_gateway.clock.server_sync import KNOWN_SERVER_WAIT_S, NEW_SERVER_WAIT_S, ClockWait
 from hazecast_gateway.clock.timestamps import Timekeeper
 from hazecast_gateway.outbox.queue import Outbox
-from hazecast_gateway.reports.decode import Numbering, interpret
-from hazecast_gateway.reports.loss_counters import Account
-from hazecast_gateway.reports.reassembly import Piece
-from hazecast_gateway.uplink.in_flight import MAX_BATCHES, RESEND_AFTER_S, Window
-from hazecast_gateway.xbee.frame_parser import Packet
+from hazecast_gateway.reports.decode import SampleNumbering, decode_arrival
+from hazecast_gateway.reports.loss_counters import NodeAccount
+from hazecast_gateway.reports.reassembly import WholePayload
+from hazecast_gateway.uplink.in_flight import MAX_BATCHES, RESEND_AFTER_S, InFlightBatches
+from hazecast_gateway.xbee.events import Packet
 from tests.support.data import NODE, at
 from tests.support.radio import START, arrival, stamp
 
@@ -66,16 +66,20 @@ def test_a_retry_of_a_waspmote_or_zcl_frame_is_dropped_but_not_its_number_coming
             Packet(NODE, 1, b"<=>\x86\x01#1#a#7#TC:1#"),
             Packet(NODE, 1, b"\x18\x08\x0a\0\0\x29\0\0", 0x402),
         ):
-            outbox.put([interpret(Piece(packet, stamp(seconds))) for seconds in (0, 1, 300)], stamp())
+            outbox.put(
+                [decode_arrival(WholePayload(packet, stamp(seconds))) for seconds in (0, 1, 300)], stamp()
+            )
         assert outbox.waiting == 4
 
 
 @given(st.sets(st.integers(1, 600), min_size=1), st.sampled_from([256, 2**32]))
 def test_gaps_are_counted_as_lost(steps, modulus):
     arrived = sorted({*steps, *range(0, 601, 10)})
-    account = Account()
+    account = NodeAccount()
     for number in arrived:
-        account = account.numbered(Numbering((modulus - 50 + number) % modulus, modulus, None, ""))
+        account = account.after_sequence_number(
+            SampleNumbering((modulus - 50 + number) % modulus, modulus, None, "")
+        )
     assert account.lost == 601 - len(arrived)
 
 
@@ -89,10 +93,10 @@ def test_a_sample_that_comes_late_is_no_longer_lost(reopened):
 
 def test_what_cannot_be_decoded_is_kept_and_not_acknowledged(reopened):
     strange, nameless = (
-        interpret(Piece(Packet(NODE, 1, b"412 PPM"), stamp())),
+        decode_arrival(WholePayload(Packet(NODE, 1, b"412 PPM"), stamp())),
         arrival(1, address=UNKNOWN_ADDRESS),
     )
-    assert (strange.answer, nameless.answer, nameless.report.values) == (None, None, {})
+    assert (strange.acknowledgement, nameless.acknowledgement, nameless.report.values) == (None, None, {})
     with reopened() as outbox:
         outbox.put([strange], stamp())
         assert bytes.fromhex(waiting(outbox)[0]["payload"]) == b"412 PPM"
@@ -183,21 +187,21 @@ def test_a_time_that_was_sent_never_changes_and_one_that_was_never_known_is_no_r
 def test_the_servers_time_counts_only_from_a_prompt_answer_and_until_the_clock_is_set():
     own, uptime = [START + timedelta(minutes=30)], [0.0]
     time = Timekeeper(lambda: own[0], lambda: uptime[0])
-    time.hear(ClockCheck(sent_at=START, received_at=START))  # not ours
-    slow = ClockCheck(sent_at=time.ask(), received_at=START)
+    time.finish_check(ClockCheck(sent_at=START, received_at=START))  # not ours
+    slow = ClockCheck(sent_at=time.start_check(), received_at=START)
     own[0], uptime[0] = own[0] + timedelta(seconds=60), 60.0
-    time.hear(slow)
+    time.finish_check(slow)
     assert (time.source, time.now().confirmed) == ("own", False)
-    time.hear(ClockCheck(sent_at=time.ask(), received_at=START))
+    time.finish_check(ClockCheck(sent_at=time.start_check(), received_at=START))
     assert (time.source, time.now()) == ("server", (START, 60, True))
     own[0] = START
     assert (time.source, time.now()) == ("own", (START, 60, False))
 
 
 def test_the_window_is_bounded_and_forgets_what_has_no_receipt():
-    window = Window()
+    window = InFlightBatches()
     for batch in range(MAX_BATCHES):
-        window.sent([f"{batch}a", f"{batch}b"], now_s=batch)
+        window.add([f"{batch}a", f"{batch}b"], now_s=batch)
     window.settle({"1a"}, now_s=4)
     assert not window.has_room
     window.settle({"1b"}, now_s=RESEND_AFTER_S)
@@ -240,20 +244,20 @@ def test_a_damaged_account_is_counted_afresh(reopened, tmp_path):
     ],
 )
 def test_the_usual_gap_is_the_pause_between_bursts_and_not_one_outage(times_s, least_s, most_s):
-    account = Account()
+    account = NodeAccount()
     for at_s in times_s:
-        account = account.heard(at_s, is_copy=False)
+        account = account.after_arrival(at_s, is_copy=False)
     assert least_s <= account.gap_s <= most_s
 
 
 def test_reports_wait_long_for_a_server_that_has_told_the_time_and_briefly_for_another(tmp_path):
     def after(seconds, *, confirmed=False):
         wait = ClockWait(tmp_path / "marker")
-        wait.passed(seconds, confirmed=confirmed)
+        wait.add_connected_time(seconds, confirmed=confirmed)
         return wait
 
-    assert (after(4).is_over, after(4).is_urgent, after(STRANGER_WAIT_S).is_over) == (False, True, True)
+    assert (after(4).is_over, after(4).is_urgent, after(NEW_SERVER_WAIT_S).is_over) == (False, True, True)
     after(1, confirmed=True)
     assert not after(600).is_over
-    after(KNOWN_SERVER_WAIT_S).receipted_unconfirmed()
-    assert after(STRANGER_WAIT_S).is_over
+    after(KNOWN_SERVER_WAIT_S).note_receipt_without_time()
+    assert after(NEW_SERVER_WAIT_S).is_over

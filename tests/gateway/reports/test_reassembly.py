@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hazecast.payloads.native import NodeSample, encode_sample
-from hazecast_gateway.reports.decode import interpret
-from hazecast_gateway.reports.reassembly import MAX_HELD_BYTES, Streams
-from hazecast_gateway.xbee.frame_parser import Packet
+from hazecast_gateway.reports.decode import decode_arrival
+from hazecast_gateway.reports.reassembly import MAX_HELD_BYTES, Reassembler
+from hazecast_gateway.xbee.events import Packet
 from tests.support.data import NODE
 from tests.support.radio import PLANTOWER, stamp
 
@@ -16,7 +16,7 @@ SDS011 = bytes.fromhex("aac00600060058d93dab")
 
 
 def pieces_of(*packets):
-    streams = Streams()
+    streams = Reassembler()
     fed = [
         streams.feed(Packet(address, 1, data), stamp(index / 100))
         for index, (address, data) in enumerate(packets)
@@ -27,7 +27,8 @@ def pieces_of(*packets):
 def test_three_plantower_frames_in_two_packets_with_another_nodes_between():
     data = PLANTOWER * 3
     reports = [
-        interpret(each).report for each in pieces_of((NODE, data[:66]), (OTHER, SDS011), (NODE, data[66:]))
+        decode_arrival(each).report
+        for each in pieces_of((NODE, data[:66]), (OTHER, SDS011), (NODE, data[66:]))
     ]
     own = [report for report in reports if report.node == NODE]
     assert [report.values for report in own] == [{"pm25": 8, "pm10": 8}] * 3
@@ -47,17 +48,17 @@ def test_three_plantower_frames_in_two_packets_with_another_nodes_between():
 def test_payloads_come_out_whole_however_they_are_cut(payloads, size):
     data = b"".join(payloads)
     pieces = pieces_of(*((NODE, data[first : first + size]) for first in range(0, len(data), size)))
-    assert [each.packet.data for each in pieces if each.found] == [
+    assert [each.packet.data for each in pieces if each.detected] == [
         each for each in payloads if b"=" not in each[:5]
     ]
     assert b"".join(each.packet.data for each in pieces) == data
 
 
 def test_an_unfinished_payload_is_kept_after_a_pause_and_never_piles_up():
-    streams = Streams()
+    streams = Reassembler()
     assert streams.feed(Packet(NODE, 1, PLANTOWER[:20]), stamp()) == streams.expire(stamp(2).uptime_s) == []
     [kept] = streams.expire(stamp(6).uptime_s)
-    assert "cut short" in interpret(kept).report.error
+    assert "cut short" in decode_arrival(kept).report.error
     flood = [piece for _ in range(100) for piece in streams.feed(Packet(NODE, 1, b"\x01" * 80), stamp(7))]
     assert sum(len(each.packet.data) for each in flood) >= 8000 - MAX_HELD_BYTES
 
@@ -71,7 +72,7 @@ def test_an_unfinished_payload_is_kept_after_a_pause_and_never_piles_up():
     ],
 )
 def test_a_line_survives_a_radios_retry_and_values_without_line_ends_stay_apart(packets, expected):
-    streams, pieces = Streams(), []
+    streams, pieces = Reassembler(), []
     for index, data in enumerate(packets):
         now = stamp(1.6 * index)
         pieces += streams.expire(now.uptime_s) + streams.feed(Packet(NODE, 1, data), now)

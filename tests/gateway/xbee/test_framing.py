@@ -10,19 +10,18 @@ from hypothesis import strategies as st
 from hazecast.payloads.decode import decode_payload
 from hazecast.payloads.spec import PayloadSpec
 from hazecast.payloads.xbee_io import PIN_CLUSTER, pin_levels
-from hazecast_gateway.xbee.frame_builder import transmit_frame
-from hazecast_gateway.xbee.frame_parser import (
+from hazecast_gateway.xbee.events import (
     Announcement,
     AtReply,
-    Event,
     ModemStatus,
     OtherFrame,
     Packet,
-    Route,
-    parse_frame,
-    parse_node_record,
+    RadioEvent,
+    RouteRecord,
 )
-from hazecast_gateway.xbee.framing import MAX_BODY_BYTES, Fault, Frame, FrameReader, encode_frame
+from hazecast_gateway.xbee.frame_builder import transmit_frame
+from hazecast_gateway.xbee.frame_parser import parse_frame, parse_node_record
+from hazecast_gateway.xbee.framing import MAX_BODY_BYTES, Frame, FrameReader, LineFault, encode_frame
 from tests.support.data import NODE, read_csv
 
 HEADER = bytes.fromhex(f"90{NODE}7D8401")
@@ -82,7 +81,7 @@ def test_no_good_frame_is_lost_behind_noise(mode, noise):
 @both_modes
 def test_a_stub_is_counted_after_silence(mode):
     reader = FrameReader()
-    assert Fault.CUT_SHORT in reader.feed(bytes.fromhex("7E0012900013")) + reader.silence()
+    assert LineFault.CUT_SHORT in reader.feed(bytes.fromhex("7E0012900013")) + reader.silence()
     assert reader.feed(line(numbered(1), mode)) == [Frame(numbered(1)[0])]
 
 
@@ -154,7 +153,7 @@ def test_what_each_frame_from_a_zigbee_radio_means(real_data):
         Announcement(*sender, "", 0xFFFE, "router"),
         Announcement("0013A200407402AC", 0xFFFE, "", 0xFFFE, "router"),
         AtReply(0x55, "SL", 0, bytes.fromhex("40522BAA"), sender[0]),
-        Route("0013A20040401122", 0x3344, (0xEEFF, 0xCCDD, 0xAABB)),
+        RouteRecord("0013A20040401122", 0x3344, (0xEEFF, 0xCCDD, 0xAABB)),
     ]
     packets = [each for each in found if isinstance(each, Packet)]
     assert [each.data for each in packets if each.cluster is None] == [
@@ -199,4 +198,4 @@ def test_a_start_byte_in_an_address_and_an_escaped_checksum():
     st.binary(min_size=1, max_size=60),
 )
 def test_any_body_is_an_event(kind, rest):
-    assert isinstance(parse_frame(bytes([kind]) + rest), Event)
+    assert isinstance(parse_frame(bytes([kind]) + rest), RadioEvent)
