@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from common.lightgbm_baseline import BOOSTING_ROUNDS, LightGbmBaseline
+from common.lightgbm_baseline import BOOSTING_ROUNDS, LEADS, LightGbmBaseline
 from common.options import add_beijing, add_number, add_steps, new_parser
 from common.panels import beijing_time, hours_before, imported_panel, train_model
 from common.processes import scratch_folder
@@ -23,7 +23,6 @@ from hazecast.forecast.scores import LEAD_BANDS, scores_of
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.settings.model import Settings
 from hazecast.times import HOUR
-from hazecast_forecaster.data.panel import LEADS
 from hazecast_forecaster.evaluation.backtest import CSV_HEADER, csv_rows
 from hazecast_forecaster.evaluation.replay import replay
 from hazecast_forecaster.models.registry import MODELS

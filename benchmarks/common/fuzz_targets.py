@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 from itertools import product
 from typing import get_args
 
+from hazecast_gateway.xbee.events import Packet
+
 from hazecast.payloads.channel_map import Channel
 from hazecast.payloads.decode import decode_payload
 from hazecast.payloads.errors import PayloadError
@@ -15,7 +17,6 @@ from hazecast.protocol.mqtt_messages import NodeReport
 from hazecast_gateway.clock.timestamps import GatewayTime
 from hazecast_gateway.reports.decode import decode_arrival
 from hazecast_gateway.reports.reassembly import Reassembler
-from hazecast_gateway.xbee.events import Packet
 from hazecast_gateway.xbee.frame_parser import parse_frame
 from hazecast_gateway.xbee.framing import MAX_BODY_BYTES, Frame, FrameReader, encode_frame
 from hazecast_gateway.xbee.topology import Topology

@@ -10,6 +10,7 @@ import numpy as np
 from hazecast.measurements.quantities import AMBIENT, POLLUTANTS
 from hazecast_forecaster.data.arrays import fill_forward, mean_of_valid
 
+LEADS = np.arange(1, 73)
 LEAD_GROUPS = (range(1, 2), range(2, 7), range(7, 25), range(25, 73))
 LAG_HOURS = np.array([1, 2, 3, 6, 12, 24, 48])
 WEATHER_MEAN_HOURS = (3, 6, 12, 24, 48)

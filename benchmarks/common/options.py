@@ -28,4 +28,4 @@ def add_number(parser, option, default, meaning):
 
 def add_steps(parser):
     """Add the option that shortens the training of the networks."""
-    add_number(parser, "--steps", Settings().training_steps, "training steps of a network")
+    add_number(parser, "--steps", Settings().training_steps, "training steps of a network, at least 10")

@@ -16,26 +16,26 @@ CITY_WARNING = Subject("heavy-pollution")
 
 
 def episode(level="orange", *, days=2, **fields):
-    """A warning's cause that begins on the day after MIDNIGHT."""
+    """Make a warning's cause that begins on the day after MIDNIGHT."""
     onset = MIDNIGHT + DAY
     reason = DailyEpisode(threshold=200, days=days, onset=onset.astimezone(BEIJING), peak=250)
     return Cause(**{"level": level, "reason": reason, "onset": onset, "until": onset + days * DAY} | fields)
 
 
 def model_fault(**fields):
-    """An operational alert's cause."""
+    """Make an operational alert's cause."""
     reason = StaleModel(model="auto", since=MIDNIGHT.astimezone(BEIJING))
     return Cause(level="notice", reason=reason, **fields)
 
 
 def alert_with(cause, **fields):
-    """An open warning that is not stored."""
+    """Make an open warning that is not stored."""
     usual = {"key": 1, "kind": "warning", "subject": CITY_WARNING, "raised_at": MIDNIGHT}
     return Alert(**usual | fields, cause=cause, updated_at=MIDNIGHT)
 
 
 def record_warning(database, cause, now=MIDNIGHT, subject=CITY_WARNING):
-    """Stores that the rules found `cause`, which may be None, for one subject."""
+    """Store that the rules found `cause`, which may be None, for one subject."""
     findings = {subject: cause} if cause else {}
     with database.write(lock="alerts") as connection:
         alerts.record_findings(
@@ -44,6 +44,7 @@ def record_warning(database, cause, now=MIDNIGHT, subject=CITY_WARNING):
 
 
 def record_fault(database, rule, subject_id="", now=MIDNIGHT):
+    """Store that an operational rule found a fault, and leave all other alerts as they are."""
     findings = {Subject(rule, subject_id): model_fault()}
     with database.write(lock="alerts") as connection:
         alerts.record_findings(
@@ -52,11 +53,12 @@ def record_fault(database, rule, subject_id="", now=MIDNIGHT):
 
 
 def decide(database, decision, now=MIDNIGHT, key=1):
+    """Let an officer decide on a warning."""
     with database.write(lock="alerts") as connection:
         return alerts.decide(connection, key, decision, None, Actor("officer", now))
 
 
 def history(database):
-    """The kind and the level of each event, oldest first, as long as no notification has been queued."""
+    """List the kind and the level of each event, oldest first, while no notification has been queued."""
     with database.read() as connection:
         return [(event.kind, event.cause.level) for event in unqueued_events(connection)]

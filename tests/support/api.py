@@ -13,6 +13,8 @@ HOSTILE_NAME = "<img src=x onerror=alert(1)>"
 
 @dataclass
 class Clock:
+    """A clock that stands still until a test sets `now`."""
+
     now: datetime
 
     def __call__(self):
@@ -20,9 +22,9 @@ class Clock:
 
 
 def client_for(database, clock, hazecast=None, scope=None):
-    headers = (
-        {"Authorization": f"Bearer {hazecast('token', 'create', scope, '--scope', scope).out.strip()}"}
-        if scope
-        else {}
-    )
+    """Make a client of the API. Given a scope, it carries a new token that has that scope."""
+    headers = {}
+    if scope:
+        token = hazecast("token", "create", scope, "--scope", scope).out.strip()
+        headers["Authorization"] = f"Bearer {token}"
     return TestClient(create_app(database, load_settings(), clock), headers=headers)

@@ -12,10 +12,12 @@ LOW_BATTERY_V = 2.9
 
 
 def reports(received=100, lost=0):
+    """Make the counts of a node all of whose received reports were stored."""
     return count_reports([NodeStatus(received=received, lost=lost)], stored=received, undecodable=0)
 
 
 def healthy_node(**changes):
+    """Make the health of a node that is placed and online, with any fields changed."""
     fields = {
         "address": "0013A20041AEB54E",
         "name": None,
@@ -42,6 +44,7 @@ def healthy_node(**changes):
 
 
 def healthy_gateway(**changes):
+    """Make the health of a gateway that is online, with any fields changed."""
     fields = {
         "id": "roof",
         "online": True,

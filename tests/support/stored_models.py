@@ -15,6 +15,7 @@ NOON = at("2026-06-10T12:00")
 
 
 def version_record(name, trained_at=NOON):
+    """Make the record of a model's version that is not stored yet."""
     return ModelVersion(
         name=name,
         version=0,
@@ -36,6 +37,7 @@ def serve_file(database, name, stored, *, trained_at=NOON, pinned=False):
 
 
 def newest_file(database, name):
+    """Return the stored file of a model's newest version."""
     with database.read() as connection:
         return model_versions.parameters(connection, model_versions.latest(connection)[name])
 

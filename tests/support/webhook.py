@@ -12,6 +12,8 @@ URL_SECRET = "TOPSECRET"
 
 
 class Request(NamedTuple):
+    """A request that the receiver got."""
+
     query: dict
     headers: dict
     content: bytes
@@ -23,6 +25,8 @@ class Request(NamedTuple):
 
 @dataclass
 class Receiver:
+    """How the stand-in answers, and the requests that it has got."""
+
     url: str = ""
     status: int = 200
     # The bodies of its next replies. After them it replies with an empty one.
@@ -36,6 +40,7 @@ class Receiver:
 
 @contextmanager
 def running_receiver():
+    """Give a `Receiver` that is served on a thread of the test."""
     receiver = Receiver()
 
     class Handler(BaseHTTPRequestHandler):
@@ -62,6 +67,6 @@ def running_receiver():
 
 
 def set_channels(monkeypatch, *channels):
-    """Each channel is a webhook named duty that hears of everything, unless it says otherwise."""
+    """Set the channels. Each is a webhook named duty that hears of everything, unless it says otherwise."""
     usual = {"name": "duty", "kind": "webhook", "topics": ["proposals", "public", "operational"]}
     monkeypatch.setenv("HAZECAST_CHANNELS", json.dumps([usual | channel for channel in channels]))

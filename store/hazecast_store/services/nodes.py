@@ -3,6 +3,7 @@
 Callers that change something hold the "network" lock.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -94,6 +95,11 @@ def get(connection: Connection, typed_address: str) -> Node:
             f"The node {typed_address[:80]!r} has not been heard or placed. `hazecast node list` shows all."
         )
     return node
+
+
+def register_simulated(connection: Connection, addresses: Iterable[str]) -> None:
+    """Add nodes that a simulator plays, so that they are labelled as simulated before they are heard."""
+    nodes.register(connection, dict.fromkeys(addresses, True))
 
 
 def place(connection: Connection, request: PlacementRequest, actor: Actor, zone: ZoneInfo) -> Move:

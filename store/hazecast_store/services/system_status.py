@@ -19,7 +19,14 @@ from hazecast.health.freshness import (
 from hazecast.settings.model import Settings
 from hazecast.times import HOUR
 from hazecast_store.services.areas import Area
-from hazecast_store.tables import forecasts, heartbeats, hourly_values, model_versions
+from hazecast_store.tables import (
+    forecasts,
+    heartbeats,
+    hourly_values,
+    model_versions,
+    readings,
+    recompute_queue,
+)
 from hazecast_store.tables.forecasts import Run
 
 
@@ -93,6 +100,19 @@ def forecast_status(connection: Connection, area: Area, settings: Settings, now:
         observed_until=observed_until,
         stale=is_forecast_stale(observed_until, now, settings.stale_after),
     )
+
+
+def newest_origin(connection: Connection, model: str, now: datetime) -> datetime | None:
+    """Return the origin of a model's newest forecast, if it has issued any."""
+    newest = forecasts.find_run(connection, now, model)
+    return newest.run.origin if newest else None
+
+
+def has_ingested(connection: Connection, report_count: int, now: datetime) -> bool:
+    """Tell whether so many readings have come by radio, and all but the last hour's are averaged."""
+    if readings.count_live(connection) < report_count:
+        return False
+    return not recompute_queue.pending(connection, now - HOUR, limit=1)
 
 
 def is_forecaster_behind(connection: Connection, area: Area, settings: Settings, now: datetime) -> bool:
