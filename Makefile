@@ -38,5 +38,5 @@ check-python: install
 # The dashboard's types are generated from the schema of the API as it is in this checkout.
 check-dashboard: install node_modules/.installed
 	@mkdir -p build
-	$(BIN)/python -m tests.support.openapi_schema > build/openapi.json
+	$(BIN)/python -m tests.support.dashboard.openapi_schema > build/openapi.json
 	npm run check

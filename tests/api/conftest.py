@@ -1,7 +1,7 @@
 import pytest
 
 from hazecast_cli.runtime.embedded_broker import free_port
-from tests.support.episode_city import store_episode_city
+from tests.support.dashboard.episode_city import store_episode_city
 from tests.support.processes import eventually, get_json
 
 

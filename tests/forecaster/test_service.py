@@ -6,7 +6,7 @@ from hazecast_forecaster import service
 from hazecast_store.tables import forecasts
 from tests.support.api import Clock
 from tests.support.data import CLEAN_AIR, steady, store_hours
-from tests.support.stored_models import NOON
+from tests.support.forecasting.stored_models import NOON
 
 
 def run_at(moments, settings):

@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from hazecast_cli.runtime.embedded_broker import free_port
-from tests.support.browser import WALL_SCREEN, Dashboard
-from tests.support.episode_city import store_episode_city
+from tests.support.dashboard.browser import WALL_SCREEN, Dashboard
+from tests.support.dashboard.episode_city import store_episode_city
 from tests.support.processes import Services, eventually, get_json
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]

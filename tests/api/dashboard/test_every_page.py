@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from hazecast_api.dashboard import content_security_policy
 from tests.support.api import HOSTILE_NAME
-from tests.support.browser import PHONE, WALL_SCREEN
+from tests.support.dashboard.browser import PHONE, WALL_SCREEN
 from tests.support.processes import kill
 
 CHARTS_BY_ROUTE = {

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from hazecast_api.dashboard import STATIC_FOLDER, offered_languages
 from hazecast_cli.runtime.embedded_broker import free_port
-from tests.support.episode_city import store_episode_city
+from tests.support.dashboard.episode_city import store_episode_city
 from tests.support.processes import eventually, get_json
 
 DASHBOARD = STATIC_FOLDER / "dashboard"

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.api import HOSTILE_NAME
-from tests.support.browser import PHONE
+from tests.support.dashboard.browser import PHONE
 from tests.support.processes import eventually
 from tests.support.radio import address_of, reporting_nodes, running_coordinator
 

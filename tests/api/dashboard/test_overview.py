@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import PHONE, WALL_SCREEN
+from tests.support.dashboard.browser import PHONE, WALL_SCREEN
 
 
 def crowd_of(count):

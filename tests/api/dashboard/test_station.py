@@ -5,7 +5,7 @@ import json
 from playwright.sync_api import expect
 
 from tests.support.api import HOSTILE_NAME
-from tests.support.browser import PHONE
+from tests.support.dashboard.browser import PHONE
 
 HISTORY = "/v1/stations/centre/history"
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.api import Clock, client_for
 from tests.support.data import at
-from tests.support.weather import add_three_stations, audited_weather, wind_seen
+from tests.support.forecasting.weather import add_three_stations, audited_weather, wind_seen
 
 NOON = at("2026-06-10T12:00")
 WINDY_HOUR = {"start": "2026-06-10T13:00+08:00", "values": {"wind_speed": 4, "humidity": None}}

@@ -10,7 +10,7 @@ from hazecast_forecaster.features.query import encode_at_origin
 from hazecast_forecaster.features.scaling import Scaling
 from hazecast_forecaster.models.persistence import predict_persistence
 from hazecast_forecaster.training.skill import measure_skill
-from tests.support.panels import PM25, city_panel, pm25_panel
+from tests.support.forecasting.panels import PM25, city_panel, pm25_panel
 
 
 def test_the_last_value_goes_on_but_never_below_zero():

@@ -7,7 +7,7 @@ from hazecast_forecaster.data.load import load_panel, training_history
 from hazecast_forecaster.errors import NotEnoughHistoryError
 from hazecast_store.services import areas
 from tests.support.data import BEIJING, steady, store_hours
-from tests.support.panels import PM25, START
+from tests.support.forecasting.panels import PM25, START
 
 
 def test_the_mean_of_an_area_rests_only_on_the_stations_that_count_for_it(database):

@@ -7,7 +7,7 @@ from hazecast_forecaster.data.splits import (
     never_trained_hours,
     validation_origins,
 )
-from tests.support.panels import PM25, START, pm25_panel
+from tests.support.forecasting.panels import PM25, START, pm25_panel
 
 
 def history_of(weeks):

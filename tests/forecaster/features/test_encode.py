@@ -9,7 +9,7 @@ from hazecast_forecaster.features.encode import LOOK_BACK_HOURS, encode
 from hazecast_forecaster.features.inputs import WEATHER_INPUTS, weather_inputs
 from hazecast_forecaster.features.scaling import Scaling
 from hazecast_forecaster.features.weather_forecast import covered_leads
-from tests.support.panels import START, city_panel
+from tests.support.forecasting.panels import START, city_panel
 
 
 def inputs_of(**measured):

@@ -4,7 +4,7 @@ import pytest
 from hazecast_forecaster.data.panel import CONTEXT_HOURS
 from hazecast_forecaster.features.encode import LOOK_BACK_HOURS
 from hazecast_forecaster.features.stl import decompose, stl_matrix, window_hours
-from tests.support.panels import PM25, city_panel
+from tests.support.forecasting.panels import PM25, city_panel
 
 
 @pytest.mark.parametrize("period_hours", [24, 230])

@@ -6,7 +6,7 @@ from hazecast_forecaster.features.lags import WINDOW_HOURS
 from hazecast_forecaster.features.query import encode_at_origin
 from hazecast_forecaster.features.scaling import Scaling
 from hazecast_forecaster.features.summary import summarise
-from tests.support.panels import PM25, pm25_panel
+from tests.support.forecasting.panels import PM25, pm25_panel
 
 
 def pm25_features(panel):

@@ -4,7 +4,7 @@ from hazecast_forecaster.data.splits import held_out_hours
 from hazecast_forecaster.features.encode import encode
 from hazecast_forecaster.features.scaling import Scaling
 from hazecast_forecaster.features.training_set import Sampler
-from tests.support.panels import PM25, city_panel
+from tests.support.forecasting.panels import PM25, city_panel
 
 
 def test_no_target_is_in_both_training_and_validation():

@@ -9,7 +9,13 @@ from hazecast_forecaster.training.train import train
 from hazecast_store.tables import forecasts
 from tests.support.api import Clock
 from tests.support.data import BEIJING, CLEAN_AIR, steady, store_hours
-from tests.support.stored_models import NOON, issued_versions, newest_file, serve_file, with_other_features
+from tests.support.forecasting.stored_models import (
+    NOON,
+    issued_versions,
+    newest_file,
+    serve_file,
+    with_other_features,
+)
 
 NOW = NOON + HOUR / 6
 

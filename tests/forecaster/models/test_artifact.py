@@ -11,8 +11,8 @@ from hazecast_forecaster.models.artifact import FORMAT
 from hazecast_forecaster.models.base import TrainingOptions
 from hazecast_forecaster.models.climatology import Climatology
 from hazecast_forecaster.models.stored import is_outdated, make_artifact, open_version
-from tests.support.panels import pm25_panel
-from tests.support.stored_models import serve_file
+from tests.support.forecasting.panels import pm25_panel
+from tests.support.forecasting.stored_models import serve_file
 
 HISTORY = pm25_panel(np.arange(8 * 24))
 

@@ -20,7 +20,7 @@ from hazecast_forecaster.models.registry import BASELINES, MODELS
 from hazecast_forecaster.models.stored import make_artifact
 from hazecast_forecaster.training.skill import measure_skill
 from tests.support.data import BEIJING
-from tests.support.panels import PM25, START, city_panel
+from tests.support.forecasting.panels import PM25, START, city_panel
 
 
 @cache

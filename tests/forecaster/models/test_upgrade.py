@@ -14,7 +14,7 @@ from hazecast_forecaster.models import tree_rows
 from hazecast_forecaster.models.artifact import FORMAT
 from hazecast_forecaster.models.stored import is_outdated, load_artifact, open_version
 from tests.support.data import BEIJING
-from tests.support.stored_models import NOON, newest_file, serve_file
+from tests.support.forecasting.stored_models import NOON, newest_file, serve_file
 
 FOLDER = Path(__file__).parent / "format_1"
 EXPECTED_LEADS = np.array([1, 3, 12, 48, 97])

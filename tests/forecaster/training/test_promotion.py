@@ -6,7 +6,13 @@ from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.times import DAY, HOUR
 from hazecast_simulator.data.synthetic_city import made_up_city
 from tests.support.data import BEIJING, CLEAN_AIR, at, listed, steady, store_hours
-from tests.support.stored_models import NOON, issued_versions, newest_file, serve_file, with_other_features
+from tests.support.forecasting.stored_models import (
+    NOON,
+    issued_versions,
+    newest_file,
+    serve_file,
+    with_other_features,
+)
 
 END = at("2026-02-10T09:00")
 

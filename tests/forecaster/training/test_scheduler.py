@@ -5,8 +5,7 @@ from hazecast.times import DAY, HOUR
 from hazecast_forecaster.training.scheduler import Retrainer, due_models
 from tests.support.api import Clock
 from tests.support.data import CLEAN_AIR, listed, steady, store_hours
-from tests.support.processes import eventually
-from tests.support.stored_models import (
+from tests.support.forecasting.stored_models import (
     NOON,
     issued_versions,
     newest_file,
@@ -14,6 +13,7 @@ from tests.support.stored_models import (
     version_record,
     with_other_features,
 )
+from tests.support.processes import eventually
 
 
 def test_retraining_is_due_by_age():

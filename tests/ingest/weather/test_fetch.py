@@ -12,8 +12,8 @@ import pytest
 from hazecast.times import HOUR, hour_start, utc_now
 from hazecast_store.tables import weather
 from tests.support.data import BEIJING
+from tests.support.forecasting.weather import add_three_stations, audited_weather, weather_use, wind_seen
 from tests.support.processes import eventually
-from tests.support.weather import add_three_stations, audited_weather, weather_use, wind_seen
 
 
 @pytest.fixture

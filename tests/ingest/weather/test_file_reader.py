@@ -9,7 +9,7 @@ from hazecast_forecaster.data.load import load_panel
 from hazecast_store.services import areas
 from hazecast_store.tables import weather
 from tests.support.data import BEIJING, at, steady, store_hours
-from tests.support.weather import WIND, add_three_stations, audited_weather, wind_seen
+from tests.support.forecasting.weather import WIND, add_three_stations, audited_weather, wind_seen
 
 NOON = at("2026-06-10T12:00")
 

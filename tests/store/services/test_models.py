@@ -4,7 +4,7 @@ from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR
 from hazecast_store.services import models
 from tests.support.data import CLEAN_AIR, listed, steady, store_hours
-from tests.support.stored_models import (
+from tests.support.forecasting.stored_models import (
     NOON,
     issued_versions,
     newest_file,

@@ -10,7 +10,7 @@ from hazecast_forecaster.models.ensemble.members import (
     MemberForecasts,
 )
 from hazecast_forecaster.models.ensemble.weights import Blend
-from tests.support.panels import PM25
+from tests.support.forecasting.panels import PM25
 
 # [origin, station, pollutant, lead]
 TRUE_ROOTS = np.random.default_rng(0).uniform(5, 12, (60, 5, 6, 97))
