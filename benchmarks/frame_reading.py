@@ -16,12 +16,12 @@ from contextlib import closing, contextmanager, suppress
 from typing import NamedTuple
 
 import serial
-from hazecast_gateway.xbee.frame_layouts import RECEIVE_PACKET
 from xbee import ZigBee
 
 from common.options import add_number, new_parser
 from common.tables import print_header, print_row
 from hazecast_gateway.xbee.api_mode import ApiModeRadio
+from hazecast_gateway.xbee.frame_layouts import RECEIVE_PACKET
 from hazecast_gateway.xbee.frame_parser import parse_frame
 from hazecast_gateway.xbee.framing import Frame, FrameReader, encode_frame
 from hazecast_gateway.xbee.serial_port import SerialPort
@@ -103,7 +103,7 @@ def our_speed_from_port(frames, _mode):
     with fed_terminal(b"".join(frames)) as (path, start_writing), closing(SerialPort(path, BAUD)) as port:
         radio = ApiModeRadio(port)
         start_writing()
-        return frames_per_cpu_second(radio.pump, len(frames))
+        return frames_per_cpu_second(radio.read_events, len(frames))
 
 
 def baseline_speed_from_port(frames, mode):

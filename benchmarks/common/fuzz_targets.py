@@ -6,8 +6,6 @@ from datetime import UTC, datetime
 from itertools import product
 from typing import get_args
 
-from hazecast_gateway.xbee.events import Packet
-
 from hazecast.payloads.channel_map import Channel
 from hazecast.payloads.decode import decode_payload
 from hazecast.payloads.errors import PayloadError
@@ -17,6 +15,7 @@ from hazecast.protocol.mqtt_messages import NodeReport
 from hazecast_gateway.clock.timestamps import GatewayTime
 from hazecast_gateway.reports.decode import decode_arrival
 from hazecast_gateway.reports.reassembly import Reassembler
+from hazecast_gateway.xbee.events import Packet
 from hazecast_gateway.xbee.frame_parser import parse_frame
 from hazecast_gateway.xbee.framing import MAX_BODY_BYTES, Frame, FrameReader, encode_frame
 from hazecast_gateway.xbee.topology import Topology
@@ -108,11 +107,11 @@ def _first_byte(data):
 
 def _check_reports(packets):
     """Check that whatever the gateway makes of some packets is a report that the server accepts."""
-    streams = Reassembler()
-    pieces = []
+    reassembler = Reassembler()
+    payloads = []
     for packet in packets:
-        pieces += streams.feed(packet, NOW)
-    pieces += streams.expire(math.inf)
-    for piece in pieces:
-        report = decode_arrival(piece).report.model_copy(update={"id": "1"})
+        payloads += reassembler.feed(packet, NOW)
+    payloads += reassembler.expire(math.inf)
+    for payload in payloads:
+        report = decode_arrival(payload).report.model_copy(update={"id": "1"})
         NodeReport.model_validate_json(report.to_json())

@@ -51,7 +51,7 @@ def set_a_new_network_key(hazecast, coordinator, services, home):
     hazecast("radio", "setup", "coordinator", "--yes", "--force")
     # It is the second quoted value in the file.
     key = (home / "radio-network.toml").read_text().split('"')[3]
-    assert coordinator.device.saved["KY"] == int(key, 16)
+    assert coordinator.registers.saved["KY"] == int(key, 16)
     with closing(sqlite3.connect(home / "hazecast.db")) as database:
         assert key not in "".join(database.iterdump())
     assert key not in services.log("gateway") + services.log("ingest")
