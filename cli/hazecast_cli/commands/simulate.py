@@ -1,10 +1,11 @@
-"""The `simulate` command."""
+"""The `simulate` command, which runs a simulated radio network behind a serial port."""
 
 import os
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated, Literal, cast, get_args
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -12,9 +13,20 @@ from hazecast.errors import HazecastError
 from hazecast.times import DAY, HOUR, hour_start, utc_now
 from hazecast_cli.output import note
 from hazecast_cli.runtime.service_start import start_service
-from hazecast_simulator.faults import FaultName
+from hazecast_cli.runtime.supervisor import Supervisor
+from hazecast_simulator.data.synthetic_city import made_up_city
+from hazecast_simulator.faults import FAULT_NAMES, FaultName
+from hazecast_simulator.sensor_node import nodes_for
+
+if TYPE_CHECKING:
+    from hazecast_simulator.radio.coordinator import SimulatedCoordinator, StartMode
 
 app = typer.Typer()
+
+# The nodes have samples for this long, and then fall silent.
+_RUNS_FOR = 60 * DAY
+_CHECK_GATEWAY_EVERY_S = 0.5
+_START_MODES: "dict[str, StartMode]" = {"0": 0, "1": 1, "2": 2}
 
 
 @app.command()
@@ -31,41 +43,52 @@ def simulate(
     backlog_hours: Annotated[
         int, typer.Option(min=0, max=720, help="Past hours that the nodes still hold.")
     ] = 3,
-    fault: Annotated[
-        list[str] | None, typer.Option(help=f"{', '.join(get_args(FaultName))}. Repeat it.")
-    ] = None,
+    fault: Annotated[list[str] | None, typer.Option(help=f"{', '.join(FAULT_NAMES)}. Repeat it.")] = None,
     link: Annotated[Path | None, typer.Option(help="Make the serial port at this path.")] = None,
     with_gateway: Annotated[bool, typer.Option("--with-gateway", help="Also run a gateway on it.")] = False,
 ) -> None:
     """A simulated radio network alone. Prints its serial port."""
-    from hazecast_cli.runtime.supervisor import Supervisor
-    from hazecast_simulator.data.synthetic_city import made_up_city
+    # This needs pseudo-terminals, which Windows lacks. Importing it late lets --help work there.
     from hazecast_simulator.radio.coordinator import SimulatedCoordinator
-    from hazecast_simulator.sensor_node import nodes_for
 
-    if not set(fault or ()) <= set(get_args(FaultName)):
-        raise HazecastError(f"A fault is one of: {', '.join(get_args(FaultName))}.")
+    faults = _parse_faults(fault or [])
     settings, stop = start_service("simulator")
-    hour = hour_start(utc_now(), settings.timezone)
-    city = made_up_city(hour - backlog_hours * HOUR, hour + 60 * DAY, settings.timezone)
-    nodes, mode = nodes_for(city, int(interval)), cast(Literal[0, 1, 2], int(api_mode))
-    faults = cast(list[FaultName], fault or [])
-    with closing(
-        SimulatedCoordinator(
-            nodes, mode, explicit=explicit, baud=baud, unjoined=unjoined, faults=faults, path=link
-        )
-    ) as radio:
-        print(radio.port, flush=True)
-        note(f"Simulated data. Read it with: hazecast up --serial {radio.port}")
+    this_hour = hour_start(utc_now(), settings.timezone)
+    city = made_up_city(this_hour - backlog_hours * HOUR, this_hour + _RUNS_FOR, settings.timezone)
+    nodes = nodes_for(city, int(interval))
+    coordinator = SimulatedCoordinator(
+        nodes,
+        _START_MODES[api_mode],
+        explicit=explicit,
+        baud=baud,
+        unjoined=unjoined,
+        faults=faults,
+        path=link,
+    )
+    with closing(coordinator):
+        print(coordinator.port, flush=True)
+        note(f"Simulated data. Read it with: hazecast up --serial {coordinator.port}")
         for place, node in zip(city, nodes, strict=True):
             note(f"  node {node.address} plays {place.id}")
-        with ThreadPoolExecutor(1) as threads, closing(Supervisor(os.environ)) as supervisor:
-            running = threads.submit(radio.run, stop)
-            try:
-                if with_gateway:
-                    supervisor.start("gateway", "--serial", radio.port)
-                while not (stop.wait(0.5) or running.done()):
-                    supervisor.check()
-            finally:
-                stop.set()
-        running.result()
+        _run_until_stopped(coordinator, stop, with_gateway=with_gateway)
+
+
+def _parse_faults(typed: list[str]) -> list[FaultName]:
+    if not set(typed).issubset(FAULT_NAMES):
+        raise HazecastError(f"A fault is one of: {', '.join(FAULT_NAMES)}.")
+    return [name for name in FAULT_NAMES if name in typed]
+
+
+def _run_until_stopped(
+    coordinator: "SimulatedCoordinator", stop: threading.Event, *, with_gateway: bool
+) -> None:
+    with ThreadPoolExecutor(max_workers=1) as threads, closing(Supervisor(os.environ)) as supervisor:
+        simulation = threads.submit(coordinator.run, stop)
+        try:
+            if with_gateway:
+                supervisor.start("gateway", "--serial", coordinator.port)
+            while not stop.wait(_CHECK_GATEWAY_EVERY_S) and not simulation.done():
+                supervisor.check()
+        finally:
+            stop.set()
+    simulation.result()  # This raises the error if the simulation failed.

@@ -1,0 +1,1 @@
+"""What the `radio` commands share: the way to a radio, the network file, and requests and findings."""

@@ -1,0 +1,72 @@
+"""Reaching a radio, either on a serial port of this machine or through the gateway that holds its port.
+
+Going through a gateway needs the store, which the base install lacks, so `relay` is imported late.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from importlib.util import find_spec
+from typing import TypeAlias
+
+from rich.console import Console
+from rich.text import Text
+
+from hazecast.errors import HazecastError
+from hazecast.protocol.radio_commands import Finding, RadioRequest
+from hazecast.settings.model import Settings
+from hazecast.times import utc_now
+from hazecast_cli.output import note
+from hazecast_gateway.clock.timestamps import Timekeeper
+from hazecast_gateway.commissioning.find_radio import open_radio
+from hazecast_gateway.commissioning.requests import perform_request
+from hazecast_gateway.xbee.topology import Topology
+
+# A function that has the radio carry out a request, and yields the findings as they come.
+AskRadio: TypeAlias = Callable[[RadioRequest], Iterator[Finding]]
+
+
+@contextmanager
+def connect_to_radio(
+    settings: Settings, serial: str | None, gateway: str | None, *, may_choose_gateway: bool = True
+) -> Iterator[AskRadio]:
+    """Connect to the radio on the port `serial`, or to that of `gateway`.
+
+    If neither is given, this takes the one gateway that is online, or else the first radio on a USB port.
+    """
+    if serial and gateway:
+        raise HazecastError("Give --serial or --gateway, not both.")
+    if not serial and not gateway and may_choose_gateway:
+        gateway = _choose_gateway(settings)
+    if gateway:
+        from hazecast_cli.radio.relay import relay_through
+
+        with relay_through(settings, gateway) as ask:
+            yield ask
+    else:
+        with _on_serial_port(settings, serial) as ask:
+            yield ask
+
+
+def _choose_gateway(settings: Settings) -> str | None:
+    if find_spec("sqlalchemy") is None:
+        return None
+    from hazecast_cli.radio.relay import only_online_gateway
+
+    gateway = only_online_gateway(settings)
+    if gateway is not None:
+        note(f"Through the gateway {gateway}. For a radio on this machine, add --serial.")
+    return gateway
+
+
+@contextmanager
+def _on_serial_port(settings: Settings, serial: str | None) -> Iterator[AskRadio]:
+    with ExitStack() as cleanup:
+        # The spinner ends when the radio is found, while the radio stays open.
+        with Console(stderr=True, markup=False).status("Looking for the radio") as spinner:
+            search = open_radio(serial, settings.baud, progress=lambda text: spinner.update(Text(text)))
+            radio = cleanup.enter_context(search)
+        baud = radio.port.baud
+        if baud != settings.baud:
+            note(f"This radio runs at {baud} baud. Its gateway needs baud = {baud} in hazecast.toml.")
+        yield partial(perform_request, radio=radio, topology=Topology(), timekeeper=Timekeeper(utc_now))
