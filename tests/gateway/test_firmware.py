@@ -41,7 +41,10 @@ def test_a_minute_is_the_mean_of_its_sound_frames_however_they_are_cut(node):
     [(taken_s, sample)] = run(
         node, range(91), lambda now_s: stream[max(67 * now_s - 9, 0) : 67 * now_s + 58], mesh_works=True
     )
-    assert (taken_s, sample.interval_s, sample.wants_ack, sample.simulated) == (60, 60, True, False)
+    assert taken_s == 60
+    assert sample.interval_s == 60
+    assert sample.wants_ack
+    assert not (sample.simulated)
     assert (sample.values["pm25"], sample.values["pm10"]) == pytest.approx((11.5, 23), abs=0.11)
 
 

@@ -49,19 +49,21 @@ def gateway(port, clock=utc_now):
 
 @pytest.fixture
 def status(broker):
-    """The gateway's newest, as its broker has it."""
+    """A function that returns the gateway's newest status, as its broker has it."""
     newest = {}
     with MqttClient(load_settings().broker, ["hazecast/v1/+/status"]) as link:
 
         def read():
-            newest.update(*[json.loads(each.payload) for each in link.receive(0.1)][-1:])
+            if messages := link.receive(0.1):
+                newest.update(json.loads(messages[-1].payload))
             return newest
 
         yield read
 
 
 def test_a_clock_in_2012_that_is_set_later(services, hazecast, tmp_path, status):
-    behind, taken = [utc_now() - at("2012-01-01")], utc_now().replace(microsecond=0) - timedelta(minutes=10)
+    behind = [utc_now() - at("2012-01-01")]
+    taken = utc_now().replace(microsecond=0) - timedelta(minutes=10)
     node = SimulatedNode(NODE, 60, [(taken, {"pm25": 7})])
     with running_coordinator([node]) as radio, gateway(radio.port, lambda: utc_now() - behind[0]):
         eventually(lambda: status().get("clock") == "unset" and status()["outbox_reports"] == 1)
@@ -80,16 +82,22 @@ def test_a_clock_half_an_hour_fast_shows_as_skew_and_readings_get_the_servers_ti
     with running_coordinator(reporting_nodes(1)) as radio, gateway(radio.port, lambda: utc_now() + HOUR / 2):
         eventually(lambda: status().get("outbox_reports", 0) > 12)  # ingest comes up late
         services.start("ingest")
-        [found] = eventually(
-            lambda: [each for each in listed(hazecast, "gateways") if each["clock"] == "server"]
+        [listed_gateway] = eventually(
+            lambda: [row for row in listed(hazecast, "gateways") if row["clock"] == "server"]
         )
         rows = eventually(lambda: exported(hazecast, tmp_path, "--raw"))
         assert "time server" in hazecast("gateways").err
-    assert (found["online"], found["clock_skew_s"]) == (True, pytest.approx(1800, abs=10))
+    assert listed_gateway["online"]
+    assert listed_gateway["clock_skew_s"] == pytest.approx(1800, abs=10)
     assert all(timedelta(seconds=-5) < utc_now() - at(row["time"]) < timedelta(minutes=5) for row in rows)
 
 
 def test_every_report_is_accounted_for_under_loss_retries_and_noise(services, hazecast):
+    def has_delivered_all(row):
+        reports = row["reports"]
+        distinct = reports["received"] - reports["duplicate"]
+        return reports["stored"] == distinct == 120 and reports["waiting"] == 0
+
     services.start("ingest")
     start = utc_now() - HOUR
     nodes = [
@@ -101,21 +109,11 @@ def test_every_report_is_accounted_for_under_loss_retries_and_noise(services, ha
     with running_coordinator(nodes) as radio, gateway(radio.port):
         radio.mesh.faults = ActiveFaults(loss_share=0.05, retry_share=0.2, noise_share=0.2)
         eventually(lambda: all(node.finished for node in nodes))
-        [found] = eventually(
-            lambda: [
-                g
-                for g in listed(hazecast, "gateways")
-                if g["reports"]["stored"] == 120
-                and g["reports"]["waiting"] == 0
-                and g["reports"]["received"] - g["reports"]["duplicate"] == 120
-            ]
-        )
-    assert found["reports"]["duplicate"] > 0
-    assert (
-        found["reports"]["lost_on_air"],
-        found["reports"]["dropped"],
-        found["counts"]["stray_bytes"] > 0,
-    ) == (0, 0, True)
+        [listed_gateway] = eventually(lambda: list(filter(has_delivered_all, listed(hazecast, "gateways"))))
+    assert listed_gateway["reports"]["duplicate"] > 0
+    assert listed_gateway["reports"]["lost_on_air"] == 0
+    assert listed_gateway["reports"]["dropped"] == 0
+    assert listed_gateway["counts"]["stray_bytes"] > 0
 
 
 def test_a_radio_that_answers_nothing_is_noticed_and_still_read(status, caplog):
@@ -127,8 +125,18 @@ def test_a_radio_that_answers_nothing_is_noticed_and_still_read(status, caplog):
 
 
 def test_a_full_disk_is_told_and_what_it_costs_is_counted(status, monkeypatch, caplog):
-    opened, open_file = [], sqlite_file.open_file
-    monkeypatch.setattr(sqlite_file, "open_file", lambda path: opened.append(open_file(path)) or opened[-1])
+    opened = []
+    open_file = sqlite_file.open_file
+
+    def open_and_remember(path):
+        opened.append(open_file(path))
+        return opened[-1]
+
+    def accounts_for_all():
+        newest = status()
+        return newest["outbox_reports"] >= 100 and newest["outbox_reports"] + newest["dropped_reports"] == 300
+
+    monkeypatch.setattr(sqlite_file, "open_file", open_and_remember)
     monkeypatch.setattr(receiver, "MAX_UNSAVED_REPORTS", 100)
     monkeypatch.setattr(server_sync, "NEW_SERVER_WAIT_S", 3600)  # so that only the receiver uses the file
     with closing(VirtualPort(None)) as line, gateway(line.path):
@@ -139,13 +147,7 @@ def test_a_full_disk_is_told_and_what_it_costs_is_counted(status, monkeypatch, c
             eventually(lambda sent=sent: status().get("counts", {}).get("packets") == sent // 5)
         assert "disk is full" in status()["outbox_fault"]
         opened[0].execute("PRAGMA max_page_count = 100000")
-        eventually(
-            lambda: (
-                json.dumps(status())
-                and status()["outbox_reports"] >= 100
-                and status()["outbox_reports"] + status()["dropped_reports"] == 300
-            )
-        )
+        eventually(accounts_for_all)
     assert status()["dropped_reports"] > 100
     assert "disk is full" in caplog.text
 

@@ -1,5 +1,6 @@
 """A simulated coordinator on a thread of the test, and what radios send."""
 
+import json
 import threading
 from contextlib import closing, contextmanager
 from datetime import timedelta
@@ -10,6 +11,7 @@ from hazecast_gateway.clock.timestamps import GatewayTime
 from hazecast_gateway.reports.decode import decode_arrival
 from hazecast_gateway.reports.reassembly import Reassembler
 from hazecast_gateway.xbee.events import Packet
+from hazecast_gateway.xbee.framing import Frame, FrameReader
 from hazecast_simulator.radio.coordinator import SimulatedCoordinator
 from hazecast_simulator.sensor_node import SimulatedNode
 from tests.support.data import NODE, at
@@ -44,14 +46,38 @@ def arrival(sequence, *, boot=1, age_s=0, now=None, address=NODE):
 
 
 def reporting_nodes(count, interval_s=1, **values):
-    """Each reports from now on, for an hour."""
-    start, values = utc_now(), values or {"pm25": 12, "battery": 3.3}
+    """Return nodes that report from now on, for an hour."""
+    start = utc_now()
+    values = values or {"pm25": 12, "battery": 3.3}
     moments = [start + timedelta(seconds=second) for second in range(0, 3600, interval_s)]
     return [
-        SimulatedNode(address_of(index), interval_s, [(each, values) for each in moments], f"pole-{index}")
+        SimulatedNode(
+            address_of(index), interval_s, [(moment, values) for moment in moments], f"pole-{index}"
+        )
         for index in range(count)
     ]
 
 
 def address_of(index):
     return f"0013A200{0x51A00001 + index:08X}"
+
+
+def waiting(outbox, now=None):
+    """Return the reports in an outbox, newest first."""
+    return [json.loads(text) for text in outbox.newest(10_000, (), now or stamp()).values()]
+
+
+def bodies_in(*chunks, reader=None):
+    """Return the bodies of the frames in chunks of bytes that are followed by silence."""
+    reader = reader or FrameReader()
+    events = []
+    for chunk in chunks:
+        events += reader.feed(chunk)
+    events += reader.silence()
+    return [event.body for event in events if isinstance(event, Frame)]
+
+
+def findings(hazecast, radio, *arguments, kind):
+    """Run a `radio` command on a simulated radio, and return the data of its findings of one kind."""
+    lines = hazecast("radio", *arguments, "--serial", radio.port, "--json").out.splitlines()
+    return [finding["data"] for finding in map(json.loads, lines) if finding["kind"] == kind]

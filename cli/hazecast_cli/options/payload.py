@@ -6,10 +6,8 @@ import typer
 
 from hazecast.errors import HazecastError
 from hazecast.payloads.channel_map import Channel
-from hazecast.payloads.spec import PayloadFormat, PayloadSpec
+from hazecast.payloads.spec import MAX_CHANNELS, PayloadFormat, PayloadSpec
 from hazecast.payloads.validation import FORMATS_WITH_CHANNELS, check_payload_spec
-
-MAX_CHANNELS = 64
 
 Payload = Annotated[PayloadFormat | None, typer.Option(help="Not needed for hazecast, pms5003 and sds011.")]
 Channels = Annotated[

@@ -8,7 +8,7 @@ from hazecast.payloads.channel_map import MAX_CHANNEL_NAME_LENGTH, Channel, chan
 
 PayloadFormat: TypeAlias = Literal["hazecast", "pms5003", "sds011", "lpp", "waspmote", "zcl", "text", "pins"]
 
-_MAX_CHANNELS = 64
+MAX_CHANNELS = 64
 _ChannelName: TypeAlias = Annotated[str, Field(max_length=MAX_CHANNEL_NAME_LENGTH)]
 
 
@@ -18,7 +18,7 @@ class PayloadSpec(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     format: PayloadFormat
-    channels: Annotated[dict[_ChannelName, Channel], Field(max_length=_MAX_CHANNELS)] = {}
+    channels: Annotated[dict[_ChannelName, Channel], Field(max_length=MAX_CHANNELS)] = {}
 
     @field_validator("channels")
     @classmethod

@@ -34,7 +34,7 @@ samples = st.builds(
 def test_the_documented_examples():
     page = (Path(__file__).parents[3] / "docs" / "protocols.md").read_text()
     sample, ack = (
-        bytes.fromhex(each) for each in re.findall(r"^    (48 5A [0-9A-F ]+)$", page, re.MULTILINE)
+        bytes.fromhex(line) for line in re.findall(r"^    (48 5A [0-9A-F ]+)$", page, re.MULTILINE)
     )
     assert decode_sample(sample) == NodeSample(
         0xBEEF, 7, 60, 2, {"pm25": 35.5, "temperature": -4.1}, wants_ack=True

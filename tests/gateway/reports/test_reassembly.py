@@ -16,23 +16,23 @@ SDS011 = bytes.fromhex("aac00600060058d93dab")
 
 
 def pieces_of(*packets):
-    streams = Reassembler()
+    reassembler = Reassembler()
     fed = [
-        streams.feed(Packet(address, 1, data), stamp(index / 100))
+        reassembler.feed(Packet(address, 1, data), stamp(index / 100))
         for index, (address, data) in enumerate(packets)
     ]
-    return [piece for each in fed for piece in each] + streams.expire(math.inf)
+    return [piece for pieces in fed for piece in pieces] + reassembler.expire(math.inf)
 
 
 def test_three_plantower_frames_in_two_packets_with_another_nodes_between():
     data = PLANTOWER * 3
     reports = [
-        decode_arrival(each).report
-        for each in pieces_of((NODE, data[:66]), (OTHER, SDS011), (NODE, data[66:]))
+        decode_arrival(piece).report
+        for piece in pieces_of((NODE, data[:66]), (OTHER, SDS011), (NODE, data[66:]))
     ]
-    own = [report for report in reports if report.node == NODE]
-    assert [report.values for report in own] == [{"pm25": 8, "pm10": 8}] * 3
-    assert len({report.observed_at for report in own}) == 3
+    from_node = [report for report in reports if report.node == NODE]
+    assert [report.values for report in from_node] == [{"pm25": 8, "pm10": 8}] * 3
+    assert len({report.observed_at for report in from_node}) == 3
     assert [report.values for report in reports if report.node == OTHER] == [{"pm25": 0.6, "pm10": 0.6}]
 
 
@@ -48,19 +48,23 @@ def test_three_plantower_frames_in_two_packets_with_another_nodes_between():
 def test_payloads_come_out_whole_however_they_are_cut(payloads, size):
     data = b"".join(payloads)
     pieces = pieces_of(*((NODE, data[first : first + size]) for first in range(0, len(data), size)))
-    assert [each.packet.data for each in pieces if each.detected] == [
-        each for each in payloads if b"=" not in each[:5]
+    assert [piece.packet.data for piece in pieces if piece.detected] == [
+        payload for payload in payloads if not payload.startswith(b"pm25=")
     ]
-    assert b"".join(each.packet.data for each in pieces) == data
+    assert b"".join(piece.packet.data for piece in pieces) == data
 
 
 def test_an_unfinished_payload_is_kept_after_a_pause_and_never_piles_up():
-    streams = Reassembler()
-    assert streams.feed(Packet(NODE, 1, PLANTOWER[:20]), stamp()) == streams.expire(stamp(2).uptime_s) == []
-    [kept] = streams.expire(stamp(6).uptime_s)
+    reassembler = Reassembler()
+    assert (
+        reassembler.feed(Packet(NODE, 1, PLANTOWER[:20]), stamp())
+        == reassembler.expire(stamp(2).uptime_s)
+        == []
+    )
+    [kept] = reassembler.expire(stamp(6).uptime_s)
     assert "cut short" in decode_arrival(kept).report.error
-    flood = [piece for _ in range(100) for piece in streams.feed(Packet(NODE, 1, b"\x01" * 80), stamp(7))]
-    assert sum(len(each.packet.data) for each in flood) >= 8000 - MAX_HELD_BYTES
+    flood = [piece for _ in range(100) for piece in reassembler.feed(Packet(NODE, 1, b"\x01" * 80), stamp(7))]
+    assert sum(len(piece.packet.data) for piece in flood) >= 8000 - MAX_HELD_BYTES
 
 
 @pytest.mark.parametrize(
@@ -72,8 +76,9 @@ def test_an_unfinished_payload_is_kept_after_a_pause_and_never_piles_up():
     ],
 )
 def test_a_line_survives_a_radios_retry_and_values_without_line_ends_stay_apart(packets, expected):
-    streams, pieces = Reassembler(), []
+    reassembler = Reassembler()
+    pieces = []
     for index, data in enumerate(packets):
         now = stamp(1.6 * index)
-        pieces += streams.expire(now.uptime_s) + streams.feed(Packet(NODE, 1, data), now)
-    assert [each.packet.data for each in pieces + streams.expire(math.inf)] == expected
+        pieces += reassembler.expire(now.uptime_s) + reassembler.feed(Packet(NODE, 1, data), now)
+    assert [piece.packet.data for piece in pieces + reassembler.expire(math.inf)] == expected

@@ -3,9 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hazecast.errors import HazecastError
+from hazecast.payloads import waspmote, zcl
 from hazecast.payloads.channel_map import Channel
 from hazecast.payloads.decode import decode_payload
 from hazecast.payloads.errors import PayloadError
+from hazecast.payloads.native import NodeSample, encode_sample
 from hazecast.payloads.spec import PayloadFormat, PayloadSpec
 from hazecast.protocol.mqtt_messages import NodeReport
 from tests.support.data import NODE, at
@@ -15,6 +17,7 @@ WASPMOTE = (
     b"<=>\x86\x09#3B2F#MOTE1#216#BAT:71#TC:19.94#HUM:28#PRES:100857.50#"
     b"CO:0.500#PM1:4.16#PM2_5:7.6200#PM10:-9999.0000#"
 )
+WASPMOTE_VALUES = {"temperature": 19.94, "humidity": 28, "pressure": 1008.575, "co": 0.5725, "pm25": 7.62}
 
 
 def spec(form, *channels):
@@ -44,7 +47,7 @@ def spec(form, *channels):
             spec("waspmote"),
             None,
             WASPMOTE,
-            [{"temperature": 19.94, "humidity": 28, "pressure": 1008.575, "co": 0.5725, "pm25": 7.62}],
+            [WASPMOTE_VALUES],
         ),
         (spec("text"), None, b"PM2.5: 12.5; PM 10: 20; Temp: nan\r\n\0", [{"pm25": 12.5, "pm10": 20}]),
         (
@@ -57,6 +60,17 @@ def spec(form, *channels):
         (spec("text"), None, b"PM1.0=5,PM2.5=8,PM10.0=9", [{"pm25": 8, "pm10": 9}]),
         (spec("text"), None, b'{"pm1_0": 5, "pm2_5": 8, "pm10_0": 9}', [{"pm25": 8, "pm10": 9}]),
         (spec("text", "1=co"), None, b"2 PPM", [{"co": 2.29}]),
+        (spec("text", "1=co*10"), None, b"2 ppm", [{"co": 20}]),
+        (spec("text", "dust=pm10"), None, b"dust=41 pm10=7", [{"pm10": 41}]),
+        (
+            spec("waspmote", "dust=pm10"),
+            None,
+            WASPMOTE + b"DUST:41#TC:x#PM",
+            [WASPMOTE_VALUES | {"pm10": 41}],
+        ),
+        (spec("zcl"), 0x0405, "18920A 0000 21 3C18 0500 42 0141", [{"humidity": 62.04}]),
+        (spec("pins", "DIO2=precipitation*0.2"), 0x92, "01 000C 00 0004", [{"precipitation": 0.2}]),
+        (spec("pins", "AD1=battery*0.01"), 0x92, "01 0000 82 0225 0CE4", [{"battery": 5.49}]),
     ],
 )
 def test_each_format(given_spec, cluster, data, expected):
@@ -79,6 +93,21 @@ def test_each_format(given_spec, cluster, data, expected):
         (spec("text"), None, b"pm25=12,5", "not one number"),
         (spec("text"), None, b"pm25=12 furlongs", "furlongs"),
         (spec("pins", "AD0=co"), 0x92, "01 0000 02 0225", "AD1"),
+        (spec("pins", "AD0=co"), 0x92, "01 00", "length does not fit"),
+        (spec("pins", "AD0=co"), 0x92, "01 0000 01 02", "length does not fit"),
+        (None, 0x92, "01 0000 02 0225", "--payload pins --channel"),
+        (None, 0x0402, "18A80A", "--payload zcl"),
+        (None, None, "aac00600060058d93dac", "SDS011 frame's checksum"),
+        (None, None, PLANTOWER[:20], "cut short"),
+        (None, None, "aac006", "SDS011 frame's checksum"),
+        (spec("text"), 0x0402, "18A80A", "came on cluster 0402"),
+        (spec("pms5003"), None, encode_sample(NodeSample(1, 1, 60, 0, {"pm25": 1})), "no pms5003 payload"),
+        (spec("waspmote"), None, b"TC:1#", "not a Waspmote"),
+        (spec("lpp"), None, "01FE00", "type FE on channel 1"),
+        (spec("lpp"), None, "0167FFD7 02", "cut short"),
+        (spec("zcl"), 0x0402, "18", "not a report"),
+        (spec("zcl"), 0x0402, "1C 5F11 A80A", "not a report"),
+        (spec("zcl"), 0x0402, "18A80A 0000 29 F0", "cut short"),
     ],
 )
 def test_what_cannot_be_decoded_says_why(given_spec, cluster, data, reason):
@@ -107,3 +136,12 @@ def test_any_bytes_give_storable_values_or_a_reason(form, cluster, start, rest):
         NodeReport(id="1", node=NODE, observed_at=at("2026-06-01"), values=values).values
         for values in samples
     )
+
+
+def test_sequence_numbers_are_read_without_payload_settings():
+    assert waspmote.sequence_of(WASPMOTE) == 216
+    assert waspmote.sequence_of(b"pm25=1") is None
+    assert zcl.sequence_of(bytes.fromhex("18 A8 0A")) == 0xA8
+    assert zcl.sequence_of(bytes.fromhex("1C 5F11 A8 0A")) == 0xA8
+    assert zcl.sequence_of(bytes.fromhex("1C 5F")) is None
+    assert zcl.sequence_of(b"") is None
