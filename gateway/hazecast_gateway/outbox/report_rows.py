@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import NamedTuple, TypeAlias
@@ -30,39 +31,49 @@ class WaitingRow(NamedTuple):
     json: str
     # The time that its boot and uptime now give, in seconds since 1970. It is None if its time is final.
     corrected_at_s: float | None
+    # Whether its checksum holds.
+    is_intact: bool
 
 
 def insert(connection: sqlite3.Connection, rows: Iterable[NewRow]) -> None:
     """Add reports at the new end of the queue."""
-    connection.executemany("INSERT INTO reports (id, json, boot, uptime_s) VALUES (?, ?, ?, ?)", rows)
+    connection.executemany(
+        "INSERT INTO reports (id, json, boot, uptime_s, checksum) VALUES (?, ?, ?, ?, ?)",
+        [(*row, _checksum(row.json, row.boot, row.uptime_s)) for row in rows],
+    )
 
 
 def newest(connection: sqlite3.Connection, limit: int, except_ids: Collection[str]) -> list[WaitingRow]:
     """Return up to `limit` reports, newest first."""
     query = """
-        SELECT position, reports.id, json, boots.time_s + uptime_s
+        SELECT position, reports.id, json, boot, uptime_s, reports.checksum, boots.time_s, boots.checksum
         FROM reports LEFT JOIN boots ON boot = boots.id
         ORDER BY position DESC LIMIT ?
     """
-    rows = [
-        WaitingRow(position, report_id, text, corrected_at_s)
-        for position, report_id, text, corrected_at_s in connection.execute(query, (limit + len(except_ids),))
-        if report_id not in except_ids
-    ]
+    rows = []
+    for cells in connection.execute(query, (limit + len(except_ids),)):
+        position, report_id, text, boot, uptime_s, checksum, boot_time_s, boot_checksum = cells
+        if report_id in except_ids:
+            continue
+        is_intact = _is_intact(checksum, text, boot, uptime_s)
+        corrected_at_s = None
+        if is_intact and isinstance(uptime_s, float) and boot_time_s is not None:
+            corrected_at_s = _checked_boot_time_s(boot_time_s, boot_checksum) + uptime_s
+        rows.append(WaitingRow(position, report_id, text, corrected_at_s, is_intact))
     return rows[:limit]
 
 
 def set_final_json(connection: sqlite3.Connection, json_by_position: dict[int, str]) -> None:
     """Store the JSON in which reports have their final time, so that they are the same when sent again."""
     connection.executemany(
-        "UPDATE reports SET json = ?, boot = NULL, uptime_s = NULL WHERE position = ?",
-        [(text, position) for position, text in json_by_position.items()],
+        "UPDATE reports SET json = ?, boot = NULL, uptime_s = NULL, checksum = ? WHERE position = ?",
+        [(text, _checksum(text, None, None), position) for position, text in json_by_position.items()],
     )
 
 
 def set_boot_time(connection: sqlite3.Connection, boot: str, time_s: float) -> None:
     """Store when a boot began, which corrects the time of all its reports whose time is not final."""
-    connection.execute("REPLACE INTO boots VALUES (?, ?)", (boot, time_s))
+    connection.execute("REPLACE INTO boots VALUES (?, ?, ?)", (boot, time_s, _checksum(time_s)))
 
 
 def count_by_node(connection: sqlite3.Connection) -> RowsByNode:
@@ -91,3 +102,22 @@ def _delete(connection: sqlite3.Connection, condition: str, parameter: str | int
         f"DELETE FROM reports WHERE {condition} RETURNING {_NODE_OF_ROW}", (parameter,)
     )
     return Counter(node for (node,) in deleted.fetchall())
+
+
+def _checked_boot_time_s(time_s: object, checksum: object) -> float:
+    """Return a boot's time. A damaged one counts as 1970, so its reports go as those of an unset clock."""
+    if isinstance(time_s, float) and _is_intact(checksum, time_s):
+        return time_s
+    return 0.0
+
+
+def _is_intact(checksum: object, *cells: object) -> bool:
+    """Tell whether cells still have their checksum. Those that an earlier format wrote have none."""
+    return checksum is None or checksum == _checksum(*cells)
+
+
+def _checksum(*cells: object) -> int:
+    """Return the CRC-32 of some cells. It is stored, so the way it is computed must never change."""
+    # SQLite gives a whole number back from a REAL column as a float.
+    texts = [str(float(cell) if isinstance(cell, int) else cell) for cell in cells]
+    return zlib.crc32("\n".join(texts).encode())

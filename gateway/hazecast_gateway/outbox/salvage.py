@@ -12,8 +12,8 @@ from hazecast_gateway.outbox.sqlite_file import keeping_alive, lenient_text, ope
 _POSITIONS_PER_STEP = 500
 # When the damage hides where the reports end, the search stops after this many empty steps in a row.
 _MAX_EMPTY_STEPS = 200
-# A report's position, id, JSON, boot and uptime. A file of format 1 lacks the last two.
-_REPORT_COLUMN_COUNT = 5
+# A report's position, id, JSON, boot, uptime and checksum. A file of an earlier format lacks the last ones.
+_REPORT_COLUMN_COUNT = 6
 
 # The columns of a damaged row may hold anything.
 _Row: TypeAlias = tuple[object, ...]
@@ -44,15 +44,18 @@ def salvage(path: Path, keep_alive: Callable[[], None]) -> SalvageResult:
 
 def _copy_until_damage(table: str, damaged: sqlite3.Connection, new: sqlite3.Connection) -> None:
     with suppress(sqlite3.DatabaseError):
-        for row in damaged.execute(f"SELECT * FROM {table}"):
+        rows = damaged.execute(f"SELECT * FROM {table}")
+        # A file of an earlier format has fewer columns.
+        names = ", ".join(name for name, *_ in rows.description)
+        for row in rows:
             placeholders = ", ".join("?" for _ in row)
-            new.execute(f"INSERT INTO {table} VALUES ({placeholders})", row)
+            new.execute(f"INSERT INTO {table} ({names}) VALUES ({placeholders})", row)
 
 
 def _copy_reports(damaged: sqlite3.Connection, new: sqlite3.Connection) -> int:
     """Copy the readable reports whose JSON is valid, and return how many they are."""
-    rows = ((*row, None, None)[:_REPORT_COLUMN_COUNT] for row in _readable_reports(damaged))
-    new.executemany("INSERT OR IGNORE INTO reports SELECT ?1, ?2, ?3, ?4, ?5 WHERE json_valid(?3)", rows)
+    rows = ((*row, None, None, None)[:_REPORT_COLUMN_COUNT] for row in _readable_reports(damaged))
+    new.executemany("INSERT OR IGNORE INTO reports SELECT ?1, ?2, ?3, ?4, ?5, ?6 WHERE json_valid(?3)", rows)
     (count,) = new.execute("SELECT count(*) FROM reports").fetchone()
     return int(count)
 

@@ -11,14 +11,18 @@ from hazecast_gateway.outbox.report_rows import WaitingRow
 _SAME_TIME_WITHIN_S = CLOCK_STEP_S + 1
 # Reading a damaged row can fail in any of these ways.
 _DAMAGE_ERRORS = (ValueError, TypeError, KeyError, OverflowError, OSError)
+_TIME_IS_UNKNOWN = (
+    "the time is unknown: the gateway lost power before its clock was set, or its outbox is damaged"
+)
 
 
 def sendable_json(row: WaitingRow, accounted_nodes: Collection[str]) -> str | None:
     """Return the JSON to send for a report, or None if it is damaged.
 
-    A report counts as damaged if it is no JSON, if no receipt would name it, or if no account counts it.
+    A report counts as damaged if its checksum fails, if it is no JSON, if no receipt would name it, or if no
+    account counts it.
     """
-    if not isinstance(row.json, str):
+    if not row.is_intact or not isinstance(row.json, str):
         return None
     try:
         report = json.loads(row.json)
@@ -41,7 +45,7 @@ def _with_final_time(report: dict[str, object], corrected_at: datetime) -> str:
             "id": report["id"],
             "node": report["node"],
             "observed_at": report["observed_at"],
-            "error": "the gateway lost power before its clock was set, so the time is unknown",
+            "error": _TIME_IS_UNKNOWN,
             "untimed": report,
         }
     return json.dumps(report, separators=(",", ":"))

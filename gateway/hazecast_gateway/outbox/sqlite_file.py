@@ -28,6 +28,11 @@ _MIGRATIONS = (
         SELECT json_extract(json, '$.node'), json_object('received', count(*), 'waiting', count(*))
         FROM reports GROUP BY 1;
     """,
+    # SQLite does not notice a changed byte within a value. Rows of earlier formats stay without a checksum.
+    """
+    ALTER TABLE reports ADD checksum INTEGER;
+    ALTER TABLE boots ADD checksum INTEGER;
+    """,
 )
 FORMAT_VERSION = len(_MIGRATIONS)
 

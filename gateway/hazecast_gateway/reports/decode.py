@@ -68,6 +68,7 @@ def _native_arrival(packet: Packet, received: GatewayTime, sample: NodeSample) -
         observed_at=observed.at.replace(microsecond=0),
         interval_s=sample.interval_s,
         sequence=sample.sequence,
+        boot=sample.boot,
         values=sample.values,
         simulated=sample.simulated,
     )

@@ -24,6 +24,12 @@ def test_reports_wait_across_restarts_newest_first_and_ids_are_never_reused(reop
         assert outbox.newest(10, (), stamp()).keys().isdisjoint(first)
 
 
+def test_a_report_names_its_sample_by_boot_and_sequence_number(reopened):
+    with reopened() as outbox:
+        outbox.put([arrival(7, boot=48879)], stamp())
+        assert [(report["boot"], report["sequence"]) for report in waiting(outbox)] == [(48879, 7)]
+
+
 def test_a_sample_that_comes_late_is_no_longer_lost(reopened):
     with reopened() as outbox:
         outbox.put([arrival(1), arrival(5)], stamp())

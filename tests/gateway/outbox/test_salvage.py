@@ -60,6 +60,41 @@ def test_no_damaged_byte_in_a_row_holds_up_the_others(reopened, tmp_path, byte, 
         assert "damaged" in outbox.damage
 
 
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "json = replace(json, '12.0', '72.0')",
+        "json = replace(json, '2026-06', '2026-07')",
+        "uptime_s = coalesce(uptime_s, 0) + 1000",
+    ],
+)
+@pytest.mark.parametrize("was_sent", [True, False])
+def test_a_changed_digit_is_detected_and_counted(reopened, tmp_path, damage, was_sent):
+    with reopened() as outbox:
+        now = stamp(confirmed=False)
+        outbox.put([arrival(1, now=now), arrival(2, now=now)], now)
+        if was_sent:
+            assert len(waiting(outbox)) == 2
+    with closing(sqlite3.connect(tmp_path / "outbox.db")) as file, file:
+        file.execute(f"UPDATE reports SET {damage} WHERE position = 1")
+    with reopened() as outbox:
+        assert [report["sequence"] for report in waiting(outbox)] == [2]
+        assert (outbox.waiting, outbox.accounts[NODE].dropped) == (1, 1)
+        assert "damaged" in outbox.damage
+
+
+def test_a_changed_digit_in_the_time_of_a_boot_dates_no_reading(reopened, tmp_path):
+    with reopened() as outbox:
+        now = stamp(confirmed=False)
+        outbox.put([arrival(1, now=now)], now)
+    with closing(sqlite3.connect(tmp_path / "outbox.db")) as file, file:
+        file.execute("UPDATE boots SET time_s = time_s + 100000")
+    with reopened(boot="second") as outbox:
+        [report] = waiting(outbox)
+    assert "values" not in report
+    assert report["untimed"]["values"] == {"pm25": 12.0}
+
+
 def test_a_damaged_account_is_counted_afresh(reopened, tmp_path):
     with reopened() as outbox:
         outbox.put([arrival(1), arrival(2)], stamp())

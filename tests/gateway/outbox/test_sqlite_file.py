@@ -8,7 +8,7 @@ from hazecast.errors import HazecastError
 from tests.support.radio import arrival, stamp, waiting
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_an_outbox_of_each_format_opens_whole(reopened, tmp_path, version):
     with closing(sqlite3.connect(tmp_path / "outbox.db")) as old:
         old.executescript((Path(__file__).parents[2] / "formats" / f"outbox-{version}.sql").read_text())
