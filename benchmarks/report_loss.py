@@ -1,8 +1,8 @@
-"""Count the reports that are lost or stored twice while every part of the system is killed or cut off.
+"""Count the reports that are lost or counted twice while every part of the system is killed or cut off.
 
-Simulated nodes send through a real gateway, Mosquitto and ingest to TimescaleDB, and faults strike in a
-seeded order. The stored readings are then compared with what the nodes sent. The target is that none is
-lost and none is stored twice; the script fails if it is missed.
+Simulated nodes send through two real gateways, which both hear some of them, and on through Mosquitto and
+ingest to TimescaleDB. Files are imported meanwhile, and faults strike in a seeded order. The readings and
+the hourly values are then compared with what was sent. The script fails if any differs.
 """
 
 import random
@@ -11,128 +11,85 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from contextlib import suppress
-from datetime import timedelta
+from contextlib import ExitStack
 from functools import partial
-from urllib.parse import urlsplit
 
 import psycopg
 
 from common.options import add_number, add_server, new_parser
-from common.postgres import count_stored_reports, query, scratch_database
-from common.processes import run_hazecast, running_radio, scratch_services, wait_until
-from common.relay import Relay
-from hazecast.times import DAY, utc_now
+from common.postgres import hours_are_up_to_date, query, scratch_database
+from common.processes import running_radio, scratch_folder, scratch_services, wait_until
+from common.simulated_city import create_stations
 from hazecast_simulator.faults import ActiveFaults
 from hazecast_simulator.radio.coordinator import SimulatedCoordinator
-from hazecast_simulator.sensor_node import SimulatedNode
+from soak.comparison import compare, notices_damage
+from soak.imports import Imports
+from soak.nodes import NODE_COUNT, Fleet
+from soak.system import FailingSystem
 
-NODES = 20
 LONG_SILENCE_S = 60
-# This is longer than a gateway waits before it sends a batch again, which would bring any second copy.
-RESENDING_S = 12
+FAULTS_PER_IMPORT = 20
+# A fault waits until all that was released this many faults before it is stored. So faults overlap, and
+# reports are always on their way, but the system is never down for good.
+MAX_FAULTS_AHEAD = 15
+# Waiting this long for the store means that reports are lost, and the comparison says how many.
+STALLED_AFTER_S = 300
+FAULTS_PER_PROGRESS_LINE = 25
+SHOWN_EXAMPLES = 10
 
 
-def pm25_of(sequence):
-    """Return the value that a node sends with a sequence number."""
-    return sequence % 900
+class Soak:
+    """One run: the nodes and the imports against the failing system."""
 
-
-class HeldNodes:
-    """Nodes with a backlog, of which each may send only the first `released` reports."""
-
-    def __init__(self, reports_per_node):
-        self.reports_per_node = reports_per_node
-        self.released = 0
-        start = utc_now().replace(microsecond=0) - DAY
-        samples = [
-            (start + timedelta(seconds=sequence), {"pm25": pm25_of(sequence)})
-            for sequence in range(reports_per_node)
-        ]
-        self.nodes = [SimulatedNode(f"0013A200000000{index:02X}", 1, samples) for index in range(NODES)]
-        for node in self.nodes:
-            node.has_due = partial(self._has_released_report, node)
-
-    def all_reports(self):
-        """Return the address, the sequence number and the value of every report."""
-        reports = set()
-        for node in self.nodes:
-            for sequence in range(self.reports_per_node):
-                reports.add((node.address, sequence, pm25_of(sequence)))
-        return reports
-
-    def _has_released_report(self, node, now):
-        return node.acknowledged < self.released
-
-
-class FailingSystem:
-    """The services, with relays on the gateway's uplink and on ingest's connection to the database."""
-
-    def __init__(self, services, url, radio, generator):
-        self._services = services
+    def __init__(self, system, fleet, imports, url):
+        self._system = system
+        self._fleet = fleet
+        self._imports = imports
         self._url = url
-        self._radio = radio
-        self._generator = generator
-        server = urlsplit(url)
-        self.uplink = Relay("127.0.0.1", services.broker_port)
-        self._database_link = Relay(server.hostname, server.port or 5432)
-        _, _, host_and_port = server.netloc.rpartition("@")
-        relayed_database = url.replace(host_and_port, f"127.0.0.1:{self._database_link.port}")
-        relayed_broker = f"mqtt://127.0.0.1:{self.uplink.port}"
-        self._starters = {
-            "broker": services.start_broker,
-            "ingest": partial(services.start, "ingest", database_url=relayed_database),
-            "gateway": partial(services.start, "gateway", "--serial", radio.port, mqtt_url=relayed_broker),
-        }
 
-    def start(self):
-        """Create the database's tables, and start the services."""
-        run_hazecast(self._services.home, "station", "list", database_url=self._url)
-        for start_service in self._starters.values():
-            start_service()
+    def run(self, plan):
+        """Release a share of the reports before each fault, and then wait until everything is stored."""
+        began_s = time.monotonic()
+        self._wait(self._system.gateways_know_server)
+        for step, (_, strike) in enumerate(plan):
+            self._fleet.release(self._share(step + 1, len(plan)))
+            self._imports.released = step // FAULTS_PER_IMPORT + 1
+            self._wait(partial(self._has_stored, max(self._share(step - MAX_FAULTS_AHEAD, len(plan)), 1)))
+            strike()
+            if step % FAULTS_PER_PROGRESS_LINE == 0:
+                print(
+                    f"Fault {step + 1} of {len(plan)}, after {time.monotonic() - began_s:.0f} s", flush=True
+                )
+        self._fleet.release(self._fleet.samples_per_node)
+        self._wait(self._has_settled)
 
-    def short_faults(self):
-        """Return the faults by name. Each is a function that strikes, and returns when it has mended."""
-        faults = {f"{name} killed": partial(self._kill_and_restart, name) for name in self._starters}
-        faults["database cut off"] = partial(self._cut, self._database_link)
-        faults["uplink cut"] = partial(self._cut, self.uplink)
-        faults["cable pulled"] = self._pull_cable
-        return faults
+    def _share(self, step, step_count):
+        return self._fleet.samples_per_node * step // (step_count + 1)
 
-    def count_stored(self):
-        """Count the stored reports, or return 0 while the database is down."""
-        try:
-            return count_stored_reports(self._url)
-        except psycopg.OperationalError:
-            return 0
+    def _wait(self, is_done):
+        def keep_going_and_check():
+            self._system.keep_running()
+            self._imports.keep_going()
+            try:
+                return is_done()
+            except psycopg.OperationalError:
+                return False
 
-    def run_until(self, is_done, *, timeout_s, every_s):
-        """Wait, and restart as systemd would any service that met a fault while it was starting."""
+        wait_until(keep_going_and_check, STALLED_AFTER_S, every_s=0.5)
 
-        def restart_and_check():
-            for name, start_service in self._starters.items():
-                if self._services.processes[name].poll() is not None:
-                    start_service()
-            return is_done()
+    def _has_stored(self, samples_per_node):
+        statement = "SELECT count(*) FROM node_states WHERE stored >= %s"
+        [(node_count,)] = query(self._url, statement, samples_per_node)
+        return node_count >= NODE_COUNT
 
-        wait_until(restart_and_check, timeout_s, every_s)
-
-    def run_until_stored(self, report_count, *, timeout_s=300, every_s=0.05):
-        """Wait until at least so many reports are stored."""
-        self.run_until(lambda: self.count_stored() >= report_count, timeout_s=timeout_s, every_s=every_s)
-
-    def _kill_and_restart(self, name):
-        self._services.kill(name)
-        time.sleep(self._generator.uniform(0, 1))
-        self._starters[name]()
-
-    def _cut(self, relay):
-        relay.cut(self._generator.uniform(0.5, 3))
-
-    def _pull_cable(self):
-        self._radio.mesh.faults.cable_pulled = True
-        time.sleep(1)
-        self._radio.mesh.faults.cable_pulled = False
+    def _has_settled(self):
+        """Tell whether nothing is on its way any more, not even a second copy."""
+        return (
+            all(node.finished for node in self._fleet.nodes)
+            and self._imports.finished == self._imports.released
+            and self._system.outboxes_are_empty()
+            and hours_are_up_to_date(self._url)
+        )
 
 
 def plan_faults(system, options, generator):
@@ -142,63 +99,67 @@ def plan_faults(system, options, generator):
         crash_command = shlex.split(options.crash_database)
         kinds["database killed"] = partial(subprocess.run, crash_command, check=True, capture_output=True)
     plan = (list(kinds.items()) * options.faults)[: options.faults - 1]
-    plan.append((f"uplink silent for {LONG_SILENCE_S} s", partial(system.uplink.silence, LONG_SILENCE_S)))
+    plan.append((f"uplink silent for {LONG_SILENCE_S} s", partial(system.silence_uplink, LONG_SILENCE_S)))
     generator.shuffle(plan)
     return plan
 
 
-def send_through_faults(system, senders, plan):
-    """Release a share of the reports before each fault, so that it strikes reports that are on their way."""
-    for step, (_, strike) in enumerate(plan, start=1):
-        released_before = NODES * senders.released
-        senders.released = senders.reports_per_node * step // (len(plan) + 1)
-        system.run_until_stored(released_before + 1)
-        strike()
-
-    senders.released = senders.reports_per_node
-    system.run_until(lambda: all(node.finished for node in senders.nodes), timeout_s=600, every_s=0.5)
-    # If reports are lost this times out, and the comparison says how many.
-    with suppress(TimeoutError):
-        system.run_until_stored(NODES * senders.reports_per_node, timeout_s=120, every_s=0.5)
-    time.sleep(RESENDING_S)
+def start_radios(fleet, stack):
+    """Run a coordinator for each gateway. Some packets come twice, and some after noise."""
+    radio_by_gateway = {}
+    for gateway, nodes in fleet.heard_by_gateway.items():
+        coordinator = SimulatedCoordinator(nodes)
+        coordinator.mesh.faults = ActiveFaults(retry_share=0.02, noise_share=0.02)
+        radio_by_gateway[gateway] = stack.enter_context(running_radio(coordinator))
+    return radio_by_gateway
 
 
-def compare_with_store(url, sent):
-    """Print how many reports were lost or stored twice, and return whether there were none."""
-    stored = query(url, "SELECT address, sequence, pm25 FROM readings JOIN nodes ON key = node_key")
-    lost = len(sent - set(stored))
-    stored_twice = len(stored) - len(sent & set(stored))
-    print(f"{len(sent):,} sent, {len(stored):,} stored, {lost} lost, {stored_twice} stored twice")
-    return lost == 0 and stored_twice == 0
+def soak(url, fleet, options):
+    """Run the soak and print its faults. Return its imports, and whether it came to its end."""
+    generator = random.Random(options.seed)
+    with ExitStack() as stack:
+        radio_by_gateway = start_radios(fleet, stack)
+        # The made-up values would be flagged, and a flagged hour shows no value to compare.
+        services = stack.enter_context(scratch_services(quality_checks="false"))
+        system = FailingSystem(services, url, radio_by_gateway, generator)
+        imports = Imports(services, system.relayed_url, end=fleet.start)
+        plan = plan_faults(system, options, generator)
+        try:
+            Soak(system, fleet, imports, url).run(plan)
+        except TimeoutError:
+            print(f"Nothing settled within {STALLED_AFTER_S} s. The services' logs end with:")
+            for name in services.processes:
+                print(f"{name}:\n{services.log(name)[-1500:]}")
+            return imports, False
+    fault_counts = Counter(name for name, _ in plan)
+    print(", ".join(f"{count} × {name}" for name, count in fault_counts.items()))
+    print(f"{imports.finished} files imported; faults broke off {imports.broken_off} attempts")
+    return imports, True
 
 
 def main():
     """Run the benchmark in a scratch database."""
     parser = new_parser(__doc__)
     add_server(parser)
-    add_number(parser, "--reports", 100_000, "reports of all nodes together")
-    add_number(parser, "--faults", 50, "faults")
+    add_number(parser, "--reports", 1_000_000, "reports of all nodes together, at least 1,500")
+    add_number(parser, "--faults", 500, "faults")
     add_number(parser, "--seed", 0, "seed of the faults' order and lengths")
     parser.add_argument("--crash-database", help="a command that kills the server and starts it again")
     options = parser.parse_args()
 
-    generator = random.Random(options.seed)
-    senders = HeldNodes(options.reports // NODES)
-    coordinator = SimulatedCoordinator(senders.nodes)
-    coordinator.mesh.faults = ActiveFaults(retry_share=0.02, noise_share=0.02)
-    with (
-        scratch_database(options.server_url) as url,
-        scratch_services() as services,
-        running_radio(coordinator),
-    ):
-        system = FailingSystem(services, url, coordinator, generator)
-        plan = plan_faults(system, options, generator)
-        system.start()
-        send_through_faults(system, senders, plan)
-        fault_counts = Counter(name for name, _ in plan)
-        print(", ".join(f"{count} × {name}" for name, count in fault_counts.items()))
-        meets_target = compare_with_store(url, senders.all_reports())
-    sys.exit(0 if meets_target else 1)
+    fleet = Fleet(options.reports)
+    with scratch_database(options.server_url) as url, scratch_folder() as home:
+        create_stations(url, home, NODE_COUNT)
+        imports, has_ended = soak(url, fleet, options)
+        tally = compare(url, fleet, imports)
+        print(tally, *tally.examples[:SHOWN_EXAMPLES], sep="\n")
+        if not has_ended or not tally.is_clean:
+            sys.exit("FAILED: the store differs from what was sent, or the run stalled.")
+        if tally.copies == 0:
+            sys.exit("FAILED: the gateways did not overlap.")
+        if not notices_damage(url, fleet):
+            sys.exit("FAILED: the comparison missed damage that was done on purpose.")
+    print("PASSED")
 
 
 if __name__ == "__main__":

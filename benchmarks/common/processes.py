@@ -102,7 +102,7 @@ class Services:
     def start(self, name, *arguments, **settings):
         """Start the service that the command `name` runs, and return its process."""
         variables = environment(self.home, **(self.settings | settings))
-        return self._spawn(name, command_line(name, *arguments), variables)
+        return self.spawn(name, command_line(name, *arguments), variables)
 
     def start_broker(self):
         """Start Mosquitto under the name "broker", and wait until it listens."""
@@ -113,7 +113,7 @@ class Services:
         configuration.write_text(
             f"listener {self.broker_port} 127.0.0.1\nallow_anonymous true\nset_tcp_nodelay true\n"
         )
-        self._spawn("broker", [program, "-c", configuration], None)
+        self.spawn("broker", [program, "-c", configuration], None)
         wait_until(lambda: is_listening(self.broker_port))
 
     def start_server(self):
@@ -139,7 +139,8 @@ class Services:
         for name in self.processes:
             self.kill(name)
 
-    def _spawn(self, name, command, variables):
+    def spawn(self, name, command, variables):
+        """Start any program under a name, with its output in that name's log."""
         with (self.home / f"{name}.log").open("a") as log:
             self.processes[name] = subprocess.Popen(command, env=variables, stdout=log, stderr=log)
         return self.processes[name]

@@ -59,9 +59,10 @@ def test_70000_reports_that_waited_through_a_restart_are_stored_once(broker, ser
 
 # The benchmark starts its own broker. The fixture skips the test where Mosquitto is not installed.
 @pytest.mark.parametrize("broker", ["mosquitto"], indirect=True)
-def test_killing_each_service_and_silencing_the_uplink_loses_nothing(broker, database_url_for, tmp_path):
+def test_a_short_soak_loses_nothing_and_counts_nothing_twice(broker, database_url_for, tmp_path):
     server_url = database_url_for("timescaledb", tmp_path)
-    command = [sys.executable, REPORT_LOSS_BENCHMARK, server_url, "--reports", "3000", "--faults", "6"]
+    command = [sys.executable, REPORT_LOSS_BENCHMARK, server_url, "--reports", "3000", "--faults", "8"]
     result = subprocess.run(command, capture_output=True, text=True, timeout=500)
     assert result.returncode == 0, result.stdout + result.stderr
-    assert "3,000 sent, 3,000 stored, 0 lost, 0 stored twice" in result.stdout
+    assert "3,000 sent, 0 lost, 0 counted twice" in result.stdout
+    assert "5,050 hours, 0 wrong" in result.stdout

@@ -1,0 +1,1 @@
+"""The parts of report_loss.py: its nodes, its failing system, its imports and its comparison."""
