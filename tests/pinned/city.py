@@ -55,7 +55,7 @@ def request(transcript, client, path, body=None, note=""):
     method = "GET" if body is None else "POST"
     reply = client.request(method, path, json=body)
     headers = [f"{name}: {reply.headers[name]}" for name in _PINNED_HEADERS if name in reply.headers]
-    text = readable(reply.content, reply.headers["content-type"])
+    text = readable(reply.content, reply.headers["content-type"]) if reply.content else ""
     heading = f"{method} {path} {json.dumps(body) if body else ''} {note}"
     write_section(transcript, heading, "; ".join([str(reply.status_code), *headers]) + f"\n{text}")
     return reply

@@ -5,7 +5,7 @@ Reading needs the scope `network`, and writing needs `operate`.
 
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Request
+from fastapi import APIRouter, Path, Request, Response
 
 from hazecast.health.node import NodeHealth
 from hazecast.health.node_check import Check, Step
@@ -61,7 +61,7 @@ def place(address: _Address, body: PostedPlacement, request: Request, actor: Ope
         return PlacedNode(**dict(_node_health(context, address)), change=move.change_key)
 
 
-@router.post("/placement-changes/{change}/undo", status_code=204)
+@router.post("/placement-changes/{change}/undo", status_code=204, response_class=Response)
 def undo_placement(
     change: Annotated[int, Path(ge=1, le=placement_history.MAX_KEY)], request: Request, actor: Operator
 ) -> None:
