@@ -30,7 +30,8 @@ class Accounts(HealthModel):
     undecodable: int
     """Kept as rejected, because the payload or the report could not be read."""
     stored: int
-    """Stored as readings. A payload with several samples counts once for each."""
+    """Stored as readings. A payload with several samples counts once for each. A sample that two
+    gateways brought with different times counts twice here, and once in every value."""
 
 
 def count_reports(statuses: Sequence[NodeStatus], *, stored: int, undecodable: int) -> Accounts:

@@ -79,3 +79,18 @@ def test_a_lone_wild_sample_is_left_out_of_its_hour(database, hazecast, tmp_path
         ],
     )
     assert [(row["value"], row["flags"]) for row in exported(hazecast, tmp_path)] == [("10.0", "raw")]
+
+
+def test_a_burst_neither_takes_over_an_hour_nor_makes_one(database, hours):
+    def burst(start):
+        return [
+            report(start + timedelta(seconds=n / 50), {"pm25": 152}, interval_s=60, sequence=100 + n)
+            for n in range(250)
+        ]
+
+    usual = [report(START + timedelta(minutes=n), {"pm25": 42}, interval_s=60, sequence=n) for n in range(60)]
+    deliver(database, usual + burst(START + timedelta(minutes=20, seconds=10)) + burst(START + HOUR))
+    [(_, _, with_burst), burst_alone] = hours()
+    # The burst shares one of the 60 minutes with a usual sample.
+    assert float(with_burst) == pytest.approx(43.83, abs=0.01)
+    assert burst_alone == ("11:00", "pm25", "incomplete")

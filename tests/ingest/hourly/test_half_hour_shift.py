@@ -1,0 +1,57 @@
+"""Hours in a zone whose clocks shift by half an hour."""
+
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from hazecast.measurements.hourly_mean import Hour
+from hazecast.times import EARLIEST, HOUR, LATEST
+from hazecast_store.services import stations
+from hazecast_store.tables import hourly_values, recompute_queue
+from hazecast_store.tables.recompute_queue import DirtyRange
+from tests.support.data import NODE, at, deliver, exported, report
+
+LORD_HOWE = ZoneInfo("Australia/Lord_Howe")
+
+
+@pytest.fixture(autouse=True)
+def island(hazecast, monkeypatch):
+    monkeypatch.setenv("HAZECAST_TIMEZONE", LORD_HOWE.key)
+    hazecast("station", "add", "island")
+    hazecast("node", "place", NODE, "island", "--since", "2025-01-01")
+
+
+def send_hours(database, start, count):
+    """Send four samples in each hour, whose value is the hour's number."""
+    reports = [report(start + n * HOUR / 4, {"temperature": n // 4 % 30}) for n in range(4 * count)]
+    deliver(database, reports, zone=LORD_HOWE)
+
+
+def history(hazecast, tmp_path):
+    return [(at(row["start"]), float(row["value"])) for row in exported(hazecast, tmp_path)]
+
+
+@pytest.mark.parametrize("day_before_shift", ["2025-10-04", "2026-04-04"])
+def test_every_hour_across_a_shift_has_its_value(database, hazecast, tmp_path, day_before_shift):
+    start = at(f"{day_before_shift}T00:00+10:30")
+    send_hours(database, start, 71)
+    assert history(hazecast, tmp_path) == [(start + n * HOUR, n % 30) for n in range(71)]
+    with database.read() as connection:
+        [station] = stations.list_all(connection)
+        by_hour = hourly_values.between(connection, [station.key], start, start + 71 * HOUR)[station.key]
+    assert len(by_hour) == 71
+
+
+def test_hours_that_were_stored_by_the_summer_clock_open_and_are_derived_again(database, hazecast, tmp_path):
+    start = at("2026-01-10T00:00+10:30")
+    send_hours(database, start, 3)
+    with database.write() as connection:
+        [station] = stations.list_all(connection)
+        hourly_values.clear(connection, [station.key], EARLIEST, LATEST)
+        by_the_clock = at("2026-01-10T02:00+11:00")
+        hourly_values.add_hours(connection, {(station.key, by_the_clock): Hour({"temperature": 1.5})})
+        # The upgrade queues every stored hour.
+        recompute_queue.mark(connection, [DirtyRange([], station.key, start, start + 2 * HOUR)])
+    assert "island" in hazecast("station", "list").out
+    deliver(database, [], zone=LORD_HOWE)
+    assert history(hazecast, tmp_path) == [(start + n * HOUR, n) for n in range(3)]
