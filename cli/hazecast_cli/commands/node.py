@@ -195,6 +195,8 @@ def _print_move(move: Move) -> None:
     # This reads again after the change, because a new format may have turned kept payloads into readings.
     with reading() as session:
         first = nodes.first_reading(session.connection, move)
+        grade = nodes.get(session.connection, move.node.address).grade
+        is_beside_reference = nodes.is_beside_reference(session.connection, grade, move.station_id)
 
     where = move.station_id or "no station"
     print(f"Node {move.node.address} is at {where} from {session.format_time(move.since)} on.")
@@ -203,6 +205,11 @@ def _print_move(move: Move) -> None:
         print(f"Its placement at {earlier.station_id} since {session.format_time(earlier.since)} {change}.")
     if move.change_key:
         print(f"`hazecast node undo {move.change_key}` takes it back.")
+    if is_beside_reference:
+        print(
+            f"Only reference instruments count at {where}, so this sensor's pollutants will not show there. "
+            "To show them, give it a station of its own. For a reference, set --grade reference."
+        )
     if first is None:
         print("No reading has come from this address yet.")
     elif first.predates_placement:

@@ -14,7 +14,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict
 from hazecast.health.gateway import GatewayHealth
 from hazecast.health.node import NodeHealth, is_signal_weak
 from hazecast.measurements.flags import Flags
-from hazecast.measurements.quantities import UNITS, Values
+from hazecast.measurements.quantities import POLLUTANTS, UNITS, Values
 
 # How long a report may take from the gateway to the store, resending included.
 DELIVERY_TIME = timedelta(seconds=40)
@@ -96,6 +96,8 @@ class Evidence:
     undecoded_because: str | None
     # A mean that is dated before the node was placed belongs to no station, so the next one is awaited.
     came_before_placement: bool = False
+    # The node is a sensor at a station where only references count.
+    is_beside_reference: bool = False
 
 
 def verdict(steps: Iterable[Step]) -> Verdict:
@@ -213,7 +215,7 @@ def _content_steps(evidence: Evidence, low_battery_v: float) -> Iterator[Step]:
     yield Step(hop="payload", state="ok", text="Decoded.")
     yield _values_step(evidence.values, evidence.flags, low_battery_v)
     yield Step(hop="store", state="ok", text="Stored.")
-    yield _station_step(evidence.node)
+    yield _station_step(evidence)
 
 
 def _values_step(values: Values, flags: Flags, low_battery_v: float) -> Step:
@@ -232,13 +234,19 @@ def _values_step(values: Values, flags: Flags, low_battery_v: float) -> Step:
     return Step(hop="values", state="ok", text=f"{listed}.")
 
 
-def _station_step(node: NodeHealth | None) -> Step:
+def _station_step(evidence: Evidence) -> Step:
+    node = evidence.node
     if node is None or node.station is None:
         text = "It is at no station. Place it with `hazecast node place`."
         return Step(hop="station", state="failed", text=text)
     if node.in_maintenance:
         text = (
             f"At {node.station}, but in maintenance, so its values do not count. End that before you leave."
+        )
+        return Step(hop="station", state="warning", text=text)
+    if evidence.is_beside_reference and not evidence.values.keys().isdisjoint(POLLUTANTS):
+        text = (
+            f"At {node.station}, where only reference instruments count, so its values are not shown there."
         )
         return Step(hop="station", state="warning", text=text)
     return Step(hop="station", state="ok", text=f"At {node.station}.")

@@ -94,6 +94,8 @@ def progress(view: StoreView, check_id: str) -> Check | None:
         flags=reading_flags(values, node.grade) if node else {},
         undecoded_because=_why_undecoded(view, address, ping.created_at),
         came_before_placement=bool(new_readings) and not followed,
+        is_beside_reference=node is not None
+        and nodes.is_beside_reference(view.connection, node.grade, node.station),
     )
     steps = judge(evidence, view.settings.low_battery_v)
     return Check(

@@ -172,6 +172,13 @@ def first_reading(connection: Connection, move: Move) -> FirstReading | None:
     return FirstReading(observed_at, is_first_placement and observed_at < all_placements[0].since)
 
 
+def is_beside_reference(connection: Connection, grade: Grade, station_id: str | None) -> bool:
+    """Tell whether a node is a sensor at a station where only references count."""
+    if grade == "reference" or station_id is None:
+        return False
+    return stations.get(connection, station_id).counts_references_only
+
+
 def _find_stand_in(connection: Connection, name: str) -> Node | None:
     """Look up a stand-in by its name. As in station ids, letter case does not count."""
     for node in nodes.of_kind(connection, NodeKind.IMPORT):

@@ -97,6 +97,7 @@ def test_a_check_ends_at_the_hop_that_fails(changes, hop, text):
         ({"ping": PingAnswer(signal_dbm=-95)}, "radio"),
         ({"values": {"pm25": 1, "battery": 2.5}}, "values"),
         ({"node": healthy_node(in_maintenance=True)}, "station"),
+        ({"is_beside_reference": True}, "station"),
     ],
 )
 def test_a_warning_does_not_keep_a_check_from_passing(changes, hop):

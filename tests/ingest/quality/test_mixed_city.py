@@ -139,7 +139,7 @@ def test_a_weather_mast_counts_beside_a_reference(database):
 
 def test_a_sensor_beside_a_reference_is_judged_by_it(database, hazecast):
     store_hours(database, {"a": particles()}, checked=True)
-    hazecast("node", "place", NODE, "a", "--since", "2026-01-01")
+    assert "will not show there" in hazecast("node", "place", NODE, "a", "--since", "2026-01-01").out
     deliver(database, reports_of(NODE, [air(hour)["pm25"] / 10 for hour in range(5)]))
     assert stored_flags(database) == {}
     [row] = listed(hazecast, "flag", "summary")
