@@ -17,6 +17,9 @@ from hazecast.times import HOUR
 # The coming hours are not known, so an hourly warning lasts this long after its newest hour. Each further
 # hour of the episode moves that end.
 HOURLY_WARNING_LASTS = 3 * HOUR
+# A district's episode is its own if its index is this many times the city's. Nearer to it, districts cross a
+# threshold one by one as a haze covers the city, and each would ask for a decision.
+LOCAL_RATIO = 4 / 3
 _ABOVE_EVERY_THRESHOLD = MAX_THRESHOLD + 1
 
 
@@ -87,6 +90,19 @@ def _is_gap_in_episode(period: DayOutlook, rule: WarningRule, proposal: Cause, n
 def _at_its_worst(entry: PeriodAqi) -> PeriodAqi:
     worst = {"aqi": _ABOVE_EVERY_THRESHOLD, "aqi_without_worst": _ABOVE_EVERY_THRESHOLD, "primary": ()}
     return PeriodAqi(entry.period.model_copy(update=worst), entry.forecast)
+
+
+def is_local(cause: Cause, city: Sequence[PeriodAqi]) -> bool:
+    """Tell whether a district's episode stands out from the city's index, over the periods that both have."""
+    # As for the rules, the city counts without its worst station, which may be the district's own.
+    city_by_start = {period.start.timestamp(): period.aqi_without_worst or period.aqi for period, _ in city}
+    district_total = 0
+    city_total = 0
+    for period in cause.evidence:
+        if city_aqi := city_by_start.get(period.start.timestamp()):
+            district_total += period.aqi
+            city_total += city_aqi
+    return district_total >= LOCAL_RATIO * city_total
 
 
 def with_common_primary(city: DayOutlook, stations: Sequence[DayOutlook]) -> DayOutlook:

@@ -78,13 +78,14 @@ class _Places:
         forecast = self._usable_forecast(stations)
         districts = [self._district(area.district, area) for area in self._areas.values() if area.district]
         proposals = {alert.subject: alert.cause for alert in alerts.list_open(connection, "warning")}
+        reference_ids = {station.id for station in stations if station.counts_references_only}
         for span in _HISTORY_STEPS:
             start = self._hour - span
             recent = load_panel(
                 connection, self._city, start, self._hour, self._settings.timezone, stations=stations
             )
             recent = with_earlier_readings(connection, recent, stations)
-            findings = apply_rules(recent, forecast, self._settings, proposals, districts)
+            findings = apply_rules(recent, forecast, self._settings, proposals, districts, reference_ids)
             if all(cause.onset and cause.onset >= start + _EDGE for cause in findings.causes.values()):
                 break
         causes = {subject: self._labelled(subject, cause) for subject, cause in findings.causes.items()}

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import compress
 from typing import NamedTuple
 
-from hazecast.alerts.episodes import PeriodAqi, find_cause, is_undecided
+from hazecast.alerts.episodes import PeriodAqi, find_cause, is_local, is_undecided
 from hazecast.alerts.levels import level_rank
 from hazecast.alerts.reasons import DailyEpisode, DistrictEpisode, HourlyEpisode
 from hazecast.alerts.records import WHOLE_CITY, Cause, Subject, district_subject_id
@@ -46,12 +46,14 @@ def apply_rules(
     settings: Settings,
     proposals: Mapping[Subject, Cause],
     districts: Sequence[District] = (),
+    reference_ids: Collection[str] = (),
 ) -> WarningFindings:
     """Apply every warning rule at the end of `recent`. `proposals` has the causes of the open proposals.
 
-    The further back the panel reaches, the earlier an onset can be found.
+    `reference_ids` are the stations whose values all come from a reference instrument. The further back the
+    panel reaches, the earlier an onset can be found.
     """
-    judge = _Judge(recent, forecast, settings, proposals, districts)
+    judge = _Judge(recent, forecast, settings, proposals, districts, reference_ids)
     for rules in _group_by_name(settings.warning_rules).values():
         # The settings ensure that rules of one name share their period and their scope.
         match rules[0].scope:
@@ -84,6 +86,7 @@ class _Judge:
         settings: Settings,
         proposals: Mapping[Subject, Cause],
         districts: Sequence[District],
+        reference_ids: Collection[str],
     ) -> None:
         self.findings = WarningFindings(causes={}, undecided=set())
         self._recent = recent
@@ -95,11 +98,19 @@ class _Judge:
             district_subject_id(district.name): district.station_ids for district in districts
         }
         self._stations_of_areas[WHOLE_CITY] = set(compress(recent.station_ids, recent.counts_for_area))
+        # An area must meet a rule without its worst station too, but one that has a single reference cannot.
+        self._lone_references = {
+            place
+            for place, station_ids in self._stations_of_areas.items()
+            if len(station_ids) == 1 and set(station_ids) <= set(reference_ids)
+        }
         self._series: dict[tuple[str, RulePeriod], list[PeriodAqi]] = {}
 
     def apply(self, rules: Sequence[WarningRule], place: str) -> None:
         """Apply the rules of one name to one place."""
         subject = Subject(rules[0].name, place)
+        if place in self._lone_references:
+            rules = [rule.model_copy(update={"scope": "station"}) for rule in rules]
         now = self._recent.end
         zone = self._settings.timezone
         indices = self._indices_of(place)
@@ -114,19 +125,23 @@ class _Judge:
     def apply_where_worse_than_city(self, rules: Sequence[WarningRule]) -> None:
         """Apply the city's rules to the districts, after the city.
 
-        The city's warning covers them, so one gets a proposal of its own only at a higher level. An open one
-        goes on by the district's own figures, or it would be announced as over while the air gets worse.
+        The city's warning covers them, so one gets a proposal of its own only at a higher level, and only for
+        a local episode. An open one goes on by the district's own figures, or it would be announced as over
+        while the air gets worse.
         """
         city = Subject(rules[0].name, WHOLE_CITY)
         city_causes = filter(None, [self.findings.causes.get(city), self._proposals.get(city)])
         city_rank = max((level_rank(cause.level) for cause in city_causes), default=level_rank(None))
+        city_series = self._series[WHOLE_CITY, rules[0].period]
         for district in self._districts:
             if not district.follows_city_rules:
                 continue
             subject = Subject(rules[0].name, district_subject_id(district.name))
             self.apply(rules, subject.id)
             cause = self.findings.causes.get(subject)
-            if cause and subject not in self._proposals and level_rank(cause.level) <= city_rank:
+            if cause is None or subject in self._proposals:
+                continue
+            if level_rank(cause.level) <= city_rank or not is_local(cause, city_series):
                 del self.findings.causes[subject]
 
     def _indices_of(self, place: str) -> PlaceSeries:

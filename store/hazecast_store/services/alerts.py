@@ -206,9 +206,10 @@ def drifting_stations(connection: Connection) -> set[str]:
 def warning_rule_problems(area: Area, settings: Settings) -> list[str]:
     """Return a sentence, with the remedy, for each reason why a warning rule can never fire in this area."""
     problems = explain_unreachable_rules(settings.warning_rules, settings.standard)
-    if len(area.stations) == 1 and any(rule.scope == "city" for rule in settings.warning_rules):
+    is_lone_sensor = len(area.stations) == 1 and not area.stations[0].counts_references_only
+    if is_lone_sensor and any(rule.scope == "city" for rule in settings.warning_rules):
         problems.append(
-            "One station alone never raises a city warning. "
+            "One sensor alone never raises a city warning. "
             'Add a second, or give the warning_rules scope = "station".'
         )
     return problems

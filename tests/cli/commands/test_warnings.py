@@ -48,8 +48,8 @@ def test_a_settings_file_with_a_rule_beyond_the_scale_opens_and_the_rule_is_name
     assert "The red rule haze can never fire" in result.err
 
 
-def test_a_city_of_one_station_is_told_that_its_rules_cannot_fire(hazecast):
+def test_a_city_of_one_sensor_is_told_that_its_rules_cannot_fire(hazecast):
     hazecast("station", "add", "east")
-    assert "One station alone never raises a city warning." in hazecast("warnings", "list").err
+    assert "One sensor alone never raises a city warning." in hazecast("warnings", "list").err
     hazecast("station", "add", "west")
     assert hazecast("warnings", "list").err == ""

@@ -68,6 +68,15 @@ STORED_REASONS = [
         "2026-01-09 08:30之后没有发布新的预报。请检查 hazecast forecaster 是否在运行。",
     ),
     (
+        {
+            "code": "district-episode",
+            "district": "North",
+            "episode": {"code": "hourly-episode", "threshold": 200, "onset": SINCE, "peak": 250},
+        },
+        "In North: Hourly AQI above 200 since 2026-01-09 08:30, up to 250.",
+        "North：自1月9日8时起小时AQI持续高于200，最高250。",
+    ),
+    (
         {"code": "no-forecast-yet"},
         "Data arrives, but there is no forecast yet. Check that `hazecast forecaster` runs.",
         "数据持续到达，但尚未发布任何预报。请检查 hazecast forecaster 是否在运行。",

@@ -59,7 +59,7 @@ def test_the_forecaster_starts_with_a_rule_that_can_never_fire_and_names_it(monk
     ],
 )
 def test_one_node_never_raises_a_city_warning(database, air_of_stations):
-    store_five_hours(database, air_of_stations)
+    store_five_hours(database, air_of_stations, grade="sensor")
     assert proposals_at(database, 5) == []
 
 

@@ -3,9 +3,11 @@
 from xml.etree import ElementTree
 
 import pytest
+from sqlalchemy import text
 
 from hazecast.settings.loader import load_settings
 from hazecast.times import DAY, HOUR
+from hazecast_forecaster.inference.issue import Issuer
 from hazecast_forecaster.inference.propose_warnings import propose
 from hazecast_ingest.notifications.messages import compose
 from hazecast_store.services import alerts
@@ -17,6 +19,7 @@ from tests.support.mixed_city import NOON, store_stations
 # Their AQI is 250 and 50.
 HAZE = 200
 CLEAN = 35
+DAILY_RULE = '[{"name": "heavy-pollution", "level": "yellow", "above": 200}]'
 
 
 def proposals(database, now=NOON):
@@ -54,6 +57,24 @@ def test_a_pure_sensor_network_warns_as_indicative(database):
     store_district(database, "West", HAZE, grade="sensor")
     cause = proposals(database)[None].cause
     assert (cause.stations, cause.basis, cause.indicative) == (2, "raw", True)
+
+
+def test_a_city_with_one_reference_among_its_sensors_is_warned(database):
+    store_stations(database, {"park": HAZE})
+    store_stations(database, dict.fromkeys("abc", CLEAN), grade="sensor")
+    assert proposals(database)[None].cause.stations == 1
+
+
+def test_one_reference_among_others_raises_a_warning_for_its_district_alone(database):
+    store_district(database, "North", 990, count=1)
+    store_district(database, "South", CLEAN)
+    assert list(proposals(database)) == ["North"]
+
+
+def test_a_district_that_is_just_ahead_of_the_city_gets_no_proposal(database):
+    store_district(database, "North", 155)
+    store_district(database, "South", 130)
+    assert proposals(database) == {}
 
 
 def test_a_haze_over_the_whole_city_is_one_proposal(database):
@@ -97,8 +118,10 @@ def test_a_district_rule_applies_to_every_district(database, monkeypatch):
     set_rule(monkeypatch, "district")
     store_district(database, "North", HAZE)
     store_district(database, "West", HAZE, grade="sensor")
-    found = proposals(database)
-    assert {name: alert.cause.indicative for name, alert in found.items()} == {"North": False, "West": True}
+    assert {name: alert.cause.indicative for name, alert in proposals(database).items()} == {
+        "North": False,
+        "West": True,
+    }
 
 
 def test_a_station_rule_gives_the_role_and_passes_over_outside_stations(database, monkeypatch):
@@ -119,3 +142,41 @@ def test_an_hourly_warning_has_the_real_onset_and_peak_of_its_episode(database, 
     for now in (NOON, NOON + HOUR):
         cause = proposals(database, now)[None].cause
         assert (cause.onset, cause.reason.onset, cause.reason.peak) == (onset, onset, 300)
+
+
+def serve_as_network(database):
+    """Issue persistence, and rename its run, so that the rules do not pass it over as a baseline."""
+    Issuer(database, load_settings(), Clock(NOON + HOUR / 6)).issue_due()
+    with database.write(lock="forecasts") as connection:
+        connection.execute(text("UPDATE forecast_runs SET model = 'hazenet'"))
+
+
+def daily_proposals(database):
+    return {name: alert.cause for name, alert in proposals(database, NOON + HOUR / 6).items()}
+
+
+def test_a_districts_outlook_raises_a_daily_warning_with_the_real_onset(database, monkeypatch):
+    monkeypatch.setenv("HAZECAST_WARNING_RULES", DAILY_RULE)
+    store_district(database, "North", HAZE, start=NOON - 5.5 * DAY, hours=132)
+    store_district(database, "South", CLEAN, count=4)
+    serve_as_network(database)
+    [(name, cause)] = daily_proposals(database).items()
+    assert (name, cause.model, cause.onset, cause.reason.episode.days) == (
+        "North",
+        "hazenet",
+        NOON - 5.5 * DAY,
+        9,
+    )
+
+
+def test_an_outlook_that_rested_on_stations_which_no_longer_count_raises_nothing(database, monkeypatch):
+    monkeypatch.setenv("HAZECAST_WARNING_RULES", DAILY_RULE)
+    store_stations(database, dict.fromkeys("abcde", 300), grade="sensor", role="assessment")
+    store_stations(database, dict.fromkeys("xy", CLEAN))
+    serve_as_network(database)
+    with database.write(lock="network") as connection:
+        connection.execute(text("UPDATE stations SET role = NULL"))
+    assert daily_proposals(database) == {}
+    with database.write(lock="network") as connection:
+        connection.execute(text("UPDATE stations SET role = 'assessment'"))
+    assert list(daily_proposals(database)) == [None]
