@@ -21,7 +21,8 @@ from hazecast.aqi.station_aqi import LOOK_BACK
 from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR, Period
 from hazecast_forecaster.evaluation.replay import replay
-from hazecast_forecaster.inference.propose_warnings import HISTORY_NEEDED, HOLD, DailyForecast, apply_rules
+from hazecast_forecaster.inference.propose_warnings import HISTORY_NEEDED, HOLD
+from hazecast_forecaster.inference.warning_findings import DailyForecast, apply_rules
 from hazecast_forecaster.postprocess.daily_outlook import observed_outlooks
 
 WINTER_START = beijing_time("2015-11-01")

@@ -12,7 +12,7 @@ from hazecast_forecaster.inference.issue import REISSUE_AFTER, Issuer
 from hazecast_store.tables import forecasts, stations
 from tests.support.api import Clock, client_for
 from tests.support.data import BEIJING
-from tests.support.mixed_city import NOON, store_stations
+from tests.support.forecasting.mixed_city import NOON, store_stations
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,6 @@ import subprocess
 import sys
 
 import pytest
-from tests.support.stored_models import newest_file, serve_file
 
 from hazecast.health.freshness import SERVICES
 from hazecast.settings.loader import load_settings
@@ -15,6 +14,7 @@ from hazecast_cli.diagnostics import broker as broker_check
 from hazecast_forecaster.inference.issue import Issuer
 from hazecast_store.services.heartbeats import record_heartbeat
 from tests.support.data import BEIJING, CLEAN_AIR, steady, store_hours
+from tests.support.forecasting.stored_models import newest_file, serve_file
 
 with_broker = pytest.mark.parametrize("broker", ["embedded"], indirect=True)
 

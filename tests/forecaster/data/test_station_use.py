@@ -5,7 +5,7 @@ import json
 from hazecast.times import DAY
 from hazecast_forecaster.data.load import training_history
 from tests.support.data import BEIJING
-from tests.support.mixed_city import NOON, store_stations
+from tests.support.forecasting.mixed_city import NOON, store_stations
 
 
 def exclusions(database, until=NOON):

@@ -14,7 +14,7 @@ from hazecast_store.services import alerts
 from hazecast_store.tables.alerts import unqueued_events
 from tests.support.alerts import decide
 from tests.support.api import Clock, client_for
-from tests.support.mixed_city import NOON, store_stations
+from tests.support.forecasting.mixed_city import NOON, store_stations
 
 # Their AQI is 250 and 50.
 HAZE = 200

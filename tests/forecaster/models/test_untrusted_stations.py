@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from tests.support.panels import PM25, START, city_panel
 
 from hazecast.times import DAY
 from hazecast_forecaster.data.panel import CONTEXT_HOURS, Exclusions
@@ -14,6 +13,7 @@ from hazecast_forecaster.features.training_set import TrainingSet
 from hazecast_forecaster.inference.predict import make_forecast
 from hazecast_forecaster.models.base import MEDIAN, TrainingOptions
 from hazecast_forecaster.training.skill import measure_skill
+from tests.support.forecasting.panels import PM25, START, city_panel
 
 SENSORS = ("sensor-1", "sensor-2", "sensor-3")
 HISTORY_HOURS = 45 * 24
