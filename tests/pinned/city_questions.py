@@ -171,7 +171,7 @@ POSTS = [
     (f"/v1/nodes/{TEXT_NODE}/placement", {"station": None, "since": "2020-01-01T00:00:00+08:00"}),
     (f"/v1/nodes/{TEXT_NODE}/placement", {"station": None, "replace": True}),
     ("/v1/placement-changes/4/undo", {}),
-    ("/v1/placement-changes/4/undo", {}),
+    ("/v1/placement-changes/99/undo", {}),
     (f"/v1/nodes/{TEXT_NODE}/maintenance", {"action": "begin"}),
 ]
 

@@ -81,8 +81,8 @@ def import_weather(
     issue_time = parse_time(issued_at, zone) if issued_at else None
     with first_table_in(file, note_unread_sheet) as source:
         by_place, report = read_weather(source, options, issue_time, utc_now(), zone)
-    with closing(open_database(settings)) as database, database.write() as connection:
-        saved = weather.save_imported(connection, current_actor(), by_place, file.name)
+    with closing(open_database(settings)) as database:
+        saved = weather.save_imported(database, current_actor(), by_place, file.name)
     _print_imported(by_place, saved, zone)
     print(
         f"Times mark the {stamp} of their hour, and are in {options.timezone or zone} if they have no offset."

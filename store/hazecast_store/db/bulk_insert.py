@@ -16,9 +16,10 @@ from hazecast_store.db.column_types import UtcTime, to_microseconds
 # The cells of each column, by its name. The shortest column ends the rows, so a constant can be given
 # as `itertools.repeat(value)`.
 Columns: TypeAlias = Mapping[str, Iterable[Any]]
+Insert: TypeAlias = postgresql.Insert | sqlite.Insert
 
 
-def insert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
+def insert(connection: Connection, table: Table) -> Insert:
     """Begin an INSERT statement that can take an ON CONFLICT clause on this database."""
     return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
 
@@ -102,7 +103,7 @@ def _staged_on_postgresql(
     staging_table = f"staging_{table.name}"
     names = _quoted_names(columns)
     connection.exec_driver_sql(f"CREATE TEMP TABLE IF NOT EXISTS {staging_table} (LIKE {table.name})")
-    driver = connection.connection.driver_connection
+    driver = connection.connection.dbapi_connection
     assert isinstance(driver, psycopg.Connection)
     with driver.cursor() as cursor:
         with cursor.copy(f"COPY {staging_table} ({names}) FROM STDIN (FORMAT BINARY)") as copy:

@@ -94,12 +94,17 @@ class Database:
     @contextmanager
     def write(self, lock: Lock | None = None) -> Iterator[Connection]:
         """Open a transaction that is durable when the block ends. Writers that name one lock take turns."""
-        with self.connect() as connection:
-            if self.is_sqlite:
-                # SQLite has one lock for all writers.
-                self._turns.begin(connection)
-            with self._committing(connection, lock):
-                yield connection
+        with self.connect() as connection, self.write_through(connection, lock):
+            yield connection
+
+    @contextmanager
+    def write_through(self, connection: Connection, lock: Lock | None = None) -> Iterator[None]:
+        """Like `write`, on a connection from `connect` that has prepared something in temporary tables."""
+        if self.is_sqlite:
+            # SQLite has one lock for all writers.
+            self._turns.begin(connection)
+        with self._committing(connection, lock):
+            yield
 
     @contextmanager
     def write_in_background(self, lock: Lock, *, interrupt_after_s: float | None) -> Iterator[Connection]:

@@ -1,8 +1,10 @@
 """Storing weather from outside: posted over HTTP, imported from a file, or fetched from Open-Meteo."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 from typing import Literal, TypeAlias
 from zoneinfo import ZoneInfo
 
@@ -11,6 +13,7 @@ from sqlalchemy import Connection
 from hazecast.errors import HazecastError
 from hazecast.geo.station import CITY_KEY
 from hazecast.measurements.weather import FILE_SOURCE, OPEN_METEO, WeatherByPlace, WeatherHour, checked_hour
+from hazecast_store.db.engine import Database
 from hazecast_store.services import stations
 from hazecast_store.services.context import Actor
 from hazecast_store.tables import audit_log, weather
@@ -48,12 +51,21 @@ def save_posted(
     return saved
 
 
-def save_imported(
-    connection: Connection, actor: Actor, by_place: WeatherByPlace, file_name: str
-) -> SavedWeather:
-    """Store the hours of a file. Its reader has passed each through `checked_hour`, to name a bad line."""
-    saved = _save(connection, FILE_SOURCE, by_place)
-    _record(connection, actor, "imported", saved, file_name)
+def save_imported(database: Database, actor: Actor, by_place: WeatherByPlace, file_name: str) -> SavedWeather:
+    """Store the hours of a file. Its reader has passed each through `checked_hour`, to name a bad line.
+
+    An archive may be large, so its rows are prepared before the transaction, which live reports wait for.
+    """
+    by_key: dict[int, list[WeatherHour]] = defaultdict(list)
+    with database.read() as connection:
+        for station_id, hours in by_place.items():
+            by_key[_place_key(connection, station_id)] += hours
+    past_hours = sum(1 for hour in chain.from_iterable(by_key.values()) if hour.is_past)
+    with database.connect() as connection:
+        weather.stage(connection, FILE_SOURCE, by_key)
+        with database.write_through(connection):
+            saved = SavedWeather(weather.add_staged(connection), past_hours)
+            _record(connection, actor, "imported", saved, file_name)
     return saved
 
 
@@ -77,10 +89,13 @@ def _save(connection: Connection, source: str, by_place: WeatherByPlace) -> Save
     new_hours = 0
     past_hours = 0
     for station_id, hours in by_place.items():
-        place_key = CITY_KEY if station_id is None else stations.get(connection, station_id).key
-        new_hours += weather.add(connection, source, place_key, hours)
+        new_hours += weather.add(connection, source, _place_key(connection, station_id), hours)
         past_hours += sum(1 for hour in hours if hour.is_past)
     return SavedWeather(new_hours, past_hours)
+
+
+def _place_key(connection: Connection, station_id: str | None) -> int:
+    return CITY_KEY if station_id is None else stations.get(connection, station_id).key
 
 
 def _record(connection: Connection, actor: Actor, verb: _Verb, saved: SavedWeather, origin: str) -> None:

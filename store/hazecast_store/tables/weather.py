@@ -1,16 +1,26 @@
 """Weather from outside, by issue time. Forecasts stay as issued, so a backtest sees what was known when."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Executable, func, or_, select
+from sqlalchemy import Boolean, Column, Connection, Executable, MetaData, Table, func, or_, select
 
 from hazecast.measurements.quantities import WEATHER
 from hazecast.measurements.weather import WeatherHour
-from hazecast_store.db.bulk_insert import insert, insert_rows
+from hazecast_store.db.bulk_insert import Insert, insert, insert_rows
 from hazecast_store.db.column_types import to_cells
 from hazecast_store.db.schema import weather
+
+# A temporary table for the rows of a file. Filling it takes no lock, and moving them on is quick.
+_STAGED = Table(
+    "staged_weather",
+    MetaData(),
+    *(Column(column.name, column.type, primary_key=column.primary_key) for column in weather.columns),
+    Column("is_past", Boolean),
+    prefixes=["TEMPORARY"],
+    sqlite_with_rowid=False,
+)
 
 
 class StoredWeather(NamedTuple):
@@ -32,7 +42,7 @@ def add(connection: Connection, source: str, station_key: int, hours: Iterable[W
     for hour in hours:
         if not hour.values:
             continue
-        row: list[object] = [hour.start, station_key, hour.issued_at, source, *to_cells(hour.values, WEATHER)]
+        row = _row(source, station_key, hour)
         if hour.is_past:
             past_rows.append(row)
         else:
@@ -40,16 +50,46 @@ def add(connection: Connection, source: str, station_key: int, hours: Iterable[W
     return insert_rows(connection, weather, forecast_rows) + _merge_rows(connection, past_rows)
 
 
+def stage(connection: Connection, source: str, by_station_key: Mapping[int, Iterable[WeatherHour]]) -> None:
+    """Prepare many hours for `add_staged`, on a fresh connection that never goes back to the pool."""
+    connection.detach()
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql("BEGIN")
+    _STAGED.create(connection)
+    for station_key, hours in by_station_key.items():
+        rows = [[*_row(source, station_key, hour), hour.is_past] for hour in hours if hour.values]
+        insert_rows(connection, _STAGED, rows)
+    connection.commit()
+
+
+def add_staged(connection: Connection) -> int:
+    """Store the staged hours as `add` would, and return the same count."""
+    names = weather.columns.keys()
+    rows = select(*(_STAGED.c[name] for name in names))
+    forecasts = insert(connection, weather).from_select(names, rows.where(~_STAGED.c.is_past))
+    past_hours = insert(connection, weather).from_select(names, rows.where(_STAGED.c.is_past))
+    count = 0
+    for statement in (forecasts.on_conflict_do_nothing(), _merging(past_hours)):
+        count += connection.execute(statement.execution_options(preserve_rowcount=True)).rowcount
+    return count
+
+
+def _row(source: str, station_key: int, hour: WeatherHour) -> list[object]:
+    return [hour.start, station_key, hour.issued_at, source, *to_cells(hour.values, WEATHER)]
+
+
+def _merging(statement: Insert) -> Insert:
+    """Make an insert put its values over those of stored rows, where that changes anything."""
+    merged = {name: func.coalesce(statement.excluded[name], weather.c[name]) for name in WEATHER}
+    differs = or_(*(value.is_distinct_from(weather.c[name]) for name, value in merged.items()))
+    return statement.on_conflict_do_update(index_elements=weather.primary_key, set_=merged, where=differs)
+
+
 def _merge_rows(connection: Connection, rows: Sequence[Sequence[object]]) -> int:
     """Insert rows, or put their values over those of stored ones. Return how many rows changed."""
     if not rows:
         return 0
-    statement = insert(connection, weather)
-    merged = {name: func.coalesce(statement.excluded[name], weather.c[name]) for name in WEATHER}
-    differs = or_(*(value.is_distinct_from(weather.c[name]) for name, value in merged.items()))
-    statement = statement.on_conflict_do_update(
-        index_elements=weather.primary_key, set_=merged, where=differs
-    )
+    statement = _merging(insert(connection, weather))
     column_names = weather.columns.keys()
     parameters = [dict(zip(column_names, row, strict=True)) for row in rows]
     return len(connection.execute(statement.returning(weather.c.station_key), parameters).all())
