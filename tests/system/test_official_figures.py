@@ -20,7 +20,6 @@ from tests.support.data import at, deliver, report, store_hours
 START = at("2026-05-01")
 HOURS = 72
 NOW = START + (HOURS + 1.5) * HOUR
-STEPS = 12
 REFERENCES = [
     Place("centre", None, 39.93, 116.42, district="Old Town"),
     Place("park", None, 39.88, 116.41, district="Old Town"),
@@ -111,9 +110,11 @@ class Meddler:
         )
 
     def add_references_that_do_not_count(self):
-        fault = self.random.choice(list(FAULTS))
-        places = self.new_places(3, role=self.random.choice(["outside", "supplementary"]))
-        store_hours(self.database, {place: series(self.random, fault) for place in places}, checked=True)
+        """Crowd two references with instruments that would outvote their real neighbours."""
+        for role in ("supplementary", "outside"):
+            fault = self.random.choice(["a tenth", "tenfold"])
+            crowd = {place: series(self.random, fault) for place in self.new_places(5, role)}
+            store_hours(self.database, crowd, checked=True)
 
     def add_radio(self):
         [place] = self.new_places(1)
@@ -174,8 +175,7 @@ def test_stations_that_do_not_count_change_no_official_figure(seed, any_database
 
     meddler = Meddler(database, hazecast, random)
     additions = [meddler.add_sensors, meddler.add_references_that_do_not_count, meddler.add_radio]
-    kinds = [*additions, meddler.break_one, meddler.move_one, meddler.remove_one]
-    steps = kinds * (STEPS // len(kinds))
+    steps = [*additions, meddler.break_one, meddler.move_one, meddler.remove_one, meddler.remove_one]
     random.shuffle(steps)
     for number, step in enumerate([meddler.add_sensors, *steps]):
         step()
