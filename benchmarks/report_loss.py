@@ -31,7 +31,7 @@ LONG_SILENCE_S = 60
 FAULTS_PER_IMPORT = 20
 # A fault waits until all that was released this many faults before it is stored. So faults overlap, and
 # reports are always on their way, but the system is never down for good.
-MAX_FAULTS_AHEAD = 15
+MAX_FAULTS_AHEAD = 25
 # Waiting this long for the store means that reports are lost, and the comparison says how many.
 STALLED_AFTER_S = 300
 FAULTS_PER_PROGRESS_LINE = 25

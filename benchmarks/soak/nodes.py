@@ -1,6 +1,7 @@
 """The simulated nodes, and what they send. Each has a backlog of one sample a minute."""
 
 from collections import deque
+from datetime import timedelta
 
 from common.simulated_city import address_of
 from hazecast.settings.model import Settings
@@ -9,6 +10,8 @@ from hazecast_simulator.sensor_node import SimulatedNode
 
 INTERVAL_S = 60
 SAMPLES_PER_HOUR = 60
+# Nodes that are this impatient lose little time after a fault, and send many repeats.
+RESEND_AFTER = timedelta(seconds=1)
 # Each gateway has so many nodes to itself, and both hear the shared ones.
 NODES_OF_ONE_GATEWAY = 10
 SHARED_NODES = 5
@@ -26,6 +29,7 @@ class HeldNode(SimulatedNode):
     def __init__(self, number, samples):
         super().__init__(address_of(number), INTERVAL_S, samples)
         self.number = number
+        self.resend_after = RESEND_AFTER
         self.released = 0
         self.listener = None
 

@@ -38,6 +38,7 @@ class SimulatedNode:
         self.address = address
         self.name = name
         self.acknowledged = 0
+        self.resend_after = RESEND_AFTER
         self._interval_s = interval_s
         self._boot = random.getrandbits(16)
         self._upcoming = (
@@ -60,7 +61,7 @@ class SimulatedNode:
         """Yield the payloads of new samples, and of those that have waited too long for an answer."""
         self._take_samples(now, battery_v)
         for sample in self._unacknowledged.values():
-            if sample.last_sent_at is None or now - sample.last_sent_at >= RESEND_AFTER:
+            if sample.last_sent_at is None or now - sample.last_sent_at >= self.resend_after:
                 sample.last_sent_at = now
                 yield self._encode(sample, now)
 
