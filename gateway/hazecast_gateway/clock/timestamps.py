@@ -5,6 +5,7 @@ server has confirmed the time, a report carries its uptime, and gets its final t
 """
 
 import logging
+import math
 import secrets
 import threading
 import time
@@ -25,6 +26,8 @@ UNSET_BEFORE = datetime(2026, 1, 1, tzinfo=UTC)
 CLOCK_STEP_S = 2.0
 # An answer that takes longer than this says too little about the server's time.
 MAX_ROUND_TRIP_S = 5.0
+# If the two clocks agreed and ours was not set since, it is the server's that jumped. Ours holds this long.
+OWN_CLOCK_HOLDS_S = 3600.0
 
 _BOOT_ID_FILE = Path("/proc/sys/kernel/random/boot_id")
 
@@ -81,6 +84,8 @@ class Timekeeper:
         self._is_confirmed = False
         # What is added to the gateway's clock to get the server's time.
         self._correction_s = 0.0
+        # The uptime at which the server last agreed with the uncorrected clock.
+        self._agreed_at_s = -math.inf
         # The uptime at which each recent check began, by the time that was sent in it.
         self._open_checks: dict[datetime, float] = {}
 
@@ -120,6 +125,10 @@ class Timekeeper:
             if round_trip_s > MAX_ROUND_TRIP_S:
                 return
             behind_s = (answer.received_at - answer.sent_at).total_seconds() - round_trip_s / 2
+            if abs(behind_s) <= MAX_CLOCK_SKEW_S:
+                self._agreed_at_s = began_s
+            elif began_s - self._agreed_at_s < OWN_CLOCK_HOLDS_S:
+                return
             if abs(behind_s - self._correction_s) > MAX_CLOCK_SKEW_S:
                 log.warning("This clock is %+.0f s off the server's, whose time the reports get.", -behind_s)
                 self._correction_s = behind_s
@@ -136,5 +145,6 @@ class Timekeeper:
             log.warning("The clock was set, by %+.0f s. Waiting reports get their true time.", step_s)
             self._is_confirmed = False
             self._correction_s = 0.0
+            self._agreed_at_s = -math.inf
             self._open_checks = {}
         return own_time, uptime_s

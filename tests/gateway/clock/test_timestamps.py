@@ -45,3 +45,18 @@ def test_setting_the_clock_ends_the_correction(machine):
     machine.time = START
     assert machine.timekeeper.source == "own"
     assert machine.timekeeper.now() == GatewayTime(START, uptime_s=0, confirmed=False)
+
+
+def test_a_jump_of_the_servers_clock_is_followed_only_after_an_hour(machine):
+    def time_after(seconds, server_ahead):
+        machine.time += timedelta(seconds=seconds)
+        machine.uptime_s += seconds
+        sent_at = machine.timekeeper.start_check()
+        machine.timekeeper.finish_check(ClockCheck(sent_at=sent_at, received_at=sent_at + server_ahead))
+        return machine.timekeeper.now()
+
+    year = timedelta(days=365)
+    time_after(0, server_ahead=timedelta(0))
+    assert time_after(10, server_ahead=year) == GatewayTime(machine.time, uptime_s=10, confirmed=True)
+    assert time_after(3600, server_ahead=year).at == machine.time + year
+    assert time_after(10, server_ahead=timedelta(0)).at == machine.time
