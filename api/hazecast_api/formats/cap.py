@@ -124,7 +124,7 @@ def _info(event: AlertEvent, settings: Settings, language: Language) -> Element:
     )
     for name, value in _parameters(cause).items():
         _add_children(SubElement(info, "parameter"), valueName=name, value=value)
-    area = event.alert.subject.name or settings.city or Message("The city").translate(language)
+    area = event.place_name or settings.city or Message("The city").translate(language)
     _add_children(SubElement(info, "area"), areaDesc=area)
     return info
 

@@ -11,11 +11,28 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from hazecast.health.gateway_fault import GatewayFault
 from hazecast.i18n.catalog import ENGLISH, Language, Message
+from hazecast.identifiers import folded
 from hazecast.measurements.quantities import Pollutant
 
 
 class _Reason(BaseModel):
     model_config = ConfigDict(frozen=True)
+
+
+class _StationReason(_Reason):
+    """A reason that names a station."""
+
+    # The station's id.
+    station: str
+    # Its name when the reason was found.
+    station_name: str | None = None
+
+    @property
+    def station_label(self) -> str:
+        """The name that people know the station by, with the id that commands take."""
+        if not self.station_name or folded(self.station_name) == folded(self.station):
+            return self.station_name or self.station
+        return f"{self.station_name} ({self.station})"
 
 
 class DailyEpisode(_Reason):
@@ -64,12 +81,24 @@ class DistrictEpisode(_Reason):
         )
 
 
-class SilentNode(_Reason):
+class StationEpisode(_StationReason):
+    """An episode at one station. The sentence names it, so that no client takes it for the whole city's."""
+
+    code: Literal["station-episode"] = "station-episode"
+    episode: Annotated[DailyEpisode | HourlyEpisode, Field(discriminator="code")]
+
+    def describe(self, language: Language) -> str:
+        """Return the reason as a sentence."""
+        return Message("At {station}: {episode}").translate(
+            language, station=self.station_label, episode=self.episode.describe(language)
+        )
+
+
+class SilentNode(_StationReason):
     """A node has missed its reports while its gateway could hear it."""
 
     code: Literal["silent-node"] = "silent-node"
     address: str
-    station: str
     since: AwareDatetime
 
     def describe(self, language: Language) -> str:
@@ -77,30 +106,28 @@ class SilentNode(_Reason):
         return Message(
             "Node {address} at {station} has been silent since {since:%Y-%m-%d %H:%M}. "
             "Run `hazecast node check {address}`."
-        ).translate(language, address=self.address, station=self.station, since=self.since)
+        ).translate(language, address=self.address, station=self.station_label, since=self.since)
 
 
-class LowBattery(_Reason):
+class LowBattery(_StationReason):
     """A node's battery is nearly empty."""
 
     code: Literal["low-battery"] = "low-battery"
     address: str
-    station: str
     battery_v: float
 
     def describe(self, language: Language) -> str:
         """Return the fault and its remedy."""
         return Message(
             "Node {address} at {station} has {battery_v:.1f} V left. Replace its battery."
-        ).translate(language, address=self.address, station=self.station, battery_v=self.battery_v)
+        ).translate(language, address=self.address, station=self.station_label, battery_v=self.battery_v)
 
 
-class BadValues(_Reason):
+class BadValues(_StationReason):
     """A node's readings are flagged."""
 
     code: Literal["bad-values"] = "bad-values"
     address: str
-    station: str
     flag_by_quantity: dict[str, str]
 
     def describe(self, language: Language) -> str:
@@ -108,14 +135,13 @@ class BadValues(_Reason):
         flags = ", ".join(f"{quantity} {flag}" for quantity, flag in self.flag_by_quantity.items())
         return Message(
             "Node {address} at {station} reads wrong: {flags}. Clean or replace its sensor."
-        ).translate(language, address=self.address, station=self.station, flags=flags)
+        ).translate(language, address=self.address, station=self.station_label, flags=flags)
 
 
-class DriftingStation(_Reason):
+class DriftingStation(_StationReason):
     """A station's instrument has moved against those of its neighbours."""
 
     code: Literal["drift"] = "drift"
-    station: str
     pollutant: Pollutant
     # A value of 0.5 means that it reads 50% higher than before.
     relative_change: float
@@ -125,7 +151,9 @@ class DriftingStation(_Reason):
         return Message(
             "{pollutant} at {station} has moved {change:+.0%} against its neighbours in three months. "
             "Clean or recalibrate the instrument."
-        ).translate(language, pollutant=self.pollutant, station=self.station, change=self.relative_change)
+        ).translate(
+            language, pollutant=self.pollutant, station=self.station_label, change=self.relative_change
+        )
 
 
 class SilentGateway(_Reason):
@@ -240,6 +268,7 @@ Reason: TypeAlias = Annotated[
     DailyEpisode
     | HourlyEpisode
     | DistrictEpisode
+    | StationEpisode
     | SilentNode
     | LowBattery
     | BadValues

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from pydantic import AwareDatetime, BaseModel, ConfigDict, model_validator
 
 from hazecast.alerts.levels import AlertLevel
-from hazecast.alerts.reasons import Reason, StoredSentence
+from hazecast.alerts.reasons import Reason, StationEpisode, StoredSentence
 from hazecast.geo.roles import Role
 from hazecast.i18n.catalog import CHINESE, ENGLISH
 from hazecast.measurements.flags import Basis
@@ -127,3 +127,11 @@ class AlertEvent:
     cause: Cause
     # The person who decided, or None for a step that the rules took.
     author: str | None
+
+    @property
+    def place_name(self) -> str | None:
+        """The station or the district of a warning, as people know it. It is None for the whole city."""
+        reason = self.cause.reason
+        if isinstance(reason, StationEpisode) and reason.station_name:
+            return reason.station_name
+        return self.alert.subject.name

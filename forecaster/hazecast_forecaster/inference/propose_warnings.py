@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 
+from hazecast.alerts.reasons import DailyEpisode, HourlyEpisode, StationEpisode
 from hazecast.alerts.records import WHOLE_CITY, Cause, Subject, district_subject_id
 from hazecast.alerts.warning_rules import PAST_DAYS
 from hazecast.aqi.station_aqi import LOOK_BACK
@@ -154,6 +155,7 @@ class _Places:
             stations = [station for station in self._city.listed_stations if station.id == subject.id]
             role = stations[0].role
             indicative = role == "supplementary"
+            cause = _with_station(cause, stations[0])
         rested_on = forecast_labels.seen_from(self._hour)
         if cause.model is None:
             rested_on = Period(cause.evidence[0].start, self._hour)
@@ -165,3 +167,10 @@ class _Places:
             "simulated": provenance.is_simulated(self._connection, stations, rested_on),
         }
         return cause.model_copy(update=labels)
+
+
+def _with_station(cause: Cause, station: Station) -> Cause:
+    if isinstance(cause.reason, DailyEpisode | HourlyEpisode):
+        reason = StationEpisode(station=station.id, station_name=station.name, episode=cause.reason)
+        return cause.model_copy(update={"reason": reason})
+    return cause

@@ -24,7 +24,7 @@ def operational_cause(reason: Reason, *, simulated: bool = False) -> Cause:
     return Cause(level="notice", reason=reason, simulated=simulated)
 
 
-def node_findings(node: NodeHealth, now: datetime) -> Findings:
+def node_findings(node: NodeHealth, station_name: str | None, now: datetime) -> Findings:
     """Return a node's faults. One that is in maintenance or has no station has none."""
     if node.in_maintenance or node.station is None:
         return {}
@@ -33,16 +33,19 @@ def node_findings(node: NodeHealth, now: datetime) -> Findings:
     silent_since = node.last_seen or node.since
     if "silent" in node.concerns and silent_since and not is_node_online(silent_since, node.interval_s, now):
         reason_by_rule[OperationalRule.SILENT_NODE] = reasons.SilentNode(
-            address=node.address, station=node.station, since=silent_since
+            address=node.address, station=node.station, station_name=station_name, since=silent_since
         )
     if "low_battery" in node.concerns and node.battery_v is not None:
         # It is rounded as it is shown, so that the alert is not stored anew for each millivolt.
         reason_by_rule[OperationalRule.LOW_BATTERY] = reasons.LowBattery(
-            address=node.address, station=node.station, battery_v=round(node.battery_v, 1)
+            address=node.address,
+            station=node.station,
+            station_name=station_name,
+            battery_v=round(node.battery_v, 1),
         )
     if "bad_values" in node.concerns:
         reason_by_rule[OperationalRule.BAD_VALUES] = reasons.BadValues(
-            address=node.address, station=node.station, flag_by_quantity=node.flags
+            address=node.address, station=node.station, station_name=station_name, flag_by_quantity=node.flags
         )
     return {
         Subject(rule, node.address): operational_cause(reason, simulated=node.simulated)

@@ -62,6 +62,9 @@ class HealthMonitor:
 
         with self._database.read() as connection:
             network = network_health.health(connection, self._settings, now)
+            name_by_station: dict[str | None, str] = {
+                station.id: station.name for station in stations.list_all(connection)
+            }
             findings = forecaster_findings(connection, self._settings, now)
             findings |= sending_findings(connection)
             open_alerts = alerts.list_open(connection, "operational")
@@ -70,7 +73,7 @@ class HealthMonitor:
         for gateway in network.gateways:
             findings |= gateway_findings(gateway, now)
         for node in network.nodes:
-            findings |= node_findings(node, now)
+            findings |= node_findings(node, name_by_station.get(node.station), now)
 
         was_judged = partial(
             _can_be_judged,
@@ -118,7 +121,10 @@ class HealthMonitor:
             neighbour_values = np.array([values_by_key[key] for key in neighbour_keys])
             for pollutant, ratio in drifts(values_by_key[station.key], neighbour_values):
                 reason = DriftingStation(
-                    station=station.id, pollutant=pollutant, relative_change=round(ratio - 1, 2)
+                    station=station.id,
+                    station_name=station.name,
+                    pollutant=pollutant,
+                    relative_change=round(ratio - 1, 2),
                 )
                 findings[Subject(OperationalRule.drift(pollutant), station.id)] = operational_cause(reason)
         return findings

@@ -36,6 +36,8 @@ class Notification(NamedTuple):
     text: str
     # A webhook gets these as JSON, beside the title and the text.
     fields: dict[str, object]
+    # When its event happened. A test of a channel has no event.
+    event_at: datetime | None = None
 
 
 def announces_ended_warning(event: AlertEvent, now: datetime) -> bool:
@@ -61,7 +63,12 @@ def compose(event: AlertEvent, settings: Settings, language: Language) -> Notifi
         "at": local_time.isoformat(),
         **summarise_cause(event.cause).model_dump(mode="json"),
     }
-    return Notification(title=_title(event, settings.city, language), text="\n".join(lines), fields=fields)
+    return Notification(
+        title=_title(event, settings.city, language),
+        text="\n".join(lines),
+        fields=fields,
+        event_at=local_time,
+    )
 
 
 def compose_channel_test() -> Notification:
@@ -88,7 +95,7 @@ def _headline(event: AlertEvent, language: Language) -> str:
             return Message("Resolved", context="notification").translate(language)
         return Message("Fault", context="notification").translate(language)
     headline = _WARNING_TITLES[event.kind].translate(language, level=level_name(event.cause.level, language))
-    if place := event.alert.subject.name:
+    if place := event.place_name:
         return f"{headline} ({place})"
     return headline
 

@@ -103,7 +103,7 @@ def test_a_reason_is_stored_as_a_code_and_put_into_words_when_shown(stored, engl
     cause = Cause.model_validate_json(json.dumps({"level": "notice", "reason": stored}))
     assert cause.reason.describe("en") == english
     assert cause.reason.describe("zh") == chinese
-    assert json.loads(cause.model_dump_json())["reason"] == stored
+    assert json.loads(cause.model_dump_json(exclude_unset=True))["reason"] == stored
 
 
 def test_finished_sentences_from_the_first_release_are_kept_whole_when_stored_again():

@@ -133,6 +133,23 @@ def test_a_station_rule_gives_the_role_and_passes_over_outside_stations(database
     assert labels == {"park": ("assessment", False), "cheap": ("supplementary", True)}
 
 
+def test_a_station_warning_gives_the_name_that_people_know(database, hazecast, monkeypatch):
+    set_rule(monkeypatch, "station")
+    store_stations(database, {"1001A": HAZE})
+    hazecast("station", "set", "1001A", "--name", "Temple Park")
+    proposals(database)
+    decide(database, "confirm", NOON)
+    client = client_for(database, Clock(NOON))
+    [warning] = client.get("/v1/warnings").json()["warnings"]
+    assert warning["station"] == "1001A"
+    assert warning["text"].startswith("At Temple Park (1001A): Hourly AQI above 200")
+    assert warning["text_zh"].startswith("Temple Park (1001A)")
+    assert "<areaDesc>Temple Park</areaDesc>" in client.get("/v1/warnings/cap/2").text
+    with database.read() as connection:
+        notification = compose(unqueued_events(connection)[-1], load_settings(), "en")
+    assert notification.title.endswith("(Temple Park)")
+
+
 @pytest.mark.parametrize("length", [5 * HOUR, 30 * HOUR, 6 * DAY, 20 * DAY])
 def test_an_hourly_warning_has_the_real_onset_and_peak_of_its_episode(database, length):
     onset = NOON - length

@@ -101,3 +101,10 @@ def test_training_that_never_ends_is_noticed_and_a_mended_failure_clears(databas
     }
     train_at(NOW + 6 * MINUTE)
     assert open_alerts_after(11, ALL_WELL) == set()
+
+
+def test_an_alert_gives_the_name_of_its_station(open_alerts_after, hazecast):
+    hazecast("station", "set", "east", "--name", "Temple Park")
+    open_alerts_after(2, {NODES[0]: {"pm25": 5, "battery": 2.6}})
+    [alert] = listed(hazecast, "alerts")
+    assert alert["text"].startswith(f"Node {NODES[0]} at Temple Park (east) has 2.6 V left.")
