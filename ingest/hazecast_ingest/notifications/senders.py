@@ -4,6 +4,7 @@ A channel's address holds its token or password, so no error here quotes the add
 """
 
 import base64
+import hashlib
 import hmac
 import json
 import smtplib
@@ -27,6 +28,7 @@ TIMEOUT_S = 15
 MAX_ROBOT_BYTES = 2_000
 _MAX_REPLY_BYTES = 65_536
 _MAX_CODE_CHARACTERS = 20
+_MESSAGE_ID_BYTES = 12
 _SMTPS_PORT = 465
 _SUBMISSION_PORT = 587
 
@@ -157,14 +159,31 @@ def _refusal(reply: _Reply, sign: str) -> DeliveryError:
     return DeliveryError(f"it answered HTTP {reply.status} with {sign}; check its url, secret and keyword")
 
 
-def _send_mail(channel: NotificationChannel, notification: Notification, now: datetime) -> None:
+def _compose_mail(channel: NotificationChannel, notification: Notification, now: datetime) -> EmailMessage:
+    """Write the mail, with the same date and id at each attempt, so that a mailbox can tell a copy."""
+    written_at = notification.event_at or now
     mail = EmailMessage()
     mail["From"] = channel.sender
     mail["To"] = ", ".join(channel.to)
-    mail["Date"] = format_datetime(now)
+    mail["Date"] = format_datetime(written_at)
+    mail["Message-ID"] = _message_id(channel, notification, written_at)
     mail["Subject"] = notification.title
+    # This keeps out-of-office replies away (RFC 3834).
+    mail["Auto-Submitted"] = "auto-generated"
     mail.set_content(notification.text, cte="base64")
+    return mail
 
+
+def _message_id(channel: NotificationChannel, notification: Notification, written_at: datetime) -> str:
+    """Return an id for one event on one channel, under the sender's domain (RFC 5322, section 3.6.4)."""
+    identity = f"{channel.sender} {channel.name} {notification.fields.get('id')} {written_at.timestamp()}"
+    digest = hashlib.blake2b(identity.encode(), digest_size=_MESSAGE_ID_BYTES).hexdigest()
+    _, _, domain = str(channel.sender).rpartition("@")
+    return f"<{digest}@{domain}>"
+
+
+def _send_mail(channel: NotificationChannel, notification: Notification, now: datetime) -> None:
+    mail = _compose_mail(channel, notification, now)
     url = urlsplit(channel.url.get_secret_value())
     tls = ssl.create_default_context()
     with _connect_to_mail_server(url, tls) as server:

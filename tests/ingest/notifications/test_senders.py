@@ -85,6 +85,37 @@ class Mailbox(list):
         return "250 OK"
 
 
+class HesitantMailbox(Mailbox):
+    """Keeps its first mail, but tells the sender to try again."""
+
+    async def handle_DATA(self, server, session, envelope):
+        answer = await super().handle_DATA(server, session, envelope)
+        return "451 Try again" if len(self) == 1 else answer
+
+
+def test_a_mail_keeps_its_id_and_date_when_it_is_sent_again(database, monkeypatch):
+    port = free_port()
+    addresses = {"sender": "air@city.example", "to": ["duty@city.example"]}
+    set_channels(monkeypatch, {"kind": "email", "url": f"smtp://127.0.0.1:{port}"} | addresses)
+    record_warning(database, episode(), subject=Subject("haze", "east"))
+    record_warning(database, episode(), subject=Subject("haze", "west"))
+    mailbox = HesitantMailbox()
+    server = Controller(mailbox, hostname="127.0.0.1", port=port)
+    server.start()
+    try:
+        for hours in range(3):
+            deliver_due(database, load_settings(), MIDNIGHT + hours * HOUR)
+    finally:
+        server.stop()
+
+    first, again, other = sorted(mailbox, key=lambda mail: mail["Subject"])
+    assert first.items() == again.items()
+    assert first["Message-ID"] != other["Message-ID"]
+    assert first["Message-ID"].endswith("@city.example>")
+    assert (first["Date"].datetime, first["Auto-Submitted"]) == (MIDNIGHT, "auto-generated")
+    assert [name for name, header in first.items() if header.defects] == []
+
+
 def test_mail_waits_for_its_server_and_a_refused_address_brings_the_others_no_copy(
     database, hazecast, monkeypatch
 ):
