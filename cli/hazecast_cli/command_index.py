@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 import typer
 from typer.core import TyperCommand, TyperGroup
 
+from hazecast.control_characters import escape_controls
+
 
 class CommandEntry(NamedTuple):
     """One line of `hazecast --help`, and the module under `commands` whose `app` has the command."""
@@ -86,3 +88,11 @@ class LazyCommands(TyperGroup):
         if name in COMMANDS:
             self.add_command(load_command(name), name)
         return super().resolve_command(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        """Run the command. An error of usage quotes arguments and is drawn by Rich, so it is escaped here."""
+        try:
+            return super().invoke(ctx)
+        except typer.TyperException as error:
+            error.message = escape_controls(error.message)
+            raise

@@ -13,6 +13,7 @@ from hazecast_cli.command_index import LazyCommands
 from hazecast_cli.extras import describe_missing_extra
 from hazecast_cli.output import print_error
 from hazecast_cli.runtime.signals import stop_with_parent
+from hazecast_cli.terminal import guard_streams
 
 # Importing a file makes millions of small rows, which the default threshold would scan over and over.
 _GC_THRESHOLD = 50_000
@@ -43,6 +44,7 @@ def run() -> None:
     gc.set_threshold(_GC_THRESHOLD)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    guard_streams()
     try:
         app(prog_name="hazecast")
     except (HazecastError, ModuleNotFoundError, OSError) as error:

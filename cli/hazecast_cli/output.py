@@ -10,6 +10,9 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
+from hazecast.control_characters import as_one_line
+from hazecast_cli.terminal import guard_streams, unguarded
+
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 # In a pipe there is no width to fold at, so a table gets more than it will need.
 _PIPE_WIDTH = 1000
@@ -43,7 +46,7 @@ def print_rows(rows: Sequence[Mapping[str, object]], *, as_json: bool, if_empty:
 def _print_table(rows: Sequence[Mapping[str, object]]) -> None:
     table = Table(box=None, pad_edge=False)
     for name in rows[0]:
-        table.add_column(name.replace("_", " "), overflow="fold")
+        table.add_column(as_one_line(name.replace("_", " ")), overflow="fold")
     for row in rows:
         table.add_row(*map(_cell_text, row.values()))
     width = None if sys.stdout.isatty() else _PIPE_WIDTH
@@ -56,13 +59,21 @@ def _cell_text(value: object) -> str:
         return "-"
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return str(value)
+    return as_one_line(str(value))
+
+
+class _GuardedProgress(Progress):
+    """While bars are shown, Rich puts streams of its own in place. These get the guard too."""
+
+    def start(self) -> None:
+        super().start()
+        guard_streams()
 
 
 def progress_bars() -> Progress:
     """Return a display of progress bars, which shows only on a terminal and vanishes at its end."""
-    console = Console(stderr=True)
-    return Progress(
+    console = Console(file=unguarded(sys.stderr))
+    return _GuardedProgress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),
         TaskProgressColumn(),

@@ -3,6 +3,7 @@
 Going through a gateway needs the store, which the base install lacks, so `relay` is imported late.
 """
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -12,11 +13,13 @@ from typing import TypeAlias
 from rich.console import Console
 from rich.text import Text
 
+from hazecast.control_characters import as_one_line
 from hazecast.errors import HazecastError
 from hazecast.protocol.radio_commands import Finding, RadioRequest
 from hazecast.settings.model import Settings
 from hazecast.times import utc_now
 from hazecast_cli.output import note
+from hazecast_cli.terminal import unguarded
 from hazecast_gateway.clock.timestamps import Timekeeper
 from hazecast_gateway.commissioning.find_radio import open_radio
 from hazecast_gateway.commissioning.requests import perform_request
@@ -63,8 +66,10 @@ def _choose_gateway(settings: Settings) -> str | None:
 def _on_serial_port(settings: Settings, serial: str | None) -> Iterator[AskRadio]:
     with ExitStack() as cleanup:
         # The spinner ends when the radio is found, while the radio stays open.
-        with Console(stderr=True, markup=False).status("Looking for the radio") as spinner:
-            search = open_radio(serial, settings.baud, progress=lambda text: spinner.update(Text(text)))
+        with Console(file=unguarded(sys.stderr), markup=False).status("Looking for the radio") as spinner:
+            search = open_radio(
+                serial, settings.baud, progress=lambda text: spinner.update(Text(as_one_line(text)))
+            )
             radio = cleanup.enter_context(search)
         baud = radio.port.baud
         if baud != settings.baud:

@@ -4,6 +4,7 @@ from typing import Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict
 
+from hazecast.control_characters import as_one_line
 from hazecast.i18n.catalog import ENGLISH, Language, Message
 
 GatewayFaultKind: TypeAlias = Literal["offline", "port_gone", "radio_silent", "radio", "outbox", "clock_skew"]
@@ -32,5 +33,5 @@ class GatewayFault(BaseModel):
     def describe(self, language: Language = ENGLISH) -> str:
         """Say what is wrong, and what to do about it."""
         if self.detail is not None:
-            return self.detail
+            return as_one_line(self.detail)
         return _MESSAGES[self.kind].translate(language, skew_s=self.skew_s)

@@ -5,6 +5,8 @@ import logging
 from datetime import UTC, datetime
 from typing import Literal
 
+from hazecast.control_characters import as_one_line, escape_controls
+
 _HAZECAST_LOGGERS = (
     "hazecast",
     "hazecast_gateway",
@@ -23,10 +25,20 @@ def configure_logging(service: str, log_format: Literal["text", "json"]) -> None
         handler.setFormatter(_JsonFormatter(service))
     else:
         layout = f"%(asctime)s {service:<10} %(levelname)-7s %(message)s"
-        handler.setFormatter(logging.Formatter(layout, datefmt="%Y-%m-%d %H:%M:%S"))
+        handler.setFormatter(_TextFormatter(layout, datefmt="%Y-%m-%d %H:%M:%S"))
     logging.basicConfig(level=logging.ERROR, handlers=[handler])
     for name in _HAZECAST_LOGGERS:
         logging.getLogger(name).setLevel(logging.INFO)
+
+
+class _TextFormatter(logging.Formatter):
+    """Formats each record as one line, whatever text from outside it quotes. A traceback follows indented."""
+
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        return as_one_line(super().formatMessage(record).rstrip())
+
+    def format(self, record: logging.LogRecord) -> str:
+        return escape_controls(super().format(record)).replace("\n", "\n  ")
 
 
 class _JsonFormatter(logging.Formatter):
@@ -46,4 +58,4 @@ class _JsonFormatter(logging.Formatter):
         }
         if record.exc_info:
             fields["exception"] = self.formatException(record.exc_info)
-        return json.dumps(fields, ensure_ascii=False)
+        return as_one_line(json.dumps(fields, ensure_ascii=False))
