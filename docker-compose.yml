@@ -1,8 +1,9 @@
 # TimescaleDB, Mosquitto and the services. Run `hazecast secrets init` here first; see docs/operations.md.
 name: hazecast
 
+# Each service has a tag of its own, because Compose builds services at the same time and two builds of one tag
+# can collide. The images share all their layers.
 x-service: &service
-  image: hazecast:0.1.0
   build:
     context: .
     dockerfile: deploy/Dockerfile
@@ -76,6 +77,7 @@ services:
 
   ingest:
     <<: *service
+    image: hazecast-ingest:0.1.0
     command: ["ingest"]
     environment: *server-settings
     healthcheck:
@@ -84,6 +86,7 @@ services:
 
   forecaster:
     <<: *service
+    image: hazecast-forecaster:0.1.0
     command: ["forecaster"]
     environment: *server-settings
     healthcheck:
@@ -92,10 +95,14 @@ services:
 
   api:
     <<: *service
+    image: hazecast-api:0.1.0
     command: ["api", "--port", "8000"]
     environment:
       <<: *server-settings
       HAZECAST_API_HOST: 0.0.0.0
+      HAZECAST_API_PUBLISHED_ON: ${API_BIND:-127.0.0.1}
+      HAZECAST_TRUSTED_PROXIES: ${HAZECAST_TRUSTED_PROXIES:-}
+      HAZECAST_PUBLIC_READS: ${HAZECAST_PUBLIC_READS:-}
     ports:
       - "${API_BIND:-127.0.0.1}:8000:8000"
     healthcheck:
@@ -104,6 +111,7 @@ services:
 
   gateway:
     <<: *service
+    image: hazecast-gateway:0.1.0
     profiles: ["gateway"]
     command: ["gateway", "--serial", "/dev/radio"]
     environment:
@@ -125,6 +133,7 @@ services:
   # Simulated nodes and their gateway. What it sends is stored, labelled as simulated.
   simulator:
     <<: *service
+    image: hazecast-simulator:0.1.0
     profiles: ["simulator"]
     command: ["simulate", "--with-gateway"]
     environment:

@@ -14,6 +14,7 @@ from hazecast.runtime.systemd import Watchdog
 from hazecast.settings.model import Settings
 from hazecast.times import utc_now
 from hazecast_api.app import create_app
+from hazecast_api.proxies import trusted_proxies
 from hazecast_store.connect import open_database
 from hazecast_store.db.engine import Database, StoreUnavailableError
 from hazecast_store.services.heartbeats import record_heartbeat
@@ -56,6 +57,7 @@ def run_api(settings: Settings, port: int, stop: threading.Event) -> None:
             create_app(database, settings),
             log_config=None,
             access_log=False,
+            forwarded_allow_ips=trusted_proxies(settings),
             timeout_graceful_shutdown=FINISH_REQUESTS_S,
         )
         server = uvicorn.Server(config)

@@ -135,3 +135,13 @@ def test_the_services_run_together(start_service, deployment, services, hazecast
     all_output = server_logs + services.log("simulate") + doctor + metrics
     passwords = re.findall(r"=(\w+)", (deployment / ".env").read_text())
     assert [password for password in passwords if password in all_output] == []
+
+
+def test_no_two_services_build_the_same_tag(declared):
+    tags = [service["image"] for service in declared.values() if "build" in service]
+    assert len(tags) == len(set(tags)) == 5
+
+
+def test_the_api_is_told_where_its_port_is_published(declared):
+    [port] = declared["api"]["ports"]
+    assert declared["api"]["environment"]["HAZECAST_API_PUBLISHED_ON"] == port["host_ip"]

@@ -1,6 +1,7 @@
 """Loading the settings from `hazecast.toml` in the home folder and from `HAZECAST_*` variables."""
 
 import os
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,13 @@ from hazecast.settings.model import DEFAULT_HOME, Settings
 from hazecast.toml_file import read_toml
 
 ENV_PREFIX = "HAZECAST_"
+# From this likeness to a setting's name, which is a letter or two off, a variable is taken for a slip.
+_MISSPELT_FROM = 0.85
 
 
 def load_settings() -> Settings:
     """Read the settings. A variable wins over the file, and an empty variable counts as unset."""
+    _refuse_misspelt_variables()
     from_environment = _read_environment()
     path = Path(from_environment.get("home", DEFAULT_HOME)).expanduser() / SETTINGS_FILE
     try:
@@ -28,6 +32,21 @@ def load_settings() -> Settings:
 
 def _variable_name(setting: str) -> str:
     return ENV_PREFIX + setting.upper()
+
+
+def _refuse_misspelt_variables() -> None:
+    """Refuse a variable that nearly names a setting, which would else keep its default without a word.
+
+    Other unknown variables pass, because scripts and container platforms make their own with our prefix.
+    """
+    for variable in os.environ:
+        name = variable.removeprefix(ENV_PREFIX).lower()
+        if not variable.startswith(ENV_PREFIX) or name in Settings.model_fields:
+            continue
+        if meant := get_close_matches(name, Settings.model_fields, n=1, cutoff=_MISSPELT_FROM):
+            raise HazecastError(
+                f"The variable {variable} is no setting. Did you mean {_variable_name(meant[0])}?"
+            )
 
 
 def _read_environment() -> dict[str, str]:

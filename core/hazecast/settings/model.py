@@ -12,7 +12,17 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, HttpUrl, SecretStr, field_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    HttpUrl,
+    IPvAnyAddress,
+    IPvAnyNetwork,
+    SecretStr,
+    field_validator,
+)
 
 from hazecast.alerts.warning_rules import WarningRule, default_rules
 from hazecast.aqi import StandardChoice
@@ -39,6 +49,11 @@ def _default_warning_rules(earlier_settings: dict[str, Any]) -> tuple[WarningRul
 def _split_names(value: object) -> object:
     """Read a list of names from an environment variable, where commas or spaces separate them."""
     return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _without_brackets(value: object) -> object:
+    """Read an address as Compose writes it before a port, where one of IPv6 stands in brackets."""
+    return value.strip("[]") if isinstance(value, str) else value
 
 
 def _parse_json(value: object) -> object:
@@ -183,6 +198,9 @@ class _ApiSettings(_Group):
     """The settings of the HTTP API and the dashboard."""
 
     api_host: str = "127.0.0.1"
+    # In a container: the host's address on which the API's port is published.
+    api_published_on: Annotated[IPvAnyAddress | None, BeforeValidator(_without_brackets)] = None
+    trusted_proxies: Annotated[tuple[IPvAnyNetwork, ...], BeforeValidator(_split_names)] = ()
     public_reads: bool = True
     cors_origins: Annotated[tuple[str, ...], BeforeValidator(_split_names)] = ()
     requests_per_minute: Annotated[int, Field(ge=1)] = 12_000

@@ -56,3 +56,12 @@ def test_a_bad_variable_is_named(hazecast, monkeypatch):
 def test_every_setting_is_documented():
     page = (Path(__file__).parents[3] / "docs" / "settings.md").read_text()
     assert set(re.findall(r"^\| `(\w+)`", page, re.MULTILINE)) == set(Settings.model_fields)
+
+
+def test_a_misspelt_variable_is_refused_and_an_unrelated_one_is_not(monkeypatch):
+    for unrelated in ("HAZECAST_TOKEN", "HAZECAST_API_PORT", "HAZECAST_API_SERVICE_HOST", "HAZECAST_URL"):
+        monkeypatch.setenv(unrelated, "x")
+    assert load_settings().public_reads
+    monkeypatch.setenv("HAZECAST_PUBLIC_READ", "false")
+    with pytest.raises(HazecastError, match="Did you mean HAZECAST_PUBLIC_READS"):
+        load_settings()
