@@ -1,10 +1,9 @@
 """Putting the application together from its routes, middleware, reference pages and dashboard."""
 
-import asyncio
 from importlib.metadata import version
 from typing import Any
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import HTMLResponse
@@ -14,11 +13,13 @@ from hazecast.times import Clock, utc_now
 from hazecast_api.auth import READ
 from hazecast_api.dashboard import add_dashboard
 from hazecast_api.errors import add_problem_handlers, document_problems
+from hazecast_api.lanes import open_lanes
 from hazecast_api.middleware.body_limit import BodyLimit
 from hazecast_api.middleware.head_requests import HeadAsGet
 from hazecast_api.middleware.rate_limit import RateLimit
 from hazecast_api.middleware.request_metrics import RequestMetrics
 from hazecast_api.middleware.response_cache import ResponseCache
+from hazecast_api.query_check import check_query
 from hazecast_api.routes import (
     alerts,
     aqi,
@@ -36,7 +37,7 @@ from hazecast_api.routes import (
     warnings,
     weather,
 )
-from hazecast_store.db.engine import POOL_SIZE, Database
+from hazecast_store.db.engine import Database
 
 
 class _HazecastApp(FastAPI):
@@ -61,7 +62,7 @@ def create_app(database: Database, settings: Settings, clock: Clock = utc_now) -
     app.state.database = database
     app.state.settings = settings
     app.state.clock = clock
-    app.state.connection_slots = asyncio.Semaphore(POOL_SIZE)
+    app.state.lanes = open_lanes()
     app.state.boundary = site.read_boundary(settings)
     add_problem_handlers(app)
     _add_routes(app)
@@ -71,12 +72,13 @@ def create_app(database: Database, settings: Settings, clock: Clock = utc_now) -
 
 
 def _add_routes(app: FastAPI) -> None:
+    query_check = Depends(check_query)
     for air_quality in (site, stations, aqi, history, readings, forecasts, reports):
-        app.include_router(air_quality.router, prefix="/v1", dependencies=[READ])
+        app.include_router(air_quality.router, prefix="/v1", dependencies=[query_check, READ])
     # Each route of these modules names the scope that it needs.
     for restricted in (warnings, alerts, nodes, gateways, audit, weather):
-        app.include_router(restricted.router, prefix="/v1")
-    app.include_router(stations.changes_router, prefix="/v1")
+        app.include_router(restricted.router, prefix="/v1", dependencies=[query_check])
+    app.include_router(stations.changes_router, prefix="/v1", dependencies=[query_check])
     app.include_router(health.router)
     app.include_router(metrics.router)
     app.get("/docs", include_in_schema=False)(_reference_page)
@@ -93,7 +95,7 @@ def _add_middleware(app: FastAPI, database: Database, settings: Settings, clock:
             allow_origins=settings.cors_origins,
             allow_methods=["*"],
             allow_headers=["Authorization", "If-None-Match"],
-            expose_headers=["ETag", "Retry-After", "X-Next-Cursor"],
+            expose_headers=["Content-Disposition", "ETag", "Retry-After", "X-Next-Cursor"],
         )
     app.add_middleware(RequestMetrics)
     app.add_middleware(HeadAsGet)

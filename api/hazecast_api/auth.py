@@ -1,6 +1,6 @@
 """Who may call a route. A route names the scope that it needs by one of the dependencies at the end."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -9,6 +9,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from hazecast.permissions import Scope, TokenHolder
 from hazecast.settings.model import LOOPBACK_HOSTS, Settings
 from hazecast_api.errors import ProblemError
+from hazecast_api.lanes import ConnectionSlot
 from hazecast_store.services import tokens
 from hazecast_store.services.context import Actor
 
@@ -16,19 +17,6 @@ from hazecast_store.services.context import Actor
 _READING_SCOPES: tuple[Scope, ...] = ("read", "network", "warnings")
 
 _Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
-
-
-async def _hold_connection_slot(request: Request) -> AsyncIterator[None]:
-    """Wait until a database connection is free, and keep the right to it for the request.
-
-    Requests wait here, in the event loop. If they waited on threads, they could take all the threads from
-    the requests that already hold a connection.
-    """
-    async with request.app.state.connection_slots:
-        yield
-
-
-ConnectionSlot = Annotated[None, Depends(_hold_connection_slot, scope="function")]
 
 
 def readable_scopes(request: Request, credentials: _Credentials, _: ConnectionSlot) -> list[Scope]:

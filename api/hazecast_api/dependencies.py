@@ -12,8 +12,8 @@ from hazecast.aqi import StandardChoice
 from hazecast.geo.station import Station
 from hazecast.i18n.catalog import Language
 from hazecast.times import parse_time
-from hazecast_api.auth import ConnectionSlot
 from hazecast_api.context import Context
+from hazecast_api.lanes import ConnectionSlot
 from hazecast_store.db.engine import Lock
 from hazecast_store.services import areas, stations
 from hazecast_store.services.areas import Area
@@ -38,7 +38,7 @@ _SPACE_BEFORE_OFFSET = re.compile(r"(?<=:\d\d)(\.\d+)? (?=\d\d:?\d\d$)")
 
 def read_context(
     request: Request,
-    _: ConnectionSlot,
+    client: ConnectionSlot,
     standard: Annotated[
         StandardChoice | None, Query(description="`cn` is the edition in force at the time.")
     ] = None,
@@ -46,9 +46,12 @@ def read_context(
         Language, Query(description="The language of texts such as `category` and `advice`.")
     ] = "en",
 ) -> Iterator[Context]:
-    """Open one consistent read of the store, under the requested standard and language."""
+    """Open one consistent read of the store, under the requested standard and language.
+
+    If the client leaves, the route ends at its next statement.
+    """
     state = request.app.state
-    with state.database.read() as connection:
+    with state.database.read(before_statement=client.stop_if_gone) as connection:
         yield Context(connection, state.settings, state.clock(), standard or state.settings.standard, lang)
 
 

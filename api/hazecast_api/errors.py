@@ -6,7 +6,7 @@ from http import HTTPStatus
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
@@ -37,6 +37,8 @@ MEDIA_TYPE = "application/problem+json"
 _MAX_DETAIL_LENGTH = 2000
 _MAX_FAULTS_SHOWN = 5
 _MAX_NAME_LENGTH = 40
+# No client sees this status, but the metrics count it. The number is the one that nginx logs.
+_CLIENT_LEFT_STATUS = 499
 # The errors of services that have a status and a code of their own. Any other is a bad request.
 _STATUS_AND_CODE: dict[type[Exception], tuple[int, ProblemCode]] = {
     UnknownModelError: (404, "unknown_model"),
@@ -59,6 +61,10 @@ class ProblemError(Exception):
         self.status = status
         self.code = code
         self.reason = reason
+
+
+class ClientLeftError(Exception):
+    """Raised to end the work on a request whose client has hung up."""
 
 
 def problem(
@@ -84,7 +90,12 @@ def add_problem_handlers(app: FastAPI) -> None:
     """Make the application answer every exception with a problem."""
     for expected_error in (HazecastError, ProblemError, RequestValidationError, HTTPException):
         app.add_exception_handler(expected_error, _answer_expected_error)
+    app.add_exception_handler(ClientLeftError, _answer_nobody)
     app.add_exception_handler(Exception, _answer_bug)
+
+
+async def _answer_nobody(_request: Request, _error: Exception) -> Response:
+    return Response(status_code=_CLIENT_LEFT_STATUS)
 
 
 def _answer_bug(_request: Request, _error: Exception) -> JSONResponse:

@@ -11,6 +11,7 @@ from hazecast_api import forecast_replies
 from hazecast_api.context import Context
 from hazecast_api.dependencies import ALSO_CSV, OneArea, OneStation, RequestContext, Time, parse_query_time
 from hazecast_api.formats import csv
+from hazecast_api.lanes import runs_in
 from hazecast_api.middleware.http_caching import changes_at
 from hazecast_api.schemas.forecasts import (
     AllForecasts,
@@ -85,6 +86,7 @@ def station_forecast(
 
 
 @router.get("/stations/{station_id}/past-forecasts")
+@runs_in("history")
 def past_forecasts(
     context: RequestContext,
     station: OneStation,
@@ -103,6 +105,7 @@ def past_forecasts(
 
 
 @router.get("/scorecard", summary="Scorecard")
+@runs_in("analyses")
 def get_scorecard(
     context: RequestContext,
     area: OneArea,

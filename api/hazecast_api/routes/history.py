@@ -13,6 +13,7 @@ from hazecast_api import aqi_replies
 from hazecast_api.context import Context
 from hazecast_api.dependencies import ALSO_CSV, OneArea, OneStation, RequestContext, Time, parse_query_time
 from hazecast_api.formats import csv
+from hazecast_api.lanes import runs_in
 from hazecast_api.pagination import Cursor, decode_cursor, encode_cursor
 from hazecast_api.routes.aqi import cache_until_next_hour
 from hazecast_api.schemas.aqi import CityHistory, StationHistory
@@ -76,6 +77,7 @@ _RequestedPage = Annotated[_Page, Depends(_requested_page)]
 
 
 @router.get("/history", response_model=CityHistory, responses=ALSO_CSV)
+@runs_in("history")
 def city_history(
     context: RequestContext, area: OneArea, page: _RequestedPage, response: Response, form: _Format = "json"
 ) -> CityHistory | Response:
@@ -90,6 +92,7 @@ def city_history(
 
 
 @router.get("/stations/{station_id}/history", response_model=StationHistory, responses=ALSO_CSV)
+@runs_in("history")
 def station_history(
     context: RequestContext,
     station: OneStation,

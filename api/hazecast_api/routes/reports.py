@@ -12,6 +12,7 @@ from hazecast.i18n.catalog import Language
 from hazecast.times import DAY, HOUR, Period, hour_start
 from hazecast_api.context import Context
 from hazecast_api.dependencies import AreaName, RequestContext
+from hazecast_api.lanes import ConnectionSlot, runs_in
 from hazecast_api.middleware.http_caching import changes_at
 from hazecast_api.reports.html import as_html
 from hazecast_api.reports.reply import file_stem, report_reply
@@ -36,6 +37,7 @@ router = APIRouter(tags=["history"])
 
 
 @router.get("/analysis", summary="Analysis")
+@runs_in("analyses")
 def get_analysis(
     context: RequestContext,
     response: Response,
@@ -58,8 +60,10 @@ def get_analysis(
 
 
 @router.get("/report", summary="Report", response_model=Report, responses=_REPORT_FORMS)
+@runs_in("reports")
 def get_report(
     context: RequestContext,
+    client: ConnectionSlot,
     period: Annotated[
         str | None,
         Query(max_length=10, description="A day, month or year. By default yesterday.", examples=["2026-03"]),
@@ -78,10 +82,15 @@ def get_report(
         report = compliance.report_of_station(
             context, stations.get(context.connection, station), report_period
         )
+    client.stop_if_gone()
     reply = report_reply(report)
     if form == "html":
         page = as_html(reply, context.language)
-        return HTMLResponse(page, headers={"Content-Security-Policy": _PAGE_POLICY})
+        headers = {
+            "Content-Security-Policy": _PAGE_POLICY,
+            "Content-Disposition": f"inline; {_file_name(reply, 'html')}",
+        }
+        return HTMLResponse(page, headers=headers)
     if form == "xlsx":
         return _workbook_download(reply, context.language)
     return reply
@@ -103,12 +112,19 @@ def _workbook_download(report: Report, language: Language) -> Response:
     # This loads openpyxl, which would slow down the start of the API.
     from hazecast_api.reports.xlsx import as_workbook
 
-    disposition = f'attachment; filename="air-quality-{report.period}.xlsx"'
-    if report.subject is not None:
-        # A name may be in any script, which only this form of the parameter can carry (RFC 6266).
-        disposition += f"; filename*=UTF-8''{quote(file_stem(report), safe='')}.xlsx"
-    headers = {"Content-Disposition": disposition}
+    headers = {"Content-Disposition": f"attachment; {_file_name(report, 'xlsx')}"}
     return Response(as_workbook(report, language), headers=headers, media_type=_XLSX)
+
+
+def _file_name(report: Report, suffix: str) -> str:
+    """Return the parameters of Content-Disposition that name a report's file."""
+    name = f"{file_stem(report)}.{suffix}"
+    encoded_name = quote(name, safe="")
+    if encoded_name == name:
+        return f'filename="{name}"'
+    # Only the second form can carry other scripts (RFC 6266). A client that reads only the first, such as
+    # curl, still gets a name that no other place's report has.
+    return f"filename=\"{encoded_name.replace('%', '')}\"; filename*=UTF-8''{encoded_name}"
 
 
 def _analysis_reply(

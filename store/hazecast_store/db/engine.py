@@ -3,7 +3,7 @@
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import psycopg
 from filelock import Timeout
-from sqlalchemy import URL, Connection, exc, func, select, text
+from sqlalchemy import URL, Connection, event, exc, func, select, text
 
 from hazecast.errors import HazecastError
 from hazecast_store.db import drivers
@@ -82,13 +82,18 @@ class Database:
         return f"{url.host or 'localhost'}:{url.port or 5432}/{url.database}"
 
     @contextmanager
-    def read(self) -> Iterator[Connection]:
-        """Open a transaction in which all statements see the same moment of the database."""
+    def read(self, before_statement: Callable[[], None] | None = None) -> Iterator[Connection]:
+        """Open a transaction in which all statements see the same moment of the database.
+
+        `before_statement` may raise, to end a long read whose result is no longer wanted.
+        """
         with self.connect() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN")
             else:
                 connection.execution_options(isolation_level="REPEATABLE READ")
+            if before_statement is not None:
+                event.listen(connection, "before_cursor_execute", lambda *_: before_statement())
             yield connection
 
     @contextmanager

@@ -79,3 +79,23 @@ def test_the_analysis_has_the_daily_cycle_the_wind_rose_and_correlations(databas
     assert analysis["correlations"]["pm25"]["wind_speed"] == -1
     windy_sectors = [sector for sector in analysis["rose"] if sector["hours"]]
     assert {sector["direction"]: sector["means"]["pm10"] for sector in windy_sectors} == {0: 100, 90: 20}
+
+
+@pytest.mark.parametrize(
+    ("station", "disposition"),
+    [
+        ("park", 'filename="air-quality-park-2025-03.{0}"'),
+        (
+            "东",
+            "filename=\"air-quality-E4B89C-2025-03.{0}\"; filename*=UTF-8''air-quality-%E4%B8%9C-2025-03.{0}",
+        ),
+    ],
+)
+def test_a_stations_report_has_its_own_title_and_file_name(station, disposition, client, hazecast):
+    hazecast("station", "add", station, "--name", "Temple Park")
+    query = {"station": station, "period": "2025-03"}
+    page = client.get("/v1/report", params=query | {"format": "html"})
+    assert "Temple Park Air quality report 2025-03</title>" in page.text
+    assert page.headers["content-disposition"] == f"inline; {disposition.format('html')}"
+    workbook = client.get("/v1/report", params=query | {"format": "xlsx"})
+    assert workbook.headers["content-disposition"] == f"attachment; {disposition.format('xlsx')}"
