@@ -32,7 +32,7 @@ _NO_INDEX = ("", "", "")
 _AVERAGING_TIMES: tuple[AveragingTime, ...] = get_args(AveragingTime)
 _DATE_OR_TIME = re.compile(r"\d[-/.:月]\d+[-/.日]|\d:\d\d|\d{8}")
 # A unit is judged by at most so many of a column's first values.
-_MAX_VALUES_JUDGED = 10_000
+_MAX_VALUES_JUDGED = 2_000
 # A standard is asked about made-up hours, and about a concentration that every one of its tables covers, to
 # learn which means it uses.
 _EMPTY_DAY = (None,) * 24
@@ -72,7 +72,9 @@ class AqiTable:
         for pollutant in standard.pollutants:
             self.columns += self._find_columns(pollutant)
         self._numbers = NumberParser(self._table, [column.position for column in self.columns])
-        self._first_values: dict[ConcentrationColumn, list[float]] = defaultdict(list)
+        # The values by which each column's unit is judged, by its position.
+        self._first_values: dict[int, list[float]] = {column.position: [] for column in self.columns}
+        self._label_positions = set(range(len(self._table.headings))) - self._first_values.keys()
         self._note_unread_columns()
         # How many of the rows so far have an index of each status.
         self.status_counts: Counter[IndexStatus] = Counter()
@@ -95,16 +97,13 @@ class AqiTable:
 
     def _is_total(self, cells: Sequence[str]) -> bool:
         """Tell whether a row sums up others. One with a date is that date's, even if it is called a mean."""
-        if not any(map(is_total_label, cells)):
-            return False
-        value_positions = {column.position for column in self.columns}
-        labels = [cell for position, cell in enumerate(cells) if position not in value_positions]
-        return not any(map(_DATE_OR_TIME.search, labels))
+        labels = [cells[position] for position in self._label_positions]
+        return any(map(is_total_label, labels)) and not any(map(_DATE_OR_TIME.search, labels))
 
     def _check_units(self) -> None:
         samples_of_assumed_units: dict[Quantity, list[float]] = defaultdict(list)
-        for column, values in self._first_values.items():
-            sample = sample_of(values)
+        for column in self.columns:
+            sample = sample_of(self._first_values[column.position])
             if column.unit_is_assumed:
                 samples_of_assumed_units[column.pollutant] += sample
             elif doubt := find_unit_doubt(column.pollutant, sample):
@@ -139,8 +138,9 @@ class AqiTable:
             if number is None:
                 continue
             concentration = column.conversion.apply(number)
-            if len(self._first_values[column]) < _MAX_VALUES_JUDGED:
-                self._first_values[column].append(float(concentration))
+            first_values = self._first_values[column.position]
+            if len(first_values) < _MAX_VALUES_JUDGED:
+                first_values.append(float(concentration))
             # An impossible concentration, such as -999, is a missing one.
             if is_possible(column.pollutant, float(concentration)):
                 inputs.setdefault(column.pollutant, {})[column.averaging_time] = concentration

@@ -26,7 +26,7 @@ from hazecast_ingest.files.headings.heading import Heading
 from hazecast_ingest.files.headings.later_header import OTHER_HEADER_MESSAGE, names_same_columns
 from hazecast_ingest.files.layouts.layout import Layout
 from hazecast_ingest.files.options import ReadOptions
-from hazecast_ingest.files.read_report import Assumptions, SkipReason
+from hazecast_ingest.files.read_report import Assumptions, SkipReason, describe_lines
 from hazecast_ingest.files.timestamps.averaging_period import PeriodReader, StoredInterval
 from hazecast_ingest.files.timestamps.time_column import TimeReader
 
@@ -85,6 +85,9 @@ class MeasurementReader:
         used_positions = (
             self._times.used_positions() | self._stations.used_positions() | self._values.used_positions()
         )
+        if self._layout.own_flags:
+            # An export's basis is in its flags too, and is read from there.
+            used_positions.add(self._table.find_column("basis"))
         while rows := list(islice(table_rows, rows_per_chunk)):
             rows = self._without_summaries(rows)
             if not rows:
@@ -94,6 +97,22 @@ class MeasurementReader:
                 _, first_row = rows[0]
                 refuse_signs_of_sensor(self._table, first_row)
             yield self._read_chunk(Chunk.from_rows(rows))
+        self._warn_of_titles_between_blocks()
+
+    def _warn_of_titles_between_blocks(self) -> None:
+        """Warn of a note just above a repeated header, which may give its block another station or unit."""
+        report = self._table.report
+        title_lines = [
+            line
+            for line, reason in sorted(report.skipped_lines.items())
+            if reason == SkipReason.NOTE
+            and SkipReason.REPEATED_HEADER in map(report.skipped_lines.get, (line + 1, line + 2))
+        ]
+        if title_lines:
+            report.warn(
+                f"The title of a later block is not read ({describe_lines(title_lines)}). If it names "
+                "another station or unit, undo the import and put each block in a file of its own."
+            )
 
     def _report_columns(self) -> None:
         """Note the columns of the time and the station."""
@@ -207,7 +226,7 @@ class MeasurementReader:
         series_by_origin = split_series(all_series, list(rows_by_origin.values()))
         for (origin, rows), origin_series in zip(rows_by_origin.items(), series_by_origin, strict=True):
             label, provenance = origin
-            place = self._stations.place_of_row(label, chunk, rows[0])
+            place = self._stations.place_of_rows(label, chunk, rows)
             yield build_stamped_batch(
                 place,
                 provenance,

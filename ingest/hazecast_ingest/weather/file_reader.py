@@ -30,7 +30,7 @@ from hazecast_ingest.files.timestamps.localize import Localizer
 
 MAX_ROWS = 2_000_000
 # No hourly forecast reaches further, so a time beyond this has a wrong date.
-MAX_LEAD_DAYS = 60
+MAX_LEAD = 60 * DAY
 # A column's key is its heading in lower case, without spaces, underscores or a unit.
 _TIME_KEYS = ("start", "time", "datetime")
 _ISSUE_KEY = "issuedat"
@@ -201,9 +201,9 @@ class _RowParser:
         series = (station_id, issued_at)
         stamp = self._localizer.to_utc(self._written_time(cells, self._time_column), series)
         start = stamp - HOUR if self._options.stamp == "end" else stamp
-        if start > now + MAX_LEAD_DAYS * DAY:
+        if start - now > MAX_LEAD:
             raise HazecastError(
-                f"{local_text(start, self._city_zone)} is over {MAX_LEAD_DAYS} days in the future. "
+                f"{local_text(start, self._city_zone)} is over {MAX_LEAD.days} days in the future. "
                 "Correct the date, or check --date-order."
             )
         values = self._values(cells, line)

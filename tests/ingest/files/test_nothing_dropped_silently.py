@@ -109,3 +109,26 @@ def test_endless_empty_lines_and_columns_are_refused(read, monkeypatch):
         read(ONE_ROW + "\n" * 200)
     with pytest.raises(HazecastError, match="10000 columns"):
         read("x," * 20_000 + ONE_ROW)
+
+
+def test_rows_above_the_header_are_noticed_in_any_order_of_columns(read):
+    with pytest.raises(HazecastError, match="lines 1, 2: these rows of data"):
+        read(f"3,2024-01-01 01:00,B\n4,2024-01-01 02:00,B\n{ONE_ROW}")
+
+
+@pytest.mark.parametrize(
+    ("table", "warning"),
+    [
+        (f"{ONE_ROW}Units: mg/m3\n{HEADER}{A_AT_TWO},4\n", "The title of a later block is not read (line 3)"),
+        (f"{ONE_ROW}{A_AT_TWO},ND\n", "Where pm25 was not detected, it is missing"),
+        (f"{HEADER}a/b,2024-01-01 01:00,3\n", "'a/b' is stored as 'a-b'"),
+        ("site,district\na,North\nb,North.\n", "'North.' and 'North' are stored as two districts"),
+    ],
+)
+def test_what_may_not_be_meant_gets_a_warning(printed_for, table, warning):
+    assert warning in printed_for(table)
+
+
+def test_coordinates_that_only_a_later_row_has_are_kept(hazecast, printed_for):
+    printed_for(f"site,time,pm25,lat,lon\n{A_AT_ONE},3,,\n{A_AT_TWO},3,40.5,116\n")
+    assert listed(hazecast, "station", "list")[0]["latitude"] == 40.5

@@ -20,7 +20,10 @@ SAME_SITE_KM = 2
 # If one station has two values in one of these columns, it is two stations.
 _PLACE_KEYS = ("city", "cityname", "town", "country", "province", "城市", "城市名称", "省份")
 # With two values in one of these it may be two, or one that was renamed or was given a new instrument.
-_NAME_KEYS = (*header_names.STATION_ID_KEYS, *header_names.DISTRICT_KEYS, "name", "名称", "locationid")
+_NAME_KEYS = (
+    *header_names.STATION_ID_KEYS, *header_names.DISTRICT_KEYS,
+    "name", "名称", "locationid", "state", "county", "region", "address", "地址", "coordinates",
+)  # fmt: skip
 _INSTRUMENT_KEYS = (
     "id", "sensor", "sensorid", "sensorindex", "device", "deviceid", "node", "nodeid", "serial", "sn", "mac",
     "mn", "设备", "设备id", "设备编号", "设备名称", "编号",

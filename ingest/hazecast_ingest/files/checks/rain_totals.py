@@ -1,6 +1,6 @@
 """Telling a running total of precipitation from the amount of each period, and turning one into the other."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import pairwise
@@ -79,11 +79,12 @@ class RainReader:
         """Return a batch in which no running total passes for an amount."""
         if "precipitation" not in batch.columns or self._kind == "amount":
             return batch
-        value_by_time = _valid_values(batch)
-        times = sorted(value_by_time)
+        rows = _valid_rows_by_time(batch)
+        values = [batch.columns["precipitation"][row] or 0.0 for row in rows]
         if self._kind == "total":
-            return self._with_differences(batch, [Total(time, value_by_time[time]) for time in times])
-        if look_like_totals([[value_by_time[time] for time in times]]):
+            times = [batch.starts[row] for row in rows]
+            return self._with_differences(batch, list(map(Total, times, values)))
+        if look_like_totals([values]):
             self._doubted_stations.add(batch.place.id)
             self._report.warn(
                 f"The precipitation at {batch.place.id} looks like a running total, so it is flagged and "
@@ -106,14 +107,13 @@ class RainReader:
         return replace(batch, columns={**batch.columns, "precipitation": amounts}).without_empty_rows()
 
 
-def _valid_values(batch: ReadingBatch) -> Mapping[datetime, float]:
-    flags_by_row = batch.flags or [NO_FLAGS] * len(batch.starts)
-    rows = zip(batch.starts, batch.columns["precipitation"], flags_by_row, strict=True)
-    return {
-        start: value
-        for start, value, flags in rows
-        if value is not None and value not in SENTINELS and "precipitation" not in flags
-    }
+def _valid_rows_by_time(batch: ReadingBatch) -> list[int]:
+    """Return the rows that have a valid precipitation, in the order of time."""
+    values = batch.columns["precipitation"]
+    rows = [row for row, value in enumerate(values) if value is not None and value not in SENTINELS]
+    if batch.flags:
+        rows = [row for row in rows if "precipitation" not in batch.flags[row]]
+    return sorted(rows, key=batch.starts.__getitem__)
 
 
 def _with_rain_flagged(batch: ReadingBatch) -> ReadingBatch:

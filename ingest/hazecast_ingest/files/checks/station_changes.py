@@ -38,6 +38,8 @@ class StationChanges:
             for key, station in self._stored.items()
             if station.coordinates and station.role != "outside"
         }
+        districts = [station.district for station in self._stored.values() if station.district]
+        self._district_by_likeness = {_likeness(district): district for district in districts}
         self._newly_located: dict[str, Coordinates] = {}
         self._checked: dict[Place, Place] = {}
 
@@ -45,13 +47,14 @@ class StationChanges:
         """Return a place as it is to be saved. `is_listed` says that it is a row of a station list."""
         if place not in self._checked:
             stored = self._stored.get(folded(place.id))
+            to_save = self._with_role_and_district(place, stored, is_listed=is_listed)
+            self._checked[place] = to_save
             if stored:
-                self._compare_details(place, stored, report)
-                self._checked[place] = place
+                self._compare_details(to_save, stored, report)
             else:
-                self._compare_id(place, report)
-                self._checked[place] = replace(place, role=place.role or self._options.role)
-            self._locate(self._checked[place], stored.role if stored else None, report, is_listed=is_listed)
+                self._compare_id(to_save, report)
+            self._compare_district(to_save, report)
+            self._locate(to_save, stored.role if stored else None, report, is_listed=is_listed)
         return self._checked[place]
 
     def warn_of_far_stations(self, report: ReadReport) -> None:
@@ -76,6 +79,14 @@ class StationChanges:
             )
         self._newly_located.clear()
 
+    def _with_role_and_district(self, place: Place, stored: Station | None, *, is_listed: bool) -> Place:
+        """Let a list change any station. An export may be old, so it only describes those that it creates."""
+        if stored:
+            return place if is_listed else replace(place, role=None, district=None)
+        if is_listed:
+            return replace(place, role=place.role or self._options.role)
+        return replace(place, role=self._options.role or place.role)
+
     def _compare_id(self, place: Place, report: ReadReport) -> None:
         first_spelling = self._id_by_folded_id.setdefault(folded(place.id), place.id)
         similar_id = self._id_by_likeness.setdefault(_likeness(place.id), place.id)
@@ -86,6 +97,12 @@ class StationChanges:
                 f"{place.id!r} becomes a station of its own, though it looks like the id or the name of "
                 f"{similar_id!r}. If they are one, undo the import and write its id that way."
             )
+
+    def _compare_district(self, place: Place, report: ReadReport) -> None:
+        if place.district:
+            similar = self._district_by_likeness.setdefault(_likeness(place.district), place.district)
+            if folded(similar) != folded(place.district):
+                report.warn(f"{place.district!r} and {similar!r} are stored as two districts.")
 
     def _compare_details(self, place: Place, stored: Station, report: ReadReport) -> None:
         for change in _changed_details(place, stored):

@@ -7,10 +7,10 @@ from hazecast.measurements.flags import SENTINELS
 _WORDS = {"", "na", "n/a", "n.a.", "nan", "null", "none", "no data", "nr", "缺测", "缺失", "无", "无数据"}
 _DASHES = {"-", "--", "---", "—", "——", "–", "/", "\\"}
 # These say that the value is under a detection limit which is not given. That is not the same as zero.
-_NOT_DETECTED = {"nd", "n.d.", "bdl", "未检出"}
+NOT_DETECTED = {"nd", "n.d.", "bdl", "未检出"}
 _SPREADSHEET_ERRORS = {"#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#null!", "#name?"}
 # The texts are in the form that `plain_text` gives.
-MISSING_TEXTS = frozenset(_WORDS | _DASHES | _NOT_DETECTED | _SPREADSHEET_ERRORS)
+MISSING_TEXTS = frozenset(_WORDS | _DASHES | NOT_DETECTED | _SPREADSHEET_ERRORS)
 
 _POSITIVE_SENTINEL = 99999
 

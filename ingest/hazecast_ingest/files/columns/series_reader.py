@@ -122,6 +122,8 @@ class SeriesReader:
         if marks is not None:
             mark_reader = MarkReader(self._table, self._layout, self._companions[column].marks)
             has_flags |= mark_reader.flag_values(values, select_rows(marks, group.rows), lines)
+        if parser.has_undetected:
+            self._table.report.warn(f"Where {group.quantity} was not detected, it is missing and not zero.")
         if parser in self._parsers_of_assumed_units:
             self._unit_samples[group.quantity] += sample_of(values)
         return Series(

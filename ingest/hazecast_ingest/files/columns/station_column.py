@@ -5,6 +5,7 @@ from pathlib import PurePath
 
 from hazecast.errors import HazecastError
 from hazecast.geo.station import Place, checked_place
+from hazecast_ingest.files.columns.missing_values import MISSING_TEXTS
 from hazecast_ingest.files.columns.number_parser import parse_coordinate
 from hazecast_ingest.files.formats.cell_text import plain_text
 from hazecast_ingest.files.formats.chunk import Chunk
@@ -35,13 +36,23 @@ class StationReader:
             self._name_position = None
         self._latitude_position = table.find_column(*header_names.LATITUDE_KEYS)
         self._longitude_position = table.find_column(*header_names.LONGITUDE_KEYS)
+        # Only Hazecast's own export is sure to mean by these headings what Hazecast does.
+        self._role_position = table.find_column("role") if layout.own_flags else None
+        self._district_position = table.find_column("district") if layout.own_flags else None
 
         self._is_named_in_table = self.id_position is not None or has_station_headings
         self._only_label = "" if self._is_named_in_table else self._label_outside_table()
 
     def used_positions(self) -> set[int | None]:
         """Return the positions of all the columns that this reader uses."""
-        return {self.id_position, self._name_position, self._latitude_position, self._longitude_position}
+        return {
+            self.id_position,
+            self._name_position,
+            self._latitude_position,
+            self._longitude_position,
+            self._role_position,
+            self._district_position,
+        }
 
     def labels(self, chunk: Chunk) -> Sequence[str]:
         """Return the label of each row's station. It is empty where the stations head the columns."""
@@ -54,23 +65,40 @@ class StationReader:
         if not self._is_named_in_table and not self._only_label:
             raise HazecastError(f"{self._table.source.name} names no station. Give one with --station.")
 
-    def place_of_row(self, label: str, chunk: Chunk, row: int) -> Place:
-        """Return the station of a row. Its name and coordinates are those of the first row that it has."""
+    def place_of_rows(self, label: str, chunk: Chunk, rows: Sequence[int]) -> Place:
+        """Return the station of some rows, as the first of them that has a latitude describes it."""
+        row = rows[0]
+        if self._latitude_position is not None and label not in self._place_by_label:
+            latitudes = chunk.columns[self._latitude_position]
+            row = next((other for other in rows if plain_text(latitudes[other]) not in MISSING_TEXTS), row)
         return self.place(
             label,
             chunk.lines[row],
             name=chunk.cell(self._name_position, row),
             latitude=chunk.cell(self._latitude_position, row),
             longitude=chunk.cell(self._longitude_position, row),
+            role=chunk.cell(self._role_position, row),
+            district=chunk.cell(self._district_position, row),
         )
 
     def place(
-        self, label: str, line: int, *, name: str = "", latitude: str = "", longitude: str = ""
+        self,
+        label: str,
+        line: int,
+        *,
+        name: str = "",
+        latitude: str = "",
+        longitude: str = "",
+        role: str = "",
+        district: str = "",
     ) -> Place:
         """Return the station with this label, which is made from the given cells when it is first seen."""
         if label not in self._place_by_label:
             with self._table.errors_at(line):
-                self._place_by_label[label] = self._new_place(label, name, latitude, longitude)
+                place = self._new_place(label, name, latitude, longitude)
+                self._place_by_label[label] = checked_place(
+                    place.id, place.name, place.latitude, place.longitude, role=role, district=district
+                )
         return self._place_by_label[label]
 
     def _new_place(self, label: str, name: str | None, latitude_cell: str, longitude_cell: str) -> Place:
@@ -95,7 +123,10 @@ class StationReader:
         if pattern and (match := pattern.fullmatch(label.strip())):
             label = match[1]
         # An id is used in URLs, so it cannot have a slash.
-        return label.replace("/", "-")
+        station_id = label.replace("/", "-")
+        if station_id != label:
+            self._table.report.warn(f"{label!r} is stored as {station_id!r}, because an id has no slash.")
+        return station_id
 
     def _title_value(self, key: str) -> str:
         values = self._table.header.titles.get(key)

@@ -9,7 +9,7 @@ from hazecast.errors import HazecastError
 from hazecast.measurements.flags import Flag
 from hazecast.measurements.quantities import UNITS, Quantity
 from hazecast.measurements.units import Conversion, conversion
-from hazecast_ingest.files.columns.missing_values import MISSING_TEXTS, is_sentinel
+from hazecast_ingest.files.columns.missing_values import MISSING_TEXTS, NOT_DETECTED, is_sentinel
 from hazecast_ingest.files.columns.number_parser import NumberParser
 from hazecast_ingest.files.columns.wind_parser import (
     BEAUFORT,
@@ -68,6 +68,7 @@ class ValueParser:
         self.unit = unit or UNITS[quantity]
         # Whether any cell so far was flagged. While none was, nobody needs to search the values for flags.
         self.has_flagged = False
+        self.has_undetected = False
         self.parse = lru_cache(_CACHED_CELLS)(self._parse_new_cell)
         self._label = label
         self._numbers = numbers
@@ -100,6 +101,8 @@ class ValueParser:
 
     def _parse_number(self, cell: str, text: str) -> float | None:
         """Read a cell, given with its plain text, as a number that may carry a mark."""
+        if text in NOT_DETECTED:
+            self.has_undetected = True
         if text in MISSING_TEXTS:
             return None
         marked = _MARKED_INVALID.fullmatch(text) or _BEYOND_LIMIT.fullmatch(text)

@@ -27,6 +27,7 @@ _MIN_ROWS_ABOVE_HEADER = 2
 # The first line under the header may be empty or hold units, so a few are looked at.
 _LINES_COMPARED = 3
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
+_DATE_AND_TIME = re.compile(r"\d+[-/.]\d+[-/.]\d+[ T]\d+:\d\d")
 _DATE_OR_TIME = re.compile(r"\d+[-/:年]\d.*")
 
 
@@ -87,15 +88,21 @@ def _account_for_lines_above(table: Table, lines_below: Sequence[str]) -> None:
             table.report.skip_line(line, SkipReason.ABOVE_HEADER)
             cells_by_line[line] = _split_line(text, table.separator)
     rows = [_split_line(text, table.separator)[: len(table.headings)] for text in lines_below]
-    row_lines = [
-        line for line, cells in cells_by_line.items() if any(_are_shaped_alike(cells, row) for row in rows)
-    ]
+    row_lines = [line for line, cells in cells_by_line.items() if _look_like_data(cells, rows)]
     if len(row_lines) >= _MIN_ROWS_ABOVE_HEADER:
         raise HazecastError(
             f"{table.source.name}, {describe_lines(row_lines)}: these rows of data stand above the first "
             f"header that Hazecast knows, which is line {table.header_line}. Put that header above them, "
             "or put them in a file of their own."
         )
+
+
+def _look_like_data(cells: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
+    """Tell whether some cells are a timestamp with a number, in any order, or are shaped like a row."""
+    has_timestamp = any(_DATE_AND_TIME.match(cell.strip()) for cell in cells)
+    if has_timestamp and "number" in map(_kind_of, cells):
+        return True
+    return any(_are_shaped_alike(cells, row) for row in rows)
 
 
 def _are_shaped_alike(cells: Sequence[str], row: Sequence[str]) -> bool:

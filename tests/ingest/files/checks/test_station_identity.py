@@ -78,3 +78,15 @@ def test_a_role_applies_only_to_the_stations_that_the_import_creates(any_databas
 
 def roles_by_id(hazecast):
     return {station["id"]: station["role"] for station in listed(hazecast, "station", "list")}
+
+
+def test_an_export_describes_the_stations_that_it_creates_and_no_others(hazecast, write):
+    hazecast("import", write("station,role\nold,background\n"))
+    hour = "2024-01-01T00:00+08:00,2024-01-01T01:00+08:00,pm25,3,µg/m³,,reference,traffic,North"
+    export = f"station,start,end,quantity,value,unit,flags,basis,role,district\nold,{hour}\nnew,{hour}\n"
+    assert "not read" not in hazecast("import", write(export)).out
+    stations = listed(hazecast, "station", "list")
+    assert [(row["role"], row["district"]) for row in stations] == [
+        ("traffic", "North"),
+        ("background", None),
+    ]

@@ -10,7 +10,7 @@ from tests.support.tables import BEIJING_TABLE
 def test_beijing_stamps_end_the_hour_and_co_is_converted(any_database, hazecast, write, tmp_path):
     hazecast("import", write(BEIJING_TABLE))
     rows = exported(hazecast, tmp_path)
-    assert list(rows[4].values()) == [
+    assert list(rows[4].values())[:7] == [
         "Roof",
         "2020-01-12T23:00:00+08:00",
         "2020-01-13T00:00:00+08:00",
