@@ -2,7 +2,7 @@
 
 import logging
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from hazecast_forecaster.data.station_use import input_stations, stations_of
 from hazecast_forecaster.inference.model_cache import ServedModels
 from hazecast_forecaster.inference.predict import make_forecast
 from hazecast_forecaster.inference.run_records import outlook_records, series_records
+from hazecast_forecaster.models.base import Prediction, Predictor
 from hazecast_forecaster.models.registry import AUTO, BASELINE
 from hazecast_forecaster.postprocess.adaptive_intervals import MEMORY, Adaptation
 from hazecast_store.db.engine import Connection, Database
@@ -99,7 +100,9 @@ class Issuer:
             if not due_runs or not city.listed_stations:
                 return []
             inputs = self._load_inputs(connection, city, origin, due_runs)
-        issued_runs = [self._issue(run, inputs) for run in due_runs]
+        # A model is also the fallback of others, and its answer from one origin is the same for all.
+        predictors = {name: _answering_once(predictor) for name, predictor in self._models.predictors.items()}
+        issued_runs = [self._issue(run, inputs, predictors) for run in due_runs]
         return [run for run in issued_runs if run is not None]
 
     def _data_checksum(self, connection: Connection, origin: datetime, hourly_revision: int | None) -> int:
@@ -147,14 +150,14 @@ class Issuer:
             auto_band_factors=_auto_band_factors(connection, city, origin) if is_auto_due else None,
         )
 
-    def _issue(self, run: Run, inputs: _Inputs) -> Run | None:
+    def _issue(self, run: Run, inputs: _Inputs, predictors: Mapping[str, Predictor]) -> Run | None:
         """Make and store one run. Return None if it failed, was empty, or another forecaster was first."""
         band_factors = inputs.auto_band_factors if run.model == AUTO else None
         recent = inputs.recent
         districts = [stations_of(district, recent) for district in inputs.districts]
         try:
             result = make_forecast(
-                run.model, self._models.predictors, recent, self._settings.standard, band_factors, districts
+                run.model, predictors, recent, self._settings.standard, band_factors, districts
             )
         except Exception:
             # A fault in one model must not stop the others.
@@ -171,6 +174,18 @@ class Issuer:
             run = replace(run, issued_at=self._clock())
             is_stored = forecasts.add_run(connection, run, series, outlooks)
         return run if is_stored else None
+
+
+def _answering_once(predictor: Predictor) -> Predictor:
+    """Return a predictor that repeats its first answer. It must always be given the same panel."""
+    answers: list[Prediction] = []
+
+    def predict(recent: Panel) -> Prediction:
+        if not answers:
+            answers.append(predictor(recent))
+        return answers[0]
+
+    return predict
 
 
 def _roles_checksum(city: Area) -> int:
