@@ -49,12 +49,16 @@ def assert_the_city_has_something_to_show(port):
     concerns = {node["station"]: node["concerns"] for node in nodes}
     assert concerns["school"] == ["silent"]
     assert concerns["village"] == ["low_battery"]
-    assert concerns["centre"] == []
+    assert concerns["depot"] == ["bad_values"]
+    assert concerns["centre"] == concerns["kiln"] == []
 
     city = get_json(port, "/v1/aqi")["city"]
-    assert city["stations"] == 6
+    assert (city["stations"], city["basis"]) == (3, "reference")
     assert city["stale"] is False
     assert "made up" in city["notice"]
+    districts = get_json(port, "/v1/areas")["districts"]
+    assert [district["area"] for district in districts if district["indicative"]] == ["West"]
+    assert get_json(port, "/v1/forecast?area=West")["simulated"] is True
     assert get_json(port, "/v1/site")["city"] == "Demo City 演示市"
 
 

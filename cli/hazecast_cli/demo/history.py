@@ -9,33 +9,19 @@ from hazecast.errors import HazecastError
 from hazecast.geo.station import Place
 from hazecast.measurements.flags import Grade
 from hazecast.measurements.reading_batch import ReadingBatch
-from hazecast.times import DAY, HOUR, Period, hour_start
+from hazecast.times import HOUR, hour_start
 from hazecast_ingest.files.formats.archives import find_files
 from hazecast_ingest.files.options import ReadOptions
 from hazecast_ingest.files.reader import read_file
+from hazecast_simulator.data.mixed_city import mixed_city
 from hazecast_simulator.data.replay import shifted_to
-from hazecast_simulator.data.synthetic_city import made_up_city
-
-MADE_UP_PAST = 400 * DAY
-MADE_UP_FUTURE = 60 * DAY
-_SILENT_STATION = "school"
-_SILENT_FOR = 5 * HOUR
 
 
 def made_up_history(now: datetime, zone: ZoneInfo) -> list[ReadingBatch]:
-    """Make up a city's past and future hours.
-
-    An episode of pollution is under way and one station has fallen silent, so that every page of the
-    dashboard has something to show.
-    """
-    hour = hour_start(now, zone)
-    episode = Period(hour - 3 * DAY, hour + 2 * DAY)
-    city = made_up_city(hour - MADE_UP_PAST, hour + MADE_UP_FUTURE, zone, stagnant=episode)
+    """Make up the past and future hours of a city with reference stations and cheap sensors."""
     batches = []
-    for place, hours in city.items():
+    for place, hours in mixed_city(hour_start(now, zone), zone).items():
         batch = ReadingBatch.from_rows(place, HOUR.seconds, hours)
-        if place.id == _SILENT_STATION:
-            batch = batch.where([start < hour - _SILENT_FOR for start in batch.starts])
         # In the made-up city only the reference stations measure SO2.
         grade: Grade = "reference" if "so2" in batch.columns else "sensor"
         batches.append(replace(batch, grade=grade))

@@ -15,7 +15,8 @@ from hazecast_store.services import nodes
 from hazecast_store.services.context import Actor
 
 # So many past hours are left to the nodes, so that a backlog goes the whole way from the radio.
-BACKLOG_HOURS = 48
+# The made-up city sends about 3,500 reports for them, and the newcomer waits for those.
+BACKLOG_HOURS = 16
 
 
 def set_up_network(

@@ -5,10 +5,12 @@ The coefficients were chosen only to look plausible. No figure from this city sa
 
 import math
 import random
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple, TypeAlias
 from zoneinfo import ZoneInfo
 
+from hazecast.geo.roles import Role
 from hazecast.geo.station import Place
 from hazecast.measurements.quantities import Quantity, Values
 from hazecast.times import Period, hours_between
@@ -17,7 +19,9 @@ from hazecast.times import Period, hours_between
 HourlyValuesByPlace: TypeAlias = dict[Place, dict[datetime, Values]]
 
 
-class _Site(NamedTuple):
+class Site(NamedTuple):
+    """A station of a made-up city."""
+
     id: str
     # Its emissions, relative to the city's usual level.
     emission: float
@@ -25,22 +29,27 @@ class _Site(NamedTuple):
     longitude: float
     # What it measures, if it does not measure everything.
     sensors: tuple[Quantity, ...] | None = None
+    role: Role | None = None
+    district: str | None = None
+    # Its first hour, if it is younger than the city.
+    since: datetime | None = None
 
     def place(self) -> Place:
+        """Describe it for the store, with a name that says that it is simulated."""
         name = f"{self.id.replace('-', ' ').title()} (simulated)"
-        return Place(self.id, name, self.latitude, self.longitude)
+        return Place(self.id, name, self.latitude, self.longitude, role=self.role, district=self.district)
 
 
-_CHEAP_SENSORS: tuple[Quantity, ...] = ("pm25", "pm10", "temperature", "humidity")
+CHEAP_SENSORS: tuple[Quantity, ...] = ("pm25", "pm10", "temperature", "humidity")
 # The city lies in the open sea, so that nobody takes it for theirs.
 _SITES = (
-    _Site("centre", emission=1.1, latitude=35.0, longitude=123.0),
-    _Site("harbour", emission=0.9, latitude=34.96, longitude=123.09),
-    _Site("hills", emission=0.6, latitude=35.09, longitude=122.9),
-    _Site("ring-road", emission=1.3, latitude=35.03, longitude=123.05),
-    _Site("steelworks", emission=1.5, latitude=34.94, longitude=122.96),
-    _Site("school", emission=1.0, latitude=35.07, longitude=123.0, sensors=_CHEAP_SENSORS),
-    _Site("village", emission=0.8, latitude=35.0, longitude=122.87, sensors=_CHEAP_SENSORS),
+    Site("centre", emission=1.1, latitude=35.0, longitude=123.0),
+    Site("harbour", emission=0.9, latitude=34.96, longitude=123.09),
+    Site("hills", emission=0.6, latitude=35.09, longitude=122.9),
+    Site("ring-road", emission=1.3, latitude=35.03, longitude=123.05),
+    Site("steelworks", emission=1.5, latitude=34.94, longitude=122.96),
+    Site("school", emission=1.0, latitude=35.07, longitude=123.0, sensors=CHEAP_SENSORS),
+    Site("village", emission=0.8, latitude=35.0, longitude=122.87, sensors=CHEAP_SENSORS),
 )
 
 
@@ -61,25 +70,32 @@ class _CityAir(NamedTuple):
 
 
 def made_up_city(
-    start: datetime, end: datetime, zone: ZoneInfo, seed: int = 0, stagnant: Period | None = None
+    start: datetime,
+    end: datetime,
+    zone: ZoneInfo,
+    seed: int = 0,
+    stagnant: Period | None = None,
+    sites: Sequence[Site] = _SITES,
 ) -> HourlyValuesByPlace:
-    """Make the hourly values of seven stations. The period `stagnant` gets a pollution episode."""
+    """Make the hourly values of `sites`, by default seven. The period `stagnant` gets an episode of haze."""
     generator = random.Random(seed)
-    hours_by_site: dict[str, dict[datetime, Values]] = {site.id: {} for site in _SITES}
+    hours_by_site: dict[str, dict[datetime, Values]] = {site.id: {} for site in sites}
     # Each site drifts a little around the city's haze. This is the logarithm of the ratio.
-    deviation_by_site = {site.id: 0.0 for site in _SITES}
+    deviation_by_site = {site.id: 0.0 for site in sites}
     air = _CityAir(sun=0.0, winter=0.0, traffic=1.0, front=0.0, wind_m_s=0.0, haze=1.0)
     for hour in hours_between(start, end):
         is_stagnant = stagnant is not None and stagnant.start <= hour < stagnant.end
         air = _next_air(air, hour.astimezone(zone), generator, is_stagnant=is_stagnant)
-        for site in _SITES:
+        for site in sites:
+            if site.since is not None and hour < site.since:
+                continue
             deviation = 0.85 * deviation_by_site[site.id] + generator.gauss(0, 0.06)
             deviation_by_site[site.id] = deviation
             pollution = site.emission * air.haze * math.exp(deviation)
             values = _site_values(air, pollution, generator)
             measured = values.keys() if site.sensors is None else site.sensors
             hours_by_site[site.id][hour] = {quantity: round(values[quantity], 2) for quantity in measured}
-    return {site.place(): hours_by_site[site.id] for site in _SITES}
+    return {site.place(): hours_by_site[site.id] for site in sites}
 
 
 def _next_air(

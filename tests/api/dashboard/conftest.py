@@ -23,7 +23,13 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def city_url(tmp_path_factory):
+def store_city():
+    """The function that fills the shared server's store. A file of tests may name another."""
+    return store_episode_city
+
+
+@pytest.fixture(scope="module")
+def city_url(tmp_path_factory, store_city):
     """One server for all the tests of a file that only read. Those that write use `served_city`."""
     folder = tmp_path_factory.mktemp("city")
     port = free_port()
@@ -32,7 +38,7 @@ def city_url(tmp_path_factory):
             for name in [name for name in os.environ if name.startswith("HAZECAST_")]:
                 patch.delenv(name)
             patch.setenv("HAZECAST_HOME", str(folder / "home"))
-            store_episode_city(folder / "home")
+            store_city(folder / "home")
             services.start("api", "--port", port)
         eventually(lambda: get_json(port, "/readyz"))
         yield f"http://127.0.0.1:{port}"

@@ -1,14 +1,18 @@
 """The Accuracy page."""
 
+import re
+
 from playwright.sync_api import expect
 
 
-def test_the_hourly_and_the_daily_baseline_have_different_names(dashboard):
+def test_persistence_does_not_beat_itself_since_hours_and_days_have_one_baseline(dashboard):
     dashboard.open("accuracy")
-    hourly = dashboard.card("typical error").locator(".chart-legend button")
-    daily = dashboard.card("days with the right level").locator(".chart-legend button")
-    expect(hourly).to_have_text(["persistence", "Persistence (the last hour)"])
-    expect(daily).to_have_text(["persistence", "Repeating the last whole day"])
+    for title in ("typical error", "days with the right level"):
+        legend = dashboard.card(title).locator(".chart-legend button")
+        expect(legend).to_have_text(["persistence", "Persistence (the baseline)"])
+    summary = dashboard.card("In plain words")
+    expect(summary).to_contain_text(re.compile(r"right (\d+%) of the time, and that of persistence \1\."))
+    expect(summary).not_to_contain_text(re.compile("better|worse"))
 
 
 def test_another_model_and_pollutant_can_be_chosen(dashboard):

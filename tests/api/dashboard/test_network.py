@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from hazecast.times import DAY, utc_now
 from tests.support.api import HOSTILE_NAME
 from tests.support.dashboard.browser import PHONE
 from tests.support.processes import eventually
@@ -67,6 +68,25 @@ def test_a_new_node_is_joined_placed_and_checked(phone):
     node.get_by_label("Station").select_option("centre")
     expect(node).to_contain_text(f"This move leaves {HOSTILE_NAME} without a node")
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+
+
+def test_a_move_that_replaces_a_planned_one_is_confirmed_first_and_can_be_undone(phone, hazecast):
+    next_week = f"{utc_now() + 7 * DAY:%Y-%m-%dT%H:%M}"
+    hazecast("node", "place", address_of(1), "harbour", "--since", next_week)
+    node = phone.page.locator("details[open]")
+    open_node(phone, "pole-1")
+    node.get_by_label("Station").select_option("evil")
+    with phone.page.expect_event("dialog", lambda dialog: dialog.dismiss() or True) as question:
+        phone.button("Place it here").click()
+    assert "Harbour (simulated), from" in question.value.message
+    expect(phone.button("Place it here")).to_be_enabled()
+
+    phone.page.on("dialog", lambda dialog: dialog.accept())
+    phone.button("Place it here").click()
+    expect(node.locator("summary b")).to_have_text(HOSTILE_NAME)
+    phone.button("Undo the move").click()
+    expect(node).to_contain_text("The move is undone")
+    expect(node.locator("summary b")).not_to_have_text(HOSTILE_NAME)
 
 
 def test_a_joining_window_and_a_check_outlast_a_signal_drop_and_a_reload(phone):

@@ -71,14 +71,16 @@ def test_silent_stations_are_on_a_wall_screen_without_scrolling(dashboard):
 
 def test_each_day_says_whether_it_rests_on_a_weather_forecast(dashboard):
     def edit(forecast):
-        forecast["origin"] = forecast["days"][1]["start"]
+        forecast["weather"].update(used=True, hours=72)
         forecast["days"] = forecast["days"][1:]
-        forecast["weather"].update(used=True, hours=27)
+        for day, with_weather in zip(forecast["days"], (True, False, None), strict=False):
+            day["with_weather"] = with_weather
         forecast["days"][0].update(aqi_low=150, aqi_high=280, probability_above={"150": 0.9, "200": 0.6})
 
     dashboard.edit_replies("/v1/forecast", edit)
     days = dashboard.open().locator(".day")
-    expect(days).to_contain_text(["With weather forecast", "Weather for 3 h only", "No weather forecast"])
+    expect(days).to_contain_text(["With weather forecast", "No weather forecast", "Perhaps no weather"])
+    expect(dashboard.card("Outlook")).to_contain_text("cannot be foreseen")
     expect(days.first).to_contain_text("Likely range 150–280")
     expect(days.first).to_contain_text("Heavy pollution: 60%")
 

@@ -29,6 +29,7 @@ import { readStored, writeStored } from "./lib/storage.js";
 /** @typedef {{path?: object, query?: object, body?: unknown, token?: string}} RequestOptions */
 
 const TIMEOUT_MS = 30_000;
+const NO_CONTENT = 204;
 
 /** Returns the token, or "". It lasts as long as the tab, so that none stays behind on a wall screen. */
 export function storedToken() {
@@ -119,7 +120,9 @@ export async function isTokenAccepted(token) {
  * @param {RequestOptions} options
  */
 async function requestJson(method, route, options) {
-  const text = await request(method, route, options, (reply) => reply.text());
+  /** @param {Response} reply */
+  const read = async (reply) => (reply.status === NO_CONTENT ? "null" : reply.text());
+  const text = await request(method, route, options, read);
   try {
     return JSON.parse(text);
   } catch {

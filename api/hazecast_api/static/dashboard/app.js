@@ -8,6 +8,7 @@ import { useResource } from "./hooks/use_resource.js";
 import { useRoute } from "./hooks/use_route.js";
 import { currentLocale, t } from "./lib/i18n.js";
 import { html, useLayoutEffect } from "./lib/preact.js";
+import { askedArea } from "./lib/route.js";
 import { setCityClock } from "./lib/time.js";
 import { loadPage, preloadPages } from "./page_loader.js";
 
@@ -45,7 +46,7 @@ export function App({ languages }) {
   }, []);
 
   return html`
-    <${Frame} city=${city} site=${site} page=${page} languages=${languages}>
+    <${Frame} city=${city} site=${site} page=${page} area=${askedArea(choices)} languages=${languages}>
       ${site && html`<${TokenNotice} site=${site} />`}
       ${!(site && Page) && html`<${Placeholder} resource=${siteResource} />`}
       <${ErrorBoundary} key=${page}>

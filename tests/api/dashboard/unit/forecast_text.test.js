@@ -1,23 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { chanceText, scoreSentences, weatherBasis } from "#dashboard/lib/forecast_text.js";
+import { chanceText, scoreSentences } from "#dashboard/lib/forecast_text.js";
 import { speak } from "./support.js";
 
 speak("en");
 
 test("no chance is stated as never or as certain", () => {
   assert.deepEqual([0, 0.05, 0.5, 1].map(chanceText), ["<\u00a05%", "5%", "50%", ">\u00a095%"]);
-});
-
-test("today's weather is counted from the origin", () => {
-  const today = { start: "2026-03-01T00:00+08:00", end: "2026-03-02T00:00+08:00" };
-  const origin = "2026-03-01T10:00+08:00";
-  const basis = (hours) => weatherBasis({ origin, weather: { used: hours > 0, hours } }, today).text;
-  assert.deepEqual([0, 3, 14].map(basis), [
-    "No weather forecast",
-    "Weather for 3 h only",
-    "With weather forecast",
-  ]);
 });
 
 test("a model that is worse than persistence, on few forecasts, is called so", () => {

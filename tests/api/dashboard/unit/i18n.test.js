@@ -25,8 +25,8 @@ test("a value is put in as it is, even if it looks like a placeholder", () => {
 
 test("the count chooses the plural form", () => {
   speak("en");
-  assert.equal(t("current.stations", { count: 1 }), "1 station");
-  assert.equal(t("current.stations", { count: 2 }), "2 stations");
+  assert.equal(t("time.days", { count: 1 }), "1 day");
+  assert.equal(t("time.days", { count: 2 }), "2 days");
 });
 
 test("a text that a catalogue lacks is English, and an unknown code is itself", () => {

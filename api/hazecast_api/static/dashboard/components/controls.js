@@ -3,33 +3,44 @@
 import { quantityName } from "../lib/format.js";
 import { t } from "../lib/i18n.js";
 import { html } from "../lib/preact.js";
+import { ROLES } from "../lib/provenance.js";
 import { choose } from "../lib/route.js";
 
-/** @typedef {{value: string, text: string}} Option */
+/** @typedef {{value: string, text: string, group?: string}} Option */
 /** @typedef {{options: Option[], chosen: string, onChoose: (value: string) => void}} ChoiceProps */
 
 /**
- * A drop-down list.
+ * A drop-down list. Options that have a `group` follow the others, under that heading.
  * @param {ChoiceProps & {label: string}} props
  */
 export function Select({ label, options, chosen, onChoose }) {
   /** @param {{currentTarget: HTMLSelectElement}} event */
   const onChange = (event) => onChoose(event.currentTarget.value);
+  /** @param {string | undefined} group */
+  function entriesOf(group) {
+    const members = options.filter((option) => option.group === group);
+    return members.map(({ value, text }) => html`<option key=${value} value=${value}>${text}</option>`);
+  }
+  const groups = [...new Set(options.flatMap((option) => option.group ?? []))];
   return html`
     <select aria-label=${label} value=${chosen} onChange=${onChange}>
-      ${options.map(({ value, text }) => html`<option key=${value} value=${value}>${text}</option>`)}
+      ${entriesOf(undefined)}
+      ${groups.map((group) => html`<optgroup key=${group} label=${group}>${entriesOf(group)}</optgroup>`)}
     </select>
   `;
 }
 
 /**
- * A drop-down list of stations. With a `blank` text, its first entry is none of them and has the value "".
+ * A drop-down list of stations by role. With a `blank` text, its first entry is none and has the value "".
  * @param {Omit<ChoiceProps, "options"> & {stations: import("#api").StationReply[], blank?: string}} props
  */
 export function StationSelect({ stations, blank, chosen, onChoose }) {
-  const options = stations.map((station) => ({ value: station.id, text: station.name }));
-  if (blank) {
-    options.unshift({ value: "", text: blank });
+  /** @type {Option[]} */
+  const options = blank ? [{ value: "", text: blank }] : [];
+  for (const role of ROLES) {
+    for (const station of stations.filter((candidate) => candidate.role === role)) {
+      options.push({ value: station.id, text: station.name, group: t(`station_role.${role}`) });
+    }
   }
   return html`
     <${Select} label=${t("common.station")} options=${options} chosen=${chosen} onChoose=${onChoose} />

@@ -1,4 +1,4 @@
-// The card with the current index of the city or of a station.
+// The card with the current index of an area or of a station.
 
 import { amount, POLLUTANTS, quantityList, quantityName, STANDARD_NAMES, unitOf } from "../lib/format.js";
 import { t } from "../lib/i18n.js";
@@ -10,20 +10,21 @@ import { Card } from "./layout.js";
 /** @typedef {import("#api").CityAqi | import("#api").StationAqi} CurrentIndex */
 
 /**
- * The index, its advice, each pollutant's value, and what they rest on.
- * @param {{title: string, index: CurrentIndex, tags?: import("../lib/preact.js").Children}} props
+ * The index, its advice, each pollutant's value, and as `children` a note on what they rest on.
+ * @param {{title: string, index: CurrentIndex, children: import("../lib/preact.js").Children}} props
  */
-export function CurrentAqi({ title, index, tags }) {
+export function CurrentAqi({ title, index, children }) {
   const isCurrent = !index.stale && index.aqi !== null;
   const { headline, detail } = isCurrent ? describeCurrent(index) : describeAbsent(index);
   const isIncomplete = !index.stale && index.missing.length > 0;
   const missing = t("current.missing", { pollutants: quantityList(index.missing) });
   return html`
-    <${Card} title=${title} controls=${tags} span=${5}>
+    <${Card} title=${title} span=${5}>
       <div ...${paint("figure", index)}>
         <div class="aqi">${shownAqi(index)}</div>
         <div><div class="category">${headline}</div>${detail}</div>
       </div>
+      ${children}
       ${isCurrent && html`<p>${index.advice}</p>`}
       ${isIncomplete && html`<p class="warn">${missing}</p>`}
       <div class="values">
@@ -70,8 +71,5 @@ function footnote(index) {
     parts.push(t("current.hour", { hour, ago: ago(index.end) }));
   }
   parts.push(`AQI: ${STANDARD_NAMES[index.standard]}`);
-  if ("stations" in index && index.stations > 0) {
-    parts.push(t("current.stations", { count: index.stations }));
-  }
   return parts.join(" · ");
 }

@@ -1,6 +1,6 @@
-// The card with the next days of the city or of a station.
+// The card with the next days of an area or of a station.
 
-import { chanceText, weatherBasis } from "../lib/forecast_text.js";
+import { chanceText } from "../lib/forecast_text.js";
 import { categoryOrStatus, percent, quantityList } from "../lib/format.js";
 import { t } from "../lib/i18n.js";
 import { html } from "../lib/preact.js";
@@ -8,6 +8,7 @@ import { HEAVY_AQI } from "../lib/server_rules.js";
 import { dateTime, endMs, now, shortDate, startMs, weekday } from "../lib/time.js";
 import { Chip } from "./aqi_colours.js";
 import { Card } from "./layout.js";
+import { AreaNote, StationNote } from "./provenance.js";
 
 /** @import { CityForecast, ForecastDay, StationForecast } from "#api" */
 
@@ -15,16 +16,17 @@ import { Card } from "./layout.js";
 
 /**
  * The daily AQI of today and the next days. The figures of a stale forecast are hidden.
- * @param {{forecast: Forecast | null}} props
+ * @param {{forecast: Forecast | null, isOutside?: boolean}} props
  */
-export function DailyOutlook({ forecast }) {
+export function DailyOutlook({ forecast, isOutside }) {
   if (forecast === null) {
-    return html`<${Card} title=${t("outlook.title")} span=${7}><p class="soft">${t("outlook.none")}</p><//>`;
+    const reason = t(isOutside ? "outlook.outside" : "outlook.none");
+    return html`<${Card} title=${t("outlook.title")} span=${7}><p class="soft">${reason}</p><//>`;
   }
   const days = forecast.days.filter((day) => endMs(day) > now());
-  const lacksWeather = days.some((day) => !weatherBasis(forecast, day).isComplete);
+  const lacksWeather = days.some((day) => day.with_weather !== true);
   return html`
-    <${Card} title=${t("outlook.title")} span=${7}>
+    <${Card} title=${t("outlook.title")} controls=${html`<${Sources} forecast=${forecast} />`} span=${7}>
       ${forecast.stale && html`<p class="bad"><b>${t("outlook.stale")}</b></p>`}
       <div class="days">
         ${days.map((day) => html`<${Day} key=${day.start} forecast=${forecast} day=${day} />`)}
@@ -35,6 +37,14 @@ export function DailyOutlook({ forecast }) {
   `;
 }
 
+/** @param {{forecast: Forecast}} props */
+function Sources({ forecast }) {
+  if ("role" in forecast) {
+    return html`<${StationNote} role=${forecast.role} bases=${[forecast.basis]} />`;
+  }
+  return html`<${AreaNote} sources=${forecast} />`;
+}
+
 /** @param {{forecast: Forecast, day: ForecastDay}} props */
 function Day({ forecast, day }) {
   const start = startMs(day);
@@ -43,22 +53,29 @@ function Day({ forecast, day }) {
       <b>${start <= now() ? t("time.today") : weekday(start)} <small>${shortDate(start)}</small></b>
       <div><${Chip} index=${{ ...day, stale: forecast.stale }} /></div>
       <b>${forecast.stale ? t("outlook.out_of_date") : categoryOrStatus(day)}</b>
-      ${!forecast.stale && html`<${DayDetails} forecast=${forecast} day=${day} />`}
+      ${!forecast.stale && html`<${DayDetails} day=${day} />`}
     </div>
   `;
 }
 
-/** @param {{forecast: Forecast, day: ForecastDay}} props */
-function DayDetails({ forecast, day }) {
+/** @param {{day: ForecastDay}} props */
+function DayDetails({ day }) {
   const { aqi_low: low, aqi_high: high } = day;
   const heavyChance = day.probability_above?.[HEAVY_AQI];
-  const weather = weatherBasis(forecast, day);
   return html`
     <small>${quantityList(day.primary) || "\u00a0"}</small>
     ${low !== null && high !== null && html`<span>${t("outlook.range", { low, high })}</span>`}
     ${heavyChance !== undefined && html`<${HeavyChance} probability=${heavyChance} />`}
-    <small class=${weather.isComplete ? "" : "warn"}>${weather.text}</small>
+    <small class=${day.with_weather ? "" : "warn"}>${weatherText(day)}</small>
   `;
+}
+
+/** @param {ForecastDay} day */
+function weatherText({ with_weather: withWeather }) {
+  if (withWeather === null) {
+    return t("outlook.weather_unknown");
+  }
+  return t(withWeather ? "outlook.with_weather" : "outlook.without_weather");
 }
 
 /** @param {{probability: number}} props */

@@ -3,9 +3,10 @@
 import { usePageStatus } from "../hooks/use_page_status.js";
 import { currentLanguage, t, translateNotice } from "../lib/i18n.js";
 import { html } from "../lib/preact.js";
-import { linkTo, PAGE_NAMES } from "../lib/route.js";
+import { AREA_PAGE_NAMES, linkTo, PAGE_NAMES } from "../lib/route.js";
 import { writeStored } from "../lib/storage.js";
 import { clockTime, toServerTime } from "../lib/time.js";
+import { AreaSelect } from "./area_select.js";
 import { StatusBanner } from "./status.js";
 import { TokenButton } from "./token_dialog.js";
 
@@ -13,16 +14,16 @@ import { TokenButton } from "./token_dialog.js";
 /** @import { Language } from "../lib/i18n.js" */
 /** @import { PageName } from "../lib/route.js" */
 
-/** @typedef {{city: string, site?: Site, page: PageName, languages: Language[]}} FrameProps */
+/** @typedef {{city: string, site?: Site, page: PageName, area?: string, languages: Language[]}} FrameProps */
 
 /**
  * Puts a page in the frame, and greys it while it is not current.
  * @param {FrameProps & {children: import("../lib/preact.js").Children}} props
  */
-export function Frame({ city, site, page, languages, children }) {
+export function Frame({ city, site, page, area, languages, children }) {
   const status = usePageStatus();
   return html`
-    <${Header} city=${city} site=${site} page=${page} languages=${languages} status=${status} />
+    <${Header} city=${city} site=${site} page=${page} area=${area} languages=${languages} status=${status} />
     <${StatusBanner} status=${status} />
     <main class=${status.isCurrent ? "" : "not-current"} aria-busy=${String(status.isLoading)}>
       ${children}
@@ -32,13 +33,15 @@ export function Frame({ city, site, page, languages, children }) {
 }
 
 /**
- * The city's name, the navigation, the time of the last refresh, and the choice of language.
+ * The city's name, the navigation, the time of the last refresh, and the choices of area and language.
  * @param {FrameProps & {status: import("../hooks/use_page_status.js").PageStatus}} props
  */
-function Header({ city, site, page, languages, status }) {
+function Header({ city, site, page, area, languages, status }) {
+  /** @param {PageName} name */
+  const addressOf = (name) => linkTo(name, area && AREA_PAGE_NAMES.includes(name) ? { area } : {});
   /** @param {PageName} name */
   const link = (name) => html`
-    <a href=${linkTo(name)} aria-current=${name === page ? "page" : null}>${t(`page.${name}`)}</a>
+    <a href=${addressOf(name)} aria-current=${name === page ? "page" : null}>${t(`page.${name}`)}</a>
   `;
   const updatedAt = status.isCurrent && status.loadedAtMs && clockTime(toServerTime(status.loadedAtMs));
   const otherLanguages = languages.filter((language) => language.code !== currentLanguage().code);
@@ -46,6 +49,7 @@ function Header({ city, site, page, languages, status }) {
     <header>
       <div class="brand">${city}</div>
       <nav>${PAGE_NAMES.map(link)}</nav>
+      ${site && AREA_PAGE_NAMES.includes(page) && html`<${AreaSelect} asked=${area} />`}
       <div class="tools">
         ${site?.simulated && html`<span class="simulated">${t("frame.simulated")}</span>`}
         ${updatedAt && html`<time class="wide-screen-only">${t("frame.updated", { time: updatedAt })}</time>`}

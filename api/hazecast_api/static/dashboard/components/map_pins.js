@@ -1,22 +1,30 @@
 // The chips and names that lie over the map. A chip that would cover another is moved aside, and a
 // line leads from it to its station.
 
+import { t } from "../lib/i18n.js";
 import { layOutPins } from "../lib/pin_layout.js";
 import { html, useLayoutEffect, useState } from "../lib/preact.js";
+import { describeStation, isReference } from "../lib/provenance.js";
 import { linkTo } from "../lib/route.js";
 import { Chip, paint, shownAqi } from "./aqi_colours.js";
 
 /** @import { Box, Point } from "../lib/pin_layout.js" */
 /** @import { LocatedStation } from "./station_map.js" */
 
-// Past this count, names would fill the map. Each chip still has its name as a tooltip.
+// Past this count, names would fill the map, and only references keep theirs. Each chip still has its name as a tooltip.
 const NAMES_UP_TO = 20;
+// A map that is narrower than this, as on a phone, has names only if it has few stations in all.
+const NARROW_MAP_EM = 32;
+const NARROW_NAMES_UP_TO = 8;
 // These are multiples of the map's font size, and agree with `.pin` in style.css.
-const CHIP_WIDTH_EM = 3.2;
-const CHIP_HEIGHT_EM = 1.9;
+const CHIP_WIDTH_EM = 3.3;
+const CHIP_HEIGHT_EM = 2;
+const SENSOR_CHIP_SCALE = 0.85;
 const NAME_FONT_EM = 0.8;
 const NAME_HEIGHT_EM = 1.1;
 const NAME_MARGIN_EM = 0.4;
+// Each of these has a shape in style.css.
+const PIN_KINDS = /** @type {const} */ (["reference", "sensor", "outside"]);
 
 /**
  * The layer of pins. It follows the map as that moves.
@@ -39,6 +47,26 @@ export function MapPins({ map, stations }) {
 }
 
 /**
+ * Explains the shapes of the pins that are on the map.
+ * @param {{stations: LocatedStation[]}} props
+ */
+export function PinLegend({ stations }) {
+  const kinds = PIN_KINDS.filter((kind) => stations.some((station) => kindOf(station) === kind));
+  const entries = kinds.map(
+    (kind) => html`<span class=${kind}><i class="shape" />${t(`pin.${kind}`)}</span>`,
+  );
+  return html`<div class="legend">${entries}</div>`;
+}
+
+/** @param {LocatedStation} station */
+function kindOf(station) {
+  if (station.role === "outside") {
+    return "outside";
+  }
+  return isReference(station) ? "reference" : "sensor";
+}
+
+/**
  * @param {import("leaflet").Map} map
  * @param {LocatedStation[]} stations
  */
@@ -47,18 +75,41 @@ function placePins(map, stations) {
   const em = Number.parseFloat(fontSize);
   const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
   ruler.font = `${NAME_FONT_EM * em}px ${fontFamily}`;
-  const hasNames = stations.length <= NAMES_UP_TO;
-  const pins = stations.map((station) => ({
-    station,
-    position: map.latLngToContainerPoint([station.latitude, station.longitude]),
-    nameWidth: hasNames ? ruler.measureText(station.name).width + NAME_MARGIN_EM * em : null,
-  }));
-  return layOutPins(pins, {
-    size: { width: map.getSize().x, height: map.getSize().y },
-    chip: { width: CHIP_WIDTH_EM * em, height: CHIP_HEIGHT_EM * em },
-    nameHeight: NAME_HEIGHT_EM * em,
-    reserved: controlBoxes(map.getContainer()),
+  /**
+   * @param {LocatedStation[]} group
+   * @param {{hasNames: boolean, chipScale: number, reserved: Box[]}} options
+   */
+  function layOut(group, { hasNames, chipScale, reserved }) {
+    const pins = group.map((station) => ({
+      station,
+      position: map.latLngToContainerPoint([station.latitude, station.longitude]),
+      nameWidth: hasNames ? ruler.measureText(station.name).width + NAME_MARGIN_EM * em : null,
+    }));
+    return layOutPins(pins, {
+      size: { width: map.getSize().x, height: map.getSize().y },
+      chip: { width: chipScale * CHIP_WIDTH_EM * em, height: chipScale * CHIP_HEIGHT_EM * em },
+      nameHeight: NAME_HEIGHT_EM * em,
+      reserved,
+    });
+  }
+
+  // The references and their names get the best places, and the sensors fit around them.
+  const sensors = stations.filter((station) => kindOf(station) === "sensor");
+  const others = stations.filter((station) => kindOf(station) !== "sensor");
+  const isCrowded = map.getSize().x < NARROW_MAP_EM * em && stations.length > NARROW_NAMES_UP_TO;
+  const controls = controlBoxes(map.getContainer());
+  const placed = layOut(others, {
+    hasNames: !isCrowded && others.length <= NAMES_UP_TO,
+    chipScale: 1,
+    reserved: controls,
   });
+  const taken = placed.flatMap(({ chip, name }) => [chip ?? [], name ?? []].flat());
+  const placedSensors = layOut(sensors, {
+    hasNames: !isCrowded && stations.length <= NAMES_UP_TO,
+    chipScale: SENSOR_CHIP_SCALE,
+    reserved: [...controls, ...taken],
+  });
+  return [...placed, ...placedSensors];
 }
 
 /**
@@ -75,10 +126,11 @@ function controlBoxes(container) {
 
 /** @param {{station: LocatedStation, position: Point, chip: Box | null, name: Box | null}} props */
 function Pin({ station, position, chip, name }) {
-  const title = `${station.name}: ${shownAqi(station)}`;
+  const title = `${describeStation(station)}: ${shownAqi(station)}`;
   const mark = chip ? html`<${Chip} index=${station} />` : html`<span ...${paint("dot", station)} />`;
   return html`
-    <a class="pin" href=${linkTo("station", { id: station.id })} title=${title} aria-label=${title}>
+    <a class="pin ${kindOf(station)}" href=${linkTo("station", { id: station.id })}
+      title=${title} aria-label=${title}>
       <span style=${centredAt(chip ?? position)} class=${chip ? "on-top" : ""}>${mark}</span>
       ${name && html`<small style=${centredAt(name)}>${station.name}</small>`}
     </a>

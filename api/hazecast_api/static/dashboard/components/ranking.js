@@ -17,35 +17,33 @@ const ROWS_AT_FIRST = 100;
 
 /**
  * The card of the ranking. Silent stations come first, so that a wall screen always shows them.
- * @param {{current: AllAqi, span: number}} props
+ * @param {{current: AllAqi, span: number, controls?: import("../lib/preact.js").Children}} props
  */
-export function Ranking({ current, span }) {
-  const rows = rankStations(current);
+export function Ranking({ current, span, controls }) {
+  const groups = rankStations(current);
   const silent = current.stations.filter((station) => station.stale);
+  const tables = groups.map(
+    ({ kind, rows }) => html`<${RankingTable} key=${kind} title=${t(`ranking.${kind}`)} rows=${rows} />`,
+  );
   const none = html`<p class="soft">${t("ranking.none")}</p>`;
   return html`
-    <${Card} title=${t("ranking.title")} span=${span}>
+    <${Card} title=${t("ranking.title")} controls=${controls} span=${span}>
       ${silent.length > 0 && html`<${SilentStations} stations=${silent} />`}
-      ${rows.length > 0 ? html`<${RankingTable} rows=${rows} />` : none}
+      ${groups.length > 0 ? html`<div class="scroll stack ranking">${tables}</div>` : none}
     <//>
   `;
 }
 
-/** @param {{rows: RankingRow[]}} props */
-function RankingTable({ rows }) {
+/** @param {{title: string, rows: RankingRow[]}} props */
+function RankingTable({ title, rows }) {
   const [showsAll, setShowsAll] = useState(false);
   const shown = showsAll ? rows : rows.slice(0, ROWS_AT_FIRST);
   /** @type {import("./layout.js").Column<RankingRow>[]} */
   const columns = [
     { title: "#", cell: (row) => row.rank ?? NO_VALUE },
-    { title: t("common.station"), cell: stationCell },
+    { title, cell: stationCell },
     { title: quantityName("aqi"), cell: (row) => html`<${Chip} index=${row.station} />` },
-    { title: t("ranking.category"), cell: (row) => categoryOrStatus(row.station) },
-    {
-      title: t("ranking.primary"),
-      kind: "wide-screen-only",
-      cell: (row) => quantityList(row.station.primary),
-    },
+    { title: t("ranking.category"), kind: "wide-screen-only", cell: categoryCell },
     { title: quantityName("pm25"), kind: "number", cell: (row) => amount(row.station.values.pm25, "pm25") },
   ];
   /** @param {RankingRow} row */
@@ -54,7 +52,7 @@ function RankingTable({ rows }) {
     <button onClick=${() => setShowsAll(true)}>${t("ranking.show_all", { count: rows.length })}</button>
   `;
   return html`
-    <div class="scroll ranking">
+    <div>
       <${Table} columns=${columns} rows=${shown} keyOf=${keyOf} />
       ${shown.length < rows.length && showAll}
     </div>
@@ -62,9 +60,21 @@ function RankingTable({ rows }) {
 }
 
 /** @param {RankingRow} row */
+function categoryCell({ station }) {
+  return html`${categoryOrStatus(station)}<small class="reservation">${quantityList(station.primary)}</small>`;
+}
+
+/** @param {RankingRow} row */
 function stationCell({ station, isOlder, lacking }) {
   const hasFlags = Object.keys(station.flags).length > 0;
+  const sources = [t(`station_role.${station.role}`)];
+  if (station.index_basis) {
+    sources.push(t(`basis_short.${station.index_basis}`));
+  }
   const reservations = [];
+  if (station.aqi === null && lacking.length === 0) {
+    reservations.push(categoryOrStatus(station));
+  }
   if (isOlder) {
     reservations.push(t("ranking.older", { time: clockTime(endMs(station)) }));
   }
@@ -74,6 +84,7 @@ function stationCell({ station, isOlder, lacking }) {
   return html`
     ${stationLink(station)}
     ${hasFlags && html`<span class="warn" title=${t("ranking.flagged")}> ⚑</span>`}
+    <small class="reservation">${sources.join(" · ")}</small>
     ${reservations.map((text) => html`<small class="warn reservation">${text}</small>`)}
   `;
 }

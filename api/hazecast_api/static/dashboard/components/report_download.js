@@ -10,9 +10,10 @@ import { ActionOutcome } from "./status.js";
 
 /**
  * A date, whether the report is of its day, month or year, and a button for each format.
- * @param {{stationId?: string}} props Without a station, the report is the city's.
+ * @param {{subject: {stationId?: string, area?: string}, isReady: boolean}} props Without a station or a
+ *   district, the report is the city's. The buttons wait until the subject is known to exist.
  */
-export function ReportDownload({ stationId }) {
+export function ReportDownload({ subject: { stationId, area }, isReady }) {
   const yesterday = isoDate(now() - DAY_MS);
   // The field is left to the browser after this first value, so that a half-typed date stays.
   const [firstDate] = useState(yesterday);
@@ -30,13 +31,14 @@ export function ReportDownload({ stationId }) {
   /** @param {"html" | "xlsx"} format */
   function download(format) {
     const period = periods[kind];
-    const stem = stationId ? `air-quality-${stationId}-${period}` : `air-quality-${period}`;
-    action.run(() => downloadReport({ period, format, station: stationId }, `${stem}.${format}`));
+    const place = stationId ?? area;
+    const stem = place ? `air-quality-${place}-${period}` : `air-quality-${period}`;
+    action.run(() => downloadReport({ period, format, station: stationId, area }, `${stem}.${format}`));
   }
 
   /** @param {{currentTarget: HTMLInputElement}} event */
   const onInput = (event) => setDate(event.currentTarget.value);
-  const isDisabled = date === "" || action.isRunning;
+  const isDisabled = !isReady || date === "" || action.isRunning;
   return html`
     <div class="row">
       ${t("report.title")}

@@ -1,6 +1,7 @@
 // The stations on a map. Leaflet draws the ground; without tiles that is a plain grid with a scale.
 
 import { html, useEffect, useLayoutEffect, useRef, useState } from "../lib/preact.js";
+import { describeStation, isReference } from "../lib/provenance.js";
 import { linkTo } from "../lib/route.js";
 import { shownAqi } from "./aqi_colours.js";
 import { MapPins } from "./map_pins.js";
@@ -14,24 +15,30 @@ import { MapPins } from "./map_pins.js";
 const PINS_UP_TO = 150;
 
 /**
- * Where the person last moved the map. It is kept while they visit other pages.
+ * Where the person last moved the map. It is kept while they visit other pages, but not for another area.
  * @type {{centre: LatLng, zoom: number} | null}
  */
 let chosenView = null;
 // Leaflet reports a move that the code makes like one that the person makes.
 let isMovingItself = false;
+/** @type {string | null} */
+let areaOfView = null;
 
 /**
  * The map. It is made once, and a refresh changes only the stations on it.
- * @param {{stations: LocatedStation[], site: Site, boundary: object | null}} props
+ * @param {{stations: LocatedStation[], area: string | null, site: Site, boundary: object | null}} props
  */
-export function StationMap({ stations, site, boundary }) {
+export function StationMap({ stations, area, site, boundary }) {
   const ground = useRef(/** @type {HTMLElement | null} */ (null));
   const [map, setMap] = useState(/** @type {LeafletMap | null} */ (null));
   const hasPins = stations.length <= PINS_UP_TO;
   const positions = JSON.stringify(stations.map((station) => [station.latitude, station.longitude]));
 
   useLayoutEffect(() => {
+    if (area !== areaOfView) {
+      areaOfView = area;
+      chosenView = null;
+    }
     const created = createMap(/** @type {HTMLElement} */ (ground.current));
     showView(created, stations);
     setMap(created);
@@ -137,12 +144,14 @@ function addBoundary(map, boundary) {
  * @param {LocatedStation[]} stations
  */
 function addDots(map, stations) {
-  const dots = L.layerGroup(stations.map(dotFor)).addTo(map);
+  // The references are drawn last, so that no sensor hides one.
+  const sensors = stations.filter((station) => !isReference(station));
+  const dots = L.layerGroup([...sensors, ...stations.filter(isReference)].map(dotFor)).addTo(map);
   return () => dots.remove();
 }
 
 /**
- * Returns a dot that grows with the level. It is hollow if there is no current index.
+ * Returns a dot that grows with the level. It is hollow without a current index, and a reference's is bold.
  * @param {LocatedStation} station
  */
 function dotFor(station) {
@@ -150,11 +159,12 @@ function dotFor(station) {
   const dot = L.circleMarker([station.latitude, station.longitude], {
     radius: 2.5 + (level ?? 0),
     color: "#15222e",
-    weight: 0.5,
+    weight: isReference(station) ? 2.5 : 0.5,
+    dashArray: station.role === "outside" ? "3" : undefined,
     fillColor: station.colour ?? undefined,
     fillOpacity: level === null ? 0 : 0.9,
   });
-  dot.bindTooltip(() => textElement(`${station.name}: ${shownAqi(station)}`));
+  dot.bindTooltip(() => textElement(`${describeStation(station)}: ${shownAqi(station)}`));
   return dot.on("click", () => location.assign(linkTo("station", { id: station.id })));
 }
 

@@ -6,8 +6,10 @@ import { useResource } from "../hooks/use_resource.js";
 import { percent } from "../lib/format.js";
 import { alertText, t } from "../lib/i18n.js";
 import { html } from "../lib/preact.js";
-import { stationName } from "../lib/stations.js";
+import { restsOn, roleAndBasis } from "../lib/provenance.js";
+import { stationName, warningsFor } from "../lib/stations.js";
 import { dateTime } from "../lib/time.js";
+import { IndicativeTag } from "./provenance.js";
 import { ActionOutcome } from "./status.js";
 
 /** @import { AlertReply, PostedDecision, PublicWarning, Site } from "#api" */
@@ -25,8 +27,8 @@ export function PublicWarnings({ warnings, stations, site }) {
     const until = warning.until && t("warning.until", { time: dateTime(warning.until) });
     return html`
       <div key=${warning.id} class="warning public ${warning.level}" role="status">
-        <b>⚠ ${withStation(title, warning.station, stations)}</b>
-        <span class="text">${alertText(warning)} ${until}</span>
+        <b>⚠ ${withPlace(title, warning, stations)}</b>
+        <span class="text">${alertText(warning)} ${until} <${Sources} warning=${warning} /></span>
         ${canLift && html`<${Decisions} warning=${warning} decisions=${["withdraw"]} />`}
       </div>
     `;
@@ -36,14 +38,23 @@ export function PublicWarnings({ warnings, stations, site }) {
 /**
  * What the rules have found and is not public. A warning that was lifted or dismissed stays here while
  * its episode lasts, so that a mistake can be undone. It needs the scope `warnings`.
- * @param {{stations: StationNames}} props
+ * @param {{district: string | null, stations: StationNames}} props With a district, those that concern it.
  */
-export function Proposals({ stations }) {
+export function Proposals({ district, stations }) {
   const { data } = useResource("proposals", () => get("/v1/warnings/proposals"));
-  const proposals = data?.alerts.filter(isWorthListing) ?? [];
+  const listed = data?.alerts.filter(isWorthListing).map(withStationId) ?? [];
+  const proposals = district ? warningsFor(listed, district, stations) : listed;
   return proposals.map(
     (proposal) => html`<${Proposal} key=${proposal.id} proposal=${proposal} stations=${stations} />`,
   );
+}
+
+/**
+ * Gives a proposal the field `station` of a public warning. Its `subject` may also be a district.
+ * @param {AlertReply} proposal
+ */
+function withStationId(proposal) {
+  return { ...proposal, station: proposal.district ? null : proposal.subject };
 }
 
 /** @param {AlertReply} proposal */
@@ -51,7 +62,7 @@ function isWorthListing({ state, public_level }) {
   return state === "proposed" || state === "dismissed" || (state === "easing" && public_level === null);
 }
 
-/** @param {{proposal: AlertReply, stations: StationNames}} props */
+/** @param {{proposal: ReturnType<typeof withStationId>, stations: StationNames}} props */
 function Proposal({ proposal, stations }) {
   const isDismissed = proposal.state === "dismissed";
   const level = t(`level.${proposal.level}`);
@@ -66,8 +77,8 @@ function Proposal({ proposal, stations }) {
   const decisions = isDismissed ? ["confirm"] : ["confirm", "dismiss"];
   return html`
     <div class="warning ${isDismissed ? "dismissed" : "proposal"} ${proposal.level}">
-      <b>${withStation(title, proposal.subject, stations)}</b>
-      <span class="text">${sentences.join(" ")}</span>
+      <b>${withPlace(title, proposal, stations)}</b>
+      <span class="text">${sentences.join(" ")} <${Sources} warning=${proposal} /></span>
       ${!proposal.easing_since && html`<${Decisions} warning=${proposal} decisions=${decisions} />`}
     </div>
   `;
@@ -102,11 +113,19 @@ function Decisions({ warning, decisions }) {
   return html`<div class="row">${buttons}<${ActionOutcome} action=${action} /></div>`;
 }
 
+/** @param {{warning: PublicWarning | AlertReply}} props */
+function Sources({ warning: { role, basis, stations, indicative } }) {
+  const areaSources = { stations: stations ?? 0, basis, indicative: indicative ?? false };
+  const text = role ? roleAndBasis(role, basis) : restsOn(areaSources);
+  return html`${indicative && html`<${IndicativeTag} /> `}<small>${text}</small>`;
+}
+
 /**
  * @param {string} title
- * @param {string | null} stationId Null for the city.
+ * @param {{station: string | null, district?: string | null}} warning With neither, it is the city's.
  * @param {StationNames} stations
  */
-function withStation(title, stationId, stations) {
-  return stationId === null ? title : `${title} · ${stationName(stations, stationId)}`;
+function withPlace(title, { station, district }, stations) {
+  const place = station === null ? district : stationName(stations, station);
+  return `${title} · ${place ?? t("area.whole_city")}`;
 }

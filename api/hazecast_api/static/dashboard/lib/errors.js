@@ -24,6 +24,7 @@ export class HttpError extends Error {
   constructor(status, problem) {
     super(problem?.detail ?? `HTTP ${status}`);
     this.status = status;
+    this.problem = problem;
     this.code = problem?.code ?? null;
     this.needsToken = this.code === "unauthorized" || this.code === "forbidden";
   }

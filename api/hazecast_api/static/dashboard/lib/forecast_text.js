@@ -2,9 +2,8 @@
 
 import { percent, quantityName, unitOf } from "./format.js";
 import { t } from "./i18n.js";
-import { endMs, HOUR_MS, startMs } from "./time.js";
 
-/** @import { CityForecast, ForecastDay, ModelScores } from "#api" */
+/** @import { ModelScores } from "#api" */
 /** @import { Pollutant } from "./format.js" */
 
 // A calibration on some hundred days cannot tell "never" from "seldom".
@@ -26,23 +25,6 @@ export function chanceText(probability) {
     return `>\u00a0${percent(1 - LOWEST_STATED_CHANCE)}`;
   }
   return percent(probability);
-}
-
-/**
- * Says whether a day of the outlook rests on a weather forecast. The API counts the hours that had
- * one, and they are taken to run from the origin on.
- * @param {Pick<CityForecast, "origin" | "weather">} forecast
- * @param {ForecastDay} day
- */
-export function weatherBasis({ origin, weather }, day) {
-  const originMs = Date.parse(origin);
-  const weatherEndMs = originMs + (weather.used ? weather.hours : 0) * HOUR_MS;
-  if (weatherEndMs >= endMs(day)) {
-    return { isComplete: true, text: t("outlook.with_weather") };
-  }
-  const hours = Math.round((weatherEndMs - Math.max(originMs, startMs(day))) / HOUR_MS);
-  const text = hours > 0 ? t("outlook.partly_with_weather", { hours }) : t("outlook.without_weather");
-  return { isComplete: false, text };
 }
 
 /**

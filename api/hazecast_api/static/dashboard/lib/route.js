@@ -4,6 +4,9 @@
 /** The pages in the order of the navigation. */
 export const PAGE_NAMES = /** @type {const} */ (["overview", "station", "analysis", "accuracy", "network"]);
 
+/** These pages show the city or one of its districts. The navigation keeps the choice between them. */
+export const AREA_PAGE_NAMES = ["overview", "analysis", "accuracy"];
+
 /** @typedef {(typeof PAGE_NAMES)[number]} PageName */
 /** @typedef {{site: import("#api").Site, choices: URLSearchParams}} PageProps What every page is given. */
 
@@ -36,6 +39,26 @@ export function linkTo(page, choices = {}) {
 export function choose(name, value) {
   const { page, choices } = parseRoute(location.hash);
   location.hash = linkTo(page, { ...Object.fromEntries(choices), [name]: value });
+}
+
+/**
+ * Returns the name of the district in the address, or undefined for the whole city.
+ * @param {URLSearchParams} choices
+ */
+export function askedArea(choices) {
+  return choices.get("area") || undefined;
+}
+
+/**
+ * Turns the present page to a district, or with "" to the whole city. A chosen station is let go.
+ * @param {string} area
+ */
+export function chooseArea(area) {
+  const { page, choices } = parseRoute(location.hash);
+  choices.delete("id");
+  choices.delete("area");
+  const others = Object.fromEntries(choices);
+  location.hash = linkTo(page, area ? { ...others, area } : others);
 }
 
 /**

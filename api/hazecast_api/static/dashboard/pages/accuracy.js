@@ -5,13 +5,14 @@ import { loadCharts } from "../components/charts/chart.js";
 import { ScoreChart } from "../components/charts/score_chart.js";
 import { DayTabs, QuantityTabs, Select } from "../components/controls.js";
 import { Card, Table } from "../components/layout.js";
+import { AreaNote } from "../components/provenance.js";
 import { Placeholder } from "../components/status.js";
 import { useResource } from "../hooks/use_resource.js";
 import { scoreSentences } from "../lib/forecast_text.js";
 import { NO_VALUE, POLLUTANTS, percent, quantityName, unitOf } from "../lib/format.js";
 import { t, translateCode } from "../lib/i18n.js";
 import { html } from "../lib/preact.js";
-import { choose, chosenAmong } from "../lib/route.js";
+import { askedArea, choose, chosenAmong } from "../lib/route.js";
 import { HEAVY_AQI } from "../lib/server_rules.js";
 
 /** @import { DailyScore, ModelScores } from "#api" */
@@ -28,13 +29,14 @@ const DAY_BANDS = ["1-24", "25-48", "49-72"];
 const ALL_BANDS = ["1", "1-6", ...DAY_BANDS];
 
 /**
- * The page. Its choices are the `model`, the pollutant (`of`) and the number of `days`.
+ * The page. Its choices are the `area`, the `model`, the pollutant (`of`) and the number of `days`.
  * @param {import("../lib/route.js").PageProps} props
  */
 export function AccuracyPage({ site, choices }) {
   const days = chosenAmong(choices, "days", PERIOD_DAYS) ?? DEFAULT_PERIOD_DAYS;
-  const resource = useResource(String(days), () => loadScoredModels(days));
-  const models = resource.data ?? [];
+  const area = askedArea(choices);
+  const resource = useResource(`${days} ${area ?? ""}`, () => loadScores(days, area));
+  const models = resource.data?.models ?? [];
   /** @param {string | null} name */
   const modelNamed = (name) => models.find((candidate) => candidate.name === name);
   const model = modelNamed(choices.get("model")) ?? modelNamed(site.served_model) ?? models[0];
@@ -43,7 +45,7 @@ export function AccuracyPage({ site, choices }) {
 
   let contents = html`<${Placeholder} resource=${resource} />`;
   if (model && pollutant) {
-    contents = html`<${Scores} models=${models} model=${model} pollutant=${pollutant} />`;
+    contents = html`<${Scores} ...${resource.data} model=${model} pollutant=${pollutant} />`;
   } else if (resource.data) {
     contents = html`<${Card} title=${t("page.accuracy")}><p class="soft">${t("accuracy.none")}</p><//>`;
   }
@@ -61,13 +63,13 @@ export function AccuracyPage({ site, choices }) {
 
 /**
  * @param {number} days
- * @returns {Promise<Model[]>}
+ * @param {string | undefined} area
  */
-async function loadScoredModels(days) {
-  const [scorecard] = await Promise.all([get("/v1/scorecard", { query: { days } }), loadCharts()]);
+async function loadScores(days, area) {
+  const [scorecard] = await Promise.all([get("/v1/scorecard", { query: { days, area } }), loadCharts()]);
   const models = Object.entries(scorecard.models).map(([name, scores]) => ({ ...scores, name }));
   const scored = models.filter((model) => Object.keys(model.hourly).length > 0);
-  return scored.sort((one, other) => one.name.localeCompare(other.name));
+  return { scorecard, models: scored.sort((one, other) => one.name.localeCompare(other.name)) };
 }
 
 /** @param {{models: Model[], chosen: string, served: string | null}} props */
@@ -82,8 +84,8 @@ function ModelSelect({ models, chosen, served }) {
   return html`${label}<${Select} label=${label} options=${options} chosen=${chosen} onChoose=${onChoose} />`;
 }
 
-/** @param {{models: Model[], model: Model, pollutant: Pollutant}} props */
-function Scores({ models, model, pollutant }) {
+/** @param {{scorecard: import("#api").Scorecard, models: Model[], model: Model, pollutant: Pollutant}} props */
+function Scores({ scorecard, models, model, pollutant }) {
   const days = Object.entries(model.daily.city ?? {}).map(([daysAhead, score]) => ({
     ...score,
     label: translateCode("days_ahead", daysAhead),
@@ -91,6 +93,7 @@ function Scores({ models, model, pollutant }) {
   return html`
     <${Card} title=${t("accuracy.summary")} hint=${t("accuracy.summary_hint")}>
       <ul class="plain lead">${scoreSentences(model, pollutant).map((text) => html`<li>${text}</li>`)}</ul>
+      <${AreaNote} sources=${scorecard} />
     <//>
     <${HourlyErrors} model=${model} pollutant=${pollutant} />
     <${RightLevels} modelName=${model.name} days=${days} />
@@ -112,17 +115,13 @@ function HourlyErrors({ model, pollutant }) {
   const title = t("accuracy.errors", { name: quantityName(pollutant) });
   return html`
     <${Card} title=${title} hint=${t("accuracy.errors_hint")} span=${6}>
-      <${ScoreChart} pairs=${pairs} modelName=${model.name} baselineName=${t("accuracy.hourly_baseline")}
+      <${ScoreChart} pairs=${pairs} modelName=${model.name} baselineName=${t("accuracy.baseline")}
         unit=${unitOf(pollutant)} />
     <//>
   `;
 }
 
-/**
- * The API calls the daily baseline persistence too, but it repeats the last whole day and not the last
- * hour. So it has a name of its own here.
- * @param {{modelName: string, days: LabelledDay[]}} props
- */
+/** @param {{modelName: string, days: LabelledDay[]}} props */
 function RightLevels({ modelName, days }) {
   const pairs = days.map((day) => ({
     label: day.label,
@@ -130,8 +129,7 @@ function RightLevels({ modelName, days }) {
     baseline: 100 * day.persistence_level_accuracy,
   }));
   const chart = html`
-    <${ScoreChart} pairs=${pairs} modelName=${modelName} baselineName=${t("accuracy.daily_baseline")}
-      unit="%" />
+    <${ScoreChart} pairs=${pairs} modelName=${modelName} baselineName=${t("accuracy.baseline")} unit="%" />
   `;
   return html`
     <${Card} title=${t("accuracy.levels")} hint=${t("accuracy.levels_hint")} span=${6}>

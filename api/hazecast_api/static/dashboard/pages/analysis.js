@@ -7,19 +7,20 @@ import { CalendarChart } from "../components/charts/calendar_chart.js";
 import { loadCharts } from "../components/charts/chart.js";
 import { DayTabs, QuantityTabs, StationSelect } from "../components/controls.js";
 import { Card } from "../components/layout.js";
+import { AreaNote, StationNote } from "../components/provenance.js";
 import { ReportDownload } from "../components/report_download.js";
 import { Placeholder } from "../components/status.js";
 import { useResource } from "../hooks/use_resource.js";
 import { POLLUTANTS, quantityName, STANDARD_NAMES, unitOf } from "../lib/format.js";
 import { t } from "../lib/i18n.js";
 import { html } from "../lib/preact.js";
-import { choose, chosenAmong } from "../lib/route.js";
+import { askedArea, choose, chosenAmong } from "../lib/route.js";
 import { findStation } from "../lib/stations.js";
 import { DAY_MS, isoDate, now } from "../lib/time.js";
 
 /** @import { PageProps } from "../lib/route.js" */
 
-/** @typedef {{stationId?: string, stationCount: number}} Subject One station, or without an id the city. */
+/** @typedef {{stationId?: string, area?: string, stationCount: number}} Subject A station, or else an area. */
 
 const PERIOD_DAYS = [30, 90, 365];
 const DEFAULT_PERIOD_DAYS = 90;
@@ -29,36 +30,54 @@ const CALENDAR_STATION_DAYS = 5_000;
 const ANALYSIS_STATION_DAYS = 20_000;
 
 /**
- * The page. Its choices are a station's `id`, the pollutant (`of`) and the number of `days`.
+ * The page. Its choices are the `area`, a station's `id`, the pollutant (`of`) and the number of `days`.
  * @param {PageProps} props
  */
 export function AnalysisPage({ site, choices }) {
-  const list = useResource("stations", () => get("/v1/stations"));
-  if (!list.data) {
-    return html`<${Placeholder} resource=${list} />`;
-  }
-  const { stations } = list.data;
-  if (stations.length === 0) {
-    return html`<${Card}>${t("common.no_stations")}<//>`;
-  }
+  const area = askedArea(choices);
+  const list = useResource(area ?? "", () => get("/v1/stations", { query: { area } }));
+  const stations = list.data?.stations ?? [];
   const askedId = choices.get("id") ?? "";
   const station = findStation(stations, askedId);
   const isUnknown = askedId !== "" && !station;
-  const subject = { stationId: station?.id, stationCount: station ? 1 : stations.length };
+  const subject = station
+    ? { stationId: station.id, stationCount: 1 }
+    : { area, stationCount: mostThatCount(stations) };
   /** @param {string} id */
   const onChoose = (id) => choose("id", id);
-  const figures = html`
+
+  let contents = html`
     <${Calendar} subject=${subject} site=${site} />
     <${Patterns} subject=${subject} choices=${choices} />
   `;
+  if (!list.data) {
+    contents = html`<${Placeholder} resource=${list} />`;
+  } else if (stations.length === 0) {
+    contents = html`<${Card}>${t("common.no_stations")}<//>`;
+  } else if (isUnknown) {
+    contents = html`<${Card}>${t("common.unknown_station", { id: askedId })}<//>`;
+  }
   return html`
     <div class="row spread">
-      <${StationSelect} stations=${stations} blank=${t("analysis.whole_city")}
+      <${StationSelect} stations=${stations} blank=${t("analysis.whole_area")}
         chosen=${station?.id ?? askedId} onChoose=${onChoose} />
-      ${!isUnknown && html`<${ReportDownload} stationId=${station?.id} />`}
+      <${ReportDownload} subject=${subject} isReady=${stations.length > 0 && !isUnknown} />
     </div>
-    ${isUnknown ? html`<${Card}>${t("common.unknown_station", { id: askedId })}<//>` : figures}
+    ${contents}
   `;
+}
+
+/**
+ * Returns how many of an area's stations its figures can rest on at most.
+ * @param {import("#api").StationReply[]} stations
+ */
+function mostThatCount(stations) {
+  return stations.filter((station) => station.role === "assessment").length || stations.length;
+}
+
+/** @param {Subject} subject */
+function keyOf({ stationId, area }) {
+  return JSON.stringify([stationId, area]);
 }
 
 /**
@@ -77,15 +96,16 @@ async function loadDays(subject) {
   const query = /** @type {const} */ ({ period: "day", start });
   const request = subject.stationId
     ? get("/v1/stations/{station_id}/history", { path: { station_id: subject.stationId }, query })
-    : get("/v1/history", { query });
+    : get("/v1/history", { query: { ...query, area: subject.area } });
   const [history] = await Promise.all([request, loadCharts()]);
-  return history.periods;
+  return history;
 }
 
 /** @param {{subject: Subject, site: import("#api").Site}} props */
 function Calendar({ subject, site }) {
-  const resource = useResource(subject.stationId ?? "", () => loadDays(subject));
-  const days = resource.data;
+  const resource = useResource(keyOf(subject), () => loadDays(subject));
+  const history = resource.data;
+  const days = history?.periods;
   // Each day is indexed under the standard of its date, so a year can hold two.
   const indexedDays = days?.filter((day) => day.aqi !== null) ?? [];
   const standards = [...new Set(indexedDays.map((day) => STANDARD_NAMES[day.standard]))].join(", ");
@@ -94,16 +114,26 @@ function Calendar({ subject, site }) {
     <${Card} title=${t("chart.calendar")} hint=${hint}>
       ${days ? html`<${CalendarChart} days=${days} />` : html`<${Placeholder} resource=${resource} />`}
       <${CategoryLegend} site=${site} />
+      ${history && html`<${CalendarSources} history=${history} />`}
     <//>
   `;
+}
+
+/** @param {{history: import("#api").CityHistory | import("#api").StationHistory}} props */
+function CalendarSources({ history }) {
+  if ("role" in history) {
+    const bases = history.periods.map((day) => day.index_basis);
+    return html`<${StationNote} role=${history.role} bases=${bases} isExplained />`;
+  }
+  return html`<${AreaNote} sources=${history} />`;
 }
 
 /** @param {{subject: Subject, choices: URLSearchParams}} props */
 function Patterns({ subject, choices }) {
   const wantedDays = chosenAmong(choices, "days", PERIOD_DAYS) ?? DEFAULT_PERIOD_DAYS;
   const days = daysWithin(wantedDays, ANALYSIS_STATION_DAYS, subject);
-  const resource = useResource(`${days} ${subject.stationId ?? ""}`, async () => {
-    const query = { days, station: subject.stationId };
+  const resource = useResource(`${days} ${keyOf(subject)}`, async () => {
+    const query = { days, station: subject.stationId, area: subject.area };
     const [analysis] = await Promise.all([get("/v1/analysis", { query }), loadCharts()]);
     return analysis;
   });
@@ -131,6 +161,7 @@ function PatternCards({ analysis, pollutant, days }) {
   const name = quantityName(pollutant);
   const cycleHint = t("analysis.cycle_hint", { hours: analysis.hours, days });
   const roseHint = t("analysis.rose_hint", { unit: unitOf(pollutant) });
+  const stationNote = html`<${StationNote} role=${analysis.role} bases=${[analysis.basis]} />`;
   const rose = html`<${RoseChart} analysis=${analysis} pollutant=${pollutant} />`;
   return html`
     <${Card} title=${t("analysis.cycle", { name })} hint=${cycleHint} span=${4}>
@@ -142,5 +173,6 @@ function PatternCards({ analysis, pollutant, days }) {
     <${Card} title=${t("analysis.correlations")} hint=${t("analysis.correlations_hint")} span=${4}>
       <${CorrelationChart} analysis=${analysis} />
     <//>
+    ${analysis.role ? stationNote : html`<${AreaNote} sources=${analysis} />`}
   `;
 }

@@ -31,7 +31,7 @@ async function loadNetwork() {
     get("/v1/nodes"),
     get("/v1/gateways"),
     get("/v1/alerts"),
-    get("/v1/stations"),
+    get("/v1/stations", { query: { include: "outside" } }),
   ]);
   return { nodes, gateways, alerts, stations };
 }

@@ -9,6 +9,7 @@ import { CurrentAqi } from "../components/current_aqi.js";
 import { DailyOutlook } from "../components/daily_outlook.js";
 import { FlagTable } from "../components/flag_table.js";
 import { Card } from "../components/layout.js";
+import { StationNote } from "../components/provenance.js";
 import { Placeholder } from "../components/status.js";
 import { PublicWarnings } from "../components/warnings.js";
 import { useResource } from "../hooks/use_resource.js";
@@ -16,8 +17,8 @@ import { measuredPollutants } from "../lib/flag_runs.js";
 import { POLLUTANTS, quantityName } from "../lib/format.js";
 import { t } from "../lib/i18n.js";
 import { html } from "../lib/preact.js";
-import { choose, chosenAmong } from "../lib/route.js";
-import { findStation, stationName } from "../lib/stations.js";
+import { choose, chosenAmong, linkTo } from "../lib/route.js";
+import { findStation, stationName, warningsFor } from "../lib/stations.js";
 import { DAY_MS, isoDate, now } from "../lib/time.js";
 
 /** @import { StationPeriod, StationReply } from "#api" */
@@ -35,7 +36,7 @@ const DEFAULT_LEAD_HOURS = 24;
  * @param {PageProps} props
  */
 export function StationPage({ site, choices }) {
-  const list = useResource("stations", () => get("/v1/stations"));
+  const list = useResource("stations", () => get("/v1/stations", { query: { include: "outside" } }));
   if (!list.data) {
     return html`<${Placeholder} resource=${list} />`;
   }
@@ -44,7 +45,8 @@ export function StationPage({ site, choices }) {
     return html`<${Card}>${t("common.no_stations")}<//>`;
   }
   const askedId = choices.get("id") ?? "";
-  const station = askedId === "" ? stations[0] : findStation(stations, askedId);
+  const first = stations.find((candidate) => candidate.role === "assessment") ?? stations[0];
+  const station = askedId === "" ? first : findStation(stations, askedId);
   /** @param {string} id */
   const onChoose = (id) => choose("id", id);
   const contents = station
@@ -54,9 +56,15 @@ export function StationPage({ site, choices }) {
     <div class="row">
       <${StationSelect} stations=${stations} blank=${station ? undefined : t("common.choose_station")}
         chosen=${station?.id ?? ""} onChoose=${onChoose} />
+      ${station?.district && html`<${DistrictLink} district=${station.district} />`}
     </div>
     ${contents}
   `;
+}
+
+/** @param {{district: string}} props */
+function DistrictLink({ district }) {
+  return html`<a href=${linkTo("overview", { area: district })}>${t("station.district", { district })}</a>`;
 }
 
 /**
@@ -73,15 +81,25 @@ async function loadStation(id, stations) {
     loadCharts(),
   ]);
   const neighbourLoads = details.neighbours.slice(0, NEIGHBOUR_STYLES.length).map(async (neighbourId) => ({
-    name: stationName(stations, neighbourId),
+    name: neighbourName(stations, neighbourId),
     hours: await loadHours(neighbourId),
   }));
   const [forecast, neighbours] = await Promise.all([
     details.has_forecast ? forecastOrNull(get("/v1/stations/{station_id}/forecast", { path })) : null,
     Promise.all(neighbourLoads),
   ]);
-  const warningsHere = warnings.filter((warning) => warning.station === null || warning.station === id);
+  const warningsHere = current.role === "outside" ? [] : warningsFor(warnings, current.district, [current]);
   return { current, hours, forecast, neighbours, warnings: warningsHere };
+}
+
+/**
+ * @param {StationReply[]} stations
+ * @param {string} id
+ */
+function neighbourName(stations, id) {
+  const basis = findStation(stations, id)?.basis;
+  const name = stationName(stations, id);
+  return basis ? `${name} · ${t(`basis.${basis}`)}` : name;
 }
 
 /** @param {string} id */
@@ -98,12 +116,13 @@ function Station({ id, stations, site, choices }) {
     return html`<${Placeholder} resource=${resource} />`;
   }
   const { current, forecast, warnings } = resource.data;
-  const bases = new Set(POLLUTANTS.flatMap((pollutant) => current.basis[pollutant] ?? []));
-  const tags = [...bases].map((basis) => html`<span class="tag">${t(`basis.${basis}`)}</span>`);
+  const bases = POLLUTANTS.map((pollutant) => current.basis[pollutant]);
   return html`
     <${PublicWarnings} warnings=${warnings} stations=${stations} site=${site} />
-    <${CurrentAqi} title=${current.name} tags=${tags} index=${current} />
-    <${DailyOutlook} forecast=${forecast} />
+    <${CurrentAqi} title=${current.name} index=${current}>
+      <${StationNote} role=${current.role} bases=${bases} isExplained />
+    <//>
+    <${DailyOutlook} forecast=${forecast} isOutside=${current.role === "outside"} />
     <${LastDays} data=${resource.data} site=${site} choices=${choices} />
   `;
 }
@@ -114,6 +133,9 @@ function LastDays({ data: { current, hours, forecast, neighbours }, site, choice
   const figure = chosenAmong(choices, "of", pollutants) ?? "aqi";
   const name = quantityName(figure);
   const tabs = html`<${QuantityTabs} quantities=${["aqi", ...pollutants]} chosen=${figure} />`;
+  const pastForecasts = html`
+    <${PastForecasts} id=${current.id} hours=${hours} figure=${figure} choices=${choices} />
+  `;
   const ahead = forecast && !forecast.stale ? forecast.hours : [];
   return html`
     <${Card} title=${t("station.forecast", { name })} controls=${tabs}>
@@ -125,7 +147,7 @@ function LastDays({ data: { current, hours, forecast, neighbours }, site, choice
     <${Card} title=${t("station.weather")} hint=${t("station.weather_hint")} span=${6}>
       <${WeatherChart} hours=${hours} />
     <//>
-    <${PastForecasts} id=${current.id} hours=${hours} figure=${figure} choices=${choices} />
+    ${current.role !== "outside" && pastForecasts}
     <${Card} title=${t("flags.title")} span=${6}><${FlagTable} hours=${hours} /><//>
   `;
 }

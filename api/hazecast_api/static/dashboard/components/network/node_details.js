@@ -2,17 +2,19 @@
 
 import { post } from "../../api.js";
 import { useWriteAction } from "../../hooks/use_action.js";
+import { HttpError } from "../../lib/errors.js";
 import { quantityName } from "../../lib/format.js";
 import { t } from "../../lib/i18n.js";
 import { stationLeftEmpty } from "../../lib/nodes.js";
 import { html, useLayoutEffect, useState } from "../../lib/preact.js";
 import { stationName } from "../../lib/stations.js";
+import { dateTime } from "../../lib/time.js";
 import { StationSelect } from "../controls.js";
 import { ActionOutcome } from "../status.js";
 import { Facts, withUnit } from "./facts.js";
 import { NodeCheck } from "./node_check.js";
 
-/** @import { NodeHealth, StationReply } from "#api" */
+/** @import { ConfirmationProblem, NodeHealth, StationReply } from "#api" */
 
 /** @typedef {{node: NodeHealth, onChanged: (node: NodeHealth) => void}} NodeEditorProps */
 
@@ -92,6 +94,7 @@ function Maintenance({ node, onChanged }) {
 function Placement({ node, nodes, stations, onChanged }) {
   const action = useWriteAction();
   const [picked, setPicked] = useState(/** @type {string | null} */ (null));
+  const [lastChange, setLastChange] = useState(/** @type {number | null} */ (null));
   const destination = picked ?? node.station ?? "";
   const isMove = destination !== "" && destination !== node.station;
   const emptiedId = isMove ? stationLeftEmpty(node, destination, nodes) : null;
@@ -99,21 +102,67 @@ function Placement({ node, nodes, stations, onChanged }) {
 
   function place() {
     action.run(async () => {
-      const path = { address: node.address };
-      onChanged(await post("/v1/nodes/{address}/placement", { path, body: { station: destination } }));
+      const placedNode = await placeWithConsent(node.address, destination, stations);
+      if (placedNode === null) {
+        return;
+      }
+      onChanged(placedNode);
+      setLastChange(placedNode.change);
       setPicked(null);
       const placed = t("node.placed", { station: stationName(stations, destination) });
       return emptiedName ? `${placed} ${t("node.left_empty", { station: emptiedName })}` : placed;
     });
   }
 
+  function undo() {
+    action.run(async () => {
+      await post("/v1/placement-changes/{change}/undo", { path: { change: Number(lastChange) } });
+      setLastChange(null);
+      return t("node.move_undone");
+    });
+  }
+
+  const undoButton = html`<button disabled=${action.isRunning} onClick=${undo}>${t("node.undo_move")}</button>`;
   return html`
     <div class="row">
       <${StationSelect} stations=${stations} blank=${t("common.choose_station")} chosen=${destination}
         onChoose=${setPicked} />
       <button disabled=${action.isRunning || !isMove} onClick=${place}>${t("node.place")}</button>
+      ${lastChange !== null && undoButton}
     </div>
     ${emptiedName && html`<p class="warn">${t("node.will_leave_empty", { station: emptiedName })}</p>`}
     <${ActionOutcome} action=${action} />
   `;
+}
+
+/**
+ * Places a node from now on. If that would replace other placements, the person is asked first.
+ * @param {string} address
+ * @param {string} station
+ * @param {StationReply[]} stations
+ * @returns The node as it is now, or null if the person said no.
+ */
+async function placeWithConsent(address, station, stations) {
+  /** @param {boolean} replace */
+  const send = (replace) =>
+    post("/v1/nodes/{address}/placement", { path: { address }, body: { station, replace } });
+  try {
+    return await send(false);
+  } catch (error) {
+    if (!(error instanceof HttpError && error.code === "confirmation_needed")) {
+      throw error;
+    }
+    const { replaces } = /** @type {ConfirmationProblem} */ (error.problem);
+    const lines = replaces.map((placement) => describePlacement(placement, stations));
+    return confirm([t("node.replaces"), ...lines].join("\n")) ? send(true) : null;
+  }
+}
+
+/**
+ * @param {import("#api").ReplacedPlacement} placement
+ * @param {StationReply[]} stations
+ */
+function describePlacement({ station, since, until }, stations) {
+  const values = { station: stationName(stations, station), since: dateTime(since) };
+  return until ? t("node.stay_until", { ...values, until: dateTime(until) }) : t("node.stay", values);
 }

@@ -1,0 +1,113 @@
+"""Roles, bases and districts on every page, in the demo's city of references and cheap nodes."""
+
+import re
+
+import httpx
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.dashboard.browser import PHONE
+from tests.support.dashboard.demo_city import store_demo_city
+
+OFFICIAL = "From 3 assessment stations, by reference instruments."
+INDICATIVE = "Indicative There is no assessment station here. From 4 other stations, with uncalibrated"
+
+
+@pytest.fixture(scope="module")
+def store_city():
+    return store_demo_city
+
+
+def test_the_citys_figures_say_that_they_rest_on_its_assessment_stations(dashboard):
+    dashboard.open()
+    for title in ("The city now", "Outlook"):
+        expect(dashboard.card(title).locator(".sources")).to_have_text(OFFICIAL)
+    dashboard.open(language="zh")
+    expect(dashboard.card("全市实时")).to_contain_text("依据3个评价点，均为标准仪器。")
+
+
+def test_references_and_sensors_differ_on_the_map_and_are_ranked_apart(dashboard):
+    page = dashboard.open()
+    expect(page.locator(".pin.reference")).to_have_count(5)
+    expect(page.locator(".pin.sensor")).to_have_count(13)
+    roundness = "chip => getComputedStyle(chip).borderRadius"
+    reference_chip = page.locator(".pin.reference .chip").first
+    assert reference_chip.evaluate(roundness) != page.locator(".pin.sensor .chip").first.evaluate(roundness)
+
+    references, sensors = page.locator(".ranking table").all()
+    expect(references.locator("tbody tr")).to_have_count(5)
+    expect(references.locator("tr", has_text="Ring Road")).to_contain_text("Traffic · reference")
+    expect(sensors.locator("thead")).to_contain_text("Cheap sensors: indicative")
+    expect(sensors.locator("tr", has_text="Kiln")).to_contain_text("Supplementary · uncalibrated")
+    for table in (references, sensors):
+        expect(table.locator("td").first).to_have_text("1")
+
+
+def test_an_outside_station_shows_on_request_without_a_rank_or_a_forecast(dashboard):
+    page = dashboard.open()
+    assert "Next Town" not in page.inner_html("main")
+    page.get_by_label("Also outside the city").click()
+    expect(page.locator(".pin.outside")).to_have_count(1)
+    row = page.locator(".ranking tr", has_text="Next Town")
+    expect(row.locator("td").first).to_have_text("–")
+    row.get_by_role("link").click()
+    expect(dashboard.card("Next Town")).to_contain_text("It counts for no area")
+    expect(dashboard.card("Outlook")).to_contain_text("are not forecast")
+
+
+def test_a_district_of_sensors_is_indicative_on_every_page_and_in_its_report(dashboard, city_url):
+    page = dashboard.open()
+    rows = page.locator(".districts tbody tr")
+    expect(rows.locator("td:first-child")).to_have_text([re.compile(r"\d")] * 3 + ["–"])
+    expect(rows.last).to_contain_text("Not ranked: no assessment station")
+    rows.last.get_by_role("link", name="West").click()
+    for title in ("West now", "Outlook"):
+        expect(dashboard.card(title)).to_contain_text(INDICATIVE)
+    west = httpx.get(f"{city_url}/v1/aqi?area=West", trust_env=False).json()["city"]
+    expect(page.locator(".figure .aqi")).to_have_text(str(west["aqi"]))
+    expect(page.locator(".pin")).to_have_count(4)
+
+    page.get_by_role("link", name="Accuracy").click()
+    expect(dashboard.card("In plain words")).to_contain_text(INDICATIVE)
+    page.get_by_role("link", name="Analysis").click()
+    expect(page.locator(".sources")).to_contain_text([INDICATIVE, INDICATIVE])
+    with page.expect_download() as download:
+        dashboard.button("For printing").click()
+    assert download.value.suggested_filename.startswith("air-quality-West-")
+    assert "INDICATIVE" in download.value.path().read_text()
+
+    page.get_by_label("Area", exact=True).select_option("")
+    expect(page.locator(".sources")).to_have_text([OFFICIAL, OFFICIAL])
+
+
+@pytest.mark.parametrize("page_name", ["", "analysis", "accuracy"])
+def test_an_unknown_district_does_not_show_the_city(open_tab, city_url, page_name):
+    page = open_tab(city_url, PHONE).open(f"{page_name}?area=nosuch")
+    expect(page.locator("main")).to_contain_text("There is no such district")
+    assert page.locator(".sources").count() == 0
+    page.get_by_label("Area", exact=True).select_option("East")
+    expect(page.locator(".sources").first).to_contain_text("From 1 assessment station")
+
+
+def test_a_districts_warning_is_named_and_shows_only_where_it_holds(dashboard):
+    warning = {"id": 1, "level": "red", "text": "Smoke.", "until": None, "station": None, "district": "West"}
+    warning |= {"stations": 4, "basis": "raw", "indicative": True}
+    dashboard.edit_replies("/v1/warnings", lambda reply: reply["warnings"].append(warning))
+    for route in ("", "?area=west", "station?id=farm"):
+        shown = dashboard.open(route).locator(".warning")
+        expect(shown).to_contain_text("Red warning · West")
+        expect(shown).to_contain_text("Indicative From 4 other stations")
+    for route in ("?area=East", "station?id=centre"):
+        assert dashboard.open(route).locator(".warning").count() == 0
+
+
+def test_a_real_plume_is_kept_and_a_stuck_sensor_is_left_out(dashboard):
+    page = dashboard.open("station?id=kiln")
+    expect(dashboard.card("Kiln").locator(".tag")).to_have_text(
+        ["Indicative", "Supplementary", "Uncalibrated sensor"]
+    )
+    expect(page.locator(".figure.none")).to_have_count(0)
+    expect(dashboard.card("Flags and gaps")).not_to_contain_text("left out")
+    dashboard.open("station?id=depot")
+    expect(page.locator(".figure .aqi")).to_have_text("–")
+    expect(page.locator(".flags tr", has_text="stuck").first).to_contain_text("left out")

@@ -1,0 +1,31 @@
+"""The last days of the demo's mixed city, stored without the radio."""
+
+from contextlib import closing
+from dataclasses import replace
+
+from hazecast.settings.model import Settings
+from hazecast.times import DAY, HOUR, utc_now
+from hazecast_cli.demo.history import made_up_history
+from hazecast_forecaster.evaluation.verification import verify_due
+from hazecast_forecaster.inference.issue import Issuer
+from hazecast_forecaster.inference.propose_warnings import propose
+from hazecast_ingest.files.importer import Importer
+from hazecast_ingest.hourly.recompute import refresh_hours
+from hazecast_store.connect import open_database
+
+
+def store_demo_city(home):
+    """Store twelve days of references and cheap nodes in districts, with scored forecasts."""
+    now = utc_now()
+    settings = Settings(home=home)
+    with closing(open_database(settings)) as database:
+        with database.write(lock="network") as connection:
+            importer = Importer(connection, "demo", now)
+            for batch in made_up_history(now, settings.timezone):
+                recent = batch.where([now - 12 * DAY <= start <= now - HOUR for start in batch.starts])
+                importer.add_batches([replace(recent, simulated=True)])
+        refresh_hours(database, settings, now)
+        for back in (3 * DAY, 0 * DAY):
+            Issuer(database, settings, lambda back=back: now - back).issue_due()
+        verify_due(database, settings.timezone, now)
+        propose(database, settings, now)
