@@ -21,6 +21,8 @@ _SETTINGS_LEFT_OUT = frozenset(
         "mqtt_ca_file",
         "ingest_group",
         "api_host",
+        "api_published_on",
+        "trusted_proxies",
         "metrics_address",
         "demo",
     }

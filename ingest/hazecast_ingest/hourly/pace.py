@@ -13,9 +13,9 @@ NODE_HOURS_PER_TRANSACTION = 3_000
 INTERRUPT_AFTER_S = 2.0
 # Transactions are sized to take this long. The running hour's values wait for one at most.
 _TARGET_S = 10.0
-# Once one has been interrupted, they are sized to stay well clear of that.
-_TARGET_BESIDE_WRITERS_S = 0.8
-_SHRINK_AFTER_INTERRUPTION = 6
+# Once one has been interrupted, they grow only until they take this long.
+_TARGET_BESIDE_WRITERS_S = 1.2
+_SHRINK_AFTER_INTERRUPTION = 4
 _MAX_GROWTH = 2.0
 # A transaction this small is not interrupted, so that the work ends even on the slowest machine.
 _MIN_SHARE = 1 / 5_000
@@ -27,7 +27,7 @@ class Pace:
 
     # The part of the largest size that it takes on.
     share: float = 1.0
-    target_s: float = _TARGET_S
+    was_interrupted: bool = False
 
     @property
     def station_hours(self) -> int:
@@ -46,10 +46,15 @@ class Pace:
 
     def note_finished(self, took_s: float) -> None:
         """Adjust the size to how long the last transaction took."""
-        growth = self.target_s / max(took_s, self.target_s / _MAX_GROWTH)
+        target_s = _TARGET_BESIDE_WRITERS_S if self.was_interrupted else _TARGET_S
+        growth = target_s / max(took_s, target_s / _MAX_GROWTH)
+        if self.was_interrupted:
+            # Much of a transaction's cost does not fall with its size, so one that was allowed to finish is
+            # not made smaller.
+            growth = max(growth, 1.0)
         self.share = min(max(self.share * growth, _MIN_SHARE), 1.0)
 
     def note_interrupted(self) -> None:
         """Make the next transaction much smaller, since the last was rolled back."""
         self.share = max(self.share / _SHRINK_AFTER_INTERRUPTION, _MIN_SHARE)
-        self.target_s = _TARGET_BESIDE_WRITERS_S
+        self.was_interrupted = True
