@@ -197,6 +197,8 @@ def _move(
     """Move a node as one change that can be undone. `relieved` is another node's placement that ends then."""
     address = node_address(request.address)
     station = None if request.station_id is None else stations.get(connection, request.station_id)
+    if station is not None and station.is_retired_by(request.since):
+        raise HazecastError(f"The station {station.id} was removed. `hazecast station add` brings it back.")
     node_key = nodes.register(connection, {address: False})[address]
     node_keys = [node_key, relieved.node_key] if relieved else [node_key]
     before = placements.placements_of(connection, node_keys)
