@@ -150,6 +150,8 @@ class _Checks:
         )
         is_stuck = runs.length >= hours_needed
         may_be_top_of_range = is_stuck & ((values >= limits.TOP_OF_RANGE_FROM) | self._is_saturated)
+        if self._grade == "sensor" and may_be_top_of_range.any():
+            self._flag_frozen_at_odd_value(may_be_top_of_range & ~self._is_saturated)
         hours_to_invalid = hours_needed
         if may_be_top_of_range.any():
             is_stuck &= ~(may_be_top_of_range & self._is_shared_by_a_neighbour())
@@ -164,6 +166,18 @@ class _Checks:
             is_stuck,
             invalid=invalid,
             known_after_hours=runs.hours_until_length(length_needed.astype(np.int64)),
+        )
+
+    def _flag_frozen_at_odd_value(self, is_high_and_stuck: BoolArray) -> None:
+        """Invalidate a whole day at a value where no sensor's range ends, whatever the neighbours read."""
+        step = limits.RANGES_END_AT_MULTIPLES_OF
+        is_odd = np.abs(self._values - step * np.round(self._values / step)) > limits.RANGE_END_TOLERANCE
+        runs = self._equal_runs
+        self.verdicts.add(
+            "stuck",
+            is_high_and_stuck & is_odd & (runs.length >= limits.TOP_OF_RANGE_HOURS),
+            invalid=True,
+            known_after_hours=runs.hours_until_length(limits.TOP_OF_RANGE_HOURS),
         )
 
     def _patience_at_top(self, usual_hours: FloatArray) -> FloatArray:

@@ -35,6 +35,9 @@ STUCK_HOURS_WHEN_CLEAN = _by_pollutant(pm25=24, pm10=24, so2=np.inf, no2=24, co=
 # From here up, equal hours may be the top of an instrument's range, which a real episode reaches.
 TOP_OF_RANGE_FROM = 20 * FLOOR
 TOP_OF_RANGE_HOURS = 24
+# The range of a cheap sensor ends at a round number, or just short of one, such as 500 or 999.
+RANGES_END_AT_MULTIPLES_OF = _by_pollutant(pm25=100, pm10=100, so2=100, no2=100, co=5, o3=100)
+RANGE_END_TOLERANCE = RANGES_END_AT_MULTIPLES_OF / 100
 # A moving neighbour that is above this share of such a value shows that the episode is real.
 TOP_OF_RANGE_NEIGHBOUR_SHARE = 0.75
 

@@ -240,6 +240,13 @@ def test_full_scale_counts_unless_the_neighbours_refute_it_for_a_whole_day(
     assert stored_flags(database) == expected
 
 
+@pytest.mark.parametrize(("value", "expected"), [(403, flagged(0, 23, "pm25", "stuck")), (500, {})])
+def test_a_sensor_frozen_during_an_episode_is_stuck_unless_a_range_may_end_there(database, value, expected):
+    city = {"a": hourly_series("pm25", [value] * 24), "b": hourly_series("pm25", range(380, 404))}
+    store_hours(database, city, checked=True, grade="sensor")
+    assert stored_flags(database) == expected
+
+
 @pytest.mark.parametrize(
     ("samples", "value", "flag"),
     [
