@@ -14,12 +14,14 @@ import numpy as np
 from common.options import add_beijing, add_number, new_parser
 from common.panels import beijing_time
 from common.processes import run_hazecast, scratch_folder
+from common.seeded_faults import KINDS, PARTICLES, PM25, columns_for
 from common.tables import print_header, print_row
+from hazecast.geo.neighbourhoods import neighbourhoods
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.settings.model import Settings
 from hazecast.times import HOUR, utc_now
 from hazecast_ingest.quality import drift
-from hazecast_ingest.quality.checks import judge_station
+from hazecast_ingest.quality.checks import Evidence, Series, judge_series
 from hazecast_store.connect import open_database
 from hazecast_store.services import stations
 from hazecast_store.tables import hourly_arrays, hourly_values
@@ -31,10 +33,6 @@ EPISODES = {
     "Spring Festival night 2015": ("2015-02-18T18:00", "2015-02-19T08:00"),
     "Spring Festival night 2016": ("2016-02-07T18:00", "2016-02-08T08:00"),
 }
-# They are in the order of POLLUTANTS, and are about the 99th percentiles of Beijing's hours.
-SPIKE_HEIGHTS = np.array([370, 420, 110, 160, 5.5, 250])
-PM25 = POLLUTANTS.index("pm25")
-PARTICLES = [PM25, POLLUTANTS.index("pm10")]
 # The checks see a window of hours, in which the fault begins after some sound ones.
 WINDOW_HOURS = 200
 FAULT_START = 50
@@ -59,13 +57,14 @@ def import_city(folder, *, quality_checks):
     with scratch_folder() as home:
         run_hazecast(home, "import", folder, quality_checks=str(quality_checks))
         with closing(open_database(Settings(home=home))) as database, database.read() as connection:
-            keys = [station.key for station in stations.list_all(connection)]
+            all_stations = stations.list_all(connection)
+            keys = [station.key for station in all_stations]
             start, end = hourly_values.pollutant_extent(connection, utc_now())
-            neighbour_keys = stations.neighbours(connection)
+            neighbourhood_by_key = neighbourhoods(all_stations)
             return ImportedCity(
                 values=hourly_arrays.load(connection, keys, start, end, POLLUTANTS).values,
                 start=start,
-                neighbours=[list(map(keys.index, neighbour_keys[key])) for key in keys],
+                neighbours=[list(map(keys.index, neighbourhood_by_key[key].references)) for key in keys],
                 flag_counts=count_flags(hourly_values.flagged(connection, keys, start, end)),
             )
 
@@ -109,58 +108,11 @@ def print_surviving_peaks(raw, checked):
         print_row([name, *highest, f"{station_count} of {len(raw.values)}"])
 
 
-# Each kind of fault changes an array [hour, pollutant] from its first hour on, and returns how many hours.
-
-
-def random_duration(generator):
-    """Choose the length of a lasting fault, from 12 to 72 hours."""
-    return generator.integers(12, 73)
-
-
-def stuck(series, column, generator):
-    """Repeat the first value."""
-    hours = random_duration(generator)
-    series[:hours, column] = series[0, column]
-    return hours
-
-
-def spike(series, column, generator):
-    """Raise one value several times over, and by about the height of a very polluted hour."""
-    factor = generator.uniform(3, 10)
-    addition = SPIKE_HEIGHTS[column] * generator.uniform(0.5, 2)
-    series[0, column] = series[0, column] * factor + addition
-    return 1
-
-
-def times_ten(series, column, generator):
-    """Multiply one pollutant by ten."""
-    hours = random_duration(generator)
-    series[:hours, column] *= 10
-    return hours
-
-
-def a_tenth(series, column, generator):
-    """Divide one pollutant by ten."""
-    hours = random_duration(generator)
-    series[:hours, column] /= 10
-    return hours
-
-
-def both_particles_times_ten(series, column, generator):
-    """Multiply PM2.5 and PM10 by ten, so that their ratio gives nothing away."""
-    hours = random_duration(generator)
-    series[:hours, PARTICLES] *= 10
-    return hours
-
-
-FAULT_KINDS = (stuck, spike, times_ten, a_tenth, both_particles_times_ten)
-
-
 def seed_one_fault(city, fault, generator):
     """Seed a fault at random, and count what the checks find. At a gap in the data it counts nothing."""
     station_count, hour_count, _ = city.values.shape
     station = generator.integers(station_count)
-    column = generator.integers(len(PARTICLES if fault is both_particles_times_ten else POLLUTANTS))
+    column = generator.choice(columns_for(fault))
     first_hour = generator.integers(hour_count - WINDOW_HOURS)
     window = city.values[:, first_hour : first_hour + WINDOW_HOURS]
     clean = window[station]
@@ -170,9 +122,9 @@ def seed_one_fault(city, fault, generator):
     faulty = clean.copy()
     duration = fault(faulty[FAULT_START:], column, generator)
     is_reference = np.ones(clean.shape, bool)
-    neighbours = window[city.neighbours[station]]
-    before = judge_station(clean, is_reference, neighbours)
-    after = judge_station(faulty, is_reference, neighbours)
+    evidence = Evidence(references=window[city.neighbours[station]])
+    before = judge_series(Series.unsaturated(clean, is_reference), evidence)
+    after = judge_series(Series.unsaturated(faulty, is_reference), evidence)
 
     cells = (slice(FAULT_START, FAULT_START + duration), column)
     has_new_flag = after.is_flagged[cells] & (after.flag_positions[cells] != before.flag_positions[cells])
@@ -188,7 +140,7 @@ def seed_one_fault(city, fault, generator):
 def print_detection(city, fault_count, generator):
     """Print the shares of each kind of fault, and of its hours, that the checks find."""
     print_header("Seeded fault", "Faults flagged", "Their hours flagged", "Their hours invalid")
-    for fault in FAULT_KINDS:
+    for fault in KINDS:
         counts = Counter()
         while counts["faults"] < fault_count:
             counts += seed_one_fault(city, fault, generator)
