@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 from rich.progress import Progress
 
+from hazecast.control_characters import as_one_line
 from hazecast.errors import HazecastError
 from hazecast.geo.roles import Role
 from hazecast.measurements.flags import Grade
@@ -157,7 +158,7 @@ def _import_all(files: Sequence[Path], options: ReadOptions, settings: Settings,
                 # This is no fault of the file, and the other files would fail too.
                 raise
             except (HazecastError, OSError) as error:
-                print_error(f"{error}\nNothing from {path.name} was stored.")
+                print_error(f"{error}\nNothing from {as_one_line(path.name)} was stored.")
                 failure_count += 1
             else:
                 _print_outcome(path, outcome, with_columns=dry_run)
@@ -194,7 +195,7 @@ def _import_with_consent(
 def _print_outcome(path: Path, outcome: ImportOutcome, *, with_columns: bool) -> None:
     if outcome.frozen_notice:
         print(outcome.frozen_notice)
-    summary = f"{path.name}: {_describe_stations(outcome.station_ids)}"
+    summary = f"{as_one_line(path.name)}: {_describe_stations(outcome.station_ids)}"
     if counts := _describe_counts(outcome.counts):
         summary += f"; values: {counts}"
     print(summary)
