@@ -23,6 +23,9 @@ Moment: TypeAlias = Annotated[AwareDatetime, Field(ge=EARLIEST, lt=LATEST)]
 # One line of text, without control characters.
 ShortText: TypeAlias = Annotated[str, Field(max_length=MAX_SHORT_TEXT_LENGTH, pattern=r"^[^\x00-\x1f]*$")]
 
+# The number that a node draws at power-up.
+BootNumber: TypeAlias = Annotated[int, Field(ge=0, lt=2**31)]
+
 # A count that fits a database's 64-bit integer.
 Count: TypeAlias = Annotated[int, Field(ge=0, lt=2**63)]
 

@@ -6,7 +6,16 @@ from typing import Annotated, Any, Literal, TypeAlias
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from hazecast.measurements.quantities import Quantity
-from hazecast.protocol.field_types import Count, Moment, NodeAddress, Number, RadioRole, ReportId, ShortText
+from hazecast.protocol.field_types import (
+    BootNumber,
+    Count,
+    Moment,
+    NodeAddress,
+    Number,
+    RadioRole,
+    ReportId,
+    ShortText,
+)
 
 MAX_MESSAGE_BYTES = 1_000_000
 MAX_BATCH_REPORTS = 1_000
@@ -41,8 +50,8 @@ class NodeReport(MqttMessage):
     observed_at: Moment
     interval_s: Annotated[int, Field(ge=1, le=_DAY_S)] | None = None
     sequence: Annotated[int, Field(ge=0, lt=2**32)] | None = None
-    # The node draws this at power-up. With the sequence number it names the sample, through any gateway.
-    boot: Annotated[int, Field(ge=0, lt=2**31)] | None = None
+    # With the sequence number this names the sample, through any gateway.
+    boot: BootNumber | None = None
     values: dict[Quantity, Number] = {}
     simulated: bool = False
     # Why the gateway did not decode the payload.

@@ -5,14 +5,14 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from hazecast.errors import describe_invalid
 from hazecast.identifiers import GATEWAY_ID_PATTERN, printable
 from hazecast.measurements.quantities import QUANTITIES
-from hazecast.protocol.field_types import NodeAddress, ReportId
+from hazecast.protocol.field_types import BootNumber, NodeAddress, ReportId
 from hazecast.protocol.mqtt_messages import (
     MAX_BATCH_REPORTS,
     MAX_MESSAGE_BYTES,
@@ -30,6 +30,9 @@ MAX_KEPT_BYTES = 20_000
 
 _REPORT_ID: TypeAdapter[str] = TypeAdapter(ReportId)
 _ADDRESS: TypeAdapter[str] = TypeAdapter(NodeAddress)
+_BOOT_NUMBER: TypeAdapter[int] = TypeAdapter(BootNumber)
+
+_Field = TypeVar("_Field")
 
 
 class _ValidBatch(BaseModel):
@@ -130,7 +133,7 @@ class Inbox:
         """Sort in one item of a batch, which may be any JSON value, and return its id if it has one."""
         usable_item, unknown_names = _without_unusable_values(item)
         try:
-            report = NodeReport.model_validate(usable_item)
+            report = NodeReport.model_validate(_without_foreign_boot(usable_item))
         except ValidationError as error:
             address = _field_if_valid(item, "node", _ADDRESS)
             content = json.dumps(item).encode()
@@ -187,13 +190,20 @@ def _without_unusable_values(item: object) -> tuple[object, list[str]]:
     return item | {"values": usable}, unknown_names
 
 
+def _without_foreign_boot(item: object) -> object:
+    """Ignore a `boot` that is no boot number. Another vendor's gateway may use the name otherwise."""
+    if not isinstance(item, dict) or "boot" not in item:
+        return item
+    return item | {"boot": _field_if_valid(item, "boot", _BOOT_NUMBER)}
+
+
 def _reason_to_keep(report: NodeReport, unknown_names: list[str]) -> str:
     if unknown_names:
         return f"unknown quantity: {', '.join(unknown_names)}"
     return report.error or "the report has no values"
 
 
-def _field_if_valid(item: object, name: str, field_type: TypeAdapter[str]) -> str | None:
+def _field_if_valid(item: object, name: str, field_type: TypeAdapter[_Field]) -> _Field | None:
     """Salvage one field of an invalid report."""
     if not isinstance(item, dict):
         return None

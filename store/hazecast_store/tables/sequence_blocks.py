@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from datetime import timedelta
 
-from sqlalchemy import Connection, and_, case, func, literal_column, select
+from sqlalchemy import Connection, Integer, and_, case, func, literal_column, select
 
 from hazecast.times import Period
 from hazecast_store.db.bulk_insert import insert
@@ -24,7 +24,7 @@ _OTHER = sequence_blocks.alias("other")
 def record(connection: Connection, node_keys: Collection[int], period: Period) -> None:
     """Bring the blocks up to date with some nodes' readings in a period. Doing it twice changes nothing."""
     time = readings.c.observed_at
-    block = literal_column(f"sequence / {_SAMPLES_PER_BLOCK}")
+    block = literal_column(f"sequence / {_SAMPLES_PER_BLOCK}", Integer)
     key = (readings.c.node_key, readings.c.boot, block, readings.c.gateway_id)
     spans = select(*key, func.min(time), func.max(time)).group_by(*key)
     spans = spans.where(readings.c.node_key.in_(node_keys), time >= period.start, time < period.end)

@@ -74,6 +74,11 @@ def test_a_null_or_an_unknown_quantity_costs_no_other_value(database, hazecast, 
     assert "unknown quantity: co2" in hazecast("rejected").out
 
 
+def test_a_boot_field_that_is_no_boot_number_is_ignored(database, hazecast, tmp_path):
+    deliver(database, [report(START, {"pm25": 3}, boot="2026-05-30T08:00Z")])
+    assert [row["value"] for row in exported(hazecast, tmp_path, "--raw")] == ["3.0"]
+
+
 def test_malformed_messages_are_kept(database, hazecast):
     inbox = Inbox(START)
     for payload in (b"\xff\x00", b"[" * 100_000, b'{"reports": 1}', b" " * (MAX_MESSAGE_BYTES + 1)):
