@@ -16,6 +16,7 @@ def test_an_empty_installation_is_ready_and_has_nothing_current(database):
         "data_stale": True,
         "forecast_issued_at": None,
         "forecast_stale": True,
+        "sending_held": False,
     }
 
 
