@@ -22,6 +22,14 @@ def test_the_chosen_period_outlasts_a_refresh_and_is_what_downloads(dashboard):
     assert day[:7] in download.value.path().read_text()
 
 
+def test_a_report_keeps_its_name_in_another_script(dashboard):
+    headers = {"Content-Disposition": "attachment; filename=\"E8A5BF.xlsx\"; filename*=UTF-8''%E8%A5%BF.xlsx"}
+    dashboard.intercept("/v1/report", lambda route: route.fulfill(headers=headers, body="report"))
+    with dashboard.open("analysis").expect_download() as download:
+        dashboard.button("Excel").click()
+    assert download.value.suggested_filename == "西.xlsx"
+
+
 def test_a_period_that_the_server_refuses_is_explained(dashboard):
     page = dashboard.open("analysis")
     page.get_by_label("Date of the report").fill("1970-01-01")

@@ -69,14 +69,29 @@ export function post(route, options) {
 /**
  * Saves a report as a file. It is fetched by script, because a link could not carry the token.
  * @param {paths["/v1/report"]["get"]["parameters"]["query"]} query
- * @param {string} fileName
  */
-export async function downloadReport(query, fileName) {
+export async function downloadReport(query) {
+  /** @param {Response} reply */
+  const read = async (reply) => ({ contents: await reply.blob(), name: fileNameOf(reply) });
+  const file = await request("GET", "/v1/report", { query }, read);
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(await request("GET", "/v1/report", { query }, (reply) => reply.blob()));
-  link.download = fileName;
+  link.href = URL.createObjectURL(file.contents);
+  link.download = file.name;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), TIMEOUT_MS);
+}
+
+/**
+ * Returns the name that the server gives a file. One in another script has a parameter of its own.
+ * @param {Response} reply
+ */
+function fileNameOf(reply) {
+  const disposition = reply.headers.get("Content-Disposition") ?? "";
+  const encodedName = disposition.match(/filename\*=UTF-8''([^;]+)/)?.[1];
+  if (encodedName) {
+    return decodeURIComponent(encodedName);
+  }
+  return disposition.match(/filename="([^"]+)"/)?.[1] ?? "";
 }
 
 /**

@@ -30,10 +30,7 @@ export function ReportDownload({ subject: { stationId, area }, isReady }) {
 
   /** @param {"html" | "xlsx"} format */
   function download(format) {
-    const period = periods[kind];
-    const place = stationId ?? area;
-    const stem = place ? `air-quality-${place}-${period}` : `air-quality-${period}`;
-    action.run(() => downloadReport({ period, format, station: stationId, area }, `${stem}.${format}`));
+    action.run(() => downloadReport({ period: periods[kind], format, station: stationId, area }));
   }
 
   /** @param {{currentTarget: HTMLInputElement}} event */
