@@ -7,7 +7,7 @@ from itertools import compress
 from typing import Self
 
 from hazecast.geo.station import Place
-from hazecast.measurements.flags import NO_FLAGS, Flags, Grade, reading_flags
+from hazecast.measurements.flags import NO_FLAGS, NOT_MEASUREMENTS, Flags, Grade, reading_flags
 from hazecast.measurements.quantities import POLLUTANTS, QUANTITIES, Quantity, Values
 
 
@@ -77,18 +77,19 @@ class ReadingBatch:
         return sum(len(cells) - cells.count(None) for cells in self.columns.values())
 
     def count_flagged(self) -> int:
-        """Count the values that the file flagged, or that the checks on one reading will flag."""
+        """Count the values that the file flagged, or that the checks on one reading will leave out."""
         flagged_by_file = sum(map(len, self.flags))
         return flagged_by_file + sum(map(self._count_flagged_by_checks_alone, self.columns))
 
     def _count_flagged_by_checks_alone(self, quantity: Quantity) -> int:
         cells = self.columns[quantity]
         # Values repeat often, so each distinct one is checked once.
-        failing = {
-            cell for cell in set(cells) if cell is not None and reading_flags({quantity: cell}, self.grade)
-        }
+        failing = {cell for cell in set(cells) if cell is not None and self._is_left_out(quantity, cell)}
         if not failing:
             return 0
         file_flags = self.flags or [NO_FLAGS] * len(cells)
         rows = zip(cells, file_flags, strict=True)
         return sum(1 for cell, flags in rows if cell in failing and quantity not in flags)
+
+    def _is_left_out(self, quantity: Quantity, value: float) -> bool:
+        return reading_flags({quantity: value}, self.grade).get(quantity) in NOT_MEASUREMENTS

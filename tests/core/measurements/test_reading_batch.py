@@ -40,7 +40,6 @@ def test_a_value_that_the_file_and_the_checks_both_flag_counts_once():
     assert replace(batch, flags=[{"pm25": "source"}, {}, {"pm25": "source"}]).count_flagged() == 3
 
 
-def test_only_a_sensor_has_values_counted_as_saturated():
+def test_a_value_at_full_scale_is_not_counted_as_left_out():
     batch = batch_of({"pm10": 1999.9})
-    assert batch.count_flagged() == 0
-    assert replace(batch, grade="sensor").count_flagged() == 1
+    assert replace(batch, grade="sensor").count_flagged() == 0
