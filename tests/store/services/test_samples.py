@@ -1,7 +1,10 @@
 """A sample counts once, whichever gateways bring it, in whatever order, and whatever their clocks say."""
 
 import random
+import sqlite3
+from contextlib import closing
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import pytest
 
@@ -97,6 +100,22 @@ def test_raw_readings_show_each_sample_once(any_database, database, hazecast, ho
     assert page_sizes == [3, 3, 1]
 
 
+def test_copies_that_an_earlier_release_counted_leave_their_hour_at_the_upgrade(home, request):
+    """The dump's node sent 10, 11, 12 and 13. A second gateway's copy of 13 once made their mean 11.8."""
+    home.mkdir()
+    with closing(sqlite3.connect(home / "hazecast.db")) as released, released:
+        released.executescript((Path(__file__).parents[2] / "formats" / "database-0002.sql").read_text())
+        released.execute(
+            "INSERT INTO readings (node_key, observed_at, entry, interval_s, sequence, gateway_id, pm25) "
+            "SELECT node_key, observed_at + 600000000, entry, interval_s, sequence, 'tower', pm25 "
+            "FROM readings WHERE sequence = 3"
+        )
+        released.execute("UPDATE hourly SET pm25 = 11.8 WHERE pm25 = 11.5")
+    database = request.getfixturevalue("database")
+    refresh_hours(database, Settings(), LATEST)
+    assert [hour.values["pm25"] for hour in hours_of(database, "roof").values()] == [11.5]
+
+
 def deliveries_of(generator, kind, node, rain_by_minute):
     """Let three gateways with their own clocks hear most samples, and one of them each of the others."""
     clock_ahead = {gateway: generator.randint(-12, 12) * SECOND for gateway in ("roof", "tower", "school")}
@@ -112,7 +131,7 @@ def deliveries_of(generator, kind, node, rain_by_minute):
     return deliveries
 
 
-def hourly_rain(database, station_id):
+def hours_of(database, station_id):
     with database.read() as connection:
         [key] = [station.key for station in stations.list_all(connection) if station.id == station_id]
         return hourly_values.between(connection, [key], START - DAY, NOW)[key]
@@ -137,7 +156,7 @@ def test_any_order_repeats_and_gateways_give_the_same_hours(any_database, databa
             batch, deliveries = deliveries[:size], deliveries[size:]
             for gateway in sorted({gateway for gateway, _ in batch}):
                 bring(database, gateway, [sent for through, sent in batch if through == gateway])
-        return hourly_rain(database, station_id)
+        return hours_of(database, station_id)
 
     def in_order(node):
         return deliveries_of(random.Random(seed), kind, node, rain_by_minute)
