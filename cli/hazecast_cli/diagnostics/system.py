@@ -100,7 +100,9 @@ def _check_forecast(forecast: ForecastStatus, data: DataStatus, now: datetime) -
     fact = f"{forecast.run.model}, from {_ago(forecast.run.origin, now)}."
     if not forecast.stale:
         return Finding("forecast", "ok", fact)
-    if data.stale:
+    # Other stations may be reporting while those that the city rests on are silent.
+    saw_old_readings = forecast.observed_until is None or forecast.observed_until < forecast.run.origin - HOUR
+    if data.stale or saw_old_readings:
         return Finding("forecast", "failed", f"{fact} It rests on old readings. Mend the data first.")
     return Finding("forecast", "failed", f"{fact} See the forecaster's log.")
 

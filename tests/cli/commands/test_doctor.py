@@ -58,6 +58,15 @@ def test_a_new_forecast_from_a_dead_network_fails_and_points_to_the_data(mute_br
     assert "Mend the data first" in results["forecast"][1]
 
 
+def test_a_forecast_from_silent_references_points_to_the_data_while_sensors_report(
+    mute_broker, database, hazecast
+):
+    this_hour = hour_start(utc_now(), BEIJING)
+    store_hours(database, {"cheap": steady(this_hour - DAY, 24, CLEAN_AIR)}, grade="sensor")
+    run_services(database, data_until=this_hour - 5 * HOUR)
+    assert "Mend the data first" in findings(hazecast, code=1)["forecast"][1]
+
+
 def test_a_truncated_model_fails_and_is_named(mute_broker, database, hazecast):
     store_hours(database, {"a": steady(hour_start(utc_now(), BEIJING) - 9 * DAY, 9 * 24, CLEAN_AIR)})
     hazecast("train", "--model", "climatology")
