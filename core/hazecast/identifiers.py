@@ -10,6 +10,8 @@ NODE_ADDRESS_PATTERN = r"^[0-9A-Fa-f]{16}$"
 MAX_STATION_ID_CHARS = 64
 MAX_STATION_NAME_CHARS = 200
 MAX_DISTRICT_NAME_CHARS = 64
+# The keys of stored records are 32-bit integers in PostgreSQL, which fails on a larger one.
+MAX_RECORD_KEY = 2**31 - 1
 
 # What people write before and between the digits of an address: 0x, spaces, colons and hyphens.
 _ADDRESS_PUNCTUATION = re.compile(r"^0x|[\s:-]", re.IGNORECASE)

@@ -7,6 +7,7 @@ from pydantic import Field, TypeAdapter
 
 from hazecast.alerts.records import AlertKind
 from hazecast.alerts.summaries import summarise_alert
+from hazecast.identifiers import MAX_RECORD_KEY
 from hazecast_api.auth import NETWORK
 from hazecast_api.context import Context
 from hazecast_api.dependencies import RequestContext
@@ -18,7 +19,7 @@ router = APIRouter(tags=["warnings"])
 
 PageSize = Annotated[int, Query(ge=1, le=alerts.MAX_PAGE_SIZE)]
 # A cursor holds the key of the last alert of a page.
-_CURSOR_KEY: TypeAdapter[int] = TypeAdapter(Annotated[int, Field(ge=0, le=alerts.MAX_KEY)])
+_CURSOR_KEY: TypeAdapter[int] = TypeAdapter(Annotated[int, Field(ge=0, le=MAX_RECORD_KEY)])
 
 
 @router.get("/alerts", dependencies=[NETWORK], tags=["network"])

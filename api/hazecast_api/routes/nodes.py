@@ -9,7 +9,7 @@ from fastapi import APIRouter, Path, Request, Response
 
 from hazecast.health.node import NodeHealth
 from hazecast.health.node_check import Check, Step
-from hazecast.identifiers import node_address
+from hazecast.identifiers import MAX_RECORD_KEY, node_address
 from hazecast.protocol.radio_commands import CommandId
 from hazecast_api.auth import NETWORK, Operator
 from hazecast_api.context import Context
@@ -63,7 +63,7 @@ def place(address: _Address, body: PostedPlacement, request: Request, actor: Ope
 
 @router.post("/placement-changes/{change}/undo", status_code=204, response_class=Response)
 def undo_placement(
-    change: Annotated[int, Path(ge=1, le=placement_history.MAX_KEY)], request: Request, actor: Operator
+    change: Annotated[int, Path(ge=1, le=MAX_RECORD_KEY)], request: Request, actor: Operator
 ) -> None:
     """Take back a placement, a retirement or a swap, unless one of its nodes has been moved again since."""
     with write_context(request, actor, lock="network") as context:

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Path, Request, Response
 
 from hazecast.alerts.summaries import summarise_alert, summarise_cause
+from hazecast.identifiers import MAX_RECORD_KEY
 from hazecast_api.auth import READ, Officer, needs
 from hazecast_api.dependencies import RequestContext, write_context
 from hazecast_api.errors import ProblemError
@@ -16,7 +17,7 @@ from hazecast_store.services import alerts
 
 router = APIRouter(tags=["warnings"])
 
-_Id = Annotated[int, Path(ge=1, lt=alerts.MAX_KEY + 1)]
+_Id = Annotated[int, Path(ge=1, lt=MAX_RECORD_KEY + 1)]
 
 
 @router.get("/warnings", dependencies=[READ])

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from hazecast.identifiers import MAX_RECORD_KEY
 from hazecast.measurements.quantities import Pollutant, Quantity, Weather
 from hazecast.times import EARLIEST, Period
 from hazecast_cli.output import AsJson, print_rows
@@ -15,8 +16,6 @@ app = typer.Typer()
 flag_app = typer.Typer(no_args_is_help=True)
 app.add_typer(flag_app, name="flag")
 
-# Keys are 32-bit integers in PostgreSQL, which fails on a larger one.
-_MAX_KEY = 2**31 - 1
 
 _Station = Annotated[str, typer.Argument(help="The station's id.")]
 _Since = Annotated[
@@ -44,7 +43,7 @@ def clear(
 
 
 @flag_app.command()
-def revoke(key: Annotated[int, typer.Argument(min=1, max=_MAX_KEY, help="From `flag list`.")]) -> None:
+def revoke(key: Annotated[int, typer.Argument(min=1, max=MAX_RECORD_KEY, help="From `flag list`.")]) -> None:
     """Take back a `set`, a `clear` or a period of maintenance. It stays on record."""
     with changing() as session:
         manual_flags.revoke(session.connection, key, session.actor)

@@ -13,6 +13,7 @@ from rich.progress import Progress
 from hazecast.control_characters import as_one_line
 from hazecast.errors import HazecastError
 from hazecast.geo.roles import Role
+from hazecast.identifiers import MAX_RECORD_KEY
 from hazecast.measurements.flags import Grade
 from hazecast.settings.loader import load_settings
 from hazecast.settings.model import Settings
@@ -38,8 +39,6 @@ app.add_typer(imports_app, name="imports")
 
 _MAX_STATIONS_NAMED = 3
 _MAX_REMARKS_SHOWN = 20
-# The key of an import is a signed 32-bit number.
-_MAX_KEY = 2**31 - 1
 
 
 @app.command("import")
@@ -116,7 +115,7 @@ def list_imports(as_json: AsJson = False) -> None:
 @imports_app.command()
 def undo(
     keys: Annotated[
-        list[int], typer.Argument(metavar="KEY...", min=1, max=_MAX_KEY, help="From `imports list`.")
+        list[int], typer.Argument(metavar="KEY...", min=1, max=MAX_RECORD_KEY, help="From `imports list`.")
     ],
 ) -> None:
     """Remove the readings of imports. Values that they had superseded count again. Stations stay."""

@@ -9,7 +9,7 @@ import typer
 
 from hazecast.errors import HazecastError
 from hazecast.health.node import NodeHealth
-from hazecast.identifiers import node_address
+from hazecast.identifiers import MAX_RECORD_KEY, node_address
 from hazecast.measurements.flags import Grade
 from hazecast_cli.commands import node_calibrate, node_check
 from hazecast_cli.options.payload import Channels, Payload, payload_spec
@@ -107,7 +107,7 @@ def swap(
 def undo(
     change: Annotated[
         int,
-        typer.Argument(min=1, max=placement_history.MAX_KEY, help="As printed, or from `hazecast audit`."),
+        typer.Argument(min=1, max=MAX_RECORD_KEY, help="As printed, or from `hazecast audit`."),
     ],
 ) -> None:
     """Take back a placement, a retirement or a swap. Hourly values follow."""

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from hazecast.identifiers import MAX_RECORD_KEY
 from hazecast.measurements.calibration import (
     DEFAULT_KAPPA,
     Form,
@@ -17,9 +18,6 @@ from hazecast.times import EARLIEST, Period
 from hazecast_cli.output import AsJson, note, print_rows
 from hazecast_cli.session import changing, reading
 from hazecast_store.services import calibrations as calibration_service
-
-# Keys are 32-bit integers in PostgreSQL, which fails on a larger one.
-_MAX_KEY = 2**31 - 1
 
 _Sensor = Annotated[
     str, typer.Argument(help="A radio's address, or the id of a station with imported sensor data.")
@@ -83,7 +81,7 @@ def calibrate(
 
 def calibrations(
     revoke: Annotated[
-        int | None, typer.Option(min=1, max=_MAX_KEY, metavar="KEY", help="Take this calibration back.")
+        int | None, typer.Option(min=1, max=MAX_RECORD_KEY, metavar="KEY", help="Take this calibration back.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:

@@ -29,7 +29,6 @@ from hazecast_store.tables import alerts, audit_log
 _MAX_PUBLICATIONS = 200
 # The most alerts that are listed at once.
 MAX_PAGE_SIZE = 1000
-MAX_KEY = alerts.MAX_KEY
 
 
 class UnknownWarningError(HazecastError):

@@ -14,11 +14,10 @@ from hazecast.times import local_text
 from hazecast_store.services import retention, stations
 from hazecast_store.services.context import Actor
 from hazecast_store.tables import audit_log, placement_changes, placements
-from hazecast_store.tables.placement_changes import MAX_KEY, PlacementChange
+from hazecast_store.tables.placement_changes import PlacementChange
 from hazecast_store.tables.placements import Placement
 
 __all__ = [
-    "MAX_KEY",
     "ConfirmationNeededError",
     "UndoError",
     "describe",

@@ -7,15 +7,13 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, insert, select, update
 
 from hazecast.alerts.records import Alert, AlertEvent, AlertKind, Cause, EventKind, Subject
+from hazecast.identifiers import MAX_RECORD_KEY
 from hazecast_store.db.schema import alert_events, alerts
-
-# Keys are 32-bit integers, and PostgreSQL refuses to compare them with a larger number.
-MAX_KEY = 2**31 - 1
 
 
 def find(connection: Connection, key: int) -> Alert | None:
     """Return the alert with this key, if there is one."""
-    if not 0 < key <= MAX_KEY:
+    if not 0 < key <= MAX_RECORD_KEY:
         return None
     matches = _select_alerts(connection, alerts.c.key == key)
     return matches[0] if matches else None

@@ -9,9 +9,6 @@ from sqlalchemy import Connection, insert, select, update
 from hazecast_store.db.schema import placement_changes
 from hazecast_store.tables.placements import Placement
 
-# Keys are 32-bit integers, and PostgreSQL refuses to compare them with a larger number.
-MAX_KEY = 2**31 - 1
-
 _PLACEMENTS = TypeAdapter(list[Placement])
 
 
