@@ -12,7 +12,7 @@ from hazecast.i18n.catalog import Language, Message
 from hazecast.i18n.disclaimers import translate_disclaimer
 from hazecast.measurements.flags import Basis
 from hazecast.measurements.quantities import POLLUTANTS, UNITS, Pollutant
-from hazecast_api.reports.tables import ColouredAqi, Column, Share, Table, make_table
+from hazecast_api.reports.tables import ColouredAqi, Column, ReportTable, Share, make_table
 from hazecast_api.schemas.reports import DayFigures, PlaceFigures, PollutantFigures, Report
 
 _TITLE = Message("{city} Air quality report {period}")
@@ -116,7 +116,7 @@ def notes(report: Report, language: Language) -> list[str]:
     return [" ".join(status), _METHOD.translate(language)]
 
 
-def tables(report: Report, language: Language, *, days_as_calendar: bool) -> list[Table]:
+def tables(report: Report, language: Language, *, days_as_calendar: bool) -> list[ReportTable]:
     """Return the report's tables. As a calendar, the days of a month take one row, so a year fits a page."""
     if report.kind == "day":
         return [_daily_table(report, language), _pollutant_table(report, language)]
@@ -124,7 +124,7 @@ def tables(report: Report, language: Language, *, days_as_calendar: bool) -> lis
     return [_summary_table(report, language), days, _pollutant_table(report, language)]
 
 
-def _summary_table(report: Report, language: Language) -> Table:
+def _summary_table(report: Report, language: Language) -> ReportTable:
     def days_in(category: Category) -> Column[PlaceFigures]:
         return Column(category.name, lambda place: place.days_by_level[category.level])
 
@@ -141,7 +141,7 @@ def _summary_table(report: Report, language: Language) -> Table:
     return make_table(Message("Summary", context="report"), columns, report.places, report.kind, language)
 
 
-def _daily_table(report: Report, language: Language) -> Table:
+def _daily_table(report: Report, language: Language) -> ReportTable:
     def value_of(pollutant: Pollutant) -> Column[_DayRow]:
         return Column(_name_with_unit(pollutant), lambda row: row.figures.values.get(pollutant))
 
@@ -161,7 +161,7 @@ def _daily_table(report: Report, language: Language) -> Table:
     return make_table(_DAILY_AQI, columns, rows, report.kind, language)
 
 
-def _calendar_table(report: Report, language: Language) -> Table:
+def _calendar_table(report: Report, language: Language) -> ReportTable:
     def aqi_on(day_of_month: int) -> Column[_MonthRow]:
         return Column(str(day_of_month), lambda row: row.aqi_by_day.get(day_of_month))
 
@@ -179,7 +179,7 @@ def _calendar_table(report: Report, language: Language) -> Table:
     return replace(make_table(_DAILY_AQI, columns, rows, report.kind, language), is_calendar=True)
 
 
-def _pollutant_table(report: Report, language: Language) -> Table:
+def _pollutant_table(report: Report, language: Language) -> ReportTable:
     columns: list[Column[_PollutantRow]] = [
         Column(_PLACE, lambda row: _place_name(row.place)),
         Column(Message("Pollutant", context="report"), lambda row: _name_with_unit(row.pollutant)),

@@ -45,7 +45,7 @@ class Column(Generic[_Row]):
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     """A table in one language, ready to be written. The first cell of each row names its place."""
 
     title: str
@@ -61,14 +61,14 @@ def make_table(
     rows: Iterable[_Row],
     kind: ReportKind,
     language: Language,
-) -> Table:
+) -> ReportTable:
     """Fill in the columns that a kind of report has."""
     shown_columns = [column for column in columns if kind in column.periods]
     header = [str(_translated(column.heading, language)) for column in shown_columns]
     cells = []
     for row in rows:
         cells.append([_translated(column.value(row), language) for column in shown_columns])
-    return Table(title.translate(language), header, cells)
+    return ReportTable(title.translate(language), header, cells)
 
 
 def _translated(cell: Cell | Message, language: Language) -> Cell:

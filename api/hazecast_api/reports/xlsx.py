@@ -15,7 +15,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from hazecast.i18n.catalog import Language
 from hazecast_api.reports import layout
-from hazecast_api.reports.tables import FIRST_DARK_LEVEL, Cell, ColouredAqi, Share, Table
+from hazecast_api.reports.tables import FIRST_DARK_LEVEL, Cell, ColouredAqi, ReportTable, Share
 from hazecast_api.schemas.reports import Report
 
 _PLACE_COLUMN_WIDTH_CHARS = 26
@@ -38,7 +38,7 @@ def as_workbook(report: Report, language: Language) -> bytes:
     return content.getvalue()
 
 
-def _fill_sheet(sheet: Worksheet, title: str, notes: Sequence[str], table: Table) -> None:
+def _fill_sheet(sheet: Worksheet, title: str, notes: Sequence[str], table: ReportTable) -> None:
     """Write a table under the report's title and notes, so that a sheet that is copied out keeps them."""
     top_rows = [
         [_bold_cell(sheet, title)],

@@ -79,7 +79,7 @@ class PingFailure(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Evidence:
+class HopEvidence:
     """What each hop has seen since a check began."""
 
     began_at: datetime
@@ -110,7 +110,7 @@ def verdict(steps: Iterable[Step]) -> Verdict:
     return "passed"
 
 
-def judge(evidence: Evidence, low_battery_v: float) -> list[Step]:
+def judge(evidence: HopEvidence, low_battery_v: float) -> list[Step]:
     """Return a step for each hop, up to the first that fails or has yet to see the report."""
     steps = []
     for step in _all_steps(evidence, low_battery_v):
@@ -122,7 +122,7 @@ def judge(evidence: Evidence, low_battery_v: float) -> list[Step]:
     return steps
 
 
-def _all_steps(evidence: Evidence, low_battery_v: float) -> Iterator[Step]:
+def _all_steps(evidence: HopEvidence, low_battery_v: float) -> Iterator[Step]:
     """Judge the hops in the order in which a report passes them."""
     yield _gateway_step(evidence.gateway)
 
@@ -150,7 +150,7 @@ def _all_steps(evidence: Evidence, low_battery_v: float) -> Iterator[Step]:
         yield Step(hop="report", state="waiting", text=text)
 
 
-def _patience(evidence: Evidence) -> timedelta:
+def _patience(evidence: HopEvidence) -> timedelta:
     """Return how long after the check began a report may still come."""
     node = evidence.node
     interval_s = node.interval_s if node else None
@@ -164,7 +164,7 @@ def _patience(evidence: Evidence) -> timedelta:
     return timedelta(seconds=AWAITED_REPORTS * (interval_s or ASSUMED_INTERVAL_S)) + DELIVERY_TIME
 
 
-def _heard_during_check(evidence: Evidence) -> datetime | None:
+def _heard_during_check(evidence: HopEvidence) -> datetime | None:
     """Return when the node was last heard, if that was during the check and counts for it."""
     if evidence.node is None or evidence.came_before_placement:
         return None
@@ -206,7 +206,7 @@ def _undelivered_step(*, is_overdue: bool) -> Step:
     return Step(hop="store", state="waiting", text="The gateway heard it. Waiting for the store.")
 
 
-def _content_steps(evidence: Evidence, low_battery_v: float) -> Iterator[Step]:
+def _content_steps(evidence: HopEvidence, low_battery_v: float) -> Iterator[Step]:
     """Judge a report that has reached the store."""
     if not evidence.values:
         text = f"It was kept but not decoded: {evidence.undecoded_because}."
@@ -234,7 +234,7 @@ def _values_step(values: Values, flags: Flags, low_battery_v: float) -> Step:
     return Step(hop="values", state="ok", text=f"{listed}.")
 
 
-def _station_step(evidence: Evidence) -> Step:
+def _station_step(evidence: HopEvidence) -> Step:
     node = evidence.node
     if node is None or node.station is None:
         text = "It is at no station. Place it with `hazecast node place`."

@@ -24,7 +24,7 @@ _ASSUMED_INTERVAL_S = 60
 _SOONEST_NEXT_SAMPLE = 0.9
 
 
-class Delivery(NamedTuple):
+class Arrival(NamedTuple):
     """How one gateway brought a reading."""
 
     time_s: float
@@ -36,58 +36,58 @@ class Delivery(NamedTuple):
 
 
 class _Earlier(NamedTuple):
-    delivery: Delivery
+    arrival: Arrival
     # This is the time since the same gateway brought the same values before.
     repeated_after_s: float
 
 
-def are_copies(deliveries: Sequence[Delivery]) -> Iterator[bool]:
-    """Tell for each delivery whether it is a copy of an earlier one.
+def are_copies(arrivals: Sequence[Arrival]) -> Iterator[bool]:
+    """Tell for each arrival whether it is a copy of an earlier one.
 
     They come oldest first, and all have the same node, sequence number and values.
     """
     latest_by_source: dict[tuple[str, int | None], _Earlier] = {}
-    for delivery in deliveries:
+    for arrival in arrivals:
         repeated_after_s = math.inf
         from_other_gateways = []
         for earlier in latest_by_source.values():
-            if _are_of_different_boots(earlier.delivery, delivery):
+            if _are_of_different_boots(earlier.arrival, arrival):
                 continue
-            if earlier.delivery.gateway_id == delivery.gateway_id:
-                repeated_after_s = min(repeated_after_s, delivery.time_s - earlier.delivery.time_s)
+            if earlier.arrival.gateway_id == arrival.gateway_id:
+                repeated_after_s = min(repeated_after_s, arrival.time_s - earlier.arrival.time_s)
             else:
                 from_other_gateways.append(earlier)
-        yield _is_resent(delivery, repeated_after_s) or any(
-            _is_same_sample(earlier, delivery, repeated_after_s) for earlier in from_other_gateways
+        yield _is_resent(arrival, repeated_after_s) or any(
+            _is_same_sample(earlier, arrival, repeated_after_s) for earlier in from_other_gateways
         )
-        latest_by_source[delivery.gateway_id, delivery.boot] = _Earlier(delivery, repeated_after_s)
+        latest_by_source[arrival.gateway_id, arrival.boot] = _Earlier(arrival, repeated_after_s)
 
 
-def _are_of_different_boots(one: Delivery, other: Delivery) -> bool:
+def _are_of_different_boots(one: Arrival, other: Arrival) -> bool:
     return one.boot is not None and other.boot is not None and one.boot != other.boot
 
 
-def _is_resent(delivery: Delivery, repeated_after_s: float) -> bool:
+def _is_resent(arrival: Arrival, repeated_after_s: float) -> bool:
     """Tell whether one gateway passed on a numbered sample twice. A later repeat follows a restart."""
-    return delivery.has_sequence and repeated_after_s < _SOONEST_NEXT_SAMPLE * _interval_s(delivery)
+    return arrival.has_sequence and repeated_after_s < _SOONEST_NEXT_SAMPLE * _interval_s(arrival)
 
 
-def _is_same_sample(earlier: _Earlier, later: Delivery, repeated_after_s: float) -> bool:
-    """Tell whether the deliveries of two gateways are of one sample."""
-    apart_s = later.time_s - earlier.delivery.time_s
-    if later.boot is not None and earlier.delivery.boot is not None:
+def _is_same_sample(earlier: _Earlier, later: Arrival, repeated_after_s: float) -> bool:
+    """Tell whether the arrivals of two gateways are of one sample."""
+    apart_s = later.time_s - earlier.arrival.time_s
+    if later.boot is not None and earlier.arrival.boot is not None:
         return apart_s < SAME_BOOT_WITHIN.total_seconds()
     if later.has_sequence:
         within_s = max(_interval_s(later), CLOCKS_DIFFER_S)
     else:
         within_s = _SOONEST_NEXT_SAMPLE * _interval_s(later)
-    # Where the node itself repeats a value, as in steady rain, a delivery belongs to the nearest sample.
+    # Where the node itself repeats a value, as in steady rain, an arrival belongs to the nearest sample.
     halfway_s = min(repeated_after_s, earlier.repeated_after_s) / 2
     is_nearest = apart_s < halfway_s
     if apart_s == halfway_s:
-        is_nearest = earlier.delivery.gateway_id < later.gateway_id
+        is_nearest = earlier.arrival.gateway_id < later.gateway_id
     return apart_s < within_s and is_nearest
 
 
-def _interval_s(delivery: Delivery) -> float:
-    return min(delivery.interval_s or _ASSUMED_INTERVAL_S, NEARBY.total_seconds())
+def _interval_s(arrival: Arrival) -> float:
+    return min(arrival.interval_s or _ASSUMED_INTERVAL_S, NEARBY.total_seconds())

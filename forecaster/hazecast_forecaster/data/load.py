@@ -18,7 +18,7 @@ from hazecast_forecaster.data.arrays import FloatArray
 from hazecast_forecaster.data.load_weather import past_weather
 from hazecast_forecaster.data.monitored import flagged_readings
 from hazecast_forecaster.data.panel import Panel, WithheldValue
-from hazecast_forecaster.data.station_use import CityHistory, exclusions_of, input_stations
+from hazecast_forecaster.data.station_use import PastCity, exclusions_of, input_stations
 from hazecast_forecaster.data.weather_gaps import fill_weather_gaps
 from hazecast_forecaster.errors import NotEnoughHistoryError
 from hazecast_store.db.engine import Connection
@@ -76,7 +76,7 @@ def load_panel(
 
 def training_history(connection: Connection, until: datetime, zone: ZoneInfo) -> Panel:
     """Load the last years with data before `until`. Nothing later has a say, even on stations or roles."""
-    city = CityHistory(connection, areas.city(connection)).at(until)
+    city = PastCity(connection, areas.city(connection)).at(until)
     # Values that only later hours showed to be invalid still counted at `until`.
     still_valid = _withheld_only_after(connection, input_stations(city), until)
     bounds = list(hourly_values.pollutant_extent(connection, until) or ())

@@ -44,7 +44,7 @@ def exclusions_of(city: Area, stations: Sequence[Station]) -> Exclusions:
     )
 
 
-class CityHistory:
+class PastCity:
     """The city as it could be known at earlier times, for training and backtests.
 
     A station joins it with its first hour, and has a reference from its first reference hour. A role that a

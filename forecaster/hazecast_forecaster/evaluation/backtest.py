@@ -20,7 +20,7 @@ from hazecast_forecaster.data.arrays import FloatArray
 from hazecast_forecaster.data.load import load_panel, training_history
 from hazecast_forecaster.data.load_weather import issued_weather
 from hazecast_forecaster.data.panel import Exclusions, Panel
-from hazecast_forecaster.data.station_use import CityHistory, exclusions_of, stations_of
+from hazecast_forecaster.data.station_use import PastCity, exclusions_of, stations_of
 from hazecast_forecaster.evaluation.backtest_report import BacktestReport
 from hazecast_forecaster.evaluation.replay import FutureWeather, ReplayedRun, fit_predictors, replay
 from hazecast_forecaster.models.base import OnProgress
@@ -93,7 +93,7 @@ class Backtest:
         self._plan = plan
         with database.read() as connection:
             self._city = areas.city(connection)
-            self._city_history = CityHistory(connection, self._city)
+            self._city_history = PastCity(connection, self._city)
             self._history = training_history(connection, plan.first_origin, settings.timezone)
             self.panel = self._load_scored_hours(connection, now)
         self._report = BacktestReport(self.panel, plan.origins, settings.standard)

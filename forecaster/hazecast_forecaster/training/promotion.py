@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 _NO_VERSION = Promotion(wins=True, reason="there was no version to compare with")
 
 
-class Judgement(NamedTuple):
+class VersionJudgement(NamedTuple):
     """What the held-out weeks say of a new version."""
 
     # It is None for a baseline, and where there were too few held-out origins.
@@ -44,7 +44,7 @@ class _Incumbent(NamedTuple):
     artifact: Artifact
 
 
-def judge(database: Database, artifact: Artifact, history: Panel) -> Judgement:
+def judge(database: Database, artifact: Artifact, history: Panel) -> VersionJudgement:
     """Measure the skill of a new version, and decide whether it should be served. A pin is not considered."""
     name = artifact.manifest.model
     history = history.trusted_part()
@@ -55,7 +55,7 @@ def judge(database: Database, artifact: Artifact, history: Panel) -> Judgement:
         challenger = _Challenger(artifact, predictor, skill)
     with database.read() as connection:
         served = models.served_versions(connection).get(name)
-    return Judgement(
+    return VersionJudgement(
         skill=challenger.skill if challenger else None,
         promotion=_decide(database, challenger, served, history),
     )

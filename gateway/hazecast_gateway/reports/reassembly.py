@@ -132,12 +132,13 @@ def _arrival_time(position: int, held: _HeldBytes | None, now: GatewayTime) -> G
 
     Each byte counts as a microsecond later than the one before it, so equal payloads stay distinct.
     """
-    if held is None:
-        packet_time, offset = now, position
-    elif position < len(held.packet.data):
-        packet_time, offset = held.received, position
-    else:
-        packet_time, offset = now, position - len(held.packet.data)
+    packet_time = now
+    offset = position
+    if held is not None:
+        if position < len(held.packet.data):
+            packet_time = held.received
+        else:
+            offset -= len(held.packet.data)
     return GatewayTime(
         at=packet_time.at + offset * _MICROSECOND,
         uptime_s=packet_time.uptime_s + offset / 1e6,

@@ -11,7 +11,7 @@ from hazecast.measurements.flags import Flag
 from hazecast.measurements.quantities import Quantity
 from hazecast.measurements.reading_batch import ReadingBatch
 from hazecast_ingest.files.columns.export_flags import Provenance
-from hazecast_ingest.files.columns.series_reader import Series
+from hazecast_ingest.files.columns.series_reader import ChunkSeries
 from hazecast_ingest.files.columns.value_parser import FlaggedValue
 from hazecast_ingest.files.read_report import ReadReport, SkipReason
 
@@ -29,7 +29,9 @@ class CalibratedBatch(ReadingBatch):
     """A sensor's values that were calibrated before they were imported, and must not be calibrated again."""
 
 
-def split_series(all_series: Sequence[Series], row_groups: Sequence[Sequence[int]]) -> list[list[Series]]:
+def split_series(
+    all_series: Sequence[ChunkSeries], row_groups: Sequence[Sequence[int]]
+) -> list[list[ChunkSeries]]:
     """Give each group of a chunk's rows its part of every series, with rows counted within the group."""
     if len(row_groups) == 1:
         return [list(all_series)]
@@ -38,7 +40,7 @@ def split_series(all_series: Sequence[Series], row_groups: Sequence[Sequence[int
         for row_in_group, row in enumerate(rows):
             group_and_row_of[row] = (group, row_in_group)
 
-    series_by_group: list[list[Series]] = [[] for _ in row_groups]
+    series_by_group: list[list[ChunkSeries]] = [[] for _ in row_groups]
     for series in all_series:
         if series.rows is None:
             for group, rows in enumerate(row_groups):
@@ -57,7 +59,7 @@ def split_series(all_series: Sequence[Series], row_groups: Sequence[Sequence[int
 def build_stamped_batch(
     place: Place,
     provenance: Provenance,
-    all_series: Sequence[Series],
+    all_series: Sequence[ChunkSeries],
     instants: Sequence[datetime],
     lines: Sequence[int],
     report: ReadReport,
@@ -86,7 +88,7 @@ def build_stamped_batch(
 
 
 def _merge_rows_by_time(
-    all_series: Sequence[Series], instants: Sequence[datetime], lines: Sequence[int], report: ReadReport
+    all_series: Sequence[ChunkSeries], instants: Sequence[datetime], lines: Sequence[int], report: ReadReport
 ) -> tuple[list[int], _Columns]:
     """Turn a long table into a wide one, in which the rows that share a time are one row.
 

@@ -15,7 +15,7 @@ from hazecast_ingest.files.checks.merged_stations import MergedStationCheck
 from hazecast_ingest.files.checks.rain_totals import RainReader
 from hazecast_ingest.files.checks.sensor_signs import refuse_signs_of_sensor
 from hazecast_ingest.files.columns.export_flags import Provenance, exported_provenance
-from hazecast_ingest.files.columns.series_reader import Series, SeriesReader
+from hazecast_ingest.files.columns.series_reader import ChunkSeries, SeriesReader
 from hazecast_ingest.files.columns.station_column import StationReader
 from hazecast_ingest.files.columns.unit_doubts import find_unit_doubt, sample_of
 from hazecast_ingest.files.formats.chunk import Chunk, group_rows, select_rows
@@ -199,7 +199,7 @@ class MeasurementReader:
         return list(zip(station_labels, chunk.columns[parameter_position], strict=True))
 
     def _batches_by_column(
-        self, chunk: Chunk, all_series: Sequence[Series], instants: Sequence[datetime]
+        self, chunk: Chunk, all_series: Sequence[ChunkSeries], instants: Sequence[datetime]
     ) -> Iterator[ReadingBatch]:
         """Yield a batch for each station of a table that has a column for each."""
         series_by_station = defaultdict(list)
@@ -217,7 +217,7 @@ class MeasurementReader:
     def _batches_by_row(
         self,
         chunk: Chunk,
-        all_series: Sequence[Series],
+        all_series: Sequence[ChunkSeries],
         instants: Sequence[datetime],
         station_labels: Sequence[str],
     ) -> Iterator[ReadingBatch]:

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from hazecast.measurements.quantities import Quantity, Values
 from hazecast.times import DAY, HOUR, Period
-from hazecast_simulator.data.synthetic_city import CHEAP_SENSORS, HourlyValuesByPlace, Site, made_up_city
+from hazecast_simulator.data.synthetic_city import CHEAP_SENSORS, CitySite, HourlyValuesByPlace, made_up_city
 
 _Hours: TypeAlias = dict[datetime, Values]
 
@@ -17,29 +17,29 @@ _YOUNG_PAST = 40 * DAY
 _FUTURE = 30 * DAY
 
 _REFERENCES = (
-    Site("centre", emission=1.1, latitude=35.0, longitude=123.0, district="Central"),
-    Site("harbour", emission=0.8, latitude=34.96, longitude=123.17, district="East"),
-    Site("steelworks", emission=1.3, latitude=34.92, longitude=122.98, district="South"),
-    Site("ring-road", emission=1.4, latitude=35.04, longitude=123.08, district="Central", role="traffic"),
-    Site("hills", emission=0.5, latitude=35.1, longitude=122.84, role="background"),
+    CitySite("centre", emission=1.1, latitude=35.0, longitude=123.0, district="Central"),
+    CitySite("harbour", emission=0.8, latitude=34.96, longitude=123.17, district="East"),
+    CitySite("steelworks", emission=1.3, latitude=34.92, longitude=122.98, district="South"),
+    CitySite("ring-road", emission=1.4, latitude=35.04, longitude=123.08, district="Central", role="traffic"),
+    CitySite("hills", emission=0.5, latitude=35.1, longitude=122.84, role="background"),
 )
-_BEYOND_THE_CITY = Site("next-town", emission=0.9, latitude=35.12, longitude=123.33, role="outside")
+_BEYOND_THE_CITY = CitySite("next-town", emission=0.9, latitude=35.12, longitude=123.33, role="outside")
 # The district West has no reference station, so its figures are indicative.
 _CHEAP_NODES = (
-    Site("school", emission=1.0, latitude=35.08, longitude=123.0, district="Central"),
-    Site("market", emission=1.1, latitude=34.99, longitude=123.07, district="Central"),
-    Site("park", emission=0.7, latitude=35.04, longitude=122.94, district="Central"),
-    Site("ferry", emission=0.8, latitude=35.01, longitude=123.24, district="East"),
-    Site("beach", emission=0.5, latitude=34.92, longitude=123.25, district="East"),
-    Site("airfield", emission=0.7, latitude=35.06, longitude=123.17, district="East"),
-    Site("kiln", emission=1.0, latitude=34.9, longitude=123.1, district="South"),
-    Site("depot", emission=1.2, latitude=34.96, longitude=122.93, district="South"),
-    Site("clinic", emission=0.9, latitude=34.89, longitude=122.87, district="South"),
-    Site("farm", emission=0.6, latitude=35.04, longitude=122.76, district="West"),
-    Site("orchard", emission=0.6, latitude=34.93, longitude=122.76, district="West"),
-    Site("lake", emission=0.5, latitude=34.99, longitude=122.68, district="West"),
+    CitySite("school", emission=1.0, latitude=35.08, longitude=123.0, district="Central"),
+    CitySite("market", emission=1.1, latitude=34.99, longitude=123.07, district="Central"),
+    CitySite("park", emission=0.7, latitude=35.04, longitude=122.94, district="Central"),
+    CitySite("ferry", emission=0.8, latitude=35.01, longitude=123.24, district="East"),
+    CitySite("beach", emission=0.5, latitude=34.92, longitude=123.25, district="East"),
+    CitySite("airfield", emission=0.7, latitude=35.06, longitude=123.17, district="East"),
+    CitySite("kiln", emission=1.0, latitude=34.9, longitude=123.1, district="South"),
+    CitySite("depot", emission=1.2, latitude=34.96, longitude=122.93, district="South"),
+    CitySite("clinic", emission=0.9, latitude=34.89, longitude=122.87, district="South"),
+    CitySite("farm", emission=0.6, latitude=35.04, longitude=122.76, district="West"),
+    CitySite("orchard", emission=0.6, latitude=34.93, longitude=122.76, district="West"),
+    CitySite("lake", emission=0.5, latitude=34.99, longitude=122.68, district="West"),
     # The simulated mesh can run down the battery of its last node, which is this one.
-    Site("village", emission=0.8, latitude=34.99, longitude=122.84, district="West"),
+    CitySite("village", emission=0.8, latitude=34.99, longitude=122.84, district="West"),
 )
 
 _PARTICLES: tuple[Quantity, ...] = ("pm25", "pm10")

@@ -19,7 +19,7 @@ from hazecast.times import Period, hours_between
 HourlyValuesByPlace: TypeAlias = dict[Place, dict[datetime, Values]]
 
 
-class Site(NamedTuple):
+class CitySite(NamedTuple):
     """A station of a made-up city."""
 
     id: str
@@ -43,13 +43,13 @@ class Site(NamedTuple):
 CHEAP_SENSORS: tuple[Quantity, ...] = ("pm25", "pm10", "temperature", "humidity")
 # The city lies in the open sea, so that nobody takes it for theirs.
 _SITES = (
-    Site("centre", emission=1.1, latitude=35.0, longitude=123.0),
-    Site("harbour", emission=0.9, latitude=34.96, longitude=123.09),
-    Site("hills", emission=0.6, latitude=35.09, longitude=122.9),
-    Site("ring-road", emission=1.3, latitude=35.03, longitude=123.05),
-    Site("steelworks", emission=1.5, latitude=34.94, longitude=122.96),
-    Site("school", emission=1.0, latitude=35.07, longitude=123.0, sensors=CHEAP_SENSORS),
-    Site("village", emission=0.8, latitude=35.0, longitude=122.87, sensors=CHEAP_SENSORS),
+    CitySite("centre", emission=1.1, latitude=35.0, longitude=123.0),
+    CitySite("harbour", emission=0.9, latitude=34.96, longitude=123.09),
+    CitySite("hills", emission=0.6, latitude=35.09, longitude=122.9),
+    CitySite("ring-road", emission=1.3, latitude=35.03, longitude=123.05),
+    CitySite("steelworks", emission=1.5, latitude=34.94, longitude=122.96),
+    CitySite("school", emission=1.0, latitude=35.07, longitude=123.0, sensors=CHEAP_SENSORS),
+    CitySite("village", emission=0.8, latitude=35.0, longitude=122.87, sensors=CHEAP_SENSORS),
 )
 
 
@@ -75,7 +75,7 @@ def made_up_city(
     zone: ZoneInfo,
     seed: int = 0,
     stagnant: Period | None = None,
-    sites: Sequence[Site] = _SITES,
+    sites: Sequence[CitySite] = _SITES,
 ) -> HourlyValuesByPlace:
     """Make the hourly values of `sites`, by default seven. The period `stagnant` gets an episode of haze."""
     generator = random.Random(seed)

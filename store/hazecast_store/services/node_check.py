@@ -13,7 +13,7 @@ from hazecast.health.node import NodeHealth
 from hazecast.health.node_check import (
     NO_GATEWAY_TEXT,
     Check,
-    Evidence,
+    HopEvidence,
     PingAnswer,
     PingFailure,
     Step,
@@ -83,7 +83,7 @@ def progress(view: StoreView, check_id: str) -> Check | None:
     followed = _since_placement(new_readings, node)
     values = _latest_values(followed)
     gateway_id = node.gateway if node and node.gateway else ping.gateway_id
-    evidence = Evidence(
+    evidence = HopEvidence(
         began_at=ping.created_at,
         now=view.now,
         gateway=network.find_gateway(gateway_id),

@@ -12,7 +12,7 @@ from operator import attrgetter
 
 from sqlalchemy import Connection
 
-from hazecast.measurements.copies import LOOK_BACK, NEARBY, SAME_BOOT_WITHIN, Delivery, are_copies
+from hazecast.measurements.copies import LOOK_BACK, NEARBY, SAME_BOOT_WITHIN, Arrival, are_copies
 from hazecast.times import Period, merge_periods
 from hazecast_store.services.instruments import Instrument
 from hazecast_store.tables import readings, sequence_blocks
@@ -99,13 +99,13 @@ def _drop_copies(
         by_entry[row.entry].append(row)
     copies: set[ReadingPosition] = set()
     for equal_rows in by_entry.values():
-        deliveries = [_delivery(row, configured_interval_s) for row in equal_rows]
-        copies.update(row.position for row in compress(equal_rows, are_copies(deliveries)))
+        arrivals = [_arrival(row, configured_interval_s) for row in equal_rows]
+        copies.update(row.position for row in compress(equal_rows, are_copies(arrivals)))
     return [row for row in rows if row.position not in copies]
 
 
-def _delivery(row: StoredReading, configured_interval_s: int | None) -> Delivery:
-    return Delivery(
+def _arrival(row: StoredReading, configured_interval_s: int | None) -> Arrival:
+    return Arrival(
         time_s=row.observed_at.timestamp(),
         gateway_id=row.gateway_id or "",
         boot=row.boot,

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from hazecast.health.node_check import Check, Evidence, PingAnswer, PingFailure, Step, judge, verdict
+from hazecast.health.node_check import Check, HopEvidence, PingAnswer, PingFailure, Step, judge, verdict
 from hazecast.times import HOUR, MINUTE
 from tests.support.health import LOW_BATTERY_V, NOW, healthy_gateway, healthy_node
 
@@ -25,7 +25,7 @@ def steps_after(waited_s, **changes):
         "flags": {},
         "undecoded_because": None,
     }
-    return judge(Evidence(**fields | changes), LOW_BATTERY_V)
+    return judge(HopEvidence(**fields | changes), LOW_BATTERY_V)
 
 
 def outcome(steps):

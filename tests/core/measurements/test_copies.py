@@ -1,14 +1,14 @@
-"""Which of the deliveries with the same node, sequence number and values are copies."""
+"""Which of the arrivals with the same node, sequence number and values are copies."""
 
 import pytest
 
-from hazecast.measurements.copies import Delivery, are_copies
+from hazecast.measurements.copies import Arrival, are_copies
 
 DAY_S = 86_400
 
 
 def roof(time_s, *, boot=None, has_sequence=True, interval_s=60):
-    return Delivery(time_s, "roof", boot, has_sequence, interval_s)
+    return Arrival(time_s, "roof", boot, has_sequence, interval_s)
 
 
 def tower(time_s, **fields):
@@ -25,7 +25,7 @@ def tower(time_s, **fields):
         pytest.param(roof(0, has_sequence=False), tower(45, has_sequence=False), id="no sequence number"),
     ],
 )
-def test_the_later_of_two_deliveries_of_a_sample_is_a_copy(first, second):
+def test_the_later_of_two_arrivals_of_a_sample_is_a_copy(first, second):
     assert list(are_copies([first, second])) == [False, True]
 
 
@@ -51,4 +51,4 @@ def test_a_steady_value_at_an_unknown_pace_keeps_the_samples_that_one_gateway_mi
     heard += [tower(time_s, **unknown) for time_s in (2, 12, 22, 32)]
     heard.sort()
     pairs = zip(heard, are_copies(heard), strict=True)
-    assert [delivery.time_s for delivery, is_copy in pairs if not is_copy] == [0, 10, 22, 30, 40]
+    assert [arrival.time_s for arrival, is_copy in pairs if not is_copy] == [0, 10, 22, 30, 40]

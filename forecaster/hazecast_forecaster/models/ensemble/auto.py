@@ -14,7 +14,7 @@ from hazecast_forecaster.models.artifact import Contents, FittedModel, NamedArra
 from hazecast_forecaster.models.base import Prediction, Predictor, TrainingOptions
 from hazecast_forecaster.models.boosted_trees import fit_trees, tree_feature_names
 from hazecast_forecaster.models.climatology import Climatology
-from hazecast_forecaster.models.ensemble.fit import Calibration, calibrate
+from hazecast_forecaster.models.ensemble.fit import EnsembleFit, calibrate
 from hazecast_forecaster.models.ensemble.members import (
     ALL_YEAR_CLIMATOLOGY,
     CLIMATOLOGY,
@@ -42,7 +42,7 @@ class Auto:
             data = self.hazenet.training_set(history)
         except NotEnoughHistoryError:
             baselines = FittedModel.of_members({CLIMATOLOGY: Climatology().fit(history, options)})
-            return _with_calibration(baselines, Calibration.assumed(has_network=False))
+            return _with_calibration(baselines, EnsembleFit.assumed(has_network=False))
 
         members = FittedModel.of_members(
             self._fit_network_and_trees(data, options) | _fit_climatologies(history, options)
@@ -88,7 +88,7 @@ def _fit_climatologies(history: Panel, options: TrainingOptions) -> dict[str, Fi
     }
 
 
-def _predict(members: EnsembleMembers, calibration: Calibration, recent: Panel) -> Prediction:
+def _predict(members: EnsembleMembers, calibration: EnsembleFit, recent: Panel) -> Prediction:
     """Blend the members. Each lead takes the blend that fits whether the weather forecast reaches it."""
     answer = members.ask(recent)
     used_weather = answer.leading.used_weather[:, None]
@@ -101,7 +101,7 @@ def _predict(members: EnsembleMembers, calibration: Calibration, recent: Panel) 
     )
 
 
-def _with_calibration(members: FittedModel, calibration: Calibration) -> FittedModel:
+def _with_calibration(members: FittedModel, calibration: EnsembleFit) -> FittedModel:
     """Add a calibration to the fitted members, in the form that `_stored_calibration` reads."""
     blends = (calibration.without_weather, calibration.with_weather)
     arrays: NamedArrays = {
@@ -116,10 +116,10 @@ def _with_calibration(members: FittedModel, calibration: Calibration) -> FittedM
     return FittedModel(contents, members.arrays | arrays)
 
 
-def _stored_calibration(fitted: FittedModel) -> Calibration:
+def _stored_calibration(fitted: FittedModel) -> EnsembleFit:
     without_weather, with_weather = map(Blend, fitted.arrays["weights"], fitted.arrays["factors"])
     abilities = fitted.contents.abilities
     day_errors = None
     if abilities and abilities.daily_family:
         day_errors = DayErrors(abilities.daily_family, fitted.arrays["day_errors"])
-    return Calibration(without_weather, with_weather, day_errors)
+    return EnsembleFit(without_weather, with_weather, day_errors)

@@ -28,7 +28,7 @@ _STEPS_PER_ORIGIN = 4
 MAX_STATIONS = 16
 
 
-class Calibration(NamedTuple):
+class EnsembleFit(NamedTuple):
     """What `auto` learns from its members' errors."""
 
     without_weather: Blend
@@ -36,7 +36,7 @@ class Calibration(NamedTuple):
     day_errors: DayErrors | None
 
     @classmethod
-    def assumed(cls, *, has_network: bool) -> "Calibration":
+    def assumed(cls, *, has_network: bool) -> "EnsembleFit":
         """Return the calibration for when there are no held-out errors."""
         blend = Blend.assumed(has_network=has_network)
         return cls(without_weather=blend, with_weather=blend, day_errors=None)
@@ -44,26 +44,26 @@ class Calibration(NamedTuple):
 
 def calibrate(
     members: EnsembleMembers, history: Panel, held_out: BoolArray, options: TrainingOptions
-) -> Calibration:
+) -> EnsembleFit:
     """Forecast from origins in the held-out hours, and fit the blends and the daily errors to what came."""
     calibrator = _Calibrator(members, history, held_out, options)
     plain_runs = calibrator.run_members(with_weather=False)
     if not plain_runs:
         # No two held-out hours in a row have data.
-        return Calibration.assumed(has_network=True)
+        return EnsembleFit.assumed(has_network=True)
     weather_runs = calibrator.run_members(with_weather=True)
     without_weather = _fit_blend(plain_runs, with_weather=False)
     with_weather = _fit_blend(weather_runs, with_weather=True)
 
     if calibrator.standard == "eu-2024":
         # The European index is a band, and has no scale to put a range on.
-        return Calibration(without_weather, with_weather, day_errors=None)
+        return EnsembleFit(without_weather, with_weather, day_errors=None)
     day_pairs = [
         *calibrator.day_pairs(plain_runs, without_weather, with_weather=False),
         *calibrator.day_pairs(weather_runs, with_weather, with_weather=True),
     ]
     family, _, _ = calibrator.standard.partition("-")
-    return Calibration(without_weather, with_weather, DayErrors.fit(family, day_pairs))
+    return EnsembleFit(without_weather, with_weather, DayErrors.fit(family, day_pairs))
 
 
 class _HeldOutRun(NamedTuple):

@@ -92,7 +92,9 @@ class Blend(NamedTuple):
         """
         blend = cls.assumed(has_network=True)
         for pollutant, name in enumerate(POLLUTANTS):
-            middles, weights, factors = [], [], []
+            middles = []
+            weights = []
+            factors = []
             for leads in _FITTED_LEADS:
                 pairs = _scored_pairs(members, observed, pollutant, leads)
                 if len(pairs.observed) < _MIN_PAIRS:

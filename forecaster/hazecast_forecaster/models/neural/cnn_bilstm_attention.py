@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from hazecast_forecaster.models.hyperparameters import Hyperparameters
 from hazecast_forecaster.models.neural.architecture import WHOLE, Tensor, import_keras
-from hazecast_forecaster.models.neural.windowed import USUAL_SETTINGS, Window, WindowedArchitecture
+from hazecast_forecaster.models.neural.windowed import USUAL_SETTINGS, InputWindow, WindowedArchitecture
 
 # The hours that it reads. The networks that its paper compares it with read as many.
 ATTENTION_PAPER_STEPS = 12
 
 
-def _encode(window: Window, settings: Hyperparameters) -> Tensor:
+def _encode(window: InputWindow, settings: Hyperparameters) -> Tensor:
     """Apply a convolution and an LSTM in both directions, and let the last step attend to all steps.
 
     Both directions run within the past window, so neither sees the future.

@@ -10,32 +10,32 @@ from hazecast_forecaster.models.neural.stl_convlstm_gru import (
     STL_PAPER_STEPS,
     encode_convlstm_gru,
 )
-from hazecast_forecaster.models.neural.windowed import USUAL_SETTINGS, Window, WindowedArchitecture
+from hazecast_forecaster.models.neural.windowed import USUAL_SETTINGS, InputWindow, WindowedArchitecture
 
 
-def _encode_mlp(window: Window, settings: Hyperparameters) -> Tensor:
+def _encode_mlp(window: InputWindow, settings: Hyperparameters) -> Tensor:
     layers = import_keras().layers
     hidden = layers.Dense(settings.units, "relu")
     return hidden(layers.Flatten()(window.rows()))
 
 
-def _encode_cnn(window: Window, settings: Hyperparameters) -> Tensor:
+def _encode_cnn(window: InputWindow, settings: Hyperparameters) -> Tensor:
     layers = import_keras().layers
     hidden = layers.Dense(settings.units, "relu")
     return hidden(layers.Flatten()(window.convolved(settings.filters)))
 
 
-def _encode_lstm(window: Window, settings: Hyperparameters) -> Tensor:
+def _encode_lstm(window: InputWindow, settings: Hyperparameters) -> Tensor:
     lstm = import_keras().layers.LSTM(settings.units)
     return lstm(window.rows())
 
 
-def _encode_gru(window: Window, settings: Hyperparameters) -> Tensor:
+def _encode_gru(window: InputWindow, settings: Hyperparameters) -> Tensor:
     gru = import_keras().layers.GRU(settings.units)
     return gru(window.rows())
 
 
-def _encode_cnn_gru(window: Window, settings: Hyperparameters) -> Tensor:
+def _encode_cnn_gru(window: InputWindow, settings: Hyperparameters) -> Tensor:
     gru = import_keras().layers.GRU(settings.units)
     return gru(window.convolved(settings.filters))
 

@@ -7,13 +7,13 @@ from dataclasses import replace
 
 from hazecast_forecaster.models.hyperparameters import Hyperparameters
 from hazecast_forecaster.models.neural.architecture import WHOLE, Tensor, import_keras
-from hazecast_forecaster.models.neural.windowed import USUAL_SETTINGS, Window, WindowedArchitecture
+from hazecast_forecaster.models.neural.windowed import USUAL_SETTINGS, InputWindow, WindowedArchitecture
 
 # At half the usual gain the state forgets. At full gain a plain RNN learns the last hours poorly.
 _RECURRENT_INITIALIZER = {"class_name": "Orthogonal", "config": {"gain": 0.5}}
 
 
-def _encode(window: Window, settings: Hyperparameters) -> Tensor:
+def _encode(window: InputWindow, settings: Hyperparameters) -> Tensor:
     layers = import_keras().layers
     recurrent = layers.SimpleRNN(settings.units, recurrent_initializer=_RECURRENT_INITIALIZER, unroll=True)
     return recurrent(window.rows())

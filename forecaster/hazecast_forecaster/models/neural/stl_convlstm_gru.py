@@ -17,20 +17,20 @@ from hazecast_forecaster.models.artifact import NamedArrays
 from hazecast_forecaster.models.base import TrainingOptions
 from hazecast_forecaster.models.hyperparameters import Hyperparameters
 from hazecast_forecaster.models.neural.architecture import WHOLE, Tensor, import_keras
-from hazecast_forecaster.models.neural.windowed import KERNEL_SIZE, Window, WindowedArchitecture
+from hazecast_forecaster.models.neural.windowed import KERNEL_SIZE, InputWindow, WindowedArchitecture
 
 # The paper reads 8 hours.
 STL_PAPER_STEPS = 8
 CONVLSTM_SETTINGS = Hyperparameters(filters=8, units=32, learning_rate=3e-3, dropout=0.1, length=1.0)
 
 
-def encode_convlstm_gru(window: Window, settings: Hyperparameters) -> Tensor:
+def encode_convlstm_gru(window: InputWindow, settings: Hyperparameters) -> Tensor:
     """Apply a ConvLSTM whose convolution runs across the inputs, and then a GRU."""
     layers = import_keras().layers
     convlstm = layers.ConvLSTM1D(
         settings.filters, KERNEL_SIZE, padding="same", return_sequences=True, unroll=True
     )
-    states = Window(hourly=convlstm(window.hourly), calendar=window.calendar)
+    states = InputWindow(hourly=convlstm(window.hourly), calendar=window.calendar)
     return layers.GRU(settings.units, unroll=True)(states.rows())
 
 

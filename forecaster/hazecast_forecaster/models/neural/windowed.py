@@ -24,7 +24,7 @@ USUAL_SETTINGS = Hyperparameters(filters=64, units=64, learning_rate=2e-3, dropo
 KERNEL_SIZE = 3
 
 
-class Window(NamedTuple):
+class InputWindow(NamedTuple):
     """The hours before an origin, as tensors. A step is one hour."""
 
     # [sample, step, input, feature]
@@ -45,7 +45,7 @@ class Window(NamedTuple):
 
 
 # The layers that are particular to a network. They turn a window into one state, [sample, feature].
-Encoder: TypeAlias = Callable[[Window, Hyperparameters], Tensor]
+Encoder: TypeAlias = Callable[[InputWindow, Hyperparameters], Tensor]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,7 +76,7 @@ class WindowedArchitecture(Architecture):
     ) -> Tensor:
         """Apply the encoder and the output layer. That layer starts at zero, so training starts gently."""
         layers = import_keras().layers
-        state = self.encoder(Window(hourly=inputs[branch], calendar=inputs["calendar"]), settings)
+        state = self.encoder(InputWindow(hourly=inputs[branch], calendar=inputs["calendar"]), settings)
         output = layers.Dense(shape.leads * shape.outputs_per_lead, kernel_initializer="zeros")
         dropout = layers.Dropout(settings.dropout)
         return layers.Reshape(tuple(shape))(output(dropout(state)))

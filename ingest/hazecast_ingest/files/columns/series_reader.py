@@ -22,7 +22,7 @@ from hazecast_ingest.files.headings.heading import Heading
 from hazecast_ingest.files.layouts.layout import Layout
 
 
-class Series(NamedTuple):
+class ChunkSeries(NamedTuple):
     """The values of one quantity in some rows of a chunk."""
 
     quantity: Quantity
@@ -79,7 +79,7 @@ class SeriesReader:
             positions |= {companions.marks, companions.units, *companions.status}
         return positions
 
-    def read(self, chunk: Chunk) -> Iterator[Series]:
+    def read(self, chunk: Chunk) -> Iterator[ChunkSeries]:
         """Yield a series for each column of values, or several if its rows differ in quantity or unit."""
         groups_by_parameter = self._group_by_parameter(chunk)
         for column in self._columns:
@@ -108,7 +108,7 @@ class SeriesReader:
         group: _RowGroup,
         cells: Sequence[str],
         marks: Sequence[str] | None,
-    ) -> Series:
+    ) -> ChunkSeries:
         lines = select_rows(chunk.lines, group.rows)
         with self._table.errors_at(lines[0]):
             parser = self._parser_for(group.label, group.quantity, group.unit or column.unit)
@@ -126,7 +126,7 @@ class SeriesReader:
             self._table.report.warn(f"Where {group.quantity} was not detected, it is missing and not zero.")
         if parser in self._parsers_of_assumed_units:
             self._unit_samples[group.quantity] += sample_of(values)
-        return Series(
+        return ChunkSeries(
             quantity=group.quantity,
             values=values,
             may_have_flags=parser.has_flagged or has_flags,
