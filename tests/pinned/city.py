@@ -31,7 +31,7 @@ def command(transcript, line):
     arguments = shlex.split(line)
     code, out, err = product.hazecast(*arguments, code=None)
     text = readable(out.encode(), "json") if "--json" in arguments and code == 0 else out
-    parts = [text.rstrip(), *(f"stderr: {each}" for each in err.splitlines())]
+    parts = [text.rstrip(), *(f"stderr: {line}" for line in err.splitlines())]
     if code:
         parts.append(f"exit code: {code}")
     elif "--out" in arguments:
@@ -117,7 +117,7 @@ def notify():
         product.run_service(
             "ingest", lambda: product.wait_for("the notifications", lambda: len(received) >= NOTIFICATIONS)
         )
-    for path, body in sorted(received, key=lambda each: (each[0], each[1]["id"])):
+    for path, body in sorted(received, key=lambda post: (post[0], post[1]["id"])):
         write_section("notifications.txt", f"{path} {body['id']}", json_text(body))
 
 

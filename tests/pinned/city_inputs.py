@@ -71,7 +71,7 @@ def _reference_rows():
     """Centre has weather too. North lacks SO2 and CO, and has faults. Harbour has been silent for a while."""
     for hour in made_up.hours(FIRST_HOUR, LAST_ORIGIN):
         age_hours = (LAST_ORIGIN - hour) // HOUR
-        values = {each["station"]: made_up.air(each["station"], hour, city_pm25(hour)) for each in _STATIONS}
+        values = {row["station"]: made_up.air(row["station"], hour, city_pm25(hour)) for row in _STATIONS}
         values["centre"] |= made_up.weather(hour)
         north = values["north"]
         del north["so2"], north["co"]

@@ -149,7 +149,9 @@ def publish_as_gateway(port, gateway_id, status, batches):
         for batch in batches:
             client.publish(f"{prefix}/reports", json.dumps({"reports": batch}), qos=1)
             last_id = batch[-1]["id"]
-            wait_for("a receipt", lambda last_id=last_id: any(last_id in each["ids"] for each in receipts))
+            wait_for(
+                "a receipt", lambda last_id=last_id: any(last_id in receipt["ids"] for receipt in receipts)
+            )
     finally:
         client.disconnect()
         client.loop_stop()

@@ -44,7 +44,7 @@ def test_a_stored_installation_opens_whole(dump, home, hazecast, tmp_path):
         ("hall", "30.0", ""), ("hall", "40.0", ""), ("hall", "", "sentinel"), ("roof", "11.5", "raw"),
     ]  # fmt: skip
     assert listed(hazecast, "node", "list")[0]["reports"]["stored"] == 5
-    assert [(each["name"], each["scopes"]) for each in listed(hazecast, "token", "list")] == [
+    assert [(token["name"], token["scopes"]) for token in listed(hazecast, "token", "list")] == [
         ("office", ["weather"])
     ]
     with closing(open_database(load_settings())) as database:

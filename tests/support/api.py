@@ -5,9 +5,14 @@ from datetime import datetime
 
 from fastapi.testclient import TestClient
 
+from hazecast.geo.station import Place
 from hazecast.settings.loader import load_settings
 from hazecast_api.app import create_app
+from tests.support.data import at
 
+NOON = at("2026-06-10T12:00")
+EAST = Place("east", "=HYPERLINK(1)", 39.9, 116.5)
+WEST = Place("west", None, 39.9, 116.3)
 HOSTILE_NAME = "<img src=x onerror=alert(1)>"
 
 

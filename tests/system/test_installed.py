@@ -38,8 +38,8 @@ def test_the_base_install_runs_the_radio_side_and_the_full_one_the_demo(
     wanted = next(tmp_path.glob("*.whl")) if source == "wheel" else f"git+{ROOT.as_uri()}"
     run(*pip, "install", "--no-compile", "--constraint", ROOT / "constraints.txt", wanted)
     installed = {
-        each["name"].lower()
-        for each in json.JSONDecoder().raw_decode(run(*pip, "list", "--format", "json"))[0]
+        package["name"].lower()
+        for package in json.JSONDecoder().raw_decode(run(*pip, "list", "--format", "json"))[0]
     }
     assert installed.isdisjoint(
         {"numpy", "pandas", "sqlalchemy", "fastapi", "tensorflow-cpu", "cryptography"}

@@ -5,16 +5,10 @@ import pytest
 
 from hazecast.geo.station import Place
 from hazecast.times import DAY, HOUR, MINUTE
-from tests.support.api import Clock, client_for
-from tests.support.data import CLEAN_AIR, at, steady, store_hours
+from tests.support.api import NOON, client_for
+from tests.support.data import CLEAN_AIR, steady, store_hours
 
-NOON = at("2026-06-10T12:00")
 GASES = ["so2", "no2", "co", "o3"]
-
-
-@pytest.fixture
-def clock():
-    return Clock(NOON + 10 * MINUTE)
 
 
 @pytest.fixture

@@ -1,36 +1,13 @@
 """The forecast routes, on runs of persistence that the forecaster issues."""
 
-import pytest
-from fastapi.testclient import TestClient
-
 from hazecast.settings.loader import load_settings
 from hazecast.times import DAY, HOUR
-from hazecast_api.app import create_app
 from hazecast_forecaster.evaluation.verification import verify_due
 from hazecast_forecaster.inference.issue import Issuer
-from tests.support.api import Clock
+from tests.support.api import EAST, NOON
 from tests.support.data import BEIJING, CLEAN_AIR, at, steady, store_hours
 
-NOON = at("2026-06-10T12:00")
 PARTICLES = {"pm25": 50.0, "pm10": 60.0}
-
-
-@pytest.fixture
-def clock():
-    return Clock(NOON + HOUR / 6)
-
-
-@pytest.fixture
-def get(database, clock):
-    client = TestClient(create_app(database, load_settings(), clock))
-
-    def call(path, status=200):
-        reply = client.get(path)
-        assert reply.status_code == status, reply.text
-        assert status == 200 or reply.headers["content-type"] == "application/problem+json"
-        return reply.json() if "json" in reply.headers["content-type"] else reply.text
-
-    return call
 
 
 def pick(reply, names):
@@ -117,3 +94,13 @@ def test_an_absent_forecast_says_whether_data_or_the_forecaster_is_lacking(datab
     store_hours(database, {"roof": steady(NOON - DAY, 24, PARTICLES)})
     assert pick(get("/v1/forecasts", 404), "code reason") == ("no_forecast", "not_issued")
     assert get("/v1/scorecard?model=oracle", 404)["code"] == "unknown_model"
+
+
+def test_past_forecasts_are_as_they_were_issued(database, city_client, clock):
+    for back in (30, 26):
+        Issuer(database, load_settings(), lambda back=back: clock.now - back * HOUR).issue_due()
+    store_hours(database, {EAST: steady(NOON - 2 * DAY, 48, CLEAN_AIR | {"pm25": 99})})
+    hours = city_client.get("/v1/stations/east/past-forecasts?lead=24").json()["hours"]
+    hours_ahead = [(at(hour["start"]) - at(hour["origin"])) // HOUR for hour in hours]
+    assert hours_ahead == [23, 24, 25, 26, 23, 24, 25]
+    assert {hour["pollutants"]["pm25"]["q50"] for hour in hours} == {10}

@@ -1,11 +1,12 @@
 """The routes for raw readings show the same flags as the export, and page without gaps."""
 
+from datetime import timedelta
 from itertools import product
 
 import pytest
 
 from hazecast.times import HOUR, MINUTE
-from tests.support.api import Clock, client_for
+from tests.support.api import NOON, Clock, client_for
 from tests.support.data import NODE, deliver, exported, report
 from tests.support.reports import OTHER_NODE, START
 
@@ -58,3 +59,16 @@ def test_the_battery_and_readings_from_the_future_are_not_shown(database, api):
     readings = api.get("/v1/stations/east/readings", params={"end": "2026-06-02"}).json()["readings"]
     assert {quantity: sample["value"] for quantity, sample in latest.items()} == {"pm25": 9}
     assert [reading["values"] for reading in readings] == [{"pm25": 9}]
+
+
+def test_the_latest_reading_is_the_newest_by_its_time_and_never_from_the_future(
+    database, city_client, hazecast
+):
+    hazecast("node", "place", NODE, "lost", "--since", "2026-01-01")
+    for minutes, value in ((5, 15), (0, 8), (5, 15), (40, 99)):
+        deliver(database, [report(NOON + timedelta(minutes=minutes), {"pm25": value})])
+    assert city_client.get("/v1/stations/lost/latest").json()["values"]["pm25"]["value"] == 15
+    assert [
+        reading["values"]["pm25"]
+        for reading in city_client.get("/v1/stations/lost/readings").json()["readings"]
+    ] == [8, 15]

@@ -28,3 +28,8 @@ def test_half_of_the_coordinates_is_refused(hazecast):
 
 def test_a_station_at_zero_zero_has_no_location(hazecast):
     assert "unknown location" in hazecast("station", "add", "a", "--lat", 0, "--lon", 0).out
+
+
+def test_a_station_name_is_not_markup(hazecast):
+    hazecast("station", "add", "roof", "--name", "[/bold] :smile:", "--lat", "-33.9", "--lon", "18.4")
+    assert "[/bold] :smile:" in hazecast("station", "list").out

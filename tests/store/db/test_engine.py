@@ -30,10 +30,10 @@ def test_migrations_build_the_schema_once_when_services_start_together(
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
         assert len(stations.list_all(connection)) == 3
         if kind == "timescaledb":
-            found = connection.exec_driver_sql(
+            hypertables = connection.exec_driver_sql(
                 "SELECT hypertable_name FROM timescaledb_information.hypertables"
             )
-            assert set(found.scalars()) == {"readings", "hourly"}
+            assert set(hypertables.scalars()) == {"readings", "hourly"}
 
 
 def test_a_newer_schema_is_refused(database):

@@ -1,37 +1,16 @@
-import re
+"""Every error is a problem with a stable code."""
+
 from contextlib import closing
 
 import pytest
 from fastapi.testclient import TestClient
+from prometheus_client import REGISTRY
 
 from hazecast.settings.loader import load_settings
-from hazecast.times import HOUR
 from hazecast_api.app import create_app
 from hazecast_cli.runtime.embedded_broker import free_port
 from hazecast_store.db.engine import Database
-from tests.support.api import Clock
-from tests.support.data import at
-
-NOON = at("2026-06-10T12:00")
-PARTICLES = {"pm25": 50.0, "pm10": 60.0}
-
-
-@pytest.fixture
-def clock():
-    return Clock(NOON + HOUR / 6)
-
-
-@pytest.fixture
-def get(database, clock):
-    client = TestClient(create_app(database, load_settings(), clock))
-
-    def call(path, status=200):
-        reply = client.get(path)
-        assert reply.status_code == status, reply.text
-        assert status == 200 or reply.headers["content-type"] == "application/problem+json"
-        return reply.json() if "json" in reply.headers["content-type"] else reply.text
-
-    return call
+from hazecast_store.services import observed_aqi
 
 
 @pytest.mark.parametrize(
@@ -63,8 +42,10 @@ def test_an_outage_is_503_and_the_process_stays_alive():
         assert "127.0.0.1" not in client.get("/v1/aqi").text
 
 
-def test_the_docs_page_needs_no_other_host(get):
-    links = re.findall(r'(?:src|href)="([^"]+)"', get("/docs"))
-    assert [link for link in links if not link.startswith("static/")] == ["data:,"]
-    assert all(get(f"/{link}") for link in links if link.startswith("static/"))
-    assert "/v1/stations/{station_id}/forecast" in get("/openapi.json")["paths"]
+def test_a_fault_is_a_problem_and_is_counted(city_client, monkeypatch):
+    def faults():
+        return REGISTRY.get_sample_value("hazecast_api_requests_total", {"status": "500"}) or 0
+
+    monkeypatch.setattr(observed_aqi, "current_with_stations", None)
+    before, reply = faults(), TestClient(city_client.app, raise_server_exceptions=False).get("/v1/aqi")
+    assert (reply.status_code, reply.json()["code"], faults() - before) == (500, "internal_error", 1)
