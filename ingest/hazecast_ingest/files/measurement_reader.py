@@ -32,6 +32,7 @@ from hazecast_ingest.files.timestamps.time_column import TimeReader
 
 # About this many cells are held in memory at once.
 CHUNK_CELLS = 600_000
+_DIGIT = re.compile(r"\d")
 # It takes two rows to show a step in time.
 _MIN_CHUNK_ROWS = 2
 
@@ -89,14 +90,17 @@ class MeasurementReader:
             # An export's basis is in its flags too, and is read from there.
             used_positions.add(self._table.find_column("basis"))
         while rows := list(islice(table_rows, rows_per_chunk)):
-            rows = self._without_summaries(rows)
-            if not rows:
-                continue
+            chunk = Chunk.from_rows(rows)
+            if self._may_have_summaries(chunk):
+                rows = self._without_summaries(rows)
+                if not rows:
+                    continue
+                chunk = Chunk.from_rows(rows)
             self._table.note_unread_columns(used_positions, rows)
             if self._grade_is_assumed:
                 _, first_row = rows[0]
                 refuse_signs_of_sensor(self._table, first_row)
-            yield self._read_chunk(Chunk.from_rows(rows))
+            yield self._read_chunk(chunk)
         self._warn_of_titles_between_blocks()
 
     def _warn_of_titles_between_blocks(self) -> None:
@@ -124,6 +128,14 @@ class MeasurementReader:
         if self._stations.id_position is not None:
             report.note_column(self._table.headings[self._stations.id_position].text, "the station")
 
+    def _may_have_summaries(self, chunk: Chunk) -> bool:
+        """Tell from whole columns, which is quick, whether the rows need a closer look."""
+        for position in self._times.timestamp_positions:
+            if not all(map(_DIGIT.search, set(chunk.columns[position]))):
+                return True
+        id_position = self._stations.id_position
+        return id_position is not None and any(map(is_total_label, set(chunk.columns[id_position])))
+
     def _without_summaries(self, rows: list[Row]) -> list[Row]:
         """Leave out the rows of means or remarks, which have words or nothing where their time would be."""
         for position in self._times.timestamp_positions:
@@ -144,7 +156,7 @@ class MeasurementReader:
 
     def _without_summaries_in_column(self, rows: list[Row], position: int) -> list[Row]:
         time_cells = {cells[position] for _, cells in rows}
-        cells_without_digits = {cell for cell in time_cells if not re.search(r"\d", cell)}
+        cells_without_digits = {cell for cell in time_cells if not _DIGIT.search(cell)}
         if not cells_without_digits:
             return rows
         data_rows = []

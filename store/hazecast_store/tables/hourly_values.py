@@ -7,7 +7,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 from itertools import chain
 from operator import add
 from typing import Any
@@ -326,6 +326,7 @@ def _format_basis(bases: Mapping[Quantity, Basis]) -> str | None:
     return f"{usual} {exceptions}" if exceptions else usual
 
 
+@cache
 def _needs_averaging() -> ColumnElement[bool]:
     """Build the condition that a reference's reading is not one whole hour, or would get a flag."""
     conditions = [readings.c.interval_s != HOUR.seconds, readings.c.flags.is_not(None)]

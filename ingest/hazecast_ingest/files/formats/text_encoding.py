@@ -6,12 +6,15 @@ The encoding is never guessed. It is UTF-8, unless the user or the table's layou
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import Literal
 
 from hazecast.errors import HazecastError
 from hazecast_ingest.files.formats.table_source import MAX_TABLE_BYTES, MEGABYTE, TableSource
 
 MAX_LINE_CHARS = 1_000_000
+# Lines are read and measured in blocks of about this size, which is much faster than one by one.
+_BLOCK_CHARS = 16_000
 
 
 @contextmanager
@@ -27,7 +30,7 @@ def open_lines(
         except LookupError:
             raise HazecastError(f"{encoding!r} is not an encoding. Try gb18030, cp1252 or utf-16.") from None
         try:
-            yield _lines_within_limits(text, source.name)
+            yield chain.from_iterable(_blocks_of_lines(text, source.name))
         except UnicodeError:
             raise _wrong_encoding_error(source, encoding) from None
 
@@ -40,14 +43,17 @@ def _wrong_encoding_error(source: TableSource, encoding: str | None) -> Hazecast
     )
 
 
-def _lines_within_limits(text: io.TextIOBase, name: str) -> Iterator[str]:
-    """Yield the lines while counting their size, because a compressed file does not tell its true size."""
+def _blocks_of_lines(text: io.TextIOBase, name: str) -> Iterator[list[str]]:
+    """Yield whole lines while counting their size, because a compressed file does not tell its true size."""
     total_chars = 0
-    while line := text.readline(MAX_LINE_CHARS):
-        total_chars += len(line)
-        if len(line) == MAX_LINE_CHARS or total_chars > MAX_TABLE_BYTES:
+    while block := text.read(_BLOCK_CHARS):
+        # This completes the block's last line, also where the block ends between a CR and its LF.
+        block += text.readline(MAX_LINE_CHARS)
+        lines = io.StringIO(block, newline="").readlines()
+        total_chars += len(block)
+        if len(lines[-1]) >= MAX_LINE_CHARS or total_chars > MAX_TABLE_BYTES:
             raise HazecastError(
                 f"{name} is over the limit of {MAX_TABLE_BYTES // MEGABYTE} MB, or of {MAX_LINE_CHARS} "
                 "characters in a line. Check that it is a table, and split it."
             )
-        yield line
+        yield lines
