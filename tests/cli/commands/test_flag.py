@@ -15,7 +15,14 @@ def station_hall(database):
 def test_a_flag_is_counted_listed_audited_and_revoked(hazecast):
     hazecast("flag", "set", "HALL", *PERIOD, "--quantity", "o3", "--reason", "zero check")
     assert listed(hazecast, "flag", "summary") == [
-        {"station": "hall", "quantity": "o3", "flag": "operator", "still_valid": False, "hours": 2}
+        {
+            "station": "hall",
+            "quantity": "o3",
+            "flag": "operator",
+            "still_valid": False,
+            "hours": 2,
+            "node": None,
+        }
     ]
     assert listed(hazecast, "audit")[0]["action"] == (
         "declared o3 at hall invalid from 2026-06-01T11:00:00+08:00 "
