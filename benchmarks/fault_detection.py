@@ -21,7 +21,7 @@ from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.settings.model import Settings
 from hazecast.times import HOUR, utc_now
 from hazecast_ingest.quality import drift
-from hazecast_ingest.quality.checks import Evidence, Series, judge_series
+from hazecast_ingest.quality.checks import CheckedSeries, Evidence, judge_series
 from hazecast_store.connect import open_database
 from hazecast_store.services import stations
 from hazecast_store.tables import hourly_arrays, hourly_values
@@ -123,8 +123,8 @@ def seed_one_fault(city, fault, generator):
     duration = fault(faulty[FAULT_START:], column, generator)
     is_reference = np.ones(clean.shape, bool)
     evidence = Evidence(references=window[city.neighbours[station]])
-    before = judge_series(Series.unsaturated(clean, is_reference), evidence)
-    after = judge_series(Series.unsaturated(faulty, is_reference), evidence)
+    before = judge_series(CheckedSeries.unsaturated(clean, is_reference), evidence)
+    after = judge_series(CheckedSeries.unsaturated(faulty, is_reference), evidence)
 
     cells = (slice(FAULT_START, FAULT_START + duration), column)
     has_new_flag = after.is_flagged[cells] & (after.flag_positions[cells] != before.flag_positions[cells])

@@ -3,7 +3,7 @@
 import typer
 
 from hazecast_cli.diagnostics.examine import examine
-from hazecast_cli.diagnostics.finding import Finding
+from hazecast_cli.diagnostics.finding import DoctorFinding
 from hazecast_cli.output import AsJson, print_rows
 
 app = typer.Typer()
@@ -23,6 +23,6 @@ def doctor(as_json: AsJson = False) -> None:
         raise typer.Exit(1)
 
 
-def _line(finding: Finding) -> str:
+def _line(finding: DoctorFinding) -> str:
     label = "FAIL" if finding.state == "failed" else finding.state
     return f"{label:<8}{finding.part:<12}{finding.text}"

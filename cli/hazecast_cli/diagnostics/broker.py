@@ -11,7 +11,7 @@ from hazecast.errors import HazecastError
 from hazecast.protocol.topics import topic
 from hazecast.runtime.mqtt_client import MqttClient
 from hazecast.settings.model import Settings
-from hazecast_cli.diagnostics.finding import Finding
+from hazecast_cli.diagnostics.finding import DoctorFinding
 
 ROUND_TRIP_TIMEOUT_S = 6.0
 _CONNECT_POLL_S = 0.02
@@ -22,7 +22,7 @@ _NO_DELIVERY = (
 )
 
 
-def check_broker(settings: Settings) -> Finding:
+def check_broker(settings: Settings) -> DoctorFinding:
     """Send a message to ourselves through the broker, and wait for it."""
     # The client's complaint becomes the finding. Without a handler, its log would print it a second time.
     logging.getLogger(MqttClient.__module__).addHandler(logging.NullHandler())
@@ -36,8 +36,10 @@ def check_broker(settings: Settings) -> Finding:
             if round_trip_s is None:
                 return _failed(settings, client.complaint or _NO_DELIVERY)
     except HazecastError as error:
-        return Finding("broker", "failed", str(error))
-    return Finding("broker", "ok", f"{settings.broker}: a round trip took {1000 * round_trip_s:.0f} ms.")
+        return DoctorFinding("broker", "failed", str(error))
+    return DoctorFinding(
+        "broker", "ok", f"{settings.broker}: a round trip took {1000 * round_trip_s:.0f} ms."
+    )
 
 
 def _wait_until_ready(client: MqttClient, deadline_s: float) -> bool:
@@ -59,5 +61,5 @@ def _time_round_trip(client: MqttClient, probe_topic: str, deadline_s: float) ->
     return None
 
 
-def _failed(settings: Settings, fault: str) -> Finding:
-    return Finding("broker", "failed", f"{settings.broker} {fault}.")
+def _failed(settings: Settings, fault: str) -> DoctorFinding:
+    return DoctorFinding("broker", "failed", f"{settings.broker} {fault}.")

@@ -8,15 +8,15 @@ from hazecast.settings.loader import load_settings
 from hazecast.times import utc_now
 from hazecast_cli.diagnostics import machine
 from hazecast_cli.diagnostics.broker import check_broker
-from hazecast_cli.diagnostics.finding import Finding
+from hazecast_cli.diagnostics.finding import DoctorFinding
 
 
-def examine() -> Iterator[Finding]:
+def examine() -> Iterator[DoctorFinding]:
     """Yield each finding as soon as it is known, since a check may wait some seconds for an answer."""
     try:
         settings = load_settings()
     except HazecastError as error:
-        yield Finding("settings", "failed", str(error))
+        yield DoctorFinding("settings", "failed", str(error))
         return
     yield machine.describe_settings(settings)
     yield from machine.check_secret_files(settings)
@@ -26,7 +26,7 @@ def examine() -> Iterator[Finding]:
     yield check_broker(settings)
 
     if find_spec("sqlalchemy") is None:
-        yield Finding(
+        yield DoctorFinding(
             "database", "skipped", "This is a gateway's install. Run doctor on the server for the rest."
         )
         return

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 FindingState: TypeAlias = Literal["ok", "warning", "failed", "skipped"]
 
 
-class Finding(NamedTuple):
+class DoctorFinding(NamedTuple):
     """What a check found out about one part of the installation."""
 
     part: str

@@ -8,20 +8,20 @@ from pathlib import Path
 
 from hazecast.settings.home_files import NETWORK_FILE, SETTINGS_FILE
 from hazecast.settings.model import LOOPBACK_HOSTS, Settings
-from hazecast_cli.diagnostics.finding import Finding
+from hazecast_cli.diagnostics.finding import DoctorFinding
 from hazecast_gateway.clock.timestamps import is_set
 
 MIN_FREE_BYTES = 500_000_000
 _BYTES_PER_GB = 1e9
 
 
-def describe_settings(settings: Settings) -> Finding:
+def describe_settings(settings: Settings) -> DoctorFinding:
     """Show the settings that are most often wrong without any error."""
     text = f"Home {settings.home}, zone {settings.timezone}, standard {settings.standard}."
-    return Finding("settings", "ok", text)
+    return DoctorFinding("settings", "ok", text)
 
 
-def check_secret_files(settings: Settings) -> Iterator[Finding]:
+def check_secret_files(settings: Settings) -> Iterator[DoctorFinding]:
     """Report each file that may hold secrets and that other users can read."""
     paths = [settings.home / NETWORK_FILE]
     if settings.database_url or settings.mqtt_url or settings.channels or settings.open_meteo_api_key:
@@ -29,36 +29,36 @@ def check_secret_files(settings: Settings) -> Iterator[Finding]:
     for path in paths:
         if path.exists() and _others_can_read(path):
             text = f"Other users can read {path}, which may hold secrets. Run: chmod 600 {path}"
-            yield Finding("settings", "failed", text)
+            yield DoctorFinding("settings", "failed", text)
 
 
-def check_broker_encryption(settings: Settings) -> Iterator[Finding]:
+def check_broker_encryption(settings: Settings) -> Iterator[DoctorFinding]:
     """Warn of a broker on another machine that is reached without TLS."""
     broker = settings.broker
     if not broker.tls and broker.host not in LOOPBACK_HOSTS:
-        yield Finding(
+        yield DoctorFinding(
             "settings", "warning", "mqtt_url has no TLS, so passwords travel in clear. Use mqtts://."
         )
 
 
-def check_disk(settings: Settings) -> Iterator[Finding]:
+def check_disk(settings: Settings) -> Iterator[DoctorFinding]:
     """Check the free space for the home folder, if that exists yet."""
     if not settings.home.exists():
         return
     free_bytes = shutil.disk_usage(settings.home).free
     fact = f"{free_bytes / _BYTES_PER_GB:.1f} GB free."
     if free_bytes >= MIN_FREE_BYTES:
-        yield Finding("disk", "ok", fact)
+        yield DoctorFinding("disk", "ok", fact)
     else:
-        yield Finding("disk", "failed", f"{fact} Make room, or readings will be lost.")
+        yield DoctorFinding("disk", "failed", f"{fact} Make room, or readings will be lost.")
 
 
-def check_clock(now: datetime) -> Finding:
+def check_clock(now: datetime) -> DoctorFinding:
     """Check that the clock has been set. A Raspberry Pi's is not, until it reaches a time server."""
     fact = f"{now:%Y-%m-%d %H:%M} UTC."
     if is_set(now):
-        return Finding("clock", "ok", fact)
-    return Finding("clock", "failed", f"{fact} It is not set. Let this machine reach a time server.")
+        return DoctorFinding("clock", "ok", fact)
+    return DoctorFinding("clock", "failed", f"{fact} It is not set. Let this machine reach a time server.")
 
 
 def _others_can_read(path: Path) -> bool:

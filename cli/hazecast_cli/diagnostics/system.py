@@ -6,7 +6,7 @@ from datetime import datetime
 from hazecast.health.gateway import GatewayHealth
 from hazecast.health.node import NodeHealth
 from hazecast.times import EARLIEST, HOUR, MINUTE, Period
-from hazecast_cli.diagnostics.finding import Finding, FindingState
+from hazecast_cli.diagnostics.finding import DoctorFinding, FindingState
 from hazecast_forecaster.models.stored import fault_of
 from hazecast_store.services import (
     alerts,
@@ -24,7 +24,7 @@ from hazecast_store.services.system_status import DataStatus, ForecastStatus
 _MINUTES_BELOW = 2 * HOUR
 
 
-def check_system(view: StoreView) -> Iterator[Finding]:
+def check_system(view: StoreView) -> Iterator[DoctorFinding]:
     """Follow the way of the data, from the services and the network to the forecasts and the alerts."""
     city = areas.city(view.connection)
     network = network_health.health(view.connection, view.settings, view.now)
@@ -37,80 +37,80 @@ def check_system(view: StoreView) -> Iterator[Finding]:
     yield _check_data(data, view.now)
     yield from _check_pending_hours(view)
     for problem in alerts.warning_rule_problems(city, view.settings):
-        yield Finding("warnings", "warning", problem)
+        yield DoctorFinding("warnings", "warning", problem)
     yield _check_forecast(forecast, data, view.now)
     yield from _check_models(view)
     yield from _check_notifications(view)
     yield from _check_alerts(view)
 
 
-def _check_services(view: StoreView) -> Iterator[Finding]:
+def _check_services(view: StoreView) -> Iterator[DoctorFinding]:
     for service in system_status.service_statuses(view.connection, view.now).values():
         fact = f"Last seen {_ago(service.last_seen, view.now)}." if service.last_seen else "It has never run."
         if service.alive:
-            yield Finding(service.name, "ok", fact)
+            yield DoctorFinding(service.name, "ok", fact)
         else:
-            yield Finding(service.name, "failed", f"{fact} Start `hazecast {service.name}`.")
+            yield DoctorFinding(service.name, "failed", f"{fact} Start `hazecast {service.name}`.")
 
 
-def _check_gateways(gateways: Sequence[GatewayHealth]) -> Iterator[Finding]:
+def _check_gateways(gateways: Sequence[GatewayHealth]) -> Iterator[DoctorFinding]:
     if not gateways:
         text = "None has reported. Start `hazecast gateway --serial PORT` on this broker."
-        yield Finding("gateway", "warning", text)
+        yield DoctorFinding("gateway", "warning", text)
     for gateway in gateways:
         fact = f"{gateway.id}, with {gateway.nodes} nodes"
         if gateway.outbox_reports is not None:
             fact += f" and {gateway.outbox_reports} reports waiting"
         if faults := gateway.describe_faults():
-            yield Finding("gateway", "failed", f"{fact}. {faults}")
+            yield DoctorFinding("gateway", "failed", f"{fact}. {faults}")
         else:
-            yield Finding("gateway", "ok", f"{fact}.")
+            yield DoctorFinding("gateway", "ok", f"{fact}.")
 
 
-def _check_nodes(nodes: Sequence[NodeHealth]) -> Iterator[Finding]:
+def _check_nodes(nodes: Sequence[NodeHealth]) -> Iterator[DoctorFinding]:
     troubled = [node for node in nodes if node.concerns and not node.in_maintenance]
     if troubled:
         text = f"{len(troubled)} of {len(nodes)} need attention. See `hazecast node list`."
-        yield Finding("nodes", "warning", text)
+        yield DoctorFinding("nodes", "warning", text)
 
 
-def _check_data(data: DataStatus, now: datetime) -> Finding:
+def _check_data(data: DataStatus, now: datetime) -> DoctorFinding:
     remedy = "Check the nodes and their placements."
     # A new installation has no data yet, which is no fault.
     if data.observed_until is None:
-        return Finding("data", "warning", f"There are no hourly values. {remedy}")
+        return DoctorFinding("data", "warning", f"There are no hourly values. {remedy}")
     fact = f"The newest hour ended {_ago(data.observed_until, now)}."
     if data.stale:
-        return Finding("data", "failed", f"{fact} {remedy}")
-    return Finding("data", "ok", fact)
+        return DoctorFinding("data", "failed", f"{fact} {remedy}")
+    return DoctorFinding("data", "ok", fact)
 
 
-def _check_pending_hours(view: StoreView) -> Iterator[Finding]:
+def _check_pending_hours(view: StoreView) -> Iterator[DoctorFinding]:
     # Live readings put the newest hours out of date all the time.
     if system_status.are_hours_pending(view.connection, Period(EARLIEST, view.now - 2 * HOUR)):
         text = "Some hourly values are pending, as after an import or an upgrade. Ingest derives them."
-        yield Finding("data", "warning", text)
+        yield DoctorFinding("data", "warning", text)
 
 
-def _check_forecast(forecast: ForecastStatus, data: DataStatus, now: datetime) -> Finding:
+def _check_forecast(forecast: ForecastStatus, data: DataStatus, now: datetime) -> DoctorFinding:
     if forecast.run is None:
         # Nothing can be forecast before there is data.
         state: FindingState = "warning" if data.observed_until is None else "failed"
-        return Finding("forecast", state, "None has been issued. See the forecaster's log.")
+        return DoctorFinding("forecast", state, "None has been issued. See the forecaster's log.")
     fact = f"{forecast.run.model}, from {_ago(forecast.run.origin, now)}."
     if not forecast.stale:
-        return Finding("forecast", "ok", fact)
+        return DoctorFinding("forecast", "ok", fact)
     # Other stations may be reporting while those that the city rests on are silent.
     saw_old_readings = forecast.observed_until is None or forecast.observed_until < forecast.run.origin - HOUR
     if data.stale or saw_old_readings:
-        return Finding("forecast", "failed", f"{fact} It rests on old readings. Mend the data first.")
-    return Finding("forecast", "failed", f"{fact} See the forecaster's log.")
+        return DoctorFinding("forecast", "failed", f"{fact} It rests on old readings. Mend the data first.")
+    return DoctorFinding("forecast", "failed", f"{fact} See the forecaster's log.")
 
 
-def _check_models(view: StoreView) -> Iterator[Finding]:
+def _check_models(view: StoreView) -> Iterator[DoctorFinding]:
     versions = models.list_checked_versions(view.connection, view.settings, view.now, fault_of)
     for text in models.describe_faults(versions):
-        yield Finding("model", "failed", text)
+        yield DoctorFinding("model", "failed", text)
     faulty_models = {version.record.name for version in versions if version.fault}
 
     for model in system_status.model_statuses(view.connection, view.settings, view.now):
@@ -118,28 +118,28 @@ def _check_models(view: StoreView) -> Iterator[Finding]:
             continue
         remedy = f"`hazecast train --model {model.name}` trains it, or says why not."
         if model.trained_at is None:
-            yield Finding("model", "warning", f"{model.name} is not trained. {remedy}")
+            yield DoctorFinding("model", "warning", f"{model.name} is not trained. {remedy}")
             continue
         fact = f"{model.name} was trained {_ago(model.trained_at, view.now)}."
         if model.overdue:
-            yield Finding("model", "failed", f"{fact} {remedy}")
+            yield DoctorFinding("model", "failed", f"{fact} {remedy}")
         else:
-            yield Finding("model", "ok", fact)
+            yield DoctorFinding("model", "ok", fact)
 
 
-def _check_notifications(view: StoreView) -> Iterator[Finding]:
+def _check_notifications(view: StoreView) -> Iterator[DoctorFinding]:
     if sending.is_held(view.connection):
-        yield Finding("notices", "failed", sending.HELD_NOTICE)
+        yield DoctorFinding("notices", "failed", sending.HELD_NOTICE)
     failing = notifications.failing_deliveries(view.connection)
     newest_errors = {delivery.channel: delivery.error for delivery in failing}
     if newest_errors:
         text = "; ".join(f"{channel}: {error}" for channel, error in newest_errors.items())
-        yield Finding("notices", "failed", f"{text}.")
+        yield DoctorFinding("notices", "failed", f"{text}.")
 
 
-def _check_alerts(view: StoreView) -> Iterator[Finding]:
+def _check_alerts(view: StoreView) -> Iterator[DoctorFinding]:
     if open_alerts := alerts.list_open(view.connection, "operational"):
-        yield Finding("alerts", "warning", f"{len(open_alerts)} are open. See `hazecast alerts`.")
+        yield DoctorFinding("alerts", "warning", f"{len(open_alerts)} are open. See `hazecast alerts`.")
 
 
 def _ago(moment: datetime, now: datetime) -> str:

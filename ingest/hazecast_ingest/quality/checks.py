@@ -36,7 +36,7 @@ _COMPANIONS = np.outer(limits.HAS_COMPANIONS, limits.HAS_COMPANIONS).astype(np.f
 np.fill_diagonal(_COMPANIONS, 0)
 
 
-class Series(NamedTuple):
+class CheckedSeries(NamedTuple):
     """The hourly values that are judged."""
 
     values: FloatArray
@@ -45,7 +45,7 @@ class Series(NamedTuple):
     is_saturated: BoolArray
 
     @classmethod
-    def unsaturated(cls, values: FloatArray, is_reference: BoolArray) -> "Series":
+    def unsaturated(cls, values: FloatArray, is_reference: BoolArray) -> "CheckedSeries":
         """Make a series in which no reading was at full scale."""
         return cls(values, is_reference, np.zeros(values.shape, bool))
 
@@ -61,7 +61,7 @@ class Evidence(NamedTuple):
     beside: FloatArray | None = None
 
 
-def judge_series(series: Series, evidence: Evidence) -> Verdicts:
+def judge_series(series: CheckedSeries, evidence: Evidence) -> Verdicts:
     """Run all checks on a series. Where two flags are of equal rank, the earlier check's stays."""
     has_value = ~np.isnan(series.values)
     is_sensor = has_value & ~series.is_reference
@@ -82,7 +82,7 @@ def _judge_references(values: FloatArray, references: FloatArray) -> Verdicts:
     return checks.verdicts
 
 
-def _judge_sensors(series: Series, evidence: Evidence) -> Verdicts:
+def _judge_sensors(series: CheckedSeries, evidence: Evidence) -> Verdicts:
     references = evidence.references
     stations = _stacked(references, evidence.peers)
     checks = _Checks(series.values, "sensor", series.is_saturated, _stacked(stations, evidence.beside))

@@ -15,7 +15,7 @@ from hazecast.measurements.hourly_mean import Hour
 from hazecast.measurements.quantities import AMBIENT, POLLUTANTS, Quantity
 from hazecast.measurements.station_hour import TOGETHER, Verdict, before_checks
 from hazecast.times import HOUR, LATEST, Period
-from hazecast_ingest.quality.checks import Evidence, Series, judge_series
+from hazecast_ingest.quality.checks import CheckedSeries, Evidence, judge_series
 from hazecast_ingest.quality.series_arrays import BoolArray, FloatArray, IntArray
 from hazecast_ingest.quality.verdicts import Verdicts
 from hazecast_store.db.engine import Connection
@@ -83,7 +83,7 @@ class Window:
     def judge(self, key: int, neighbourhood: Neighbourhood) -> Judgement:
         """Run the checks on a station's series, or on that of each node if it has several."""
         position = self._position[key]
-        series = Series.unsaturated(self._arrays.values[position], self._arrays.is_reference[position])
+        series = CheckedSeries.unsaturated(self._arrays.values[position], self._arrays.is_reference[position])
         evidence = Evidence(
             references=self._reference_values(neighbourhood.references),
             peers=self._values_as_evidence(neighbourhood.peers),
@@ -92,7 +92,7 @@ class Window:
             return self._judge_each_node(key, series, evidence)
         return Judgement(self._dated(judge_series(series, evidence)), of_nodes={})
 
-    def _judge_each_node(self, key: int, station: Series, evidence: Evidence) -> Judgement:
+    def _judge_each_node(self, key: int, station: CheckedSeries, evidence: Evidence) -> Judgement:
         """Judge each node on its own means. Where it has none, the station's complete its series.
 
         So a node that measures only particles has the gases of the node beside it as companions.
@@ -106,7 +106,7 @@ class Window:
             node = series_by_node.get(node_key) or self._empty_series()
             has_mean = ~np.isnan(node.values)
             is_sole_node = np.broadcast_to(sole_nodes == node_key, has_mean.shape)
-            series = Series(
+            series = CheckedSeries(
                 np.where(has_mean, node.values, station.values),
                 np.where(has_mean, node.is_reference, station.is_reference),
                 node.is_saturated,
@@ -124,9 +124,9 @@ class Window:
             judgement.of_station.update(self._dated(verdicts, where=is_sole_node))
         return judgement
 
-    def _series_of_nodes(self, key: int) -> dict[int, Series]:
+    def _series_of_nodes(self, key: int) -> dict[int, CheckedSeries]:
         """Lay out the means that are kept for each node at a station, by node key."""
-        series_by_node: dict[int, Series] = defaultdict(self._empty_series)
+        series_by_node: dict[int, CheckedSeries] = defaultdict(self._empty_series)
         for start, means_by_node in self.node_means[key].items():
             for node_key, means in means_by_node.items():
                 values, is_reference, is_saturated = series_by_node[node_key]
@@ -148,9 +148,9 @@ class Window:
                 sole_nodes[(start - self._start) // HOUR] = node_key or TOGETHER
         return sole_nodes
 
-    def _empty_series(self) -> Series:
+    def _empty_series(self) -> CheckedSeries:
         shape = self._arrays.values.shape[1:]
-        return Series(np.full(shape, np.nan), np.zeros(shape, bool), np.zeros(shape, bool))
+        return CheckedSeries(np.full(shape, np.nan), np.zeros(shape, bool), np.zeros(shape, bool))
 
     def _values_as_evidence(self, station_keys: tuple[int, ...]) -> FloatArray:
         """Return some stations' values while they are in service, in the shape [station, hour, pollutant]."""

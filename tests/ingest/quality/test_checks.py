@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hazecast.geo.station import Place
 from hazecast.measurements.quantities import POLLUTANTS
 from hazecast.times import HOUR
-from hazecast_ingest.quality.checks import Evidence, Series, judge_series
+from hazecast_ingest.quality.checks import CheckedSeries, Evidence, judge_series
 from tests.support.data import store_hours
 from tests.support.series import MIDNIGHT, during, flagged, four_stations, hourly_series, scaled, stored_flags
 
@@ -149,7 +149,7 @@ def random_faulty_stations(seed, hours):
 def test_what_is_invalid_by_an_hour_is_what_the_hours_until_then_show(seed, hours_so_far, of_reference):
     def judge(values):
         return judge_series(
-            Series.unsaturated(values[0], np.full(values[0].shape, of_reference)), Evidence(values[1:])
+            CheckedSeries.unsaturated(values[0], np.full(values[0].shape, of_reference)), Evidence(values[1:])
         )
 
     values = random_faulty_stations(seed, hours=100)
