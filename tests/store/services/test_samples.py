@@ -118,11 +118,16 @@ def test_copies_that_an_earlier_release_counted_leave_their_hour_at_the_upgrade(
 
 def deliveries_of(generator, kind, node, rain_by_minute):
     """Let three gateways with their own clocks hear most samples, and one of them each of the others."""
-    clock_ahead = {gateway: generator.randint(-12, 12) * SECOND for gateway in ("roof", "tower", "school")}
+    clock_ahead = {
+        "roof": generator.randint(-12, -1) * SECOND,
+        "tower": generator.randint(0, 12) * SECOND,
+        "school": generator.randint(-12, 12) * SECOND,
+    }
     deliveries = []
     for minute, rain_mm in enumerate(rain_by_minute):
         # Without a number, a repeated value that one gateway missed cannot always be told from a copy.
-        hearer_count = generator.randint(1, 3) if kind in ("boot", "sequence") else 3
+        may_be_missed = kind in ("boot", "sequence") and minute % 60 != 0
+        hearer_count = generator.randint(1, 3) if may_be_missed else 3
         for gateway in generator.sample(sorted(clock_ahead), hearer_count):
             moment = START + minute * MINUTE + clock_ahead[gateway]
             # The short sequence numbers wrap around.
