@@ -24,7 +24,7 @@ _ASSUMED_INTERVAL_S = 60
 _SOONEST_NEXT_SAMPLE = 0.9
 
 
-class Arrival(NamedTuple):
+class SampleArrival(NamedTuple):
     """How one gateway brought a reading."""
 
     time_s: float
@@ -36,12 +36,12 @@ class Arrival(NamedTuple):
 
 
 class _Earlier(NamedTuple):
-    arrival: Arrival
+    arrival: SampleArrival
     # This is the time since the same gateway brought the same values before.
     repeated_after_s: float
 
 
-def are_copies(arrivals: Sequence[Arrival]) -> Iterator[bool]:
+def are_copies(arrivals: Sequence[SampleArrival]) -> Iterator[bool]:
     """Tell for each arrival whether it is a copy of an earlier one.
 
     They come oldest first, and all have the same node, sequence number and values.
@@ -63,16 +63,16 @@ def are_copies(arrivals: Sequence[Arrival]) -> Iterator[bool]:
         latest_by_source[arrival.gateway_id, arrival.boot] = _Earlier(arrival, repeated_after_s)
 
 
-def _are_of_different_boots(one: Arrival, other: Arrival) -> bool:
+def _are_of_different_boots(one: SampleArrival, other: SampleArrival) -> bool:
     return one.boot is not None and other.boot is not None and one.boot != other.boot
 
 
-def _is_resent(arrival: Arrival, repeated_after_s: float) -> bool:
+def _is_resent(arrival: SampleArrival, repeated_after_s: float) -> bool:
     """Tell whether one gateway passed on a numbered sample twice. A later repeat follows a restart."""
     return arrival.has_sequence and repeated_after_s < _SOONEST_NEXT_SAMPLE * _interval_s(arrival)
 
 
-def _is_same_sample(earlier: _Earlier, later: Arrival, repeated_after_s: float) -> bool:
+def _is_same_sample(earlier: _Earlier, later: SampleArrival, repeated_after_s: float) -> bool:
     """Tell whether the arrivals of two gateways are of one sample."""
     apart_s = later.time_s - earlier.arrival.time_s
     if later.boot is not None and earlier.arrival.boot is not None:
@@ -89,5 +89,5 @@ def _is_same_sample(earlier: _Earlier, later: Arrival, repeated_after_s: float) 
     return apart_s < within_s and is_nearest
 
 
-def _interval_s(arrival: Arrival) -> float:
+def _interval_s(arrival: SampleArrival) -> float:
     return min(arrival.interval_s or _ASSUMED_INTERVAL_S, NEARBY.total_seconds())

@@ -12,7 +12,7 @@ from operator import attrgetter
 
 from sqlalchemy import Connection
 
-from hazecast.measurements.copies import LOOK_BACK, NEARBY, SAME_BOOT_WITHIN, Arrival, are_copies
+from hazecast.measurements.copies import LOOK_BACK, NEARBY, SAME_BOOT_WITHIN, SampleArrival, are_copies
 from hazecast.times import Period, merge_periods
 from hazecast_store.services.instruments import Instrument
 from hazecast_store.tables import readings, sequence_blocks
@@ -104,8 +104,8 @@ def _drop_copies(
     return [row for row in rows if row.position not in copies]
 
 
-def _arrival(row: StoredReading, configured_interval_s: int | None) -> Arrival:
-    return Arrival(
+def _arrival(row: StoredReading, configured_interval_s: int | None) -> SampleArrival:
+    return SampleArrival(
         time_s=row.observed_at.timestamp(),
         gateway_id=row.gateway_id or "",
         boot=row.boot,

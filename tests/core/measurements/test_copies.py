@@ -2,13 +2,13 @@
 
 import pytest
 
-from hazecast.measurements.copies import Arrival, are_copies
+from hazecast.measurements.copies import SampleArrival, are_copies
 
 DAY_S = 86_400
 
 
 def roof(time_s, *, boot=None, has_sequence=True, interval_s=60):
-    return Arrival(time_s, "roof", boot, has_sequence, interval_s)
+    return SampleArrival(time_s, "roof", boot, has_sequence, interval_s)
 
 
 def tower(time_s, **fields):
