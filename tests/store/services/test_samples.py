@@ -84,6 +84,13 @@ def test_with_a_boot_number_the_clocks_may_be_far_apart(any_database, database, 
     assert hours() == [("10:00", "precipitation", "6.0")]
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_hour_loses_a_sample_that_later_comes_with_an_earlier_time(database, hours, kind):
+    bring(database, "roof", steady_rain(kind))
+    bring(database, "tower", steady_rain(kind, [0], clock_ahead=-2 * SECOND))
+    assert hours() == [("09:00", "precipitation", "incomplete"), ("10:00", "precipitation", "5.9")]
+
+
 def test_raw_readings_show_each_sample_once(any_database, database, hazecast, hours, tmp_path):
     bring(database, "roof", steady_rain("sequence", range(7)))
     bring(database, "tower", steady_rain("sequence", range(7), clock_ahead=2 * SECOND))
