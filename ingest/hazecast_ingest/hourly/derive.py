@@ -33,7 +33,8 @@ def derive_hours(connection: Connection, stations: Sequence[Station], period: Pe
         placements_by_station[placement.station_key].append(placement)
     instruments = load_instruments(connection, {placement.node_key for placement in placements})
     references_only_keys = {station.key for station in stations if station.counts_references_only}
-    deriver = _Deriver(connection, instruments, references_only_keys, zone)
+    frozen = retention.frozen_periods(connection, station_keys)
+    deriver = _Deriver(connection, instruments, references_only_keys, frozen, zone)
 
     retention.clear_unfrozen_hours(connection, station_keys, period)
     length = period.end - period.start
@@ -58,6 +59,8 @@ class _Deriver:
     instruments: Mapping[int, Instrument]
     # These are the keys of the stations at which only references count.
     references_only_keys: Collection[int]
+    # These are given by station key.
+    frozen: Mapping[int, list[Period]]
     zone: ZoneInfo
 
     def average(self, placements: Sequence[Placement], period: Period) -> None:
@@ -87,9 +90,16 @@ class _Deriver:
             )
             hours[place_and_time] = averaged.hour
             sole_node_keys[place_and_time] = averaged.node_key
-            means_of_nodes[place_and_time] = averaged.means_by_node
+            if averaged.means_by_node and not self._is_stored_and_frozen(*place_and_time):
+                means_of_nodes[place_and_time] = averaged.means_by_node
         hourly_values.add_hours(self.connection, hours, node_keys=sole_node_keys)
         node_means.add(self.connection, means_of_nodes)
+
+    def _is_stored_and_frozen(self, station_key: int, start: datetime) -> bool:
+        """Tell whether an hour rests on deleted readings. The means of the nodes left would replace it."""
+        if not retention.overlapping(self.frozen.get(station_key, ()), Period.hour(start)):
+            return False
+        return bool(hourly_values.at(self.connection, station_key, [start]))
 
     def derive_history(self, placements: Sequence[Placement], period: Period) -> None:
         """Derive a long period of one station, window by window, skipping the times without readings."""

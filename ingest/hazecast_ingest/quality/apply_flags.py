@@ -109,7 +109,13 @@ def _collect_changes(
     """Add to `changes` a station's rows in the window's period whose verdicts are not those wanted."""
     stored_means = window.node_means[key]
     judged_means = _with_verdicts(stored_means, judgement)
-    wanted = _wanted_verdicts(judgement.of_station, judged_means, window.verdicts_of_people[key])
+    # Means of which none counts say nothing of the station's hour. If frozen, they may be older than it.
+    deciding_means = {
+        start: means_by_node
+        for start, means_by_node in judged_means.items()
+        if any(means.counts for means in means_by_node.values())
+    }
+    wanted = _wanted_verdicts(judgement.of_station, deciding_means, window.verdicts_of_people[key])
     stored = window.stored_verdicts[key]
 
     outdated = []
@@ -122,7 +128,7 @@ def _collect_changes(
         elif stored.get(start, {}) != wanted.get(start, {}):
             outdated.append(start)
     for start, hour in hourly_values.at(connection, key, outdated).items():
-        updated = with_node_means(hour, judged_means[start]) if start in judged_means else hour
+        updated = with_node_means(hour, deciding_means[start]) if start in deciding_means else hour
         _replace_verdicts(updated, wanted.get(start, {}))
         changes.hours[key, start] = updated
 

@@ -62,3 +62,38 @@ def test_readings_that_have_not_reached_their_hours_are_not_deleted(database, ho
     refresh_hours(database, settings, LATEST)
     assert tidy_readings(database, settings, START + 50 * DAY) == 4
     assert hours() == [("10:00", "pm25", "2.5")]
+
+
+def freeze_until_day_15(database):
+    let_days_pass(database, MIDNIGHT, 50)
+    tidy_readings(database, Settings(keep_raw_days=35), MIDNIGHT + 50 * DAY)
+
+
+def flag_and_revoke(hazecast):
+    period = "--since", MIDNIGHT.isoformat(), "--until", (MIDNIGHT + HOUR).isoformat()
+    hazecast("flag", "set", "east", *period, "--reason", "a mistake")
+    hazecast("flag", "revoke", 1)
+
+
+@pytest.mark.parametrize("grade", ["reference", "sensor"])
+def test_a_frozen_hour_keeps_its_value_when_a_sensors_file_is_imported_beside_it(
+    database, hazecast, hours, grade
+):
+    hazecast("node", "set", NODE, "--grade", grade)
+    deliver(database, [report(MIDNIGHT, {"pm25": 7, "temperature": 20}, interval_s=3600)])
+    freeze_until_day_15(database)
+    # The means of a node at full scale are kept apart at any station.
+    store_hours(database, {"east": hourly_series("pm25", [1000])}, grade="sensor")
+    flag_and_revoke(hazecast)
+    assert hours() == [("00:00", "pm25", "7.0"), ("00:00", "temperature", "20.0")]
+
+
+def test_a_reference_that_is_imported_late_stays_beside_the_frozen_means_of_a_sensor(
+    database, hazecast, hours
+):
+    store_hours(database, {"east": {MIDNIGHT - HOUR: {"pm25": 10}}})
+    deliver(database, quarters(MIDNIGHT, 30, 30, 30, 30))
+    freeze_until_day_15(database)
+    store_hours(database, {"east": {MIDNIGHT: {"pm25": 20, "temperature": 15}}})
+    flag_and_revoke(hazecast)
+    assert hours() == [("23:00", "pm25", "10.0"), ("00:00", "pm25", "20.0"), ("00:00", "temperature", "15.0")]
