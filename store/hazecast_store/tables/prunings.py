@@ -33,7 +33,7 @@ def set_back(connection: Connection, before: datetime) -> None:
 
 
 def last_hour_without_readings(connection: Connection, period: Period) -> datetime | None:
-    """Return the start of the last stored hour in a period of a radio's station that has no readings left."""
+    """Return the start of the last stored hour in a period of a radio's station with no live reading left."""
     start = hourly.c.start
     end = an_hour_after(connection, start)
     placed_then = (
@@ -45,6 +45,7 @@ def last_hour_without_readings(connection: Connection, period: Period) -> dateti
     reading = select(readings.c.node_key).where(
         *placed_then,
         readings.c.node_key == placements.c.node_key,
+        readings.c.gateway_id.is_not(None),
         readings.c.observed_at >= start,
         readings.c.observed_at < end,
     )

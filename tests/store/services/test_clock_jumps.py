@@ -13,7 +13,7 @@ from hazecast_store.services.context import Actor
 from hazecast_store.services.retention import tidy_readings
 from hazecast_store.tables import forecast_scores, forecasts, node_status, prunings, readings
 from tests.support.alerts import HOLD, MIDNIGHT, decide, episode, history, record_warning
-from tests.support.data import BEIJING, NODE, deliver, report
+from tests.support.data import BEIJING, NODE, deliver, report, store_hours
 from tests.support.reports import START, quarters, watch_placed_node
 from tests.support.webhook import running_receiver, set_channels
 
@@ -57,6 +57,16 @@ def test_a_clock_that_is_behind_deletes_nothing_and_thaws_nothing(any_database, 
     assert hours() == before
     with database.read() as connection:
         assert readings.count_live(connection) == 92
+
+
+def test_a_clock_that_is_behind_thaws_no_hour_that_has_imported_readings_too(any_database, database, hours):
+    store_hours(database, {"east": {START + day * DAY: {"temperature": 20} for day in range(-100, 1)}})
+    report_daily(database, range(-100, 1))
+    tidy_readings(database, KEEP_90_DAYS, START)
+    before = hours()
+    clock_jumps.recover(database, BEIJING, START - YEAR)
+    refresh_hours(database, Settings(), LATEST)
+    assert hours() == before
 
 
 def test_hours_that_were_frozen_in_advance_follow_their_readings_again(any_database, database, hours):
