@@ -87,6 +87,16 @@ def from_pairs(text: str | None) -> dict[Any, Any]:
     return dict(pair.split(":") for pair in text.split()) if text else {}
 
 
+def is_out_of_step(
+    connection: Connection, time: ColumnElement[datetime], start: datetime
+) -> ColumnElement[bool]:
+    """Return SQL for whether a column of times is not a whole number of hours after `start`."""
+    if connection.dialect.name == "sqlite":
+        return (type_coerce(time, BigInteger) - to_microseconds(start)) % _MICROSECONDS_PER_HOUR != 0
+    microseconds = cast((func.date_part("epoch", time) - start.timestamp()) * 1_000_000, BigInteger)
+    return microseconds % _MICROSECONDS_PER_HOUR != 0
+
+
 def an_hour_after(connection: Connection, time: ColumnElement[datetime]) -> ColumnElement[datetime]:
     """Return SQL for the time one hour after a column of times."""
     if connection.dialect.name == "sqlite":

@@ -40,7 +40,14 @@ from hazecast.measurements.quantities import (
 )
 from hazecast.times import EARLIEST, HOUR, hours_between
 from hazecast_store.db.bulk_insert import insert, insert_rows
-from hazecast_store.db.column_types import from_cells, from_pairs, hours_since, to_cells, to_pairs
+from hazecast_store.db.column_types import (
+    from_cells,
+    from_pairs,
+    hours_since,
+    is_out_of_step,
+    to_cells,
+    to_pairs,
+)
 from hazecast_store.db.schema import hourly, node_hourly, readings, stations
 from hazecast_store.tables.imports import IS_VISIBLE
 
@@ -110,7 +117,7 @@ def copy_whole_hours(
     time = readings.c.observed_at
     in_range = (readings.c.node_key == node_key, time >= start, time < end, IS_VISIBLE)
     repeated_times = func.count() - func.count(time.distinct())
-    not_whole_hours = func.count().filter(_needs_averaging())
+    not_whole_hours = func.count().filter(_needs_averaging() | is_out_of_step(connection, time, start))
     if connection.scalar(select(repeated_times + not_whole_hours).where(*in_range)):
         return False
 

@@ -4,8 +4,11 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from hazecast.geo.station import Place
 from hazecast.measurements.hourly_mean import Hour
+from hazecast.measurements.reading_batch import ReadingBatch
 from hazecast.times import EARLIEST, HOUR, LATEST
+from hazecast_ingest.files.importer import Importer
 from hazecast_store.services import stations
 from hazecast_store.tables import hourly_values, recompute_queue
 from hazecast_store.tables.recompute_queue import DirtyRange
@@ -55,3 +58,15 @@ def test_hours_that_were_stored_by_the_summer_clock_open_and_are_derived_again(d
     assert "island" in hazecast("station", "list").out
     deliver(database, [], zone=LORD_HOWE)
     assert history(hazecast, tmp_path) == [(start + n * HOUR, n) for n in range(3)]
+
+
+def test_hours_that_were_imported_by_the_summer_clock_are_put_in_step(any_database, database):
+    by_the_clock = at("2026-01-10T02:00+11:00")
+    batch = ReadingBatch.from_rows(Place("island"), HOUR.seconds, {by_the_clock: {"pm25": 5}})
+    with database.write(lock="network") as connection:
+        Importer(connection, "test", by_the_clock).add_batches([batch])
+        # The upgrade queues every stored hour.
+        stations.queue_all_hours(connection, {stations.get(connection, "island").key})
+    deliver(database, [], zone=LORD_HOWE)
+    with database.read() as connection:
+        assert hourly_values.newest_start(connection) == at("2026-01-10T01:00+10:30")

@@ -10,7 +10,7 @@ from hazecast.measurements.flags import SENTINELS, reading_flags
 from hazecast.measurements.hourly_mean import Hour, Reading, average_hour
 from hazecast.measurements.quantities import POSSIBLE_RANGE, QUANTITIES
 from hazecast.settings.loader import load_settings
-from hazecast.times import DAY, HOUR
+from hazecast.times import DAY, HOUR, Period
 from hazecast_forecaster.inference.issue import REISSUE_AFTER, Issuer
 from hazecast_store.services import stations
 from hazecast_store.tables import hourly_values, readings
@@ -113,7 +113,7 @@ def test_an_hour_is_copied_only_where_averaging_gives_the_same(database, values,
         is_copied = hourly_values.copy_whole_hours(connection, key, key, START, end)
         copied = hourly_values.between(connection, [key], START, end)[key]
         hourly_values.clear(connection, [key], START, end)
-        readings.delete_live_before(connection, end)
+        list(readings.delete_live(connection, key, Period(START, end)))
 
     flags = reading_flags(values, "reference")
     averaged = average_hour([Reading(key, START, interval_s, values, flags, "reference")])
