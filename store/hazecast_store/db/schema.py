@@ -60,7 +60,7 @@ nodes = Table(
     Column("interval_s", Integer),
     Column("redecode", Boolean, nullable=False, server_default=false()),
     Column("kind", Text, nullable=False, server_default="radio"),
-    # Whether a stand-in for reference data holds a pollutant, and not only weather or nothing.
+    # Whether a stand-in holds a pollutant, and not only weather or nothing.
     Column("has_pollutants", Boolean, nullable=False, server_default=false()),
 )
 

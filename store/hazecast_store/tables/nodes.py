@@ -95,9 +95,10 @@ def import_nodes(connection: Connection, wanted: Sequence[tuple[Station, Grade, 
 
     Each wanted stand-in is given as its station, its grade, and whether its readings are simulated.
     """
-    simulated_by_address = {
-        import_address(station.id, grade): simulated for station, grade, simulated in wanted
-    }
+    simulated_by_address: dict[str, bool] = {}
+    for station, grade, simulated in wanted:
+        address = import_address(station.id, grade)
+        simulated_by_address[address] = simulated or simulated_by_address.get(address, False)
     key_by_address = register(connection, simulated_by_address, NodeKind.IMPORT)
     keys = []
     reference_keys = []

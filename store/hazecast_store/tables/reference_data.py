@@ -1,4 +1,4 @@
-"""Which stand-ins hold reference values of a pollutant. That decides the role of a station that has none set.
+"""Which stand-ins hold values of a pollutant. With their grade, that decides a station's automatic role.
 
 The answer is kept in a column, because every request needs it and the readings may be millions.
 """
@@ -17,7 +17,7 @@ from hazecast_store.tables.imports import IS_VISIBLE
 def note_pollutants(connection: Connection, node_keys: Collection[int]) -> None:
     """Record that these stand-ins have been given a pollutant's values."""
     if node_keys:
-        _set(connection, True, nodes.c.key.in_(node_keys), nodes.c.grade == "reference")
+        _set(connection, True, nodes.c.key.in_(node_keys))
 
 
 def recheck(connection: Connection) -> None:
@@ -37,7 +37,10 @@ def _set(connection: Connection, has_pollutants: bool, *conditions: ColumnElemen
     ).all()
     if not changed_keys:
         return
-    their_stations = select(placements.c.station_key).where(placements.c.node_key.in_(changed_keys))
+    references = select(nodes.c.key).where(nodes.c.key.in_(changed_keys), nodes.c.grade == "reference")
+    their_stations = select(placements.c.station_key).where(
+        placements.c.node_key.in_(references.correlate(None))
+    )
     with_sensors = (
         select(placements.c.station_key)
         .join(nodes)

@@ -1,7 +1,7 @@
 """Give stations a role, a district and a time of retirement.
 
 No role is set here. A station without one is an assessment station if it has reference values of a
-pollutant, so each stand-in for reference data is marked with whether it holds any.
+pollutant, so each stand-in is marked with whether it holds a pollutant.
 """
 
 import sqlalchemy as sa
@@ -27,7 +27,7 @@ def upgrade() -> None:
     op.add_column("nodes", sa.Column("has_pollutants", sa.Boolean, nullable=False, server_default=sa.false()))
     # With LIMIT, the search of each node's readings ends at the first that has a pollutant.
     op.execute(
-        "UPDATE nodes SET has_pollutants = TRUE WHERE kind = 'import' AND grade = 'reference' AND ("
+        "UPDATE nodes SET has_pollutants = TRUE WHERE kind = 'import' AND ("
         "SELECT 1 FROM readings WHERE readings.node_key = nodes.key "
         "AND COALESCE(pm25, pm10, so2, no2, co, o3) IS NOT NULL LIMIT 1) IS NOT NULL"
     )
