@@ -77,7 +77,7 @@ services:
 
   ingest:
     <<: *service
-    image: hazecast-ingest:0.1.0
+    image: hazecast-ingest:0.2.0.dev0
     command: ["ingest"]
     environment: *server-settings
     healthcheck:
@@ -86,7 +86,7 @@ services:
 
   forecaster:
     <<: *service
-    image: hazecast-forecaster:0.1.0
+    image: hazecast-forecaster:0.2.0.dev0
     command: ["forecaster"]
     environment: *server-settings
     healthcheck:
@@ -95,7 +95,7 @@ services:
 
   api:
     <<: *service
-    image: hazecast-api:0.1.0
+    image: hazecast-api:0.2.0.dev0
     command: ["api", "--port", "8000"]
     environment:
       <<: *server-settings
@@ -111,7 +111,7 @@ services:
 
   gateway:
     <<: *service
-    image: hazecast-gateway:0.1.0
+    image: hazecast-gateway:0.2.0.dev0
     profiles: ["gateway"]
     command: ["gateway", "--serial", "/dev/radio"]
     environment:
@@ -133,7 +133,7 @@ services:
   # Simulated nodes and their gateway. What it sends is stored, labelled as simulated.
   simulator:
     <<: *service
-    image: hazecast-simulator:0.1.0
+    image: hazecast-simulator:0.2.0.dev0
     profiles: ["simulator"]
     command: ["simulate", "--with-gateway"]
     environment:

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable
 from statistics import fmean
 
 from hazecast.errors import HazecastError
@@ -11,7 +11,8 @@ from hazecast.settings.model import Settings
 from hazecast.times import HOUR, Clock
 from hazecast_ingest.weather import open_meteo
 from hazecast_store.db.engine import Database
-from hazecast_store.services import sending, stations, weather
+from hazecast_store.services import areas, sending, weather
+from hazecast_store.services.areas import Area
 from hazecast_store.services.context import Actor
 
 log = logging.getLogger(__name__)
@@ -46,7 +47,7 @@ def fetch_weather(
 ) -> int:
     """Fetch and store the weather, and return how many hours were new. `actor` is whoever asked."""
     with database.read() as connection:
-        locations = _locations(stations.in_service(connection))
+        locations = choose_locations(areas.city(connection))
     body = open_meteo.download(settings, list(locations.values()), past_days)
     by_location = open_meteo.read_reply(body, len(locations), clock(), settings.timezone)
     if not any(hour.values for hours in by_location for hour in hours):
@@ -56,21 +57,32 @@ def fetch_weather(
         return weather.save_fetched(connection, actor, by_place).new_hours
 
 
-def _locations(network: Sequence[Station]) -> dict[str | None, Coordinates]:
+def choose_locations(city: Area) -> dict[str | None, Coordinates]:
     """Choose where to ask for weather, by station id and under None for the whole city.
 
-    The city's weather is that of the network's centre. It also serves the stations without coordinates.
+    The city's weather is that at the centre of the stations that count for it, and serves each station that
+    gets none of its own. Cheap sensors come last, so that adding them changes no other station's weather.
     """
-    located = {station.id: station.coordinates for station in network if station.coordinates}
-    if not located:
+    counting = _located(city.stations)
+    references = _located(station for station in city.listed_stations if station.role != "supplementary")
+    listed = _located(city.listed_stations)
+    if not listed:
         raise HazecastError(
             "No station has coordinates to get weather for. Use `hazecast station add ID --lat --lon`."
         )
+    points = (counting or references or listed).values()
     centre = Coordinates(
-        latitude=fmean(point.latitude for point in located.values()),
-        longitude=fmean(point.longitude for point in located.values()),
+        latitude=fmean(point.latitude for point in points),
+        longitude=fmean(point.longitude for point in points),
     )
     locations: dict[str | None, Coordinates] = {None: centre}
-    if 1 < len(located) < MAX_LOCATIONS:
-        locations.update(located.items())
+    for group in (counting, references, listed):
+        away_from_centre = {station_id: point for station_id, point in group.items() if point != centre}
+        if len(locations.keys() | away_from_centre.keys()) > MAX_LOCATIONS:
+            break
+        locations.update(away_from_centre)
     return locations
+
+
+def _located(stations: Iterable[Station]) -> dict[str, Coordinates]:
+    return {station.id: station.coordinates for station in stations if station.coordinates}

@@ -29,9 +29,7 @@ def by_station(connection: Connection, reference_keys: list[int]) -> dict[int, F
     is_reference = or_(hourly.c.basis.is_(None), hourly.c.basis.contains("reference"))
 
     of_references = select(stations.c.key, first.where(is_reference).scalar_subquery())
-    reference_starts = dict(
-        connection.execute(of_references.where(stations.c.key.in_(reference_keys))).tuples().all()
-    )
+    reference_starts = dict(connection.execute(of_references.where(stations.c.key.in_(reference_keys))).all())
     return {
         key: FirstHours(start, reference_start=reference_starts.get(key) or LATEST)
         for key, start in connection.execute(select(stations.c.key, first.scalar_subquery()))

@@ -10,6 +10,8 @@ import numpy as np
 import pytest
 
 from hazecast.times import HOUR, hour_start, utc_now
+from hazecast_ingest.weather.fetch import choose_locations
+from hazecast_store.services import areas
 from hazecast_store.tables import weather
 from tests.support.data import BEIJING
 from tests.support.forecasting.weather import add_three_stations, audited_weather, weather_use, wind_seen
@@ -114,3 +116,23 @@ def test_the_ingest_service_fetches_by_itself(broker, open_meteo, network, servi
     services.start("ingest")
     assert utc_now() - eventually(newest_issue) < HOUR
     assert audited_weather(hazecast) == []
+
+
+def test_sensors_and_outside_stations_change_no_location_of_the_references(hazecast, database, tmp_path):
+    def locations():
+        with database.read() as connection:
+            return choose_locations(areas.city(connection))
+
+    hazecast("station", "add", "west", "--lat", 40, "--lon", 116, "--role", "assessment")
+    hazecast("station", "add", "east", "--lat", 40, "--lon", 117, "--role", "assessment")
+    of_references = {None: (40, 116.5), "west": (40, 116), "east": (40, 117)}
+    assert locations() == of_references
+
+    hazecast("station", "add", "upwind", "--lat", 37, "--lon", 114, "--role", "outside")
+    hazecast("station", "add", "school", "--lat", 40.2, "--lon", 116)
+    assert locations() == of_references | {"school": (40.2, 116)}
+
+    poles = "".join(f"pole{number},40.3,116.{number}\n" for number in range(30))
+    (tmp_path / "poles.csv").write_text(f"station,latitude,longitude\n{poles}")
+    hazecast("import", tmp_path / "poles.csv")
+    assert locations() == of_references
