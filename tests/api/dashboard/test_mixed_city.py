@@ -111,3 +111,13 @@ def test_a_real_plume_is_kept_and_a_stuck_sensor_is_left_out(dashboard):
     dashboard.open("station?id=depot")
     expect(page.locator(".figure .aqi")).to_have_text("–")
     expect(page.locator(".flags tr", has_text="stuck").first).to_contain_text("left out")
+
+
+def test_a_stored_gap_is_listed_and_an_older_or_incomplete_index_has_no_rank(dashboard):
+    page = dashboard.open()
+    for name, reservation in (("Ferry", "Lacks PM2.5"), ("Beach", "Older: as of")):
+        row = page.locator(".ranking tr", has_text=name)
+        expect(row).to_contain_text(reservation)
+        expect(row.locator("td").first).to_have_text("–")
+    gap = dashboard.open("station?id=ferry").locator(".flags tr", has_text="no readings")
+    expect(gap.locator("td")).to_contain_text(["3 h", "PM2.5"])

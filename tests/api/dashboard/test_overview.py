@@ -65,7 +65,7 @@ def test_an_older_or_incomplete_index_is_marked_and_not_ranked(dashboard):
 
 def test_silent_stations_are_on_a_wall_screen_without_scrolling(dashboard):
     silent = dashboard.open().locator(".silent")
-    expect(silent).to_contain_text("Silent stations: 1")
+    expect(silent).to_contain_text("No current data: 1")
     expect(silent).to_be_in_viewport(ratio=1)
 
 

@@ -3,6 +3,7 @@
 from contextlib import closing
 from dataclasses import replace
 
+from hazecast.measurements.reading_batch import ReadingBatch
 from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR, utc_now
 from hazecast_cli.demo.history import made_up_history
@@ -15,17 +16,31 @@ from hazecast_store.connect import open_database
 
 
 def store_demo_city(home):
-    """Store twelve days of references and cheap nodes in districts, with scored forecasts."""
+    """Store twelve days of references and cheap nodes in districts, with scored forecasts.
+
+    Besides the demo's faults, `ferry` has had no PM2.5 for three hours, and `beach` lacks the newest hour.
+    """
     now = utc_now()
     settings = Settings(home=home)
     with closing(open_database(settings)) as database:
         with database.write(lock="network") as connection:
             importer = Importer(connection, "demo", now)
             for batch in made_up_history(now, settings.timezone):
-                recent = batch.where([now - 12 * DAY <= start <= now - HOUR for start in batch.starts])
-                importer.add_batches([replace(recent, simulated=True)])
+                recent = ReadingBatch.from_rows(batch.place, HOUR.seconds, _recent_hours(batch, now))
+                importer.add_batches([replace(recent, grade=batch.grade, simulated=True)])
         refresh_hours(database, settings, now)
         for back in (3 * DAY, 0 * DAY):
             Issuer(database, settings, lambda back=back: now - back).issue_due()
         verify_due(database, settings.timezone, now)
         propose(database, settings, now)
+
+
+def _recent_hours(batch, now):
+    hours = dict(batch.where([now - 12 * DAY <= start <= now - HOUR for start in batch.starts]).rows())
+    starts = sorted(hours)
+    if batch.place.id == "ferry":
+        for start in starts[-3:]:
+            del hours[start]["pm25"]
+    if batch.place.id == "beach":
+        del hours[starts[-1]]
+    return hours

@@ -24,7 +24,7 @@ export function DailyOutlook({ forecast, isOutside }) {
     return html`<${Card} title=${t("outlook.title")} span=${7}><p class="soft">${reason}</p><//>`;
   }
   const days = forecast.days.filter((day) => endMs(day) > now());
-  const lacksWeather = days.some((day) => day.with_weather !== true);
+  const lacksWeather = !forecast.stale && days.some((day) => day.with_weather !== true);
   return html`
     <${Card} title=${t("outlook.title")} controls=${html`<${Sources} forecast=${forecast} />`} span=${7}>
       ${forecast.stale && html`<p class="bad"><b>${t("outlook.stale")}</b></p>`}

@@ -16,7 +16,7 @@ import { Card, Table } from "./layout.js";
 const ROWS_AT_FIRST = 100;
 
 /**
- * The card of the ranking. Silent stations come first, so that a wall screen always shows them.
+ * The card of the ranking. Stations without current data come first, so that a wall screen shows them.
  * @param {{current: AllAqi, span: number, controls?: import("../lib/preact.js").Children}} props
  */
 export function Ranking({ current, span, controls }) {

@@ -110,13 +110,19 @@ export function NeighbourChart({ hours, neighbours, figure }) {
  * @returns {LineSeriesOption["markLine"]}
  */
 function withheldLines(hours) {
-  const lines = [];
+  // Pollutants that were withheld from the same hour on share a line, or their labels would overlap.
+  /** @type {Map<number, string[]>} */
+  const textsByHour = new Map();
   for (const { quantity, isKept, values, first } of flagsAndGaps(hours)) {
     if (quantity !== null && isPollutant(quantity) && !isKept && values.length > 0) {
       const text = `${quantityName(quantity)} ${rounded(Math.max(...values))}`;
-      lines.push({ xAxis: first, label: { formatter: text, color: RED } });
+      textsByHour.set(first, [...(textsByHour.get(first) ?? []), text]);
     }
   }
+  const lines = Array.from(textsByHour, ([xAxis, texts]) => ({
+    xAxis,
+    label: { formatter: texts.join(", "), color: RED },
+  }));
   return { silent: true, symbol: "none", data: lines.slice(0, MAX_WITHHELD_LABELS) };
 }
 
