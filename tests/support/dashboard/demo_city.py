@@ -33,6 +33,8 @@ def store_demo_city(home):
             Issuer(database, settings, lambda back=back: now - back).issue_due()
         verify_due(database, settings.timezone, now)
         propose(database, settings, now)
+    # Otherwise `beach` would turn stale in a test that runs across the full hour.
+    (home / "hazecast.toml").write_text("stale_after_minutes = 180\n")
 
 
 def _recent_hours(batch, now):
