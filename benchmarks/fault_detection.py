@@ -18,7 +18,7 @@ from common.seeded_faults import KINDS, PARTICLES, PM25, columns_for
 from common.tables import print_header, print_row
 from hazecast.geo.neighbourhoods import neighbourhoods
 from hazecast.measurements.quantities import POLLUTANTS
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import HOUR, utc_now
 from hazecast_ingest.quality import drift
 from hazecast_ingest.quality.checks import CheckedSeries, Evidence, judge_series

@@ -21,7 +21,7 @@ from hazecast.forecast.score_sums import ScoreSums
 from hazecast.forecast.score_tables import daily_rows
 from hazecast.forecast.scores import LEAD_BANDS, scores_of
 from hazecast.measurements.quantities import POLLUTANTS
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import HOUR
 from hazecast_forecaster.evaluation.backtest import CSV_HEADER, csv_rows
 from hazecast_forecaster.evaluation.replay import replay

@@ -18,10 +18,10 @@ from common.tables import print_header, print_row
 from hazecast.geo.station import Place
 from hazecast.measurements.quantities import AMBIENT
 from hazecast.measurements.reading_batch import ReadingBatch
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import HOUR, hours_between
 from hazecast_forecaster.data.panel import CONTEXT_HOURS
-from hazecast_forecaster.inference.issue import Issuer
+from hazecast_forecaster.inference.issue_forecasts import Issuer
 from hazecast_ingest.files.importer import Importer
 from hazecast_ingest.hourly.recompute import refresh_hours
 from hazecast_store.connect import open_database

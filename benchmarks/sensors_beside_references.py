@@ -14,7 +14,7 @@ from common.panels import beijing_time, imported_panel, train_model
 from common.tables import print_header, print_row
 from hazecast.alerts.records import WHOLE_CITY, Subject
 from hazecast.measurements.quantities import AMBIENT
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import DAY, HOUR
 from hazecast_forecaster.data.panel import Exclusions
 from hazecast_forecaster.evaluation.replay import replay

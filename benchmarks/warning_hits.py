@@ -18,7 +18,7 @@ from hazecast.alerts.lifecycle import advance
 from hazecast.alerts.records import WHOLE_CITY, Alert, Cause, Subject
 from hazecast.alerts.warning_rules import default_rules
 from hazecast.aqi.station_aqi import LOOK_BACK
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import DAY, HOUR, Period
 from hazecast_forecaster.evaluation.replay import replay
 from hazecast_forecaster.inference.propose_warnings import HISTORY_NEEDED, HOLD

@@ -8,18 +8,18 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import HTMLResponse
 
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import Clock, utc_now
 from hazecast_api.auth import READ
 from hazecast_api.dashboard import add_dashboard
 from hazecast_api.errors import add_problem_handlers, document_problems
-from hazecast_api.lanes import open_lanes
 from hazecast_api.middleware.body_limit import BodyLimit
 from hazecast_api.middleware.head_requests import HeadAsGet
 from hazecast_api.middleware.rate_limit import RateLimit
 from hazecast_api.middleware.request_metrics import RequestMetrics
 from hazecast_api.middleware.response_cache import ResponseCache
 from hazecast_api.query_check import check_query
+from hazecast_api.request_queues import open_lanes
 from hazecast_api.routes import (
     alerts,
     aqi,

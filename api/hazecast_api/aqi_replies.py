@@ -12,9 +12,9 @@ from hazecast.aqi import STANDARDS
 from hazecast.aqi.area_aqi import AreaPeriodAqi
 from hazecast.aqi.standard import Index, IndexStatus, StandardName
 from hazecast.i18n.catalog import CHINESE
-from hazecast.measurements.basis import weakest_basis
 from hazecast.measurements.flags import Basis, Flag
 from hazecast.measurements.quantities import UNITS, Pollutant, Quantity
+from hazecast.measurements.weakest_basis import weakest_basis
 from hazecast.times import HOUR, Period
 from hazecast_api.context import Context
 from hazecast_api.schemas.aqi import (

@@ -7,9 +7,9 @@ from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from hazecast.permissions import Scope, TokenHolder
-from hazecast.settings.model import LOOPBACK_HOSTS, Settings
+from hazecast.settings.definitions import LOOPBACK_HOSTS, Settings
 from hazecast_api.errors import ProblemError
-from hazecast_api.lanes import ConnectionSlot
+from hazecast_api.request_queues import ConnectionSlot
 from hazecast_store.services import tokens
 from hazecast_store.services.context import Actor
 

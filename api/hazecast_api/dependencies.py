@@ -13,7 +13,7 @@ from hazecast.geo.station import Station
 from hazecast.i18n.catalog import Language
 from hazecast.times import parse_time
 from hazecast_api.context import Context
-from hazecast_api.lanes import ConnectionSlot
+from hazecast_api.request_queues import ConnectionSlot
 from hazecast_store.db.engine import Lock
 from hazecast_store.services import areas, stations
 from hazecast_store.services.areas import Area

@@ -4,7 +4,7 @@ import sys
 from ipaddress import IPv4Address, IPv4Network
 from pathlib import Path
 
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 
 _LOOPBACK = ("127.0.0.1", "::1")
 _ROUTE_TABLE = Path("/proc/net/route")

@@ -11,7 +11,7 @@ import uvicorn
 from hazecast.errors import HazecastError
 from hazecast.health.freshness import HEARTBEAT_EVERY
 from hazecast.runtime.systemd import Watchdog
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import utc_now
 from hazecast_api.app import create_app
 from hazecast_api.proxies import trusted_proxies

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 
 
 def new_parser(description):

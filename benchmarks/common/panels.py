@@ -3,7 +3,7 @@
 from contextlib import closing
 from zoneinfo import ZoneInfo
 
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import parse_time, utc_now
 from hazecast_forecaster.data.load import load_panel
 from hazecast_forecaster.evaluation.replay import fit_predictors

@@ -6,7 +6,7 @@ from contextlib import closing
 from datetime import timedelta
 
 from hazecast.geo.station import Place
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import DAY, EARLIEST, HOUR, hour_start, utc_now
 from hazecast_store.connect import open_database
 from hazecast_store.services import stations

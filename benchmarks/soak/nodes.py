@@ -4,7 +4,7 @@ from collections import deque
 from datetime import timedelta
 
 from common.simulated_city import address_of
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import HOUR, MINUTE, hour_start, utc_now
 from hazecast_simulator.sensor_node import SimulatedNode
 

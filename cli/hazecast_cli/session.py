@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from hazecast.errors import HazecastError
+from hazecast.settings.definitions import Settings
 from hazecast.settings.loader import load_settings
-from hazecast.settings.model import Settings
 from hazecast.times import EARLIEST, Period, hour_start, local_text, parse_time, utc_now
 from hazecast_cli.output import note
 from hazecast_store.connect import open_database

@@ -11,10 +11,10 @@ from prometheus_client import Counter
 from hazecast.alerts.warning_rules import explain_unreachable_rules
 from hazecast.health.freshness import HEARTBEAT_EVERY
 from hazecast.runtime.systemd import Watchdog
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import EARLIEST, Clock, local_text, utc_now
 from hazecast_forecaster.evaluation.verification import verify_due
-from hazecast_forecaster.inference.issue import Issuer
+from hazecast_forecaster.inference.issue_forecasts import Issuer
 from hazecast_forecaster.inference.propose_warnings import propose
 from hazecast_forecaster.training.scheduler import Retrainer
 from hazecast_store.connect import open_database

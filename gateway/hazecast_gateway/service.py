@@ -12,7 +12,7 @@ from contextlib import closing
 from functools import partial
 
 from hazecast.runtime.systemd import Watchdog
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import Clock, utc_now
 from hazecast_gateway.clock.timestamps import Timekeeper, boot_id
 from hazecast_gateway.commissioning.requests import perform_request

@@ -13,7 +13,7 @@ from datetime import datetime
 from functools import partial
 
 from hazecast.health.freshness import HEARTBEAT_EVERY
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import HOUR, Clock
 from hazecast_ingest.alerts.monitor import HealthMonitor
 from hazecast_ingest.hourly.recompute import refresh_hours
@@ -21,7 +21,7 @@ from hazecast_ingest.mqtt.redecode import redecode
 from hazecast_ingest.notifications import dispatcher
 from hazecast_ingest.weather.fetch import poll_open_meteo
 from hazecast_store.db.engine import Database, StatementRefusedError, StoreUnavailableError
-from hazecast_store.services import clock_jumps, imports, retention, sending
+from hazecast_store.services import clock_jumps, imports, restore_hold, retention
 from hazecast_store.services.heartbeats import record_heartbeat
 
 log = logging.getLogger(__name__)
@@ -104,8 +104,8 @@ def _repeat(jobs: Sequence[Job], stop: threading.Event, clock: Clock) -> None:
 
 def _remind_of_hold(database: Database) -> None:
     with database.read() as connection:
-        if sending.is_held(connection):
-            log.warning("%s", sending.HELD_NOTICE)
+        if restore_hold.is_held(connection):
+            log.warning("%s", restore_hold.HELD_NOTICE)
 
 
 def _tidy_readings(database: Database, settings: Settings, now: datetime) -> None:

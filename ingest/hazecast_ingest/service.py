@@ -8,7 +8,7 @@ from contextlib import closing
 
 from hazecast.runtime.mqtt_client import MqttClient
 from hazecast.runtime.systemd import Watchdog
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import Clock, utc_now
 from hazecast_ingest.mqtt.consumer import Consumer, subscriptions
 from hazecast_ingest.scheduler import background_loops

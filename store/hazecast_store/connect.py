@@ -2,8 +2,8 @@
 
 from hazecast.atomic_write import OWNER_ONLY
 from hazecast.errors import HazecastError
+from hazecast.settings.definitions import Settings
 from hazecast.settings.home_files import SQLITE_FILE
-from hazecast.settings.model import Settings
 from hazecast.times import hour_start
 from hazecast_store.db.engine import Database
 from hazecast_store.db.migrate import migrate

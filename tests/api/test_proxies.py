@@ -4,7 +4,7 @@ from ipaddress import IPv4Address
 import httpx
 import pytest
 
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast_api.proxies import trusted_proxies
 from hazecast_cli.runtime.embedded_broker import free_port
 from tests.support.processes import eventually, get_json

@@ -1,6 +1,6 @@
 from types import SimpleNamespace
 
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import DAY, HOUR
 from hazecast_forecaster import service
 from hazecast_store.tables import forecasts

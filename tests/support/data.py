@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from hazecast.geo.station import Place
 from hazecast.measurements.reading_batch import ReadingBatch
 from hazecast.runtime.mqtt_inbox import IncomingMessage
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import HOUR, LATEST
 from hazecast_ingest.files.importer import Importer
 from hazecast_ingest.hourly.recompute import refresh_hours

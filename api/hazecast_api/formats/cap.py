@@ -13,7 +13,7 @@ from hazecast.alerts.records import AlertEvent, Cause
 from hazecast.alerts.summaries import describe_stations
 from hazecast.i18n.catalog import ENGLISH, LANGUAGES, Language, Message, language_tag
 from hazecast.i18n.disclaimers import translate_disclaimer
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 
 FEED_MEDIA_TYPE = "application/atom+xml"
 MESSAGE_MEDIA_TYPE = "application/cap+xml"

@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import HOUR, Clock, hour_start
 from hazecast_api.middleware.http_caching import CapturedReply, send_reply
 from hazecast_store.db.engine import Database, Lock, StoreUnavailableError

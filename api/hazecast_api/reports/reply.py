@@ -5,8 +5,8 @@ from decimal import Decimal
 from typing import TypedDict
 
 from hazecast.aqi.compliance import Assessment, DailyIndex, PollutantAssessment
-from hazecast.measurements.basis import weakest_basis
 from hazecast.measurements.quantities import Pollutant
+from hazecast.measurements.weakest_basis import weakest_basis
 from hazecast_api.schemas.reports import DayFigures, PlaceFigures, PollutantFigures, Report
 from hazecast_store.services.compliance import AreaReport, ComplianceReport, StationReport
 

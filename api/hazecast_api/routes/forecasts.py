@@ -11,8 +11,8 @@ from hazecast_api import forecast_replies
 from hazecast_api.context import Context
 from hazecast_api.dependencies import ALSO_CSV, OneArea, OneStation, RequestContext, Time, parse_query_time
 from hazecast_api.formats import csv
-from hazecast_api.lanes import runs_in
 from hazecast_api.middleware.http_caching import changes_at
+from hazecast_api.request_queues import runs_in
 from hazecast_api.schemas.forecasts import (
     AllForecasts,
     CityForecast,

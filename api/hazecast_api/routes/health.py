@@ -4,7 +4,7 @@ from fastapi import APIRouter
 
 from hazecast_api.dependencies import RequestContext
 from hazecast_api.schemas.health import Health, Readiness
-from hazecast_store.services import areas, sending, system_status
+from hazecast_store.services import areas, restore_hold, system_status
 
 router = APIRouter(tags=["health"])
 
@@ -28,5 +28,5 @@ def readiness(context: RequestContext) -> Readiness:
         data_stale=data.stale,
         forecast_issued_at=context.local(forecast.run.issued_at) if forecast.run else None,
         forecast_stale=forecast.stale,
-        sending_held=sending.is_held(connection),
+        sending_held=restore_hold.is_held(connection),
     )

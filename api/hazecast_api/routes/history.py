@@ -13,8 +13,8 @@ from hazecast_api import aqi_replies
 from hazecast_api.context import Context
 from hazecast_api.dependencies import ALSO_CSV, OneArea, OneStation, RequestContext, Time, parse_query_time
 from hazecast_api.formats import csv
-from hazecast_api.lanes import runs_in
 from hazecast_api.pagination import Cursor, decode_cursor, encode_cursor
+from hazecast_api.request_queues import runs_in
 from hazecast_api.routes.aqi import cache_until_next_hour
 from hazecast_api.schemas.aqi import CityHistory, StationHistory
 from hazecast_store.services import observed_aqi

@@ -13,7 +13,7 @@ from prometheus_client.registry import Collector
 
 from hazecast_api.auth import READ
 from hazecast_api.dependencies import RequestContext
-from hazecast_store.services import alerts, network_health, notifications, sending, system_status
+from hazecast_store.services import alerts, network_health, notifications, restore_hold, system_status
 from hazecast_store.services.context import StoreView
 
 router = APIRouter()
@@ -86,7 +86,7 @@ def _alert_gauges(view: StoreView) -> Iterator[GaugeMetricFamily]:
     yield GaugeMetricFamily(
         "hazecast_sending_held",
         "1 on a restored copy that sends nothing.",
-        int(sending.is_held(view.connection)),
+        int(restore_hold.is_held(view.connection)),
     )
     failing = notifications.failing_deliveries(view.connection)
     yield GaugeMetricFamily(

@@ -11,8 +11,8 @@ from hazecast.protocol.field_types import Moment
 from hazecast.times import DAY, LATEST, Period
 from hazecast_api.context import Context
 from hazecast_api.dependencies import OneStation, RequestContext, Time, parse_query_time
-from hazecast_api.lanes import runs_in
 from hazecast_api.pagination import Cursor, decode_cursor, encode_cursor
+from hazecast_api.request_queues import runs_in
 from hazecast_api.schemas.readings import Latest, LatestValue, RawReading, Readings
 from hazecast_store.services import provenance
 from hazecast_store.services import readings as readings_service

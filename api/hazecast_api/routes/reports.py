@@ -12,10 +12,10 @@ from hazecast.i18n.catalog import Language
 from hazecast.times import DAY, HOUR, Period, hour_start
 from hazecast_api.context import Context
 from hazecast_api.dependencies import AreaName, RequestContext
-from hazecast_api.lanes import ConnectionSlot, runs_in
 from hazecast_api.middleware.http_caching import changes_at
 from hazecast_api.reports.html import as_html
 from hazecast_api.reports.reply import file_stem, report_reply
+from hazecast_api.request_queues import ConnectionSlot, runs_in
 from hazecast_api.schemas.analysis import Analysis, Sector, Spread
 from hazecast_api.schemas.reports import Report
 from hazecast_store.services import analysis, areas, compliance, stations

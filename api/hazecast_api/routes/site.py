@@ -11,7 +11,7 @@ from hazecast.aqi.categories import Category
 from hazecast.errors import HazecastError
 from hazecast.i18n.catalog import Language
 from hazecast.permissions import Scope
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast_api.auth import readable_scopes
 from hazecast_api.dependencies import RequestContext
 from hazecast_api.errors import ProblemError

@@ -12,7 +12,7 @@ import typer
 from hazecast.atomic_write import csv_file, whole_file
 from hazecast.errors import HazecastError
 from hazecast.forecast.score_tables import daily_rows, hourly_rows
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import DAY, HOUR, parse_time, utc_now
 from hazecast_cli.options.training import MODEL_HELP, Seed, Steps, add_training_bar, load_training_settings
 from hazecast_cli.output import AsJson, note, print_rows, progress_bars

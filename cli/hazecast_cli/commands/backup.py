@@ -10,7 +10,7 @@ from hazecast.settings.loader import load_settings
 from hazecast.times import utc_now
 from hazecast_cli.output import note, progress_bars
 from hazecast_store.services.backup import restore_backup, write_backup
-from hazecast_store.services.sending import HELD_NOTICE
+from hazecast_store.services.restore_hold import HELD_NOTICE
 
 app = typer.Typer()
 

@@ -15,8 +15,8 @@ from hazecast.errors import HazecastError
 from hazecast.geo.roles import Role
 from hazecast.identifiers import MAX_RECORD_KEY
 from hazecast.measurements.flags import Grade
+from hazecast.settings.definitions import Settings
 from hazecast.settings.loader import load_settings
-from hazecast.settings.model import Settings
 from hazecast.times import parse_zone, utc_now
 from hazecast_cli.options.files import DateOrderOption, EncodingOption, RainOption, StampOption, UnitOption
 from hazecast_cli.output import AsJson, note, print_error, print_rows, progress_bars

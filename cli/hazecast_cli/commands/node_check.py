@@ -14,8 +14,8 @@ import typer
 
 from hazecast.health.node_check import Check, Hop, State, Step
 from hazecast.identifiers import node_address
+from hazecast.settings.definitions import Settings
 from hazecast.settings.loader import load_settings
-from hazecast.settings.model import Settings
 from hazecast.times import utc_now
 from hazecast_cli.output import AsJson, note
 from hazecast_cli.session import Session, current_actor

@@ -12,7 +12,7 @@ from hazecast_cli.session import changing, reading
 from hazecast_ingest.notifications.messages import compose_channel_test
 from hazecast_ingest.notifications.senders import DeliveryError, send
 from hazecast_store.connect import has_database
-from hazecast_store.services import notifications, sending
+from hazecast_store.services import notifications, restore_hold
 
 app = typer.Typer()
 notices_app = typer.Typer(no_args_is_help=True)
@@ -26,8 +26,8 @@ def list_deliveries(
     """List the newest deliveries, and say why any failed."""
     with reading() as session:
         deliveries = notifications.newest_deliveries(session.connection, limit)
-        if sending.is_held(session.connection):
-            note(sending.HELD_NOTICE)
+        if restore_hold.is_held(session.connection):
+            note(restore_hold.HELD_NOTICE)
     rows = [
         {
             "event_key": delivery.event_key,
@@ -46,7 +46,7 @@ def list_deliveries(
 def resume() -> None:
     """Let a restored copy send notices and fetch weather, once it has taken the original's place."""
     with changing("alerts") as session:
-        was_held = sending.resume(session.connection, session.actor)
+        was_held = restore_hold.resume(session.connection, session.actor)
     if was_held:
         print("This installation sends again, beginning with the waiting notices that are not out of date.")
     else:
@@ -62,8 +62,8 @@ def try_channel(name: Annotated[str, typer.Argument(help="The channel's name.")]
         raise HazecastError(f"There is no channel {name!r}. hazecast.toml has: {names}.")
     if has_database(load_settings()):
         with reading() as session:
-            if sending.is_held(session.connection):
-                raise HazecastError(sending.HELD_NOTICE)
+            if restore_hold.is_held(session.connection):
+                raise HazecastError(restore_hold.HELD_NOTICE)
     try:
         send(channel_by_name[name], compose_channel_test(), utc_now())
     except DeliveryError as error:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from hazecast.errors import HazecastError
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import utc_now
 from hazecast_cli.options.training import MODEL_HELP, Seed, Steps, add_training_bar, load_training_settings
 from hazecast_cli.output import note, progress_bars

@@ -12,7 +12,7 @@ from hazecast.alerts.summaries import summarise_alert
 from hazecast.i18n.catalog import ENGLISH
 from hazecast_cli.output import AsJson, note, print_rows
 from hazecast_cli.session import Session, changing, reading
-from hazecast_store.services import alerts, areas, sending
+from hazecast_store.services import alerts, areas, restore_hold
 
 app = typer.Typer()
 warnings_app = typer.Typer(no_args_is_help=True)
@@ -92,8 +92,8 @@ def _decide(key: int, decision: Decision, seen_level: WarningLevel | None) -> No
     """Record a decision, and say what the public sees afterwards."""
     with changing("alerts") as session:
         alert = alerts.decide(session.connection, key, decision, seen_level, session.actor)
-        if sending.is_held(session.connection):
-            note(sending.HELD_NOTICE)
+        if restore_hold.is_held(session.connection):
+            note(restore_hold.HELD_NOTICE)
     if decision == "dismiss":
         print(f"The proposal {key} is dismissed. It comes back if its level changes.")
     if public := in_force(alert, session.now):

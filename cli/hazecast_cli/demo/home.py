@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from hazecast.errors import HazecastError
 from hazecast.i18n.catalog import CHINESE, Message
 from hazecast.i18n.disclaimers import MADE_UP_CITY, REPLAYED_HISTORY
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 
 # This is a quarter of the usual training, so that a newcomer sees the networks within minutes and 3 GB.
 MAX_TRAINING_STEPS = 300

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from hazecast.measurements.reading_batch import ReadingBatch
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import HOUR, hour_start
 from hazecast_ingest.files.importer import Importer
 from hazecast_ingest.hourly.recompute import refresh_hours

@@ -7,8 +7,8 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from hazecast.atomic_write import write_private
+from hazecast.settings.definitions import Settings
 from hazecast.settings.loader import ENV_PREFIX
-from hazecast.settings.model import Settings
 from hazecast.times import utc_now
 from hazecast_api.service import base_url, listen
 from hazecast_cli.demo.history import made_up_history, replayed_history

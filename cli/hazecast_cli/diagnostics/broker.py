@@ -10,7 +10,7 @@ import time
 from hazecast.errors import HazecastError
 from hazecast.protocol.topics import topic
 from hazecast.runtime.mqtt_client import MqttClient
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast_cli.diagnostics.finding import DoctorFinding
 
 ROUND_TRIP_TIMEOUT_S = 6.0

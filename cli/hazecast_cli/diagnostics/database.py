@@ -6,10 +6,10 @@ from datetime import datetime
 
 from hazecast.errors import HazecastError
 from hazecast.health.gateway import MAX_CLOCK_SKEW_S
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import utc_now
 from hazecast_cli.diagnostics.finding import DoctorFinding
-from hazecast_cli.diagnostics.system import check_system
+from hazecast_cli.diagnostics.services_and_data import check_system
 from hazecast_store.connect import has_database, open_database
 from hazecast_store.services.context import StoreView
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
+from hazecast.settings.definitions import LOOPBACK_HOSTS, Settings
 from hazecast.settings.home_files import NETWORK_FILE, SETTINGS_FILE
-from hazecast.settings.model import LOOPBACK_HOSTS, Settings
 from hazecast_cli.diagnostics.finding import DoctorFinding
 from hazecast_gateway.clock.timestamps import is_set
 

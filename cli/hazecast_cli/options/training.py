@@ -7,8 +7,8 @@ import typer
 from rich.progress import Progress
 
 from hazecast.forecast.types import MODEL_NAMES
+from hazecast.settings.definitions import Settings
 from hazecast.settings.loader import load_settings
-from hazecast.settings.model import Settings
 
 MODEL_HELP = ", ".join(MODEL_NAMES)
 Seed = Annotated[int | None, typer.Option(min=0, max=2**31 - 1, help="Default: the training_seed setting.")]

@@ -16,7 +16,7 @@ from rich.text import Text
 from hazecast.control_characters import as_one_line
 from hazecast.errors import HazecastError
 from hazecast.protocol.radio_commands import Finding, RadioRequest
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import utc_now
 from hazecast_cli.output import note
 from hazecast_cli.terminal import unguarded

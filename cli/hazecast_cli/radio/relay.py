@@ -10,7 +10,7 @@ from functools import partial
 
 from hazecast.errors import HazecastError
 from hazecast.protocol.radio_commands import Finding, RadioRequest
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import utc_now
 from hazecast_cli.session import current_actor
 from hazecast_store.connect import has_database, open_database

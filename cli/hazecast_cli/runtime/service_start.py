@@ -4,8 +4,8 @@ import threading
 
 from hazecast.errors import HazecastError
 from hazecast.runtime.logging import configure_logging
+from hazecast.settings.definitions import Settings
 from hazecast.settings.loader import load_settings
-from hazecast.settings.model import Settings
 from hazecast_cli.runtime.signals import stop_on_signals
 
 # Each service adds this to the port of `metrics_address`, so that they can share a machine. The API is not

@@ -16,7 +16,7 @@ from typing import NamedTuple, TypeAlias, get_args
 
 from hazecast.measurements.flags import NO_FLAGS, NOT_MEASUREMENTS, Basis, Flag, Flags
 from hazecast.measurements.quantities import AMBIENT, DECIMALS, Quantity, Values
-from hazecast.measurements.time_covered import seconds_covered
+from hazecast.measurements.sample_weights import seconds_covered
 from hazecast.measurements.wind import mean_direction
 
 # GB 3095 asks for three quarters of an hour in an hourly mean.

@@ -8,8 +8,8 @@ import tomli_w
 from pydantic import SecretStr
 
 from hazecast.atomic_write import write_private
+from hazecast.settings.definitions import Settings
 from hazecast.settings.home_files import LAYOUTS_FOLDER, NETWORK_FILE, SETTINGS_FILE
-from hazecast.settings.model import Settings
 
 _BOUNDARY_FILE = "boundary.geojson"
 # These tie a process to its machine and servers. A restored copy on the old broker would take its reports.

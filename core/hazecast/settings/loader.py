@@ -8,8 +8,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from hazecast.errors import HazecastError, describe_invalid
+from hazecast.settings.definitions import DEFAULT_HOME, Settings
 from hazecast.settings.home_files import SETTINGS_FILE
-from hazecast.settings.model import DEFAULT_HOME, Settings
 from hazecast.toml_file import read_toml
 
 ENV_PREFIX = "HAZECAST_"

@@ -1,7 +1,7 @@
 """Which pollutants the stations of a panel monitor, by the rule that the observed AQI follows.
 
-The rule is in `hazecast.aqi.monitoring`. It counts flagged hours and looks 30 days back, so it needs more
-than a panel's values. `Panel.hidden_readings` holds the rest.
+The rule is in `hazecast.aqi.monitored_pollutants`. It counts flagged hours and looks 30 days back, so it
+needs more than a panel's values. `Panel.hidden_readings` holds the rest.
 """
 
 from collections import defaultdict
@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from hazecast.aqi.monitoring import monitored_pollutants, monitoring_window
+from hazecast.aqi.monitored_pollutants import monitored_pollutants, monitoring_window
 from hazecast.geo.station import Station
 from hazecast.measurements.hourly_mean import Hour
 from hazecast.measurements.quantities import POLLUTANTS, Pollutant

@@ -14,7 +14,7 @@ from hazecast.forecast.scores import Scores, scores_of
 from hazecast.forecast.types import HORIZON_HOURS, OUTLOOK_HOURS
 from hazecast.measurements.flags import Basis
 from hazecast.measurements.quantities import POLLUTANTS
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import DAY, HOUR, Period, hour_start, local_text
 from hazecast_forecaster.data.arrays import FloatArray
 from hazecast_forecaster.data.load import load_panel, training_history

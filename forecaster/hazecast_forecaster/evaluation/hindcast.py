@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from hazecast.forecast.types import SETTLE
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import DAY, HOUR, hour_start
 from hazecast_forecaster.data.load import training_history
 from hazecast_forecaster.errors import NotEnoughHistoryError
-from hazecast_forecaster.inference.issue import Issuer
+from hazecast_forecaster.inference.issue_forecasts import Issuer
 from hazecast_forecaster.training.train import train, training_options
 from hazecast_store.db.engine import Database
 

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import Clock
 from hazecast_forecaster.errors import UnusableModelError
 from hazecast_forecaster.models.base import Predictor

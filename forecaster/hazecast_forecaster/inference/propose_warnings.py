@@ -9,9 +9,9 @@ from hazecast.alerts.warning_rules import PAST_DAYS
 from hazecast.aqi.station_aqi import LOOK_BACK
 from hazecast.geo.station import Station
 from hazecast.health.freshness import is_forecast_stale
-from hazecast.measurements.basis import weakest_basis
 from hazecast.measurements.flags import Basis
-from hazecast.settings.model import Settings
+from hazecast.measurements.weakest_basis import weakest_basis
+from hazecast.settings.definitions import Settings
 from hazecast.times import DAY, HOUR, Period, hour_start
 from hazecast_forecaster.data.load import load_panel
 from hazecast_forecaster.data.monitored import with_earlier_readings

@@ -10,7 +10,7 @@ from hazecast.alerts.reasons import DailyEpisode, DistrictEpisode, HourlyEpisode
 from hazecast.alerts.records import WHOLE_CITY, Cause, Subject, district_subject_id
 from hazecast.alerts.warning_rules import RulePeriod, WarningRule
 from hazecast.forecast.types import DayOutlook
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast_forecaster.data.panel import Panel
 from hazecast_forecaster.inference.warning_series import PlaceSeries
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from hazecast.aqi import STANDARDS
 from hazecast.aqi.categories import HEAVY_ABOVE
-from hazecast.aqi.monitoring import MONITORED_WITHIN
+from hazecast.aqi.monitored_pollutants import MONITORED_WITHIN
 from hazecast.aqi.standard import Index, StandardName
 from hazecast.forecast.score_sums import (
     LEAD_GROUPS,

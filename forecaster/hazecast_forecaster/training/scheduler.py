@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from hazecast.errors import HazecastError
 from hazecast.runtime.logging import configure_logging
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import CLOCK_TOLERANCE, DAY, EARLIEST, Clock, Period, utc_now
 from hazecast_forecaster.data.load import training_history
 from hazecast_forecaster.errors import NotEnoughHistoryError

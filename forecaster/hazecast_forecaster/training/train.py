@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from hazecast.geo.station import any_simulated
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import Clock
 from hazecast_forecaster.data.panel import Panel
 from hazecast_forecaster.models.artifact import Artifact

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 from datetime import datetime
 
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast_forecaster.data.load import training_history
 from hazecast_forecaster.data.panel import Panel
 from hazecast_forecaster.models.base import OnProgress, TrainingOptions

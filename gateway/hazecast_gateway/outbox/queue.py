@@ -15,8 +15,8 @@ from filelock import FileLock, Timeout
 
 from hazecast.errors import HazecastError
 from hazecast_gateway.clock.timestamps import CLOCK_STEP_S, GatewayTime
-from hazecast_gateway.outbox import copies, report_rows, sqlite_file
-from hazecast_gateway.outbox.accounts import AccountBook
+from hazecast_gateway.outbox import duplicate_samples, report_rows, sqlite_file
+from hazecast_gateway.outbox.node_counts import AccountBook
 from hazecast_gateway.outbox.report_rows import NewRow
 from hazecast_gateway.outbox.salvage import salvage
 from hazecast_gateway.outbox.sendable import sendable_json
@@ -90,7 +90,7 @@ class Outbox:
             self._store_boot_time(connection, now)
             new_rows = []
             for arrival in arrivals:
-                is_new = copies.remember_if_new(connection, arrival)
+                is_new = duplicate_samples.remember_if_new(connection, arrival)
                 self._book.record_arrival(arrival, now.at.timestamp(), is_copy=not is_new)
                 if is_new:
                     new_rows.append(self._new_row(arrival))

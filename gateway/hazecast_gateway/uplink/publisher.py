@@ -14,7 +14,7 @@ from hazecast.protocol.mqtt_messages import GatewayStatus, Receipt
 from hazecast.protocol.topics import TopicKind, split_topic, topic
 from hazecast.runtime.mqtt_client import LastWill, MqttClient
 from hazecast.runtime.mqtt_inbox import IncomingMessage
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast_gateway.clock.server_sync import ClockWait
 from hazecast_gateway.clock.timestamps import Timekeeper, is_set
 from hazecast_gateway.outbox.queue import Outbox, OutboxError

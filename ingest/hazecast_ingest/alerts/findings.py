@@ -9,9 +9,9 @@ from hazecast.alerts.reasons import Reason
 from hazecast.alerts.records import Cause, Subject
 from hazecast.health.gateway import GatewayHealth
 from hazecast.health.node import NodeHealth, is_node_online
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast_store.db.engine import Connection
-from hazecast_store.services import areas, sending, system_status
+from hazecast_store.services import areas, restore_hold, system_status
 
 Findings: TypeAlias = dict[Subject, Cause]
 
@@ -67,7 +67,7 @@ def gateway_findings(gateway: GatewayHealth, now: datetime) -> Findings:
 
 def sending_findings(connection: Connection) -> Findings:
     """Return the hold of a restored copy as a fault, so that a real recovery does not stay silent."""
-    if not sending.is_held(connection):
+    if not restore_hold.is_held(connection):
         return {}
     return {Subject(OperationalRule.SENDING_HELD): operational_cause(reasons.SendingHeld())}
 

@@ -13,7 +13,7 @@ from hazecast.geo.neighbourhoods import main_neighbours, neighbourhoods
 from hazecast.health.gateway import GatewayHealth
 from hazecast.health.node import NodeHealth, is_node_online
 from hazecast.measurements.quantities import POLLUTANTS
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import DAY, hour_start
 from hazecast_ingest.alerts.findings import (
     Findings,

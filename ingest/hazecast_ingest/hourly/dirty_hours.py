@@ -7,7 +7,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from hazecast.times import EARLIEST, HOUR, LATEST, Period, hour_start, merge_periods
-from hazecast_ingest.hourly.pace import Pace
+from hazecast_ingest.hourly.transaction_size import Pace
 from hazecast_store.db.engine import Connection
 from hazecast_store.tables import hourly_values, readings
 from hazecast_store.tables.placements import Placement, placements_at, placements_of

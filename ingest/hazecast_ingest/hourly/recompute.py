@@ -11,13 +11,13 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from hazecast.geo.station import Station
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import Period, hour_start, local_text, merge_periods
 from hazecast_ingest.hourly.changed_rules import queue_hours_under_old_rules
 from hazecast_ingest.hourly.derive import derive_hours
 from hazecast_ingest.hourly.dirty_hours import stations_by_period, take_for_one_transaction
 from hazecast_ingest.hourly.later_copies import later_copies
-from hazecast_ingest.hourly.pace import Pace
+from hazecast_ingest.hourly.transaction_size import Pace
 from hazecast_ingest.quality.apply_flags import stations_affected_by, update_series_flags
 from hazecast_ingest.quality.window import REACH
 from hazecast_store.db.engine import Connection, Database, WriteInterruptedError

@@ -6,12 +6,12 @@ from datetime import datetime, timedelta
 from prometheus_client import Counter
 
 from hazecast.alerts.records import AlertEvent
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import Period
 from hazecast_ingest.notifications.messages import announces_ended_warning, compose
 from hazecast_ingest.notifications.senders import DeliveryError, FinalDeliveryError, send
 from hazecast_store.db.engine import Connection, Database
-from hazecast_store.services import notifications, sending
+from hazecast_store.services import notifications, restore_hold
 from hazecast_store.services.notifications import ClaimedDelivery, GivenUp
 
 log = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ _ATTEMPTS = Counter("hazecast_ingest_notices", "Attempts to send a notice.", ["c
 def deliver_due(database: Database, settings: Settings, now: datetime) -> None:
     """Take one turn, in which each channel is sent its next notification if one is due."""
     with database.read() as connection:
-        if sending.is_held(connection) or not (
+        if restore_hold.is_held(connection) or not (
             notifications.any_due(connection, now) or _given_up_too_early(connection, now)
         ):
             return

@@ -9,7 +9,7 @@ from hazecast.alerts.records import AlertEvent, EventKind
 from hazecast.alerts.summaries import describe_stations, summarise_cause
 from hazecast.i18n.catalog import LANGUAGES, Language, Message
 from hazecast.i18n.disclaimers import translate_disclaimer
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast_store.services.notifications import topic_of
 
 # A chat robot can be set to take only messages that have a keyword. Every title has this one.

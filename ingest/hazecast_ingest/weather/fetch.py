@@ -7,11 +7,11 @@ from statistics import fmean
 
 from hazecast.errors import HazecastError
 from hazecast.geo.station import Coordinates, Station
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import HOUR, Clock
 from hazecast_ingest.weather import open_meteo
 from hazecast_store.db.engine import Database
-from hazecast_store.services import areas, sending, weather
+from hazecast_store.services import areas, restore_hold, weather
 from hazecast_store.services.areas import Area
 from hazecast_store.services.context import Actor
 
@@ -30,7 +30,7 @@ def poll_open_meteo(database: Database, settings: Settings, stop: threading.Even
         try:
             with database.read() as connection:
                 fetched_at = weather.last_fetched_at(connection, clock())
-                is_held = sending.is_held(connection)
+                is_held = restore_hold.is_held(connection)
             if not is_held and (fetched_at is None or clock() - fetched_at >= FETCH_EVERY):
                 new_hours = fetch_weather(database, settings, clock)
                 log.info("Stored %d hours of weather from Open-Meteo", new_hours)

@@ -11,7 +11,7 @@ from hazecast.errors import HazecastError
 from hazecast.geo.station import Coordinates
 from hazecast.measurements.quantities import Quantity, Values, is_possible
 from hazecast.measurements.weather import WeatherHour, checked_hour
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import EARLIEST, HOUR, LATEST, hour_start
 
 TIMEOUT_S = 30.0

@@ -19,7 +19,7 @@ from hazecast.alerts.reasons import FailedTraining
 from hazecast.alerts.records import Alert, AlertEvent, AlertKind, Cause, Subject
 from hazecast.alerts.warning_rules import explain_unreachable_rules
 from hazecast.errors import HazecastError
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import CLOCK_TOLERANCE
 from hazecast_store.services.areas import Area
 from hazecast_store.services.context import Actor

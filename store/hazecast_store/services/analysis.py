@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hazecast.geo.station import Station
-from hazecast.measurements.basis import weakest_basis
 from hazecast.measurements.flags import Basis
 from hazecast.measurements.quantities import AMBIENT, POLLUTANTS, Pollutant, Quantity
+from hazecast.measurements.weakest_basis import weakest_basis
 from hazecast.measurements.wind import direction_of
 from hazecast.times import HOUR, Period, hours_between
 from hazecast_store.services import provenance

@@ -23,12 +23,12 @@ from sqlalchemy import Connection, Table
 from hazecast.atomic_write import OWNER_ONLY, whole_bytes
 from hazecast.errors import HazecastError
 from hazecast.settings.backup_files import KeptFile, files_to_back_up, restore_files
+from hazecast.settings.definitions import Settings
 from hazecast.settings.home_files import SETTINGS_FILE
-from hazecast.settings.model import Settings
 from hazecast_store.connect import has_database, open_database, open_unmigrated
 from hazecast_store.db import dump, migrate
 from hazecast_store.db.engine import count_revision
-from hazecast_store.services import sending
+from hazecast_store.services import restore_hold
 
 _FORMAT = 1
 _MANIFEST_FILE = "manifest.json"
@@ -100,8 +100,8 @@ def restore_backup(settings: Settings, path: Path, now: datetime, track: TrackPr
             with closing(open_unmigrated(settings)) as database, database.write(lock="migrate") as connection:
                 _load_tables(connection, archive, manifest, track)
                 if any(saved_settings.get(name) or getattr(settings, name) for name in _SETTINGS_THAT_SEND):
-                    sending.hold(connection, now)
-                is_held = sending.is_held(connection)
+                    restore_hold.hold(connection, now)
+                is_held = restore_hold.is_held(connection)
     except _DAMAGE:
         raise HazecastError(
             f"{path} is damaged, or no Hazecast backup. Nothing was restored. Try another copy."

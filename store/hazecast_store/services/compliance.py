@@ -9,8 +9,8 @@ from hazecast.aqi.compliance import Assessment, DailyIndex, assess, count_hours
 from hazecast.aqi.report_period import ReportPeriod, parse_report_period
 from hazecast.errors import HazecastError
 from hazecast.geo.station import Station
-from hazecast.measurements.basis import weakest_basis
 from hazecast.measurements.flags import Basis
+from hazecast.measurements.weakest_basis import weakest_basis
 from hazecast.times import Period
 from hazecast_store.services import provenance, station_hours, system_status
 from hazecast_store.services.areas import Area

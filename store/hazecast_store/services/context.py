@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from hazecast.aqi import StandardChoice, standard_for
 from hazecast.aqi.standard import Standard
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 
 
 class Actor(NamedTuple):

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from hazecast.aqi.monitoring import MONITORED_WITHIN
+from hazecast.aqi.monitored_pollutants import MONITORED_WITHIN
 from hazecast.forecast.types import AreaStations, Outlook
 from hazecast.geo.station import Station
-from hazecast.measurements.basis import weakest_basis
 from hazecast.measurements.flags import Basis
+from hazecast.measurements.weakest_basis import weakest_basis
 from hazecast.times import EARLIEST, Period
 from hazecast_store.services import provenance
 from hazecast_store.tables import forecasts, stations

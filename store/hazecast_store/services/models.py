@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from sqlalchemy import Connection
 
 from hazecast.errors import HazecastError
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast_store.services.context import Actor
 from hazecast_store.tables import audit_log, model_versions, tuning_trials
 from hazecast_store.tables.model_versions import ModelVersion as ModelVersion

@@ -20,7 +20,7 @@ from hazecast.identifiers import node_address
 from hazecast.measurements.flags import NEED_A_VISIT, Flag, Flags
 from hazecast.measurements.quantities import Quantity
 from hazecast.protocol.mqtt_messages import NodeStatus
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import EARLIEST, HOUR
 from hazecast_store.services import alerts
 from hazecast_store.services.nodes import get as get_node

@@ -13,10 +13,10 @@ from hazecast.errors import HazecastError
 from hazecast.geo.neighbours import distance_km
 from hazecast.geo.station import Coordinates, Station, any_simulated
 from hazecast.health.freshness import is_data_stale
-from hazecast.measurements.basis import weakest_basis
 from hazecast.measurements.flags import Basis
 from hazecast.measurements.hourly_mean import Hour
 from hazecast.measurements.quantities import AMBIENT
+from hazecast.measurements.weakest_basis import weakest_basis
 from hazecast.times import HOUR, LATEST, Period
 from hazecast_store.services import provenance, station_hours
 from hazecast_store.services.areas import Area

@@ -11,9 +11,9 @@ from datetime import datetime
 from sqlalchemy import Connection
 
 from hazecast.geo.station import Station
-from hazecast.measurements.basis import weakest_basis
 from hazecast.measurements.flags import Basis
 from hazecast.measurements.quantities import POLLUTANTS, Quantity
+from hazecast.measurements.weakest_basis import weakest_basis
 from hazecast.times import Period
 from hazecast_store.tables import hourly_bases, simulated_spans
 from hazecast_store.tables.simulated_spans import SimulatedSpan

@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import Connection
 
 from hazecast.errors import HazecastError
-from hazecast.settings.model import MIN_KEEP_RAW_DAYS, Settings
+from hazecast.settings.definitions import MIN_KEEP_RAW_DAYS, Settings
 from hazecast.times import DAY, EARLIEST, HOUR, LATEST, Period, hour_start, local_text
 from hazecast_store.db.engine import Database
 from hazecast_store.tables import (

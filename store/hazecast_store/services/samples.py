@@ -12,7 +12,13 @@ from operator import attrgetter
 
 from sqlalchemy import Connection
 
-from hazecast.measurements.copies import LOOK_BACK, NEARBY, SAME_BOOT_WITHIN, SampleArrival, are_copies
+from hazecast.measurements.duplicate_samples import (
+    LOOK_BACK,
+    NEARBY,
+    SAME_BOOT_WITHIN,
+    SampleArrival,
+    are_copies,
+)
 from hazecast.times import Period, merge_periods
 from hazecast_store.services.instruments import Instrument
 from hazecast_store.tables import readings, sequence_blocks

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
-from hazecast.aqi.monitoring import monitored_pollutants, monitoring_window
+from hazecast.aqi.monitored_pollutants import monitored_pollutants, monitoring_window
 from hazecast.aqi.standard import Index
 from hazecast.aqi.station_aqi import LOOK_AHEAD, LOOK_BACK, Series, period_index
 from hazecast.geo.station import Station
-from hazecast.measurements.basis import weakest_basis
 from hazecast.measurements.flags import Basis
 from hazecast.measurements.hourly_mean import Hour
 from hazecast.measurements.quantities import POLLUTANTS, Pollutant
+from hazecast.measurements.weakest_basis import weakest_basis
 from hazecast.times import HOUR, Period, hours_between
 from hazecast_store.services.context import StoreView
 from hazecast_store.tables import hourly_values

@@ -16,7 +16,7 @@ from hazecast.health.freshness import (
     is_model_overdue,
     is_service_alive,
 )
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import DAY, HOUR, Period
 from hazecast_store.services.areas import Area
 from hazecast_store.tables import (

@@ -6,9 +6,9 @@ from datetime import datetime
 
 from sqlalchemy import Connection, func, or_, select
 
-from hazecast.measurements.basis import weakest_basis
 from hazecast.measurements.flags import Basis
 from hazecast.measurements.quantities import POLLUTANTS, Quantity
+from hazecast.measurements.weakest_basis import weakest_basis
 from hazecast.times import EARLIEST, HOUR, Period
 from hazecast_store.db.schema import hourly, stations
 from hazecast_store.tables.hourly_values import parse_basis

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Executable, Select, func, select
 
-from hazecast.measurements.copies import CLOCKS_DIFFER_S, NEARBY
+from hazecast.measurements.duplicate_samples import CLOCKS_DIFFER_S, NEARBY
 from hazecast.measurements.flags import NO_FLAGS, Flags
 from hazecast.measurements.quantities import QUANTITIES, Quantity, Values
 from hazecast.measurements.reading_batch import ReadingBatch

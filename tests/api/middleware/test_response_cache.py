@@ -7,7 +7,7 @@ from datetime import timedelta
 from hazecast.settings.loader import load_settings
 from hazecast.times import HOUR
 from hazecast_api.middleware import http_caching
-from hazecast_forecaster.inference.issue import Issuer
+from hazecast_forecaster.inference.issue_forecasts import Issuer
 from tests.support.api import EAST, NOON
 from tests.support.data import store_hours
 

@@ -8,7 +8,7 @@ from sqlalchemy import text
 from hazecast.settings.loader import load_settings
 from hazecast.times import DAY, HOUR
 from hazecast_forecaster.evaluation.verification import verify_due
-from hazecast_forecaster.inference.issue import REISSUE_AFTER, Issuer
+from hazecast_forecaster.inference.issue_forecasts import REISSUE_AFTER, Issuer
 from hazecast_store.tables import forecasts, stations
 from tests.support.api import Clock, client_for
 from tests.support.data import BEIJING

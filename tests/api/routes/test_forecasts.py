@@ -3,7 +3,7 @@
 from hazecast.settings.loader import load_settings
 from hazecast.times import DAY, HOUR
 from hazecast_forecaster.evaluation.verification import verify_due
-from hazecast_forecaster.inference.issue import Issuer
+from hazecast_forecaster.inference.issue_forecasts import Issuer
 from tests.support.api import EAST, NOON
 from tests.support.data import BEIJING, CLEAN_AIR, at, steady, store_hours
 

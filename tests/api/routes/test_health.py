@@ -2,7 +2,7 @@
 
 from hazecast.settings.loader import load_settings
 from hazecast.times import DAY, HOUR
-from hazecast_forecaster.inference.issue import Issuer
+from hazecast_forecaster.inference.issue_forecasts import Issuer
 from tests.support.api import Clock, client_for
 from tests.support.data import CLEAN_AIR, at, steady, store_hours
 

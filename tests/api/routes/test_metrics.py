@@ -2,7 +2,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from hazecast.settings.loader import load_settings
 from hazecast.times import DAY, MINUTE
-from hazecast_forecaster.inference.issue import Issuer
+from hazecast_forecaster.inference.issue_forecasts import Issuer
 from hazecast_store.services.heartbeats import record_heartbeat
 from tests.support.api import Clock, client_for
 from tests.support.data import CLEAN_AIR, at, steady, store_hours

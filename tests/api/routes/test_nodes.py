@@ -3,7 +3,7 @@
 import pytest
 
 from hazecast.payloads.spec import PayloadSpec
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import DAY, HOUR
 from hazecast_store.services.retention import tidy_readings
 from hazecast_store.tables import nodes

@@ -11,7 +11,7 @@ from hazecast.health.freshness import SERVICES
 from hazecast.settings.loader import load_settings
 from hazecast.times import DAY, HOUR, hour_start, utc_now
 from hazecast_cli.diagnostics import broker as broker_check
-from hazecast_forecaster.inference.issue import Issuer
+from hazecast_forecaster.inference.issue_forecasts import Issuer
 from hazecast_store.services.heartbeats import record_heartbeat
 from tests.support.data import BEIJING, CLEAN_AIR, steady, store_hours
 from tests.support.forecasting.stored_models import newest_file, serve_file

@@ -7,8 +7,8 @@ import pytest
 from hazecast.alerts.warning_rules import MAX_THRESHOLD, WarningRule, explain_unreachable_rules
 from hazecast.aqi import STANDARDS
 from hazecast.errors import HazecastError
+from hazecast.settings.definitions import Settings
 from hazecast.settings.loader import load_settings
-from hazecast.settings.model import Settings
 
 
 @pytest.mark.parametrize("standard", ["cn", *STANDARDS])

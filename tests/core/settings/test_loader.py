@@ -5,8 +5,8 @@ import pytest
 
 from hazecast.errors import HazecastError
 from hazecast.settings.broker_address import BrokerAddress
+from hazecast.settings.definitions import Settings
 from hazecast.settings.loader import load_settings
-from hazecast.settings.model import Settings
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 from hazecast.settings.loader import load_settings
 from hazecast.times import DAY, HOUR
 from hazecast_forecaster.evaluation.verification import verify_due
-from hazecast_forecaster.inference.issue import Issuer
+from hazecast_forecaster.inference.issue_forecasts import Issuer
 from hazecast_store.tables import forecast_scores
 from tests.support.api import Clock
 from tests.support.data import BEIJING, CLEAN_AIR, at, steady, store_hours

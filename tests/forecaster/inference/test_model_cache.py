@@ -1,6 +1,6 @@
 import pytest
 
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import DAY, HOUR
 from hazecast_forecaster.data.load import training_history
 from hazecast_forecaster.inference.model_cache import ServedModels

@@ -7,7 +7,7 @@ from sqlalchemy import text
 
 from hazecast.settings.loader import load_settings
 from hazecast.times import DAY, HOUR
-from hazecast_forecaster.inference.issue import Issuer
+from hazecast_forecaster.inference.issue_forecasts import Issuer
 from hazecast_forecaster.inference.propose_warnings import propose
 from hazecast_ingest.notifications.messages import compose
 from hazecast_store.services import alerts

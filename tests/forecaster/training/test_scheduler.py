@@ -1,6 +1,6 @@
 from contextlib import closing
 
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import DAY, HOUR
 from hazecast_forecaster.training.scheduler import Retrainer, due_models
 from tests.support.api import Clock

@@ -3,8 +3,8 @@
 import multiprocessing
 from contextlib import closing
 
+from hazecast.settings.definitions import Settings
 from hazecast.settings.loader import load_settings
-from hazecast.settings.model import Settings
 from hazecast.times import DAY
 from hazecast_forecaster.training import scheduler
 from tests.support.alerts import HAZE, MIDNIGHT

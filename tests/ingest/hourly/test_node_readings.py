@@ -6,7 +6,7 @@ import pytest
 
 from hazecast.geo.station import Place
 from hazecast.measurements.reading_batch import ReadingBatch
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import HOUR, LATEST
 from hazecast_ingest.files.importer import Importer
 from hazecast_ingest.hourly.recompute import refresh_hours

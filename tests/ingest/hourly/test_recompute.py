@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from hazecast_ingest.hourly import pace
+from hazecast_ingest.hourly import transaction_size
 from tests.support.data import NODE, at, deliver
 from tests.support.reports import OTHER_NODE, START, quarters, watch_two_stations
 
@@ -66,7 +66,7 @@ def test_a_swap_entered_late_keeps_the_old_nodes_later_placement(database, hazec
 
 
 def test_a_backlog_is_finished_in_several_transactions(database, hazecast, hours, monkeypatch):
-    monkeypatch.setattr(pace, "NODE_HOURS_PER_TRANSACTION", 1)
+    monkeypatch.setattr(transaction_size, "NODE_HOURS_PER_TRANSACTION", 1)
     hazecast("node", "place", NODE, "east", "--since", "2026-06-01")
     deliver(database, quarters(START, *[10] * 4, *[20] * 4, *[30] * 4))
     assert hours() == [("east", "10:00", "10.0"), ("east", "11:00", "20.0"), ("east", "12:00", "30.0")]

@@ -3,7 +3,7 @@
 import pytest
 
 from hazecast.alerts.records import AlertEvent
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast_ingest.notifications.messages import compose
 from tests.support.alerts import MIDNIGHT, alert_with, episode, model_fault
 

@@ -7,7 +7,7 @@ import pytest
 
 from hazecast.geo.station import Place
 from hazecast.measurements.quantities import POLLUTANTS
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import EARLIEST, HOUR, LATEST
 from hazecast_forecaster.data.load import load_panel
 from hazecast_store.services import areas, network_health, stations

@@ -6,7 +6,7 @@ from hazecast.geo.station import Place
 from hazecast.settings.loader import load_settings
 from hazecast.times import DAY, HOUR, Period
 from hazecast_forecaster.data.load import load_panel
-from hazecast_forecaster.inference.issue import Issuer
+from hazecast_forecaster.inference.issue_forecasts import Issuer
 from hazecast_forecaster.postprocess.daily_outlook import observed_day, observed_outlooks
 from hazecast_store.services import areas
 from tests.support.api import Clock, client_for

@@ -3,8 +3,8 @@
 import pytest
 
 from hazecast.health.freshness import is_service_alive
+from hazecast.settings.definitions import Settings
 from hazecast.settings.loader import load_settings
-from hazecast.settings.model import Settings
 from hazecast.times import DAY, HOUR, LATEST, MINUTE
 from hazecast_ingest.hourly.recompute import refresh_hours
 from hazecast_ingest.notifications.dispatcher import deliver_due

@@ -9,11 +9,11 @@ from contextlib import closing
 import pytest
 
 from hazecast.errors import HazecastError
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import HOUR, LATEST
 from hazecast_ingest.files.importer import Importer, import_file
 from hazecast_ingest.files.options import ReadOptions
-from hazecast_ingest.hourly import pace, recompute
+from hazecast_ingest.hourly import recompute, transaction_size
 from hazecast_store.db import drivers, engine, import_draft
 from hazecast_store.db.engine import StoreUnavailableError
 from hazecast_store.db.write_turns import WriteTurns
@@ -158,7 +158,7 @@ def test_hours_are_the_same_wherever_a_history_is_cut(
     assert any(row["flags"] for row in whole)
     hazecast("imports", "undo", 1)
 
-    monkeypatch.setattr(pace, "STATION_HOURS_PER_TRANSACTION", 14)
+    monkeypatch.setattr(transaction_size, "STATION_HOURS_PER_TRANSACTION", 14)
     import_file(database, table("ab", range(60)), OPTIONS, BEIJING, BY)
     transactions_before = database.revisions()["hourly"]
     recompute.refresh_hours(database, Settings(), LATEST)
@@ -170,7 +170,7 @@ def test_a_slow_recomputation_gives_way_to_a_report_and_still_ends(
     database, hazecast, table, tmp_path, monkeypatch
 ):
     import_file(database, table("a", range(4)), OPTIONS, BEIJING, BY)
-    monkeypatch.setattr(pace, "INTERRUPT_AFTER_S", 0.1)
+    monkeypatch.setattr(transaction_size, "INTERRUPT_AFTER_S", 0.1)
     has_begun = threading.Event()
     refresh_next_ranges = recompute._refresh_next_ranges
 

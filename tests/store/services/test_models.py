@@ -1,6 +1,6 @@
 import pytest
 
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import DAY, HOUR
 from hazecast_store.services import models
 from tests.support.data import CLEAN_AIR, listed, steady, store_hours

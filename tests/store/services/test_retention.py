@@ -2,7 +2,7 @@
 
 import pytest
 
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import DAY, HOUR, LATEST
 from hazecast_ingest.hourly.recompute import refresh_hours
 from hazecast_store.services.retention import tidy_readings

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import DAY, HOUR, LATEST, MINUTE
 from hazecast_ingest.hourly.recompute import refresh_hours
 from hazecast_store.services import stations

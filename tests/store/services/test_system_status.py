@@ -4,7 +4,7 @@ import pytest
 
 from hazecast.settings.loader import load_settings
 from hazecast.times import DAY, HOUR, MINUTE
-from hazecast_forecaster.inference.issue import Issuer
+from hazecast_forecaster.inference.issue_forecasts import Issuer
 from hazecast_store.services import areas, system_status
 from hazecast_store.services.heartbeats import record_heartbeat
 from tests.support.api import Clock

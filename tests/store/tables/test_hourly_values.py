@@ -11,7 +11,7 @@ from hazecast.measurements.hourly_mean import Hour, Reading, average_hour
 from hazecast.measurements.quantities import POSSIBLE_RANGE, QUANTITIES
 from hazecast.settings.loader import load_settings
 from hazecast.times import DAY, HOUR, Period
-from hazecast_forecaster.inference.issue import REISSUE_AFTER, Issuer
+from hazecast_forecaster.inference.issue_forecasts import REISSUE_AFTER, Issuer
 from hazecast_store.services import stations
 from hazecast_store.tables import hourly_values, readings
 from hazecast_store.tables.readings import StoredReading

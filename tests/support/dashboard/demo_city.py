@@ -4,11 +4,11 @@ from contextlib import closing
 from dataclasses import replace
 
 from hazecast.measurements.reading_batch import ReadingBatch
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import DAY, HOUR, utc_now
 from hazecast_cli.demo.history import made_up_history
 from hazecast_forecaster.evaluation.verification import verify_due
-from hazecast_forecaster.inference.issue import Issuer
+from hazecast_forecaster.inference.issue_forecasts import Issuer
 from hazecast_forecaster.inference.propose_warnings import propose
 from hazecast_ingest.files.importer import Importer
 from hazecast_ingest.hourly.recompute import refresh_hours

@@ -3,10 +3,10 @@
 from contextlib import closing
 
 from hazecast.geo.station import Place
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import DAY, HOUR, hour_start, utc_now
 from hazecast_forecaster.evaluation.verification import verify_due
-from hazecast_forecaster.inference.issue import Issuer
+from hazecast_forecaster.inference.issue_forecasts import Issuer
 from hazecast_forecaster.inference.propose_warnings import propose
 from hazecast_simulator.data.synthetic_city import made_up_city
 from hazecast_store.connect import open_database

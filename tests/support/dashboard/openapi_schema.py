@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast_api.app import create_app
 from hazecast_store.connect import open_database
 

@@ -5,7 +5,7 @@ import json
 import numpy as np
 
 from hazecast.settings.loader import load_settings
-from hazecast_forecaster.inference.issue import Issuer
+from hazecast_forecaster.inference.issue_forecasts import Issuer
 from hazecast_forecaster.models.artifact import MANIFEST_ENTRY, Artifact, Manifest, read_entries
 from hazecast_store.tables import model_versions
 from hazecast_store.tables.model_versions import ModelVersion, Served

@@ -4,7 +4,7 @@ import pytest
 
 from hazecast.settings.loader import load_settings
 from hazecast.times import DAY, HOUR
-from hazecast_forecaster.inference.issue import REISSUE_AFTER, Issuer
+from hazecast_forecaster.inference.issue_forecasts import REISSUE_AFTER, Issuer
 from hazecast_store.tables import forecasts
 from tests.support.data import CLEAN_AIR, at, steady, store_hours
 

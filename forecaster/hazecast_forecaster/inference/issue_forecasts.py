@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from hazecast.forecast.score_sums import LEAD_GROUPS
 from hazecast.forecast.types import SETTLE, WeatherUse
-from hazecast.settings.model import Settings
+from hazecast.settings.definitions import Settings
 from hazecast.times import HOUR, Clock, hour_start
 from hazecast_forecaster.data.arrays import FloatArray
 from hazecast_forecaster.data.load import load_panel

@@ -11,7 +11,7 @@ from hazecast_ingest.alerts.monitor import HealthMonitor
 from hazecast_ingest.notifications.dispatcher import deliver_due
 from hazecast_ingest.weather import fetch
 from hazecast_store.connect import open_database
-from hazecast_store.services import sending
+from hazecast_store.services import restore_hold
 from tests.support.alerts import MIDNIGHT, episode, record_warning
 from tests.support.data import listed
 from tests.support.webhook import running_receiver, set_channels
@@ -61,7 +61,7 @@ def test_a_copy_sends_its_notices_only_after_resuming(database, hazecast, receiv
     assert listed(hazecast, "alerts") == []
     assert "not held" in hazecast("notices", "resume").out
     with database.read() as connection:
-        assert not sending.is_held(connection)
+        assert not restore_hold.is_held(connection)
 
 
 def test_a_copy_fetches_weather_only_after_resuming(hazecast, receiver, restore, monkeypatch):

@@ -1,6 +1,6 @@
 """Transactions of a recomputation find a size that other writers can live with."""
 
-from hazecast_ingest.hourly.pace import INTERRUPT_AFTER_S, Pace
+from hazecast_ingest.hourly.transaction_size import INTERRUPT_AFTER_S, Pace
 
 
 def settled_duration_s(*, fixed_s, per_station_hour_s):

@@ -1,6 +1,6 @@
 import pytest
 
-from hazecast.aqi.monitoring import monitored_pollutants
+from hazecast.aqi.monitored_pollutants import monitored_pollutants
 from hazecast.times import DAY, HOUR
 from tests.support.aqi import A_DAY
 

@@ -14,7 +14,7 @@ from hazecast_store.services import (
     models,
     network_health,
     notifications,
-    sending,
+    restore_hold,
     system_status,
 )
 from hazecast_store.services.context import StoreView
@@ -128,8 +128,8 @@ def _check_models(view: StoreView) -> Iterator[DoctorFinding]:
 
 
 def _check_notifications(view: StoreView) -> Iterator[DoctorFinding]:
-    if sending.is_held(view.connection):
-        yield DoctorFinding("notices", "failed", sending.HELD_NOTICE)
+    if restore_hold.is_held(view.connection):
+        yield DoctorFinding("notices", "failed", restore_hold.HELD_NOTICE)
     failing = notifications.failing_deliveries(view.connection)
     newest_errors = {delivery.channel: delivery.error for delivery in failing}
     if newest_errors:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hazecast.measurements.copies import SampleArrival, are_copies
+from hazecast.measurements.duplicate_samples import SampleArrival, are_copies
 
 DAY_S = 86_400
 
