@@ -16,6 +16,8 @@ from hazecast.measurements.quantities import DECIMALS, POLLUTANTS, Quantity, Val
 
 # This stands in for a node's key where nodes cover an hour only together, as when one replaces another.
 TOGETHER = 0
+# This stands in for the key of the sensors in a frozen hour that does not say which nodes it comes from.
+UNNAMED_SENSORS = -2
 
 _BASES_BEST_FIRST: tuple[Basis, ...] = get_args(Basis)
 _POLLUTANTS = frozenset(POLLUTANTS)
@@ -82,7 +84,7 @@ def average_station(
     With `references_only`, a sensor that measures a pollutant adds nothing to the hour, not even in a gap.
     """
     hours = {key: _average(readings) for key, readings in readings_by_node.items() if readings}
-    measuring_keys = [key for key, hour in hours.items() if _has_pollutant(hour)]
+    measuring_keys = [key for key, hour in hours.items() if has_pollutant(hour)]
     counting_keys = set(hours)
     if references_only:
         counting_keys -= {key for key in measuring_keys if readings_by_node[key][0].basis != "reference"}
@@ -100,18 +102,18 @@ def average_station(
     means_by_node = {}
     uncovered: set[Quantity] = set(POLLUTANTS)
     for key in measuring_keys:
-        means_by_node[key] = NodeMeans(_part_of(hours[key], POLLUTANTS), counts=key in counting_keys)
+        means_by_node[key] = NodeMeans(part_of(hours[key], POLLUTANTS), counts=key in counting_keys)
         if key in counting_keys:
             uncovered -= hours[key].values.keys()
-    together = _part_of(hour, uncovered)
-    if _has_pollutant(together):
+    together = part_of(hour, uncovered)
+    if has_pollutant(together):
         means_by_node[TOGETHER] = NodeMeans(together)
     return StationHour(with_node_means(hour, means_by_node), None, means_by_node)
 
 
 def with_node_means(hour: Hour, means_by_node: Mapping[int, NodeMeans]) -> Hour:
     """Return a station's hour with the pollutants that its nodes' means and their verdicts give."""
-    combined = _part_of(hour, (hour.values.keys() | hour.flags.keys()) - _POLLUTANTS)
+    combined = part_of(hour, (hour.values.keys() | hour.flags.keys()) - _POLLUTANTS)
     counting = [means for _, means in sorted(means_by_node.items()) if means.counts]
     parts = [combined]
     for pollutant in POLLUTANTS:
@@ -120,8 +122,8 @@ def with_node_means(hour: Hour, means_by_node: Mapping[int, NodeMeans]) -> Hour:
             parts.append(_combine(pollutant, measured))
         elif TOGETHER in means_by_node:
             # This says why there is no value.
-            parts.append(_part_of(means_by_node[TOGETHER].hour, [pollutant]))
-    return _joined(parts)
+            parts.append(part_of(means_by_node[TOGETHER].hour, [pollutant]))
+    return joined(parts)
 
 
 def before_checks(means_by_node: Mapping[int, NodeMeans]) -> Hour:
@@ -180,12 +182,12 @@ def _without_saturation(reading: Reading) -> Reading:
     return reading._replace(flags=flags)
 
 
-def _has_pollutant(hour: Hour) -> bool:
+def has_pollutant(hour: Hour) -> bool:
     """Tell whether an hour has a value of a pollutant, or a flag in its place."""
     return not (_POLLUTANTS.isdisjoint(hour.values) and _POLLUTANTS.isdisjoint(hour.flags))
 
 
-def _part_of(hour: Hour, quantities: Collection[Quantity]) -> Hour:
+def part_of(hour: Hour, quantities: Collection[Quantity]) -> Hour:
     """Return what an hour says of some quantities."""
     return Hour(
         values={quantity: value for quantity, value in hour.values.items() if quantity in quantities},
@@ -195,13 +197,13 @@ def _part_of(hour: Hour, quantities: Collection[Quantity]) -> Hour:
     )
 
 
-def _joined(parts: Sequence[Hour]) -> Hour:
+def joined(parts: Sequence[Hour]) -> Hour:
     """Join hours that have different quantities."""
     bases: dict[Quantity, Basis] = {}
-    joined = Hour(basis=bases)
+    whole = Hour(basis=bases)
     for part in parts:
-        joined.values.update(part.values)
-        joined.flags.update(part.flags)
-        joined.withheld.update(part.withheld)
+        whole.values.update(part.values)
+        whole.flags.update(part.flags)
+        whole.withheld.update(part.withheld)
         bases.update(part.basis)
-    return joined
+    return whole

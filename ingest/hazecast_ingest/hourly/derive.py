@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 from zoneinfo import ZoneInfo
 
 from hazecast.geo.station import Station
@@ -11,6 +12,7 @@ from hazecast.measurements.hourly_mean import Reading
 from hazecast.measurements.station_hour import average_station
 from hazecast.times import DAY, HOUR, LATEST, Period, hour_start
 from hazecast_ingest.hourly.dirty_hours import is_placed_during
+from hazecast_ingest.hourly.frozen_hours import FrozenHours
 from hazecast_ingest.hourly.load_readings import IMPORT_WINDOW, LIVE_WINDOW, NodeHour, node_hours
 from hazecast_store.db.engine import Connection
 from hazecast_store.services import retention
@@ -25,7 +27,10 @@ COPY_WINDOW = 180 * DAY
 
 
 def derive_hours(connection: Connection, stations: Sequence[Station], period: Period, zone: ZoneInfo) -> None:
-    """Replace the hourly values of some stations in a period of whole hours. Frozen hours stay."""
+    """Replace the hourly values of some stations in a period of whole hours.
+
+    Frozen hours keep their means, and only follow the rule of which nodes count.
+    """
     station_keys = [station.key for station in stations]
     placements = placements_at(connection, station_keys)
     placements_by_station = defaultdict(list)
@@ -37,17 +42,15 @@ def derive_hours(connection: Connection, stations: Sequence[Station], period: Pe
     deriver = _Deriver(connection, instruments, references_only_keys, frozen, zone)
 
     retention.clear_unfrozen_hours(connection, station_keys, period)
-    length = period.end - period.start
-    if length > LIVE_WINDOW:
-        for station_key in station_keys:
-            deriver.derive_history(placements_by_station[station_key], period)
-        return
-    group_size = max(STATION_HOURS_PER_QUERY // (length // HOUR), 1)
-    for offset in range(0, len(station_keys), group_size):
-        placements_of_group = []
-        for station_key in station_keys[offset : offset + group_size]:
-            placements_of_group += placements_by_station[station_key]
-        deriver.average(placements_of_group, period)
+    taken_out = []
+    for station in stations:
+        if retention.overlapping(frozen.get(station.key, ()), period):
+            of_station = placements_by_station[station.key]
+            frozen_hours = FrozenHours(connection, station, of_station, instruments, period)
+            taken_out.append((frozen_hours, frozen_hours.take_out()))
+    deriver.derive([placements_by_station[key] for key in station_keys], period)
+    for frozen_hours, hours in taken_out:
+        frozen_hours.put_back(hours)
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,17 @@ class _Deriver:
     # These are given by station key.
     frozen: Mapping[int, list[Period]]
     zone: ZoneInfo
+
+    def derive(self, placements_of_stations: Sequence[Sequence[Placement]], period: Period) -> None:
+        """Derive a period of some stations, each of which is given as the list of its placements."""
+        length = period.end - period.start
+        if length > LIVE_WINDOW:
+            for placements in placements_of_stations:
+                self.derive_history(placements, period)
+            return
+        group_size = max(STATION_HOURS_PER_QUERY // (length // HOUR), 1)
+        for offset in range(0, len(placements_of_stations), group_size):
+            self.average(list(chain(*placements_of_stations[offset : offset + group_size])), period)
 
     def average(self, placements: Sequence[Placement], period: Period) -> None:
         """Average a period that is short enough to hold all its readings in memory."""

@@ -109,7 +109,7 @@ def _collect_changes(
     """Add to `changes` a station's rows in the window's period whose verdicts are not those wanted."""
     stored_means = window.node_means[key]
     judged_means = _with_verdicts(stored_means, judgement)
-    # Means of which none counts say nothing of the station's hour. If frozen, they may be older than it.
+    # Means of which none counts say nothing of the station's hour.
     deciding_means = {
         start: means_by_node
         for start, means_by_node in judged_means.items()
@@ -129,7 +129,7 @@ def _collect_changes(
             outdated.append(start)
     for start, hour in hourly_values.at(connection, key, outdated).items():
         updated = with_node_means(hour, deciding_means[start]) if start in deciding_means else hour
-        _replace_verdicts(updated, wanted.get(start, {}))
+        replace_verdicts(updated, wanted.get(start, {}))
         changes.hours[key, start] = updated
 
 
@@ -157,7 +157,7 @@ def _wanted_verdicts(
     return wanted
 
 
-def _replace_verdicts(hour: Hour, verdicts: Mapping[Quantity, Verdict]) -> None:
+def replace_verdicts(hour: Hour, verdicts: Mapping[Quantity, Verdict]) -> None:
     """Take back the verdicts that an hour has, and give it these instead."""
     for quantity in verdicts_of(hour):
         del hour.flags[quantity]

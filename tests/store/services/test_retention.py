@@ -2,10 +2,13 @@
 
 import pytest
 
+from hazecast.measurements.hourly_mean import Hour
 from hazecast.settings.definitions import Settings
 from hazecast.times import DAY, HOUR, LATEST
 from hazecast_ingest.hourly.recompute import refresh_hours
+from hazecast_store.services import stations
 from hazecast_store.services.retention import tidy_readings
+from hazecast_store.tables import hourly_values
 from tests.support.data import NODE, deliver, exported, report, store_hours, tell
 from tests.support.reports import START, let_days_pass, quarters, watch_placed_node
 from tests.support.series import MIDNIGHT, hourly_series
@@ -97,3 +100,51 @@ def test_a_reference_that_is_imported_late_stays_beside_the_frozen_means_of_a_se
     store_hours(database, {"east": {MIDNIGHT: {"pm25": 20, "temperature": 15}}})
     flag_and_revoke(hazecast)
     assert hours() == [("23:00", "pm25", "10.0"), ("00:00", "pm25", "20.0"), ("00:00", "temperature", "15.0")]
+
+
+def test_frozen_values_of_a_sensor_give_way_to_a_reference_and_come_back(
+    any_database, database, hazecast, hours
+):
+    deliver(database, quarters(MIDNIGHT, *[300] * 4, *[310] * 4))
+    freeze_until_day_15(database)
+    store_hours(database, {"east": {MIDNIGHT: {"pm25": 20}}})
+    flag_and_revoke(hazecast)
+    assert hours() == [("00:00", "pm25", "20.0")]
+    hazecast("station", "set", "east", "--role", "supplementary")
+    assert hours() == [("00:00", "pm25", "20.0"), ("01:00", "pm25", "310.0")]
+    hazecast("imports", "undo", 1)
+    assert hours() == [("00:00", "pm25", "300.0"), ("01:00", "pm25", "310.0")]
+
+
+def test_a_gap_that_a_sensor_filled_before_an_upgrade_is_set_aside_although_frozen(database, hazecast, hours):
+    store_hours(database, {"east": {MIDNIGHT: {"pm10": 40}}})
+    deliver(database, quarters(MIDNIGHT, *[300] * 4))
+    freeze_until_day_15(database)
+    values = {"pm25": 300, "pm10": 40, "temperature": 5}
+    filled = Hour(values, basis={"pm25": "raw", "pm10": "reference", "temperature": "raw"})
+    with database.write() as connection:
+        key = stations.get(connection, "east").key
+        hourly_values.clear(connection, [key], MIDNIGHT, MIDNIGHT + HOUR)
+        hourly_values.add_hours(connection, {(key, MIDNIGHT): filled})
+        # The upgrade queues every stored hour.
+        stations.queue_all_hours(connection, {key})
+    refresh_hours(database, Settings(), LATEST)
+    without_sensor = [("00:00", "pm10", "40.0"), ("00:00", "temperature", "5.0")]
+    assert hours() == without_sensor
+    hazecast("station", "set", "east", "--role", "traffic")
+    assert hours() == [("00:00", "pm25", "300.0"), *without_sensor]
+    hazecast("station", "set", "east", "--role", "assessment")
+    assert hours() == without_sensor
+
+
+def test_frozen_values_of_a_sensor_keep_a_persons_flag_when_they_come_back(database, hazecast, hours):
+    deliver(database, quarters(MIDNIGHT, *[300] * 4))
+    freeze_until_day_15(database)
+    hazecast(
+        "flag", "set", "east", "--since", MIDNIGHT.isoformat(), "--until", "2030-01-01", "--reason", "wet"
+    )
+    store_hours(database, {"east": {MIDNIGHT - HOUR: {"pm25": 20}}})
+    hazecast("imports", "undo", 1)
+    assert hours() == [("00:00", "pm25", "operator")]
+    hazecast("flag", "revoke", 1)
+    assert hours() == [("00:00", "pm25", "300.0")]
