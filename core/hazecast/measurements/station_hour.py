@@ -120,9 +120,9 @@ def with_node_means(hour: Hour, means_by_node: Mapping[int, NodeMeans]) -> Hour:
         measured = [means for means in counting if pollutant in means.hour.values]
         if measured:
             parts.append(_combine(pollutant, measured))
-        elif TOGETHER in means_by_node:
-            # This says why there is no value.
-            parts.append(part_of(means_by_node[TOGETHER].hour, [pollutant]))
+        elif flagged := [means for means in counting if pollutant in means.hour.flags]:
+            # This says why there is no value. What the nodes give together comes first, if it is there.
+            parts.append(part_of(flagged[0].hour, [pollutant]))
     return joined(parts)
 
 

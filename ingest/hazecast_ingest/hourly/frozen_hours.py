@@ -120,7 +120,8 @@ class FrozenHours:
         together = pollutants.get(TOGETHER)
         if together is None or not self._had_sensor(start):
             return pollutants
-        of_sensors = {name for name, basis in together.basis.items() if basis != "reference"}
+        measured = together.values.keys() | together.withheld.keys()
+        of_sensors = {name for name in measured if together.basis.get(name, "reference") != "reference"}
         if not of_sensors:
             return pollutants
         split_earlier = pollutants.get(UNNAMED_SENSORS, Hour())
