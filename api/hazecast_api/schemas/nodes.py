@@ -27,7 +27,10 @@ class PostedPlacement(Body):
     payload: PayloadSpec | None = None
     """The node's payload format. Payloads that were kept as undecodable are then decoded again."""
     replace: bool = False
-    """Confirms that it replaces later or ended placements. Without it, that is `confirmation_needed`."""
+    """Confirms that it replaces later or ended placements, or moves over 7 days of readings.
+
+    Without it, that is `confirmation_needed`.
+    """
 
 
 class PlacedNode(NodeHealth):

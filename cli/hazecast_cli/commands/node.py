@@ -36,7 +36,11 @@ _Interval = Annotated[
 ]
 _Grade = Annotated[Grade | None, typer.Option(help="A node is a sensor unless it is set to reference.")]
 _Replace = Annotated[
-    bool, typer.Option("--replace", help="Confirm that it replaces later or ended placements of the node.")
+    bool,
+    typer.Option(
+        "--replace",
+        help="Confirm that it replaces later or ended placements, or moves over 7 days of readings.",
+    ),
 ]
 
 _TABLE_FIELDS = ("address", "station", "online", "last_seen", "battery_v", "signal_dbm", "simulated")

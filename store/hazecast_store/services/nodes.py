@@ -64,7 +64,7 @@ class SwapRequest(NamedTuple):
     new_address: str
     since: datetime
     settings: NodeSettings = NodeSettings()
-    # Whether the user has confirmed that it may replace placements of the new node that are history.
+    # Whether the user has confirmed that it may replace placements of either node that are history.
     replace: bool = False
 
 
@@ -112,7 +112,7 @@ def place(connection: Connection, request: PlacementRequest, actor: Actor, zone:
     """Put a node at a station from a time on, or retire it. A node can be placed before it is heard."""
     with retention.keeping_frozen_hours(connection, zone, actor.now):
         move = _move(connection, request, actor, zone)
-    _confirm_history(request, move, zone)
+    _confirm_history(connection, request, move, zone)
     configure(connection, move.node.address, request.settings, actor)
     return move
 
@@ -137,7 +137,9 @@ def swap(connection: Connection, request: SwapRequest, actor: Actor, zone: ZoneI
         action = f"took {old_address} from {old_placement.station_id} at {request.since.isoformat()}"
         audit_log.record(connection, actor.name, action, actor.now)
         move = _move(connection, to_its_station, actor, zone, relieved=old_placement)
-    _confirm_history(to_its_station, move, zone)
+    _confirm_history(connection, to_its_station, move, zone)
+    if not request.replace:
+        placement_history.require_short(connection, old_address, old_placement, request.since, zone)
     configure(connection, move.node.address, request.settings, actor)
     return move
 
@@ -218,12 +220,14 @@ def _move(
     return move
 
 
-def _confirm_history(request: PlacementRequest, move: Move, zone: ZoneInfo) -> None:
+def _confirm_history(connection: Connection, request: PlacementRequest, move: Move, zone: ZoneInfo) -> None:
     """Refuse an unconfirmed move that has rewritten history. The caller's transaction is then rolled back."""
-    if not request.replace:
-        placement_history.require_harmless(
-            move.node.address, move.replaced, move.station_id, move.since, zone
-        )
+    if request.replace:
+        return
+    placement_history.require_harmless(move.node.address, move.replaced, move.station_id, move.since, zone)
+    for placement in move.replaced:
+        if placement.station_id != move.station_id:
+            placement_history.require_short(connection, move.node.address, placement, move.since, zone)
 
 
 def _describe_move(move: Move, zone: ZoneInfo) -> str:

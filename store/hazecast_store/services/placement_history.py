@@ -10,10 +10,10 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import Connection
 
 from hazecast.errors import HazecastError
-from hazecast.times import local_text
+from hazecast.times import DAY, LATEST, Period, local_text
 from hazecast_store.services import retention, stations
 from hazecast_store.services.context import Actor
-from hazecast_store.tables import audit_log, placement_changes, placements
+from hazecast_store.tables import audit_log, placement_changes, placements, readings
 from hazecast_store.tables.placement_changes import PlacementChange
 from hazecast_store.tables.placements import Placement
 
@@ -23,8 +23,12 @@ __all__ = [
     "describe",
     "record",
     "require_harmless",
+    "require_short",
     "undo",
 ]
+
+# A change is often entered some days late. One that reaches further back more likely has a wrong date.
+LONGEST_UNCONFIRMED = 7 * DAY
 
 
 class ConfirmationNeededError(HazecastError):
@@ -57,6 +61,31 @@ def require_harmless(
                 f"{listing}. Nothing was changed."
             )
             raise ConfirmationNeededError(finding, list(replaced))
+
+
+def require_short(
+    connection: Connection, address: str, left: Placement, since: datetime, zone: ZoneInfo
+) -> None:
+    """Refuse to take a long stretch from a placement that a node leaves at a time.
+
+    Of a placement that still holds, only the stretch with stored readings counts.
+    """
+    taken = Period(max(since, left.since), left.until or LATEST)
+    first = readings.earliest_time(connection, [left.node_key], taken)
+    last = readings.latest_time(connection, [left.node_key], taken)
+    if first and last and last - first > LONGEST_UNCONFIRMED:
+        finding = (
+            f"This would take {(last - first) / DAY:.0f} days of readings of node {address} away from "
+            f"{left.station_id}, from {local_text(first, zone)} to {local_text(last, zone)}."
+        )
+    elif left.until is not None and taken.end - taken.start > LONGEST_UNCONFIRMED:
+        finding = (
+            f"This would end a past placement of node {address} at {local_text(since, zone)}: "
+            f"{describe(left, zone)}."
+        )
+    else:
+        return
+    raise ConfirmationNeededError(f"{finding} Nothing was changed.", [left])
 
 
 def describe(placement: Placement, zone: ZoneInfo) -> str:

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from hazecast.times import DAY
 from tests.support.api import Clock, client_for
 from tests.support.data import NODE, at, deliver, listed
 from tests.support.reports import OTHER_NODE, START, quarters, watch_two_stations
@@ -63,3 +64,31 @@ def test_undoing_a_swap_puts_both_nodes_back(database, hazecast, hours):
     assert hours() == [("east", "10:00", "10.0"), ("west", "11:00", "30.0")]
     hazecast("node", "undo", 3)
     assert hours() == AS_PLACED
+
+
+@pytest.mark.parametrize("change", [("place", NODE, "east"), ("retire", NODE), ("swap", NODE, OTHER_NODE)])
+def test_taking_a_long_stretch_of_readings_from_the_present_station_needs_confirming(
+    database, hazecast, hours, change
+):
+    deliver(database, quarters(START + 20 * DAY, *[30] * 4) + quarters(START + 23 * DAY, *[40] * 4))
+    before = hours()
+    long_ago = "node", *change, "--since", "2026-06-01T11:15"
+    refusal = hazecast(*long_ago, code=1).err
+    assert f"23 days of readings of node {NODE} away from west" in refusal
+    assert "--replace" in refusal
+    assert hours() == before
+
+    hazecast("node", *change, "--since", "2026-06-20")
+    assert ("west", "10:00", "30.0") not in hours()
+    hazecast("node", "undo", 3)
+    hazecast(*long_ago, "--replace")
+    assert ("west", "11:00", "20.0") not in hours()
+
+
+def test_a_swap_far_back_in_an_ended_placement_needs_confirming(hazecast, tmp_path):
+    watch_two_stations(hazecast, tmp_path)
+    hazecast("node", "place", NODE, "east", "--since", "2025-01-01")
+    hazecast("node", "place", NODE, "west", "--since", "2026-01-01")
+    swap = "node", "swap", NODE, OTHER_NODE, "--since", "2025-06-01"
+    assert "east from 2025-01-01T00:00:00+08:00 to 2026-01-01" in hazecast(*swap, code=1).err
+    hazecast(*swap, "--replace")
