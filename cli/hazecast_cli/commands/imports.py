@@ -206,6 +206,8 @@ def _print_outcome(path: Path, outcome: ImportOutcome, *, with_columns: bool) ->
         lines = describe_lines(outcome.conflict_lines)
         print(f"  {lines}: other values for the time of an earlier row. Both are kept, and flagged.")
     _print_skips_and_warnings(outcome.reports)
+    if outcome.hidden_sensors_notice:
+        print(f"  {outcome.hidden_sensors_notice}")
     if outcome.key:
         print(f"  `hazecast imports undo {outcome.key}` takes it back")
 

@@ -11,6 +11,7 @@ from hazecast_forecaster.models.stored import fault_of
 from hazecast_store.services import (
     alerts,
     areas,
+    hidden_sensors,
     models,
     network_health,
     notifications,
@@ -34,6 +35,8 @@ def check_system(view: StoreView) -> Iterator[DoctorFinding]:
     yield from _check_services(view)
     yield from _check_gateways(network.gateways)
     yield from _check_nodes(network.nodes)
+    if notice := hidden_sensors.notice_for_all(view.connection, view.now):
+        yield DoctorFinding("sensors", "warning", notice)
     yield _check_data(data, view.now)
     yield from _check_pending_hours(view)
     for problem in alerts.warning_rule_problems(city, view.settings):

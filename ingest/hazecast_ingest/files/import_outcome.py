@@ -46,6 +46,8 @@ class ImportOutcome:
     reports: list[ReadReport] = field(default_factory=list)
     # A notice that some hours cannot follow the import, because their raw radio readings have been deleted.
     frozen_notice: str | None = None
+    # A notice that the file has a sensor's pollutants for stations where only references count.
+    hidden_sensors_notice: str | None = None
 
     @property
     def changed_anything(self) -> bool:

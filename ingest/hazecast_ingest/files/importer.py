@@ -22,8 +22,8 @@ from hazecast_ingest.files.options import ReadOptions
 from hazecast_ingest.files.reader import read_file
 from hazecast_ingest.hourly.recompute import frozen_notice
 from hazecast_store.db.engine import Connection, Database
+from hazecast_store.services import hidden_sensors, stations
 from hazecast_store.services import imports as import_service
-from hazecast_store.services import stations
 from hazecast_store.services.context import Actor
 from hazecast_store.services.import_transaction import import_transaction
 from hazecast_store.tables import imports, nodes, readings, recompute_queue, reference_data
@@ -73,6 +73,9 @@ def import_file(
         if not (options.replace or dry_run):
             outcome.replacements.refuse_if_many(file_name)
         outcome.frozen_notice = frozen_notice(connection, city_zone)
+        outcome.hidden_sensors_notice = hidden_sensors.notice_for_stand_ins(
+            connection, importer.keys_with_pollutants()
+        )
         if outcome.changed_anything and not dry_run:
             transaction.commit(outcome.key, file_name, by, importer.repeat_in)
         else:
@@ -152,6 +155,10 @@ class Importer:
         self._queue_hours({period: choices})
         imports.set_changed_values(self._connection, self.outcome.key, self.outcome.counts.changed)
         self._refuse_many_conflicts()
+
+    def keys_with_pollutants(self) -> set[int]:
+        """Return the keys of the import nodes that this import has given a pollutant."""
+        return {self._node_keys[choice] for choice in self._pollutants_by_choice}
 
     def repeat_in(self, connection: Connection) -> None:
         """Make the changes of a draft in the store itself, but for the readings, which have been copied."""

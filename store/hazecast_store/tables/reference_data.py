@@ -20,6 +20,11 @@ def note_pollutants(connection: Connection, node_keys: Collection[int]) -> None:
         _set(connection, True, nodes.c.key.in_(node_keys))
 
 
+def stand_ins_with_pollutants(connection: Connection) -> set[int]:
+    """Return the keys of the stand-ins that hold values of a pollutant."""
+    return set(connection.scalars(select(nodes.c.key).where(nodes.c.has_pollutants)))
+
+
 def recheck(connection: Connection) -> None:
     """Find the stand-ins that have lost their last pollutant value, after readings were deleted."""
     has_pollutant = func.coalesce(*(readings.c[pollutant] for pollutant in POLLUTANTS)).is_not(None)

@@ -13,7 +13,7 @@ from hazecast.times import DAY, HOUR, hour_start, utc_now
 from hazecast_cli.diagnostics import broker as broker_check
 from hazecast_forecaster.inference.issue_forecasts import Issuer
 from hazecast_store.services.heartbeats import record_heartbeat
-from tests.support.data import BEIJING, CLEAN_AIR, steady, store_hours
+from tests.support.data import BEIJING, CLEAN_AIR, NODE, deliver, report, steady, store_hours
 from tests.support.forecasting.stored_models import newest_file, serve_file
 
 with_broker = pytest.mark.parametrize("broker", ["embedded"], indirect=True)
@@ -113,3 +113,19 @@ def test_it_runs_on_a_gateways_install(broker):
     assert (result.returncode, result.stderr) == (0, "")
     assert "round trip" in result.stdout
     assert "This is a gateway's install" in result.stdout
+
+
+def test_a_sensor_at_a_station_that_counts_references_only_is_pointed_out(mute_broker, database, hazecast):
+    earlier = hour_start(utc_now(), BEIJING) - 3 * HOUR
+    store_hours(database, {name: steady(earlier, 1, CLEAN_AIR) for name in "abc"})
+    store_hours(database, {"cheap": steady(earlier, 1, CLEAN_AIR)}, grade="sensor")
+    hazecast("node", "place", NODE, "a", "--since", earlier.isoformat())
+    deliver(database, [report(earlier, {"temperature": 5})], now=utc_now())
+    assert "sensors" not in findings(hazecast, code=1)
+
+    deliver(database, [report(earlier + HOUR, {"pm25": 5})], now=utc_now())
+    store_hours(database, {"b": steady(earlier, 1, CLEAN_AIR)}, grade="sensor")
+    state, text = findings(hazecast, code=1)["sensors"]
+    assert state == "warning"
+    assert "count at a, b, so" in text
+    assert "a station of its own" in text
