@@ -57,7 +57,11 @@ def are_copies(arrivals: Sequence[SampleArrival]) -> Iterator[bool]:
                 repeated_after_s = min(repeated_after_s, arrival.time_s - earlier.arrival.time_s)
             else:
                 from_other_gateways.append(earlier)
-        yield _is_resent(arrival, repeated_after_s) or any(
+        is_resent = _is_resent(arrival, repeated_after_s)
+        if is_resent and arrival.boot is not None:
+            # It is the same sample, and so no sign that the sequence wraps around.
+            repeated_after_s = math.inf
+        yield is_resent or any(
             _is_same_sample(earlier, arrival, repeated_after_s) for earlier in from_other_gateways
         )
         latest_by_source[arrival.gateway_id, arrival.boot] = _Earlier(arrival, repeated_after_s)
@@ -76,12 +80,13 @@ def _is_same_sample(earlier: _Earlier, later: SampleArrival, repeated_after_s: f
     """Tell whether the arrivals of two gateways are of one sample."""
     apart_s = later.time_s - earlier.arrival.time_s
     if later.boot is not None and earlier.arrival.boot is not None:
-        return apart_s < SAME_BOOT_WITHIN.total_seconds()
-    if later.has_sequence:
+        within_s = SAME_BOOT_WITHIN.total_seconds()
+    elif later.has_sequence:
         within_s = max(_interval_s(later), CLOCKS_DIFFER_S)
     else:
         within_s = _SOONEST_NEXT_SAMPLE * _interval_s(later)
     # Where the node itself repeats a value, as in steady rain, an arrival belongs to the nearest sample.
+    # With a boot number that happens when a short sequence wraps around.
     halfway_s = min(repeated_after_s, earlier.repeated_after_s) / 2
     is_nearest = apart_s < halfway_s
     if apart_s == halfway_s:

@@ -24,6 +24,7 @@ from hazecast_store.tables import (
     reading_compression,
     readings,
     recompute_queue,
+    sequence_blocks,
 )
 from hazecast_store.tables.recompute_queue import DirtyRange
 
@@ -52,6 +53,7 @@ def tidy_readings(database: Database, settings: Settings, now: datetime) -> int:
             return 0
         # The hours are frozen first, so that none is derived from what is left of its readings.
         prunings.add(connection, before)
+        sequence_blocks.delete_before(connection, before)
     return _delete_readings(database, node_keys, Period(EARLIEST, before))
 
 

@@ -6,9 +6,9 @@ sequence number would do the same, but it would slow every write, and compressed
 
 from collections import defaultdict
 from collections.abc import Collection
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from sqlalchemy import Connection, Integer, and_, case, func, literal_column, select
+from sqlalchemy import Connection, Integer, and_, case, delete, func, literal_column, select
 
 from hazecast.times import Period
 from hazecast_store.db.bulk_insert import insert
@@ -38,6 +38,11 @@ def record(connection: Connection, node_keys: Collection[int], period: Period) -
         "last_at": case((new.last_at > stored.last_at, new.last_at), else_=stored.last_at),
     }
     connection.execute(statement.on_conflict_do_update(sequence_blocks.primary_key, set_=widened))
+
+
+def delete_before(connection: Connection, before: datetime) -> None:
+    """Delete the blocks whose readings all lie before a time."""
+    connection.execute(delete(sequence_blocks).where(sequence_blocks.c.last_at < before))
 
 
 def dated_by_other_gateways(

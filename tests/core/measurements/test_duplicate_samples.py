@@ -52,3 +52,14 @@ def test_a_steady_value_at_an_unknown_pace_keeps_the_samples_that_one_gateway_mi
     heard.sort()
     pairs = zip(heard, are_copies(heard), strict=True)
     assert [arrival.time_s for arrival, is_copy in pairs if not is_copy] == [0, 10, 22, 30, 40]
+
+
+def test_each_lap_of_a_short_sequence_counts_once_although_the_boot_number_stays():
+    lap_s = 256 * 60
+    heard = [roof(0, boot=1), tower(2, boot=1), roof(lap_s, boot=1), tower(lap_s + 2, boot=1)]
+    heard += [tower(2 * lap_s + 2, boot=1), roof(3 * lap_s, boot=1)]
+    assert list(are_copies(heard)) == [False, True, False, True, False, False]
+
+
+def test_a_sample_that_was_sent_twice_is_still_known_through_a_gateway_with_a_wrong_clock():
+    assert list(are_copies([roof(0, boot=1), roof(5, boot=1), tower(DAY_S, boot=1)])) == [False, True, True]

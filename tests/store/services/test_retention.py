@@ -1,11 +1,13 @@
 """Deleting old raw readings keeps their hourly values, and freezes them."""
 
 import pytest
+from sqlalchemy import select
 
 from hazecast.measurements.hourly_mean import Hour
 from hazecast.settings.definitions import Settings
 from hazecast.times import DAY, HOUR, LATEST
 from hazecast_ingest.hourly.recompute import refresh_hours
+from hazecast_store.db.schema import sequence_blocks
 from hazecast_store.services import stations
 from hazecast_store.services.retention import tidy_readings
 from hazecast_store.tables import hourly_values
@@ -105,22 +107,23 @@ def test_a_reference_that_is_imported_late_stays_beside_the_frozen_means_of_a_se
 def test_frozen_values_of_a_sensor_give_way_to_a_reference_and_come_back(
     any_database, database, hazecast, hours
 ):
-    deliver(database, quarters(MIDNIGHT, *[300] * 4, *[310] * 4))
+    deliver(database, quarters(MIDNIGHT, *[300] * 4, *[310] * 4, 320))
     freeze_until_day_15(database)
     store_hours(database, {"east": {MIDNIGHT: {"pm25": 20}}})
     flag_and_revoke(hazecast)
     assert hours() == [("00:00", "pm25", "20.0")]
     hazecast("station", "set", "east", "--role", "supplementary")
-    assert hours() == [("00:00", "pm25", "20.0"), ("01:00", "pm25", "310.0")]
+    later_hours = [("01:00", "pm25", "310.0"), ("02:00", "pm25", "incomplete")]
+    assert hours() == [("00:00", "pm25", "20.0"), *later_hours]
     hazecast("imports", "undo", 1)
-    assert hours() == [("00:00", "pm25", "300.0"), ("01:00", "pm25", "310.0")]
+    assert hours() == [("00:00", "pm25", "300.0"), *later_hours]
 
 
 def test_a_gap_that_a_sensor_filled_before_an_upgrade_is_set_aside_although_frozen(database, hazecast, hours):
     store_hours(database, {"east": {MIDNIGHT: {"pm10": 40}}})
     deliver(database, quarters(MIDNIGHT, *[300] * 4))
     freeze_until_day_15(database)
-    values = {"pm25": 300, "pm10": 40, "temperature": 5}
+    values = {"pm25": 30, "pm10": 40, "temperature": 5}
     filled = Hour(values, basis={"pm25": "raw", "pm10": "reference", "temperature": "raw"})
     with database.write() as connection:
         key = stations.get(connection, "east").key
@@ -132,7 +135,7 @@ def test_a_gap_that_a_sensor_filled_before_an_upgrade_is_set_aside_although_froz
     without_sensor = [("00:00", "pm10", "40.0"), ("00:00", "temperature", "5.0")]
     assert hours() == without_sensor
     hazecast("station", "set", "east", "--role", "traffic")
-    assert hours() == [("00:00", "pm25", "300.0"), *without_sensor]
+    assert hours() == [("00:00", "pm25", "30.0"), *without_sensor]
     hazecast("station", "set", "east", "--role", "assessment")
     assert hours() == without_sensor
 
@@ -143,8 +146,15 @@ def test_frozen_values_of_a_sensor_keep_a_persons_flag_when_they_come_back(datab
     hazecast(
         "flag", "set", "east", "--since", MIDNIGHT.isoformat(), "--until", "2030-01-01", "--reason", "wet"
     )
-    store_hours(database, {"east": {MIDNIGHT - HOUR: {"pm25": 20}}})
+    store_hours(database, {"east": {MIDNIGHT + 20 * DAY: {"pm25": 20}}})
     hazecast("imports", "undo", 1)
     assert hours() == [("00:00", "pm25", "operator")]
     hazecast("flag", "revoke", 1)
     assert hours() == [("00:00", "pm25", "300.0")]
+
+
+def test_blocks_of_sequence_numbers_go_with_their_readings(database, hours):
+    deliver(database, [report(MIDNIGHT + day * DAY, {"pm25": 7}, boot=day, sequence=0) for day in (1, 30)])
+    freeze_until_day_15(database)
+    with database.read() as connection:
+        assert connection.scalars(select(sequence_blocks.c.boot)).all() == [30]
