@@ -70,3 +70,22 @@ def test_hours_that_were_imported_by_the_summer_clock_are_put_in_step(any_databa
     deliver(database, [], zone=LORD_HOWE)
     with database.read() as connection:
         assert hourly_values.newest_start(connection) == at("2026-01-10T01:00+10:30")
+
+
+@pytest.mark.parametrize(("zone", "day"), [(LORD_HOWE.key, "2026-01-10"), ("America/Caracas", "2014-06-01")])
+def test_hours_by_a_shifted_clock_are_refused_with_a_remedy_that_works(
+    hazecast, tmp_path, monkeypatch, zone, day
+):
+    def imported(minutes, code):
+        rows = [f"hall,{day} 0{hour}:{minute},{10 * hour}\n" for hour in (1, 2, 3) for minute in minutes]
+        path = tmp_path / "hours.csv"
+        path.write_text("station,time,pm25\n" + "".join(rows))
+        return hazecast("import", path, "--timezone", zone, "--stamp", "start", code=code)
+
+    monkeypatch.setenv("HAZECAST_HOME", str(tmp_path / "elsewhere"))
+    monkeypatch.setenv("HAZECAST_TIMEZONE", zone)
+    refusal = imported(["00"], code=1).err
+    assert "The time zone is not at fault" in refusal
+    assert "once for every 30 minutes" in refusal
+    imported(["00", "30"], code=0)
+    assert [row["value"] for row in exported(hazecast, tmp_path) if row["value"]] == ["15.0", "25.0"]

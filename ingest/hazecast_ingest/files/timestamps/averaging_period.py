@@ -4,6 +4,7 @@ The rules that tell an interval from the steps between timestamps are in core's 
 module applies them to each quantity of a station, with what earlier chunks and earlier imports have shown.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -157,7 +158,18 @@ class PeriodReader:
             points_to_zone = len(set(lags_s)) == 1 and lags_s[0] % _ZONE_STEP.seconds == 0
             if self._is_raw_export or not points_to_zone:
                 return
-        line = next(line for line, lag_s in zip(stamped.lines, lags_s, strict=True) if lag_s)
+        row = next(row for row, lag_s in enumerate(lags_s) if lag_s)
+        line = stamped.lines[row]
+        local = stamped.starts[row].astimezone(self._city_zone)
+        if (local.minute * 60 + local.second) % interval.seconds == 0:
+            part_minutes = math.gcd(lags_s[row], interval.seconds) // 60
+            raise self._table.error(
+                line,
+                f"the clocks of {self._city_zone} then stood a part of an hour from its present standard "
+                "time, which Hazecast's hours follow, so this period straddles two of them. The time zone is "
+                f"not at fault. Import means of {part_minutes} minutes instead. If there are none, write "
+                f"each row once for every {part_minutes} minutes of its period, with a share of its rain.",
+            )
         raise self._table.error(
             line,
             f"its period of {interval.seconds} s is out of step with the hours of {self._city_zone}. "
