@@ -50,9 +50,9 @@ def _shortened(text):
     return "\n".join([f"{len(lines)} lines, among them:", *lines[:8], *lines[8:-8:step], *lines[-8:]])
 
 
-def request(transcript, client, path, body=None, note=""):
-    """Write down the reply to a GET, or to a POST if there is a body."""
-    method = "GET" if body is None else "POST"
+def request(transcript, client, path, body=None, note="", method=None):
+    """Write down a reply. The method is by default GET, or POST if there is a body."""
+    method = method or ("GET" if body is None else "POST")
     reply = client.request(method, path, json=body)
     headers = [f"{name}: {reply.headers[name]}" for name in _PINNED_HEADERS if name in reply.headers]
     text = readable(reply.content, reply.headers["content-type"]) if reply.content else ""
@@ -152,6 +152,9 @@ def change_over_http(token):
         client.headers.update(token)
         for path, body in city_questions.POSTS:
             request(transcript, client, path, body)
+        for path in city_questions.WITH_DISTRICTS:
+            request(transcript, client, path)
+        request(transcript, client, "/v1/stations/upwind", method="DELETE")
         sent = request(transcript, client, "/v1/gateways/roof/commands", {"kind": "scan"})
         request(transcript, client, f"/v1/commands/{sent.json()['id']}")
         check = request(transcript, client, f"/v1/nodes/{SCHOOL_NODE}/checks", {})
@@ -160,7 +163,7 @@ def change_over_http(token):
             request(transcript, client, path)
 
 
-def undo_and_grow_stale():
+def undo_and_grow_stale(token):
     for line in (
         f"node set {TEXT_NODE} --payload text",
         "imports undo 2",
@@ -173,6 +176,8 @@ def undo_and_grow_stale():
     with product.clock_at(NOW + timedelta(hours=5)), product.api() as client:
         for path in city_questions.FIVE_HOURS_LATER:
             request("api-changes.txt", client, path, note="(five hours later)")
+        client.headers.update(token)
+        request("api-changes.txt", client, *city_questions.UNCONFIRMED_MOVE)
 
 
 def main():
@@ -187,7 +192,7 @@ def main():
         notify()
         ask_everything(token)
         change_over_http(token)
-        undo_and_grow_stale()
+        undo_and_grow_stale(token)
 
 
 if __name__ == "__main__":

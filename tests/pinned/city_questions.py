@@ -168,12 +168,24 @@ POSTS = [
     ("/v1/weather", {"hours": [{"start": "2026-03-05T15:00+08:00", "values": {"humidity": 300}}]}),
     (f"/v1/nodes/{TEXT_NODE}/placement", {"station": "depot"}),
     (f"/v1/nodes/{TEXT_NODE}/placement", {"station": "nowhere"}),
-    (f"/v1/nodes/{TEXT_NODE}/placement", {"station": None, "since": "2020-01-01T00:00:00+08:00"}),
     (f"/v1/nodes/{TEXT_NODE}/placement", {"station": None, "replace": True}),
     ("/v1/placement-changes/4/undo", {}),
     ("/v1/placement-changes/99/undo", {}),
     (f"/v1/nodes/{TEXT_NODE}/maintenance", {"action": "begin"}),
+    ("/v1/stations", {"id": "upwind", "latitude": 39.1, "longitude": 115.5, "role": "outside"}),
+    ("/v1/stations", {"id": "north", "district": "Hills"}),
+    ("/v1/stations", {"id": "school", "district": "Old Town"}),
 ]
+
+WITH_DISTRICTS = [
+    "/v1/areas",
+    "/v1/aqi?area=hills&format=csv",
+    "/v1/stations?include=outside&format=csv",
+    "/v1/aqi?area=nowhere",
+]
+
+# A refused change uses up a key on PostgreSQL but not on SQLite, so this comes after the last change.
+UNCONFIRMED_MOVE = (f"/v1/nodes/{TEXT_NODE}/placement", {"station": None, "since": "2020-01-01T00:00+08:00"})
 
 FIVE_HOURS_LATER = [
     "/v1/aqi?format=csv",

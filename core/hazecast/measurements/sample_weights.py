@@ -14,7 +14,8 @@ def seconds_covered(times_s: Sequence[float], intervals_s: Sequence[float]) -> l
     """Return the seconds that each sample covers. The samples are of one node and quantity, oldest first.
 
     Intervals are laid end to end. A sample that is less than half an interval early gets the next one
-    whole, so that jitter changes no weight. A sample that is earlier still shares the running one.
+    whole, so that jitter changes no weight. A sample that is earlier still shares the running one. If a pause
+    follows, the shared interval lasts into it for as long as its last sample's own interval would.
     """
     covered_s = list(intervals_s)
     covered_until_s = float("-inf")
@@ -22,6 +23,8 @@ def seconds_covered(times_s: Sequence[float], intervals_s: Sequence[float]) -> l
     first = 0
     # For each interval that is shared, the positions of its first and its last sample.
     last_by_first = {}
+    # For each of those, the time at which the intervals that were laid so far end.
+    end_s_by_first = {}
     for position, time_s in enumerate(times_s):
         interval_s = intervals_s[position]
         early_s = covered_until_s - time_s
@@ -33,7 +36,13 @@ def seconds_covered(times_s: Sequence[float], intervals_s: Sequence[float]) -> l
             covered_until_s += interval_s
         else:
             last_by_first[first] = position
+            end_s_by_first[first] = covered_until_s
     for first, last in last_by_first.items():
+        shared_s = intervals_s[first]
+        # The time after the node's last sample may belong to the next hour, or to the node that replaced it.
+        if last + 1 < len(times_s):
+            reach_s = min(times_s[last] + intervals_s[last], times_s[last + 1])
+            shared_s += max(reach_s - end_s_by_first[first], 0)
         count = last - first + 1
-        covered_s[first : last + 1] = [intervals_s[first] / count] * count
+        covered_s[first : last + 1] = [shared_s / count] * count
     return covered_s

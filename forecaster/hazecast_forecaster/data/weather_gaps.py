@@ -17,6 +17,8 @@ _SHIFTED: tuple[Weather, ...] = ("temperature", "dew_point", "humidity", "pressu
 _SCALED: tuple[Weather, ...] = ("wind_speed",)
 # This is added to both wind speeds, so that a calm day gives no wild factor.
 _CALM_M_S = 0.1
+# A factor from fewer hours would mostly tell of one gust or lull.
+MIN_HOURS_FOR_FACTOR = 6
 
 
 def fill_weather_gaps(measured: FloatArray, outside: FloatArray, *, known_hours: int) -> None:
@@ -49,6 +51,7 @@ def _matched(quantity: Weather, measured: FloatArray, outside: FloatArray, known
     outside_mean = _trailing_means(outside[shared_hours], usable)
     if quantity in _SCALED:
         matched = outside * (station_mean + _CALM_M_S) / (outside_mean + _CALM_M_S)
+        matched = np.where(usable >= MIN_HOURS_FOR_FACTOR, matched, outside)
     else:
         matched = outside + station_mean - outside_mean
     matched = np.where(usable > 0, matched.clip(*POSSIBLE_RANGE[quantity]), outside)

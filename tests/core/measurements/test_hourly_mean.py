@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from hazecast.measurements.flags import reading_flags
 from hazecast.measurements.hourly_mean import Hour, Reading, Withheld, average_by_quantity, average_hour
+from hazecast.measurements.sample_weights import seconds_covered
 from tests.support.data import at
 
 START = at("2026-06-01T10:00")
@@ -188,3 +189,10 @@ def test_calm_samples_cover_their_time_but_have_no_direction(average):
 def test_a_calm_is_seen_when_speed_and_direction_come_in_readings_of_their_own():
     readings = series("wind_speed", [0, 0, 0, 4]) + series("wind_direction", [0, 0, 0, 170])
     assert average_hour(readings).values["wind_direction"] == 170
+
+
+def test_an_early_sample_covers_its_own_interval_where_a_pause_follows():
+    # The second sample is 40 s early, and reaches 20 s into the pause before the third.
+    assert seconds_covered([0, 20, 100], [60, 60, 60]) == [40, 40, 60]
+    assert seconds_covered([0, 20, 70], [60, 60, 60]) == [35, 35, 60]
+    assert seconds_covered([0, 20, 60], [60, 60, 60]) == [30, 30, 60]

@@ -24,7 +24,9 @@ def filled(quantity, measured, outside, known_hours=None):
         ("temperature", [13, GAP, 15], [10, 11, 12], [13, 14, 15]),
         ("dew_point", [-2, GAP], [0, 1], [-2, -1]),
         ("humidity", [10, GAP], [40, 20], [10, 0]),
-        ("wind_speed", [1.9, GAP, GAP], [3.9, 8, 0], [1.9, 4, 0]),
+        ("wind_speed", [*[1.9] * 6, GAP, GAP], [*[3.9] * 6, 8, 0], [*[1.9] * 6, 4, 0]),
+        # One gust says nothing of how exposed the station is.
+        ("wind_speed", [9, GAP], [1, 2], [9, 2]),
         ("precipitation", [5, GAP], [1, 0], [5, 0]),
     ],
 )

@@ -32,7 +32,8 @@ def test_a_date_and_a_code_do_not_make_a_file_british(read, header):
 def test_real_beijing(hazecast, real_data, stored):
     hazecast("import", real_data / "beijing" / "PRSA_Data_Dongsi_20130301-20160229.csv.gz")
     values = stored()
-    assert len(values) == 310_226
+    # The file has 310,226 values, and 524 of them are the directions of calm hours.
+    assert len(values) == 310_226 - 524
     assert values["Dongsi", "2013-02-28T23:00:00+08:00", "co"] == "0.3"
 
 
