@@ -27,7 +27,7 @@ def get(port, path):
 
 def uncached_reply_ms(port, path, request_count):
     """Return the median time of a reply. A new query string makes the server work each one out afresh."""
-    replies = [get(port, f"{path}?new={time.time_ns()}").raise_for_status() for _ in range(request_count)]
+    replies = [get(port, f"{path}?_={time.time_ns()}").raise_for_status() for _ in range(request_count)]
     return 1000 * statistics.median(reply.elapsed.total_seconds() for reply in replies)
 
 

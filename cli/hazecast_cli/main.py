@@ -15,7 +15,7 @@ from hazecast_cli.output import print_error
 from hazecast_cli.runtime.signals import stop_with_parent
 from hazecast_cli.terminal import guard_streams
 
-# Importing a file makes millions of small rows, which the default threshold would scan over and over.
+# Commands and services make millions of small rows, which the default threshold would scan over and over.
 _GC_THRESHOLD = 50_000
 
 app = typer.Typer(

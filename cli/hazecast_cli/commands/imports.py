@@ -1,5 +1,6 @@
 """The commands `import`, `imports list` and `imports undo`."""
 
+import gc
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -32,6 +33,9 @@ from hazecast_ingest.hourly.recompute import frozen_notice, refresh_hours
 from hazecast_store.connect import open_database
 from hazecast_store.db.engine import StoreUnavailableError
 from hazecast_store.services import imports
+
+# A chunk of rows is a million objects that hold no cycles, so searching them for garbage is wasted time.
+_GC_THRESHOLD = 1_000_000
 
 app = typer.Typer()
 imports_app = typer.Typer(no_args_is_help=True)
@@ -131,6 +135,7 @@ def undo(
 
 def _import_all(files: Sequence[Path], options: ReadOptions, settings: Settings, *, dry_run: bool) -> int:
     """Import each file and print its outcome. A bad file does not stop the others. Return how many failed."""
+    gc.set_threshold(_GC_THRESHOLD)
     failure_count = 0
     with closing(open_database(settings)) as database, progress_bars() as bars:
         # The last step of the bar is for the hourly values.

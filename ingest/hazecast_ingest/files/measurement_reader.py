@@ -255,6 +255,10 @@ class MeasurementReader:
         flags_position = self._table.find_column(self._layout.validity) if self._layout.own_flags else None
         if flags_position is None:
             provenance = Provenance(self._basis)
+            first_label = station_labels[0]
+            # Most files are of one station, and counting is much quicker than grouping.
+            if station_labels.count(first_label) == len(station_labels):
+                return {(first_label, provenance): list(range(len(station_labels)))}
             return {(label, provenance): rows for label, rows in group_rows(station_labels).items()}
 
         rows_by_origin: dict[tuple[str, Provenance], list[int]] = defaultdict(list)
