@@ -77,10 +77,14 @@ def logins(deployment, hazecast, secure_broker_port):
         settings_file = issue(hazecast, deployment, gateway_id) / "hazecast.toml"
         urls[gateway_id] = tomllib.loads(settings_file.read_text())["mqtt_url"]
     ca_file = deployment / "secrets" / "ca.crt"
-    return {
+    addresses = {
         name: replace(BrokerAddress.from_url(url), port=secure_broker_port, ca_file=ca_file)
         for name, url in urls.items()
     }
+    # The broker reads new passwords within about a second. The last one issued shows when it has.
+    with MqttClient(addresses[GATEWAYS[-1]], ["#"]) as client:
+        eventually(lambda: client.ready)
+    return addresses
 
 
 @pytest.fixture

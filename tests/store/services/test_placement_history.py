@@ -78,9 +78,10 @@ def test_taking_a_long_stretch_of_readings_from_the_present_station_needs_confir
     assert "--replace" in refusal
     assert hours() == before
 
-    hazecast("node", *change, "--since", "2026-06-20")
+    recent = hazecast("node", *change, "--since", "2026-06-20")
     assert ("west", "10:00", "30.0") not in hours()
-    hazecast("node", "undo", 3)
+    # On PostgreSQL the refused change has used up a number, so it is taken from the printout.
+    hazecast("node", "undo", re.search(r"node undo (\d+)", recent.out + recent.err)[1])
     hazecast(*long_ago, "--replace")
     assert ("west", "11:00", "20.0") not in hours()
 
