@@ -5,9 +5,18 @@ as much as the time that it took, however many samples it has.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 # A node gives a sample's age in whole seconds, and a gateway cuts the time to whole seconds too.
 _ROUNDING_S = 2.0
+
+
+class _SharedInterval(NamedTuple):
+    """An interval in which several samples came."""
+
+    # This is the position of its last sample.
+    last: int
+    end_s: float
 
 
 def seconds_covered(times_s: Sequence[float], intervals_s: Sequence[float]) -> list[float]:
@@ -21,10 +30,7 @@ def seconds_covered(times_s: Sequence[float], intervals_s: Sequence[float]) -> l
     covered_until_s = float("-inf")
     # This is the position of the sample that began the running interval.
     first = 0
-    # For each interval that is shared, the positions of its first and its last sample.
-    last_by_first = {}
-    # For each of those, the time at which the intervals that were laid so far end.
-    end_s_by_first = {}
+    shared_by_first: dict[int, _SharedInterval] = {}
     for position, time_s in enumerate(times_s):
         interval_s = intervals_s[position]
         early_s = covered_until_s - time_s
@@ -35,14 +41,13 @@ def seconds_covered(times_s: Sequence[float], intervals_s: Sequence[float]) -> l
             first = position
             covered_until_s += interval_s
         else:
-            last_by_first[first] = position
-            end_s_by_first[first] = covered_until_s
-    for first, last in last_by_first.items():
+            shared_by_first[first] = _SharedInterval(last=position, end_s=covered_until_s)
+    for first, (last, end_s) in shared_by_first.items():
         shared_s = intervals_s[first]
         # The time after the node's last sample may belong to the next hour, or to the node that replaced it.
         if last + 1 < len(times_s):
             reach_s = min(times_s[last] + intervals_s[last], times_s[last + 1])
-            shared_s += max(reach_s - end_s_by_first[first], 0)
+            shared_s += max(reach_s - end_s, 0)
         count = last - first + 1
         covered_s[first : last + 1] = [shared_s / count] * count
     return covered_s
