@@ -111,7 +111,7 @@ def test_kampala_fitted_on_the_first_half(hazecast, real_data, tmp_path, monkeyp
         hazecast("import", *files, "--layout", KAMPALA_LAYOUTS, "--station", station)
     command = ("node", "calibrate", "sensor", "--reference", "reference", "--to", "2020-08-06")
     result = json.loads(hazecast(*command, "--apply", "--json").out)
-    assert result["clock_offset_hours"] == 0
+    assert (result["correction"]["form"], result["clock_offset_hours"]) == ("line", 0)
 
     second_half = {"sensor": {}, "reference": {}}
     for row in exported(hazecast, tmp_path):
@@ -121,5 +121,6 @@ def test_kampala_fitted_on_the_first_half(hazecast, real_data, tmp_path, monkeyp
     assert {row["flags"] for row in sensor.values()} == {"calibrated"}
     shared = sensor.keys() & reference.keys()
     errors = np.array([float(sensor[hour]["value"]) - float(reference[hour]["value"]) for hour in shared])
-    assert len(errors) > 380
+    # The logger keeps an uneven pace, and only hours that its samples cover for 45 minutes count.
+    assert len(errors) == 394
     assert np.sqrt(np.mean(errors**2)) <= 9.5
